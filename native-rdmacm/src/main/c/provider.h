@@ -1,0 +1,86 @@
+/* What a provider gives transport.c, which keeps the lists of lanes and regions, retries, polls and sleeps. */
+#ifndef BJ_PROVIDER_H
+#define BJ_PROVIDER_H
+
+#include "transport.h"
+
+#include <stdbool.h>
+#include <sys/queue.h>
+
+/* A provider's transport, lane and registration each begin with the matching struct below. */
+
+struct bj_transport {
+    const struct bj_provider *provider;
+    TAILQ_HEAD(, bj_lane) lanes;
+    LIST_HEAD(, bj_registration) registrations;
+    int epoll_fd;           /* bj_transport_wait sleeps on it; the provider adds its descriptors */
+    int64_t control_due_ns; /* when poll_control runs next */
+};
+
+struct bj_lane {
+    struct bj_transport *transport;
+    TAILQ_ENTRY(bj_lane) link;
+    bool announced; /* the caller knows of it */
+    bool starved;   /* a send was declined and none has succeeded since */
+    bool broken;    /* `cause` is set */
+    bool lost;      /* BJ_EVENT_LOST has been given */
+    struct bj_error cause;
+};
+
+struct bj_registration {
+    struct bj_region region;
+    LIST_ENTRY(bj_registration) link;
+};
+
+struct bj_provider {
+    const char *name;
+    size_t transport_bytes; /* transport.c allocates and zeroes this much, and fills in the head */
+
+    int (*open)(struct bj_transport *transport, struct bj_error *error);
+    void (*close)(struct bj_transport *transport);
+    int (*listen)(struct bj_transport *transport, const char *endpoint, char bound[BJ_TEXT_BYTES],
+                  struct bj_error *error);
+    /* One attempt. Returns -ECONNREFUSED or -ETIMEDOUT if another may succeed. transport.c adopts the lane. */
+    int (*connect)(struct bj_transport *transport, const char *endpoint, int64_t deadline_ns, struct bj_lane **lane,
+                   struct bj_error *error);
+
+    /*
+     * Handles all that needs a system call to notice: new peers, hang-ups and wake-ups. It runs after every wait, and
+     * otherwise about once a millisecond.
+     */
+    void (*poll_control)(struct bj_transport *transport);
+    /* Stores messages, immediates and completions. A broken lane is polled until this returns 0. */
+    int (*poll_lane)(struct bj_lane *lane, struct bj_event *events, int capacity);
+    /* Asks that the lane's next event make epoll_fd ready. Returns false if there is one already. */
+    bool (*arm_lane)(struct bj_lane *lane);
+
+    int (*register_region)(struct bj_transport *transport, void *address, size_t bytes, enum bj_access access,
+                           struct bj_registration **registration, struct bj_error *error);
+    void (*deregister_region)(struct bj_transport *transport, struct bj_registration *registration);
+
+    /* As in transport.h, but never called on a broken lane. */
+    int (*send)(struct bj_lane *lane, const void *message, uint32_t bytes);
+    int (*notify)(struct bj_lane *lane, uint32_t immediate);
+    int (*post)(struct bj_lane *lane, enum bj_direction direction, const struct bj_region *local, uint64_t remote_key,
+                const struct bj_transfer *transfers, int count);
+    void (*close_lane)(struct bj_lane *lane);
+};
+
+extern const struct bj_provider bj_local_provider;
+extern const struct bj_provider bj_rdmacm_provider;
+
+/* Returns whether an active RDMA port has an IP address, and says which, or why not. */
+bool bj_rdmacm_available(struct bj_error *reason);
+
+/* Hands over a lane that a peer has opened; the next poll announces it. */
+void bj_transport_accept(struct bj_transport *transport, struct bj_lane *lane);
+
+/* Marks the lane broken. The first cause is the one reported. */
+void bj_lane_break(struct bj_lane *lane, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Fills `error` and returns -code. */
+int bj_fail(struct bj_error *error, int code, const char *format, ...) __attribute__((format(printf, 3, 4)));
+
+int64_t bj_now_ns(void);
+
+#endif

@@ -1,0 +1,127 @@
+/*
+ * The transport between a host rank and its server: reliable lanes that carry small messages both ways, and on which
+ * the side that listens reads and writes the registered memory of the side that connects.
+ *
+ * One thread at a time may use a transport. Only bj_transport_connect and bj_transport_wait sleep. Calls that fail
+ * return a negative errno, and those that take a struct bj_error fill it with a sentence for the user.
+ */
+#ifndef BJ_TRANSPORT_H
+#define BJ_TRANSPORT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Raised whenever a declaration here changes. Java checks it at load. */
+#define BJ_ABI_VERSION 1
+
+#define BJ_MESSAGE_BYTES 4096
+#define BJ_TRANSFER_BYTES (1ULL << 30)
+#define BJ_TEXT_BYTES 512
+
+struct bj_transport;
+struct bj_lane;
+
+struct bj_error {
+    char text[BJ_TEXT_BYTES];
+};
+
+enum bj_access {
+    BJ_ACCESS_LOCAL = 0,        /* the near end of transfers; no peer can touch it */
+    BJ_ACCESS_REMOTE_READ = 1,  /* may lie in read-only pages */
+    BJ_ACCESS_REMOTE_WRITE = 2, /* does not allow remote reads */
+};
+
+/* The public head of a provider's registration. */
+struct bj_region {
+    uint64_t key;
+};
+
+enum bj_direction {
+    BJ_READ = 0,
+    BJ_WRITE = 1,
+};
+
+struct bj_transfer {
+    uint64_t local_address;
+    uint64_t remote_address;
+    uint64_t bytes; /* 1 to BJ_TRANSFER_BYTES; the provider cuts it to its device's limit */
+};
+
+enum bj_event_kind {
+    BJ_EVENT_ACCEPTED = 0,  /* a listening transport has a new lane, which the caller now owns */
+    BJ_EVENT_MESSAGE = 1,   /* data holds value bytes */
+    BJ_EVENT_IMMEDIATE = 2, /* value is the peer's immediate; all that it posted before has landed */
+    BJ_EVENT_COMPLETED = 3, /* the oldest open bj_lane_post on this lane has ended well */
+    BJ_EVENT_LOST = 4,      /* the lane's last event; data is the cause, as a C string. The caller must close it */
+};
+
+/* data stays valid until the next poll, or until the lane is closed. */
+struct bj_event {
+    struct bj_lane *lane;
+    const void *data;
+    uint32_t kind;
+    uint32_t value;
+};
+
+uint32_t bj_abi_version(void);
+
+/*
+ * Names the provider to use when the user has chosen none, "rdmacm" where an active RDMA port has an IP address and
+ * "local" otherwise, and puts the reason in `reason`.
+ */
+const char *bj_transport_suggest(struct bj_error *reason);
+
+int bj_transport_open(const char *provider, struct bj_transport **transport, struct bj_error *error);
+
+/* Closes the lanes and regions that are left, too. */
+void bj_transport_close(struct bj_transport *transport);
+
+/*
+ * Listens at `endpoint` and writes what hosts must connect to into `bound`. An endpoint is a name on "local", and
+ * HOST:PORT or [IPV6]:PORT on "rdmacm". The provider chooses whatever is left out: "", "HOST" and ":PORT" all work.
+ */
+int bj_transport_listen(struct bj_transport *transport, const char *endpoint, char bound[BJ_TEXT_BYTES],
+                        struct bj_error *error);
+
+/* Tries again while nobody listens at `endpoint`, and returns -ETIMEDOUT, naming it, after timeout_ms. */
+int bj_transport_connect(struct bj_transport *transport, const char *endpoint, int timeout_ms, struct bj_lane **lane,
+                         struct bj_error *error);
+
+/* Returns how many events it stored. Those of one lane come in order, and what its peer sent comes before its loss. */
+int bj_transport_poll(struct bj_transport *transport, struct bj_event *events, int capacity);
+
+/* Sleeps until a poll may find something or a refused send may succeed, and at most for timeout_ns. */
+void bj_transport_wait(struct bj_transport *transport, int64_t timeout_ns);
+
+/* Registers at least one byte. The transport must have listened or connected, since that chooses its device. */
+int bj_region_register(struct bj_transport *transport, void *address, size_t bytes, enum bj_access access,
+                       struct bj_region **region, struct bj_error *error);
+
+/* Once this returns, no peer touches the memory through this region. */
+void bj_region_deregister(struct bj_transport *transport, struct bj_region *region);
+
+/*
+ * Sending and notifying return 0, or -EAGAIN while the peer has no receive posted. So a peer that does not poll never
+ * holds up the transfers on its lane. On a broken lane they, and posting, decline until BJ_EVENT_LOST tells why.
+ */
+
+/* Copies and sends 1 to BJ_MESSAGE_BYTES bytes. */
+int bj_lane_send(struct bj_lane *lane, const void *message, uint32_t bytes);
+
+/* Posts an empty write with immediate data. */
+int bj_lane_notify(struct bj_lane *lane, uint32_t immediate);
+
+/*
+ * Starts as many of the transfers as there is room for, on a lane that was accepted, and returns how many. Unless
+ * that is 0, one BJ_EVENT_COMPLETED follows for all of them. A wrong key, range or access loses the lane at both ends.
+ */
+int bj_lane_post(struct bj_lane *lane, enum bj_direction direction, const struct bj_region *local, uint64_t remote_key,
+                 const struct bj_transfer *transfers, int count);
+
+/*
+ * Frees the lane. Once this returns it gives no event, and nothing touches this process's memory through it. What was
+ * sent just before may be dropped.
+ */
+void bj_lane_close(struct bj_lane *lane);
+
+#endif

@@ -1,0 +1,9 @@
+package dev.bluejay.transport;
+
+/** What a peer may do with a region. */
+public enum Access {
+    /** Nothing: the region is the near end of transfers. */
+    LOCAL,
+    REMOTE_READ,
+    REMOTE_WRITE
+}

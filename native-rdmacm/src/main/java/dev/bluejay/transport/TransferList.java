@@ -1,0 +1,112 @@
+package dev.bluejay.transport;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/**
+ * Transfers in one direction between one local region and one remote region. A list is meant for reuse: it is an array
+ * of {@code struct bj_transfer} that only ever grows, so posting it copies and allocates nothing.
+ */
+public final class TransferList {
+    /** The longest single transfer. */
+    public static final long TRANSFER_BYTES = 1L << 30;
+
+    private static final int LOCAL_ADDRESS = 0;
+    private static final int REMOTE_ADDRESS = 1;
+    private static final int BYTES = 2;
+    private static final int FIELDS = 3;
+    private static final int INITIAL_CAPACITY = 16;
+
+    private final Region local;
+    private MemorySegment entries = allocate(INITIAL_CAPACITY);
+    private Direction direction = Direction.READ;
+    private long remoteKey;
+    private int size;
+
+    public TransferList(Region local) {
+        this.local = local;
+    }
+
+    /** Empties the list for a new use. */
+    public void reset(Direction direction, long remoteKey) {
+        this.direction = direction;
+        this.remoteKey = remoteKey;
+        size = 0;
+    }
+
+    /** Appends a transfer, or lengthens the last one if this continues it at both ends. */
+    public void add(long localAddress, long remoteAddress, long bytes) {
+        if (bytes <= 0 || bytes > TRANSFER_BYTES) {
+            throw new IllegalArgumentException("a transfer of " + bytes + " bytes");
+        }
+        if (size > 0 && continuesLast(localAddress, remoteAddress, bytes)) {
+            set(size - 1, BYTES, bytes(size - 1) + bytes);
+            return;
+        }
+        if (offsetOf(size) == entries.byteSize()) {
+            entries = allocate(2 * size).copyFrom(entries);
+        }
+        set(size, LOCAL_ADDRESS, localAddress);
+        set(size, REMOTE_ADDRESS, remoteAddress);
+        set(size, BYTES, bytes);
+        size++;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    public Direction direction() {
+        return direction;
+    }
+
+    public long remoteKey() {
+        return remoteKey;
+    }
+
+    public long localAddress(int index) {
+        return get(index, LOCAL_ADDRESS);
+    }
+
+    public long remoteAddress(int index) {
+        return get(index, REMOTE_ADDRESS);
+    }
+
+    public long bytes(int index) {
+        return get(index, BYTES);
+    }
+
+    Region local() {
+        return local;
+    }
+
+    /** Where an entry lies, for as long as this list is reachable and does not grow. */
+    long addressOf(int index) {
+        return entries.address() + offsetOf(index);
+    }
+
+    private boolean continuesLast(long localAddress, long remoteAddress, long bytes) {
+        long lastBytes = bytes(size - 1);
+        return localAddress(size - 1) + lastBytes == localAddress
+                && remoteAddress(size - 1) + lastBytes == remoteAddress
+                && lastBytes + bytes <= TRANSFER_BYTES;
+    }
+
+    private long get(int index, int field) {
+        return entries.getAtIndex(JAVA_LONG, (long) index * FIELDS + field);
+    }
+
+    private void set(int index, int field, long value) {
+        entries.setAtIndex(JAVA_LONG, (long) index * FIELDS + field, value);
+    }
+
+    private static long offsetOf(int index) {
+        return (long) index * FIELDS * Long.BYTES;
+    }
+
+    private static MemorySegment allocate(int capacity) {
+        return Arena.ofAuto().allocate(offsetOf(capacity), Long.BYTES);
+    }
+}

@@ -1,0 +1,39 @@
+package dev.bluejay.transport;
+
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.function.Function;
+
+/**
+ * Reliable lanes between hosts and a server. Both ends send messages; the end that listens also reads and writes the
+ * registered memory of the end that connects.
+ *
+ * <p>One thread at a time may use a transport, its lanes and its regions. Set-up fails with a {@link
+ * TransportException}; a lane that breaks later says so through its listener.
+ */
+public interface Transport extends AutoCloseable {
+    /**
+     * Starts to accept lanes.
+     *
+     * @param endpoint where to listen; the provider chooses whatever is left out
+     * @param acceptor called from {@link #poll} with each new lane, which it then owns
+     * @return the address that hosts connect to
+     */
+    Address listen(String endpoint, Function<Lane, LaneListener> acceptor);
+
+    /** Opens a lane, trying again until the timeout while nobody listens there. */
+    Lane connect(String endpoint, Duration timeout, LaneListener listener);
+
+    /** Registers native memory, after {@link #listen} or {@link #connect} has chosen the device. */
+    Region register(MemorySegment memory, Access access);
+
+    /** Hands a batch of events to the lanes' listeners, and returns how many there were. */
+    int poll();
+
+    /** Sleeps until a poll may find something or a declined send may succeed, and at most for the timeout. */
+    void await(long timeoutNs);
+
+    /** Closes the lanes and regions that are left, too. */
+    @Override
+    void close();
+}
