@@ -7,6 +7,11 @@
 #include <stdbool.h>
 #include <sys/queue.h>
 
+/* The most transfers that a provider is offered in one post. */
+#define BJ_POST_TRANSFERS 1024
+
+#define BJ_NS_PER_MS INT64_C(1000000)
+
 /* A provider's transport, lane and registration each begin with the matching struct below. */
 
 struct bj_transport {
@@ -20,6 +25,7 @@ struct bj_transport {
 struct bj_lane {
     struct bj_transport *transport;
     TAILQ_ENTRY(bj_lane) link;
+    bool accepted;  /* the peer opened it, so this end may post transfers */
     bool announced; /* the caller knows of it */
     bool starved;   /* a send was declined and none has succeeded since */
     bool broken;    /* `cause` is set */
@@ -49,7 +55,10 @@ struct bj_provider {
      * otherwise about once a millisecond.
      */
     void (*poll_control)(struct bj_transport *transport);
-    /* Stores messages, immediates and completions. A broken lane is polled until this returns 0. */
+    /*
+     * Stores messages, immediates and completions. It runs at most once in a poll, so it may reuse the buffers that it
+     * gave out the last time. A broken lane is polled until this returns 0.
+     */
     int (*poll_lane)(struct bj_lane *lane, struct bj_event *events, int capacity);
     /* Asks that the lane's next event make epoll_fd ready. Returns false if there is one already. */
     bool (*arm_lane)(struct bj_lane *lane);

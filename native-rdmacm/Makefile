@@ -1,0 +1,41 @@
+# Builds the transport library, shared for Java and static for the C host library.
+#   make CFLAGS=-fsanitize=address,undefined BUILD=target/asan
+#   make CC=aarch64-linux-gnu-gcc BUILD=target/aarch64
+
+BUILD ?= target/native
+
+SOURCES := $(wildcard src/main/c/*.c src/main/c/*/*.c)
+HEADERS := $(wildcard src/main/c/*.h src/main/c/*/*.h)
+OBJECTS := $(SOURCES:src/main/c/%.c=$(BUILD)/objects/%.o)
+EXPORTS := src/main/c/exports.map
+
+LANGUAGE_FLAGS := -std=gnu11 -D_GNU_SOURCE= -Isrc/main/c -Wall -Wextra -Werror
+# BlueField's default image has 64 KiB pages.
+LINK_FLAGS := -shared -Wl,--version-script=$(EXPORTS) -Wl,-z,max-page-size=65536
+
+.PHONY: all lint clean
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/libbluejay-transport.so $(BUILD)/libbluejay-transport.a
+
+$(BUILD)/libbluejay-transport.so: $(OBJECTS) $(EXPORTS)
+	$(CC) $(LINK_FLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(OBJECTS) -libverbs -lrdmacm
+
+# Appending to a fresh archive keeps objects of the same name from different folders.
+$(BUILD)/libbluejay-transport.a: $(OBJECTS)
+	$(RM) $@
+	$(AR) qcs $@ $^
+
+$(BUILD)/objects/%.o: src/main/c/%.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE_FLAGS) -O2 -g -fPIC -MMD -MP $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+# One file a run: clang-tidy 14 carries its model of va_list from one file into the next, and then reports falsely.
+lint:
+	clang-format --dry-run -Werror $(SOURCES) $(HEADERS)
+	printf '%s\n' $(SOURCES) | xargs -I{} clang-tidy --quiet {} -- $(LANGUAGE_FLAGS) -fno-caret-diagnostics
+
+clean:
+	$(RM) -r $(BUILD)
+
+-include $(OBJECTS:.o=.d)
