@@ -1,0 +1,168 @@
+/* The connecting side of connection set-up: resolve the address, then the route, then connect. */
+#include "rdmacm.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* Reasons in an InfiniBand REJ. */
+#define REJECTED_NO_LISTENER 8
+#define REJECTED_BY_LISTENER 28
+
+struct attempt {
+    struct rdmacm_transport *transport;
+    struct rdma_cm_id *id;
+    int64_t deadline_ns;
+    struct cm_event event; /* the latest on `id` */
+    struct bj_error *error;
+};
+
+static int left_ms(const struct attempt *attempt)
+{
+    int64_t left = (attempt->deadline_ns - bj_now_ns()) / BJ_NS_PER_MS + 1;
+    return (int)MAX(1, MIN(left, INT_MAX));
+}
+
+static int explain_rejection(struct cm_event *event, struct bj_error *error)
+{
+    if (event->status == REJECTED_NO_LISTENER) {
+        return bj_fail(error, ECONNREFUSED, "nobody listens there");
+    }
+    if (event->status != REJECTED_BY_LISTENER || event->private_data[0] == '\0') {
+        return bj_fail(error, ECONNREFUSED, "the connection was rejected, with reason %d", event->status);
+    }
+    for (char *letter = event->private_data; *letter != '\0'; letter++) {
+        if (*letter < ' ' || *letter > '~') {
+            *letter = '?';
+        }
+    }
+    return bj_fail(error, ECONNABORTED, "the server refused: %s", event->private_data);
+}
+
+static int explain_errno(int code, const char *step, struct bj_error *error)
+{
+    switch (code) {
+    case ENODEV:
+    case ENETUNREACH:
+    case EADDRNOTAVAIL:
+        return bj_fail(error, ENETUNREACH, "no RDMA device here has a route to that address");
+    case ETIMEDOUT:
+    case EHOSTUNREACH:
+        return bj_fail(error, ETIMEDOUT, "no answer while %s", step);
+    default:
+        return bj_fail(error, code, "%s, while %s", strerror(code), step);
+    }
+}
+
+/* The channel is shared, so this also serves the transport's other lanes. Returns false at the deadline. */
+static bool await_event(struct attempt *attempt)
+{
+    struct pollfd channel = {.fd = attempt->transport->events->fd, .events = POLLIN};
+    do {
+        poll(&channel, 1, left_ms(attempt));
+        while (bj_rdmacm_take_event(attempt->transport, &attempt->event)) {
+            if (attempt->event.id == attempt->id) {
+                return true;
+            }
+            bj_rdmacm_on_event(attempt->transport, &attempt->event);
+        }
+    } while (bj_now_ns() < attempt->deadline_ns);
+    return false;
+}
+
+/* `started` is what the librdmacm call that began the step returned. */
+static int finish_step(struct attempt *attempt, int started, enum rdma_cm_event_type success, const char *step)
+{
+    if (started != 0) {
+        return explain_errno(errno, step, attempt->error);
+    }
+    if (!await_event(attempt)) {
+        return explain_errno(ETIMEDOUT, step, attempt->error);
+    }
+    struct cm_event *event = &attempt->event;
+    if (event->type == success) {
+        return 0;
+    }
+    if (event->type == RDMA_CM_EVENT_REJECTED) {
+        return explain_rejection(event, attempt->error);
+    }
+    if (event->status < -1) { /* librdmacm's own failures are a bare -1 */
+        return explain_errno(-event->status, step, attempt->error);
+    }
+    return bj_fail(attempt->error, ECONNREFUSED, "%s while %s", rdma_event_str(event->type), step);
+}
+
+static int resolve(struct attempt *attempt, union bj_address *address)
+{
+    struct rdma_cm_id *id = attempt->id;
+    int status = finish_step(attempt, rdma_resolve_addr(id, NULL, &address->any, left_ms(attempt)),
+                             RDMA_CM_EVENT_ADDR_RESOLVED, "resolving the address");
+    if (status == 0) {
+        status = bj_device_choose(&attempt->transport->device, id, attempt->transport->base.epoll_fd, attempt->error);
+    }
+    if (status == 0) {
+        status = finish_step(attempt, rdma_resolve_route(id, left_ms(attempt)), RDMA_CM_EVENT_ROUTE_RESOLVED,
+                             "resolving the route");
+    }
+    return status;
+}
+
+/* This side serves as many reads at once as its device can, and issues none. */
+static int establish(struct attempt *attempt, struct rdmacm_lane *lane)
+{
+    struct greeting greeting = bj_rdmacm_greeting(lane);
+    struct rdma_conn_param request = {
+        .private_data = &greeting,
+        .private_data_len = sizeof greeting,
+        .responder_resources = MIN(attempt->transport->device.limits.max_qp_rd_atom, RDMA_MAX_RESP_RES),
+        .retry_count = RETRY_COUNT,
+        .rnr_retry_count = RNR_RETRY_WITHOUT_LIMIT,
+    };
+    int status = finish_step(attempt, rdma_connect(attempt->id, &request), RDMA_CM_EVENT_ESTABLISHED,
+                             "waiting for the server to accept");
+    if (status == 0) {
+        bj_rdmacm_on_greeting(lane, &attempt->event.parameters);
+        bj_rdmacm_on_established(lane);
+    }
+    return status;
+}
+
+static int open_lane(struct attempt *attempt, union bj_address *address, struct bj_lane **opened)
+{
+    struct rdmacm_lane *lane = NULL;
+    int status = resolve(attempt, address);
+    if (status == 0) {
+        status = bj_rdmacm_create_lane(attempt->transport, attempt->id, &lane, attempt->error);
+    }
+    if (status < 0) {
+        rdma_destroy_id(attempt->id);
+        return status;
+    }
+    status = establish(attempt, lane);
+    if (status < 0) {
+        bj_rdmacm_close_lane(&lane->base);
+        return status;
+    }
+    *opened = &lane->base;
+    return 0;
+}
+
+int bj_rdmacm_connect(struct bj_transport *base, const char *endpoint, int64_t deadline_ns, struct bj_lane **lane,
+                      struct bj_error *error)
+{
+    union bj_address address;
+    int status = bj_address_parse(endpoint, &address, error);
+    if (status < 0) {
+        return status;
+    }
+    if (bj_address_port(&address) == 0) {
+        return bj_fail(error, EINVAL, "the port is missing; give HOST:PORT or [IPV6]:PORT");
+    }
+    struct attempt attempt = {.transport = (struct rdmacm_transport *)base, .deadline_ns = deadline_ns, .error = error};
+    if (rdma_create_id(attempt.transport->events, &attempt.id, NULL, RDMA_PS_TCP) != 0) {
+        return bj_fail(error, errno, "%m");
+    }
+    return open_lane(&attempt, &address, lane);
+}

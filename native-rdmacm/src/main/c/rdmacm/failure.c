@@ -1,0 +1,99 @@
+/* Puts into words why a lane broke. */
+#include "rdmacm.h"
+
+#include <string.h>
+
+#define ACCESS_ERROR "a wrong key, a range outside its region, or an access that the region does not allow"
+
+static const char *const work_names[] = {
+    [WORK_RECEIVE] = "receiving from", [WORK_MESSAGE] = "sending to", [WORK_CREDIT] = "sending to",
+    [WORK_READ] = "reading from",      [WORK_WRITE] = "writing to",
+};
+
+void bj_rdmacm_check_alarm(struct rdmacm_lane *lane)
+{
+    if (!lane->alarm.raised) {
+        return;
+    }
+    const char *peer = lane->peer_address.text;
+    const char *device = lane->owner->device.name;
+    if (lane->alarm.event == IBV_EVENT_QP_ACCESS_ERR) {
+        bj_lane_break(&lane->base, "access error: %s used " ACCESS_ERROR, peer);
+    } else if (lane->alarm.event == IBV_EVENT_PORT_ERR) {
+        bj_lane_break(&lane->base, "lost %s: port %d of %s went down", peer, lane->alarm.port, device);
+    } else {
+        bj_lane_break(&lane->base, "lost %s: %s reports: %s", peer, device, ibv_event_type_str(lane->alarm.event));
+    }
+    bj_rdmacm_shut(lane);
+}
+
+/* An asynchronous event, if there is one, knows better than the failures that follow from it. */
+static void ask_device(struct rdmacm_lane *lane)
+{
+    bj_alarm_poll(lane->owner->device.context);
+    bj_rdmacm_check_alarm(lane);
+}
+
+static const char *meaning(enum ibv_wc_status status)
+{
+    switch (status) {
+    case IBV_WC_REM_ACCESS_ERR:
+        return ACCESS_ERROR;
+    case IBV_WC_LOC_PROT_ERR:
+        return "the local range is outside its region, or that region does not allow the access";
+    case IBV_WC_RETRY_EXC_ERR:
+        return "the peer does not answer; it has died, or the link to it is down";
+    case IBV_WC_RNR_RETRY_EXC_ERR:
+        return "the peer had no receive posted; it must connect with an rnr_retry_count of 7";
+    case IBV_WC_LOC_LEN_ERR:
+    case IBV_WC_REM_INV_REQ_ERR:
+        return "a message is longer than its receiver allows";
+    default:
+        return "see the kernel's log on both machines";
+    }
+}
+
+void bj_rdmacm_on_failed_work(struct rdmacm_lane *lane, enum work_kind kind, const struct ibv_wc *completion)
+{
+    if (lane->base.broken) {
+        return;
+    }
+    ask_device(lane);
+    if (completion->status == IBV_WC_WR_FLUSH_ERR) {
+        /*
+         * No work of this side failed first, so the peer's did. Soft-RoCE raises no event for that, and hardware may
+         * raise it a moment later.
+         */
+        bj_lane_break(&lane->base, "%s refused a request from %s, most likely for " ACCESS_ERROR,
+                      lane->owner->device.name, lane->peer_address.text);
+    } else {
+        bj_lane_break(&lane->base, "%s while %s %s: %s", ibv_wc_status_str(completion->status), work_names[kind],
+                      lane->peer_address.text, meaning(completion->status));
+    }
+    bj_rdmacm_shut(lane);
+}
+
+void bj_rdmacm_on_refused_work(struct rdmacm_lane *lane, int code)
+{
+    ask_device(lane);
+    bj_lane_break(&lane->base, "lost %s: a queue of %s failed: %s", lane->peer_address.text, lane->owner->device.name,
+                  strerror(code));
+    bj_rdmacm_shut(lane);
+}
+
+void bj_rdmacm_on_disconnected(struct rdmacm_lane *lane, enum rdma_cm_event_type type)
+{
+    const char *peer = lane->peer_address.text;
+    if (type == RDMA_CM_EVENT_DEVICE_REMOVAL) {
+        bj_lane_break(&lane->base, "lost %s: the device %s was removed", peer, lane->owner->device.name);
+    }
+    /* A peer also hangs up after a failure, and then the failure is the better cause. */
+    bj_rdmacm_reap(lane);
+    ask_device(lane);
+    if (type == RDMA_CM_EVENT_DISCONNECTED) {
+        bj_lane_break(&lane->base, "the peer at %s closed the connection or exited", peer);
+    } else {
+        bj_lane_break(&lane->base, "lost %s: %s", peer, rdma_event_str(type));
+    }
+    bj_rdmacm_shut(lane);
+}

@@ -1,0 +1,204 @@
+/* A lane's queues and buffers, from their creation to their release. */
+#include "rdmacm.h"
+
+#include <endian.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+
+#define GREETING_MAGIC UINT64_C(0x3179616a65756c62) /* "bluejay1" */
+#define WANTED_INLINE_BYTES 128
+/* 4.096 us * 2^17 is 0.54 s a try, so a peer that has gone silent is given up after about 4 s. */
+#define ACK_TIMEOUT 17
+/* 0.64 ms, where the connection manager's choice is 655 ms. Only an unmetered peer ever meets it. */
+#define RNR_TIMER 12
+
+static int fit_to_device(struct rdmacm_lane *lane, struct bj_error *error)
+{
+    const struct bj_device *device = &lane->owner->device;
+    struct ibv_port_attr port = {0};
+    int status = bj_device_query_port(device, lane->id, &port, error);
+    if (status < 0) {
+        return status;
+    }
+    int send_depth = MIN(SEND_QUEUE_DEPTH, MIN(device->limits.max_qp_wr, device->limits.max_cqe - RECEIVE_DEPTH));
+    lane->transfer_depth = MAX(send_depth - MESSAGE_DEPTH - CREDIT_DEPTH, 0);
+    lane->piece_bytes = MIN(port.max_msg_sz, BJ_TRANSFER_BYTES);
+    if ((uint64_t)lane->transfer_depth * lane->piece_bytes < BJ_TRANSFER_BYTES) {
+        return bj_fail(error, ENOTSUP, "the queues of %s are too small: %d entries of at most %u bytes", device->name,
+                       send_depth, port.max_msg_sz);
+    }
+    return 0;
+}
+
+static int pin_memory(struct rdmacm_lane *lane, struct bj_error *error)
+{
+    void *memory = mmap(NULL, sizeof *lane->memory, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED) {
+        return bj_fail(error, errno, "cannot allocate a lane's buffers: %m");
+    }
+    lane->memory = memory;
+    /* A child has no use for these pages, and fork() would copy them because they are pinned. */
+    madvise(memory, sizeof *lane->memory, MADV_DONTFORK);
+    struct bj_device *device = &lane->owner->device;
+    int status =
+        bj_device_register(device, memory, sizeof *lane->memory, IBV_ACCESS_LOCAL_WRITE, &lane->memory_region, error);
+    if (status < 0) {
+        return status;
+    }
+    return bj_device_register(device, (void *)&lane->memory->credits_in, sizeof lane->memory->credits_in,
+                              IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE, &lane->credit_region, error);
+}
+
+static int create_queues(struct rdmacm_lane *lane, struct bj_error *error)
+{
+    struct bj_device *device = &lane->owner->device;
+    uint32_t send_depth = MESSAGE_DEPTH + CREDIT_DEPTH + lane->transfer_depth;
+    /* Room for every work request, since a failure completes the unsignalled ones too. */
+    lane->completions = ibv_create_cq(device->context, (int)(send_depth + RECEIVE_DEPTH), lane, device->completions, 0);
+    if (lane->completions == NULL) {
+        return bj_device_fail(device, errno, "create a completion queue", error);
+    }
+    /* Verbs has no query for the inline size: a device refuses too much, and reports what it gave. */
+    for (uint32_t inline_bytes = WANTED_INLINE_BYTES;; inline_bytes /= 2) {
+        struct ibv_qp_init_attr wanted = {
+            .send_cq = lane->completions,
+            .recv_cq = lane->completions,
+            .cap = {.max_send_wr = send_depth,
+                    .max_recv_wr = RECEIVE_DEPTH,
+                    .max_send_sge = 1,
+                    .max_recv_sge = 1,
+                    .max_inline_data = inline_bytes},
+            .qp_type = IBV_QPT_RC,
+        };
+        if (rdma_create_qp(lane->id, device->domain, &wanted) == 0) {
+            lane->inline_bytes = wanted.cap.max_inline_data;
+            return 0;
+        }
+        if (errno != EINVAL || inline_bytes == 0) {
+            return bj_device_fail(device, errno, "create a queue pair", error);
+        }
+    }
+}
+
+static int equip(struct rdmacm_lane *lane, struct bj_error *error)
+{
+    int status = fit_to_device(lane, error);
+    if (status == 0) {
+        status = pin_memory(lane, error);
+    }
+    if (status == 0) {
+        status = create_queues(lane, error);
+    }
+    if (status < 0) {
+        return status;
+    }
+    bj_alarm_set(&lane->alarm, lane->id->qp, lane->id->port_num, lane->owner->wake_fd);
+    /* Kernels before 5.1 lack the option, and take the time-out from the route. */
+    rdma_set_option(lane->id, RDMA_OPTION_ID, RDMA_OPTION_ID_ACK_TIMEOUT, &(uint8_t){ACK_TIMEOUT}, sizeof(uint8_t));
+    int code = bj_rdmacm_post_receives(lane, 0, RECEIVE_DEPTH);
+    return code == 0 ? 0 : bj_device_fail(&lane->owner->device, code, "post receives", error);
+}
+
+/* Frees all but the id. */
+static void release(struct rdmacm_lane *lane)
+{
+    bj_alarm_cancel(&lane->alarm);
+    if (lane->id->qp != NULL) {
+        rdma_destroy_qp(lane->id);
+    }
+    if (lane->completions != NULL) {
+        ibv_destroy_cq(lane->completions);
+    }
+    if (lane->credit_region != NULL) {
+        ibv_dereg_mr(lane->credit_region);
+    }
+    if (lane->memory_region != NULL) {
+        ibv_dereg_mr(lane->memory_region);
+    }
+    if (lane->memory != NULL) {
+        munmap(lane->memory, sizeof *lane->memory);
+    }
+    free(lane);
+}
+
+int bj_rdmacm_create_lane(struct rdmacm_transport *transport, struct rdma_cm_id *id, struct rdmacm_lane **created,
+                          struct bj_error *error)
+{
+    struct rdmacm_lane *lane = calloc(1, sizeof *lane);
+    if (lane == NULL) {
+        return bj_fail(error, ENOMEM, "cannot create a lane: out of memory");
+    }
+    lane->owner = transport;
+    lane->id = id;
+    union bj_address peer = bj_address_copy(rdma_get_peer_addr(id));
+    lane->peer_address = bj_address_format(&peer);
+    /* An event that is still queued, such as a port that went down and came back, is not about this lane. */
+    bj_alarm_poll(transport->device.context);
+    int status = equip(lane, error);
+    if (status < 0) {
+        release(lane);
+        return status;
+    }
+    id->context = lane;
+    *created = lane;
+    return 0;
+}
+
+struct greeting bj_rdmacm_greeting(const struct rdmacm_lane *lane)
+{
+    return (struct greeting){
+        .magic = htole64(GREETING_MAGIC),
+        .credit_address = htole64((uintptr_t)&lane->memory->credits_in),
+        .credit_key = htole32(lane->credit_region->rkey),
+        .receive_depth = htole32(RECEIVE_DEPTH),
+    };
+}
+
+/* The connection manager pads private data with zeros, so only the magic number tells whether the peer sent any. */
+void bj_rdmacm_on_greeting(struct rdmacm_lane *lane, const struct rdma_conn_param *parameters)
+{
+    struct greeting greeting = {0};
+    memcpy(&greeting, parameters->private_data, MIN(parameters->private_data_len, sizeof greeting));
+    if (le64toh(greeting.magic) == GREETING_MAGIC) {
+        lane->peer = (struct greeting){
+            .magic = GREETING_MAGIC,
+            .credit_address = le64toh(greeting.credit_address),
+            .credit_key = le32toh(greeting.credit_key),
+            .receive_depth = MIN(le32toh(greeting.receive_depth), UINT8_MAX),
+        };
+    }
+}
+
+void bj_rdmacm_on_established(struct rdmacm_lane *lane)
+{
+    if (lane->state == LANE_ACCEPTING) {
+        LIST_REMOVE(lane, accepting_link);
+    }
+    lane->state = LANE_OPEN;
+    /* librdmacm has no option for this timer. A device that refuses the change only retries more slowly. */
+    struct ibv_qp_attr change = {.min_rnr_timer = RNR_TIMER};
+    ibv_modify_qp(lane->id->qp, &change, IBV_QP_MIN_RNR_TIMER);
+}
+
+void bj_rdmacm_shut(struct rdmacm_lane *lane)
+{
+    if (lane->state == LANE_OPEN) {
+        lane->state = LANE_SHUT;
+        rdma_disconnect(lane->id);
+    }
+}
+
+void bj_rdmacm_close_lane(struct bj_lane *base)
+{
+    struct rdmacm_lane *lane = (struct rdmacm_lane *)base;
+    struct rdma_cm_id *id = lane->id;
+    if (lane->state == LANE_ACCEPTING) {
+        LIST_REMOVE(lane, accepting_link);
+    }
+    bj_rdmacm_shut(lane);
+    release(lane);
+    rdma_destroy_id(id);
+}
