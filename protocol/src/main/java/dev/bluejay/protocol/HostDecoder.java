@@ -1,0 +1,145 @@
+package dev.bluejay.protocol;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import dev.bluejay.protocol.HostMessage.BadRequest;
+import dev.bluejay.protocol.HostMessage.CloseGroup;
+import dev.bluejay.protocol.HostMessage.Goodbye;
+import dev.bluejay.protocol.HostMessage.Hello;
+import dev.bluejay.protocol.HostMessage.Member;
+import dev.bluejay.protocol.HostMessage.OpenGroup;
+import dev.bluejay.protocol.HostMessage.Request;
+import dev.bluejay.protocol.wire.Wire;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one host's lane. What spoils only one call comes out as a {@link BadRequest}; what leaves the host's intent
+ * unknown is a {@link ProtocolException}.
+ */
+public final class HostDecoder {
+    private ByteString fragments = ByteString.EMPTY;
+
+    /** Returns the message that these bytes hold or complete, or null if more fragments are to come. */
+    public @Nullable HostMessage decode(byte[] bytes) throws ProtocolException {
+        try {
+            Wire.HostMessage message = Wire.HostMessage.parseFrom(bytes);
+            if (message.hasFragment()) {
+                return join(message.getFragment());
+            }
+            if (!fragments.isEmpty()) {
+                throw new ProtocolException("a message came between the fragments of another");
+            }
+            return fromWire(message);
+        } catch (InvalidProtocolBufferException e) {
+            throw new ProtocolException("a message is malformed: " + e.getMessage());
+        }
+    }
+
+    private @Nullable HostMessage join(Wire.Fragment fragment)
+            throws ProtocolException, InvalidProtocolBufferException {
+        ByteString joined = fragments.concat(fragment.getData());
+        if (joined.size() > Limits.JOINED_BYTES) {
+            throw new ProtocolException("a message is longer than the limit of " + Limits.JOINED_BYTES + " bytes");
+        }
+        fragments = fragment.getLast() ? ByteString.EMPTY : joined;
+        return fragment.getLast() ? fromWire(Wire.HostMessage.parseFrom(joined)) : null;
+    }
+
+    private static HostMessage fromWire(Wire.HostMessage message) throws ProtocolException {
+        return switch (message.getBodyCase()) {
+            case HELLO -> hello(message.getHello());
+            case OPEN_GROUP -> openGroup(message.getOpenGroup());
+            case REQUEST -> request(message.getRequest());
+            case CLOSE_GROUP -> new CloseGroup(message.getCloseGroup().getGroup());
+            case GOODBYE -> new Goodbye();
+            case FRAGMENT -> throw new ProtocolException("a fragment holds a fragment");
+            case BODY_NOT_SET -> throw new ProtocolException("a message is empty or of an unknown kind");
+        };
+    }
+
+    private static Hello hello(Wire.Hello hello) throws ProtocolException {
+        if (hello.getVersion() != Limits.VERSION) {
+            throw new ProtocolException("the host speaks protocol version "
+                    + Integer.toUnsignedString(hello.getVersion()) + " and the server version " + Limits.VERSION
+                    + "; use the same release of Bluejay on both");
+        }
+        requireBelow("the number of ranks", hello.getRanks(), Limits.RANKS + 1);
+        requireBelow("the rank", hello.getRank(), hello.getRanks());
+        return new Hello(hello.getVersion(), hello.getSecret(), hello.getRank(), hello.getRanks());
+    }
+
+    private static OpenGroup openGroup(Wire.OpenGroup open) throws ProtocolException {
+        if (open.getRanksCount() == 0 || open.getRanksCount() != open.getServersCount()) {
+            throw new ProtocolException(
+                    "a group lists " + open.getRanksCount() + " ranks and " + open.getServersCount() + " servers");
+        }
+        List<Member> members = new ArrayList<>();
+        BitSet listed = new BitSet();
+        for (int i = 0; i < open.getRanksCount(); i++) {
+            int rank = open.getRanks(i);
+            requireBelow("a member's rank", rank, Limits.RANKS);
+            requireBelow("a member's server", open.getServers(i), Limits.RANKS);
+            if (listed.get(rank)) {
+                throw new ProtocolException("a group lists rank " + rank + " twice");
+            }
+            listed.set(rank);
+            members.add(new Member(rank, open.getServers(i)));
+        }
+        return new OpenGroup(open.getGroup(), List.copyOf(members));
+    }
+
+    private static HostMessage request(Wire.Request request) {
+        if (request.hasFault()) {
+            return new BadRequest(request.getCookie(), request.getGroup(), Fault.fromWire(request.getFault()));
+        }
+        try {
+            return new Request(
+                    request.getCookie(),
+                    request.getGroup(),
+                    buffer("send", request.getSend()),
+                    buffer("receive", request.getReceive()));
+        } catch (ProtocolException e) {
+            return new BadRequest(request.getCookie(), request.getGroup(), Fault.badRequest(e.getMessage()));
+        }
+    }
+
+    private static HostBuffer buffer(String role, Wire.Buffer buffer) throws ProtocolException {
+        Datatype datatype = Datatype.withCode(buffer.getDatatypeValue());
+        if (datatype == null) {
+            throw new ProtocolException(
+                    "the " + role + " buffer has the unknown datatype " + buffer.getDatatypeValue());
+        }
+        return new HostBuffer(buffer.getAddress(), buffer.getLength(), buffer.getKey(), datatype, blocks(role, buffer));
+    }
+
+    private static Blocks blocks(String role, Wire.Buffer buffer) throws ProtocolException {
+        int members = buffer.getCountsCount();
+        if (members != buffer.getDisplacementsCount()) {
+            throw new ProtocolException("the " + role + " buffer has " + members + " counts but "
+                    + buffer.getDisplacementsCount() + " displacements");
+        }
+        if (members == 0) {
+            return new Blocks.Even(buffer.getCount());
+        }
+        if (buffer.getCount() != 0) {
+            throw new ProtocolException("the " + role + " buffer has both one count and a table of counts");
+        }
+        long[] counts = new long[members];
+        long[] displacements = new long[members];
+        for (int member = 0; member < members; member++) {
+            counts[member] = buffer.getCounts(member);
+            displacements[member] = buffer.getDisplacements(member);
+        }
+        return new Blocks.Uneven(counts, displacements);
+    }
+
+    private static void requireBelow(String what, int value, int bound) throws ProtocolException {
+        if (Integer.compareUnsigned(value, bound) >= 0) {
+            throw new ProtocolException(
+                    what + " is " + Integer.toUnsignedString(value) + ", but must be below " + bound);
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package dev.bluejay.protocol;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a host rank says to its server. Ranks are those of {@code MPI_COMM_WORLD}. */
+public sealed interface HostMessage {
+    record Hello(int version, String secret, int rank, int ranks) implements HostMessage {
+        /** Leaves out the secret, so that no log can show it. */
+        @Override
+        public String toString() {
+            return "Hello[version=" + version + ", rank=" + rank + ", ranks=" + ranks + "]";
+        }
+    }
+
+    record OpenGroup(long group, List<Member> members) implements HostMessage {}
+
+    record Member(int rank, int server) {}
+
+    /** One member's part of its group's next alltoall. */
+    record Request(int cookie, long group, HostBuffer send, HostBuffer receive) implements HostMessage {
+        /** Says why this request cannot run on a group with so many members. */
+        public @Nullable Fault findFault(int members) {
+            String flaw = send.findFlaw(members);
+            if (flaw != null) {
+                return Fault.badRequest("the send buffer " + flaw);
+            }
+            flaw = receive.findFlaw(members);
+            if (flaw != null) {
+                return Fault.badRequest("the receive buffer " + flaw);
+            }
+            if (isEven() && send.blockBytes(0) != receive.blockBytes(0)) {
+                return new Fault(
+                        Fault.Kind.SIZES_DISAGREE,
+                        "sizes disagree: blocks are sent as " + send.blockBytes(0) + " bytes but received as "
+                                + receive.blockBytes(0));
+            }
+            return null;
+        }
+
+        public boolean isEven() {
+            return send.isEven() && receive.isEven();
+        }
+    }
+
+    /** A request that cannot run. It keeps its place in the group's order, and fails that call for every member. */
+    record BadRequest(int cookie, long group, Fault fault) implements HostMessage {}
+
+    record CloseGroup(long group) implements HostMessage {}
+
+    record Goodbye() implements HostMessage {}
+}

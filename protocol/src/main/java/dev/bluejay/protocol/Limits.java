@@ -1,0 +1,19 @@
+package dev.bluejay.protocol;
+
+/** The protocol's version and bounds. */
+public final class Limits {
+    public static final int VERSION = 1;
+
+    /** The longest message on a lane. A host cuts longer ones into fragments. */
+    public static final int MESSAGE_BYTES = 4096;
+
+    /** The longest message once its fragments are joined: room for the count tables of {@link #RANKS} ranks. */
+    public static final int JOINED_BYTES = 32 << 20;
+
+    public static final int RANKS = 1 << 20;
+
+    /** The longest cause. At three bytes a character, a message that holds one still fits a lane. */
+    public static final int CAUSE_CHARS = 1000;
+
+    private Limits() {}
+}

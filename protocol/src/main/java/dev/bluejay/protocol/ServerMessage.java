@@ -1,0 +1,53 @@
+package dev.bluejay.protocol;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import dev.bluejay.protocol.wire.Wire;
+
+/** What a server says to a host rank. Success needs no message: the request's cookie arrives as immediate data. */
+public sealed interface ServerMessage {
+    record Welcome(int version, int server) implements ServerMessage {}
+
+    /** One request has failed, and nothing will touch its buffers. */
+    record Failure(int cookie, Fault fault) implements ServerMessage {}
+
+    /** The session is over. The host must close its lane before it reports that. */
+    record Refusal(String cause) implements ServerMessage {
+        public Refusal {
+            cause = Fault.oneLine(cause);
+        }
+    }
+
+    default byte[] encode() {
+        Wire.ServerMessage.Builder wire = Wire.ServerMessage.newBuilder();
+        switch (this) {
+            case Welcome welcome ->
+                wire.setWelcome(
+                        Wire.Welcome.newBuilder().setVersion(welcome.version()).setServer(welcome.server()));
+            case Failure failure ->
+                wire.setFailure(Wire.Failure.newBuilder()
+                        .setCookie(failure.cookie())
+                        .setFault(failure.fault().toWire()));
+            case Refusal refusal -> wire.setRefusal(Wire.Refusal.newBuilder().setCause(refusal.cause()));
+        }
+        return wire.build().toByteArray();
+    }
+
+    static ServerMessage decode(byte[] bytes) throws ProtocolException {
+        Wire.ServerMessage wire;
+        try {
+            wire = Wire.ServerMessage.parseFrom(bytes);
+        } catch (InvalidProtocolBufferException e) {
+            throw new ProtocolException("a message is malformed: " + e.getMessage());
+        }
+        return switch (wire.getBodyCase()) {
+            case WELCOME ->
+                new Welcome(wire.getWelcome().getVersion(), wire.getWelcome().getServer());
+            case FAILURE ->
+                new Failure(
+                        wire.getFailure().getCookie(),
+                        Fault.fromWire(wire.getFailure().getFault()));
+            case REFUSAL -> new Refusal(wire.getRefusal().getCause());
+            case BODY_NOT_SET -> throw new ProtocolException("a message is empty or of an unknown kind");
+        };
+    }
+}

@@ -1,0 +1,32 @@
+package dev.bluejay.protocol;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bluejay.protocol.ControlMessage.Departure;
+import dev.bluejay.protocol.ControlMessage.JobId;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class ControlCodecTest {
+    static Stream<ControlMessage> messages() {
+        JobId job = new JobId(-1, 1L << 40);
+        Sizes sizes = new Sizes(true, 1, 2, 1L << 35, 4, -5);
+        Departure departure = new Departure(3, 8, "has finished");
+        return Stream.of(
+                new ControlMessage.Report(job, 1, 2, -3, 4, 5, sizes, null),
+                new ControlMessage.Report(job, 1, 2, -3, 4, 5, Sizes.NONE, Fault.badRequest("bad")),
+                new ControlMessage.Withdrawal(job),
+                new ControlMessage.Loss(departure),
+                new ControlMessage.Ticket(job, 6, true, 1L << 35, 7, 8),
+                new ControlMessage.Rejection(job, new Fault(Fault.Kind.SIZES_DISAGREE, "no")),
+                departure,
+                new ControlMessage.Stop());
+    }
+
+    @ParameterizedTest
+    @MethodSource("messages")
+    void decodesWhatItEncodes(ControlMessage message) {
+        assertThat(ControlCodec.decode(ControlCodec.encode(message))).isEqualTo(message);
+    }
+}

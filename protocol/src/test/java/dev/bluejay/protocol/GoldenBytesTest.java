@@ -1,0 +1,85 @@
+package dev.bluejay.protocol;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import dev.bluejay.protocol.HostMessage.Member;
+import dev.bluejay.protocol.HostMessage.Request;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class GoldenBytesTest {
+    static Stream<Arguments> hostMessages() {
+        long group = (1L << 32) + 2;
+        Blocks large = new Blocks.Even(1L << 32);
+        Blocks sent = new Blocks.Uneven(new long[] {0, 300, 5}, new long[] {0, 700, 0});
+        Blocks received = new Blocks.Uneven(new long[] {4, 4, 4}, new long[] {8, 4, 0});
+        return Stream.of(
+                arguments("hello", new HostMessage.Hello(1, "sesame", 3, 8)),
+                arguments(
+                        "open-group",
+                        new HostMessage.OpenGroup(
+                                group, List.of(new Member(3, 1), new Member(0, 0), new Member(200, 7)))),
+                arguments(
+                        "request",
+                        new Request(
+                                0x12345678,
+                                group,
+                                new HostBuffer(0x7f0000001000L, 3L << 32, 0x1234, Datatype.BYTE, large),
+                                new HostBuffer(0x7f0400001000L, 3L << 32, 0x5678, Datatype.BYTE, large))),
+                arguments(
+                        "typed-request",
+                        new Request(
+                                1,
+                                0,
+                                new HostBuffer(4096, 48, 1, Datatype.FLOAT64, new Blocks.Even(2)),
+                                new HostBuffer(8192, 48, 2, Datatype.COMPLEX128, new Blocks.Even(1)))),
+                arguments(
+                        "uneven-request",
+                        new Request(
+                                2,
+                                9,
+                                new HostBuffer(4096, 1000, 1, Datatype.BYTE, sent),
+                                new HostBuffer(8192, 12, 2, Datatype.BYTE, received))),
+                arguments(
+                        "bad-request", new HostMessage.BadRequest(3, 9, new Fault(Fault.Kind.NO_MEMORY, "cannot pin"))),
+                arguments("close-group", new HostMessage.CloseGroup(9)),
+                arguments("goodbye", new HostMessage.Goodbye()));
+    }
+
+    static Stream<Arguments> serverMessages() {
+        return Stream.of(
+                arguments("welcome", new ServerMessage.Welcome(1, 2)),
+                arguments("failure", new ServerMessage.Failure(3, new Fault(Fault.Kind.PEER_LOST, "rank 1 was lost"))),
+                arguments("refusal", new ServerMessage.Refusal("wrong secret")));
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("hostMessages")
+    void pinsWhatHostsSay(String name, HostMessage message) throws Exception {
+        assertThat(HostEncoder.encode(message)).containsExactly(golden(name));
+        assertThat(new HostDecoder().decode(golden(name))).isEqualTo(message);
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("serverMessages")
+    void pinsWhatServersSay(String name, ServerMessage message) throws Exception {
+        assertThat(message.encode()).isEqualTo(golden(name));
+        assertThat(ServerMessage.decode(golden(name))).isEqualTo(message);
+    }
+
+    private static byte[] golden(String name) throws IOException {
+        String line = Files.readAllLines(Path.of("golden/version-1.txt")).stream()
+                .filter(candidate -> candidate.startsWith(name + " "))
+                .findFirst()
+                .orElseThrow();
+        return HexFormat.of().parseHex(line.substring(name.length() + 1));
+    }
+}
