@@ -10,4 +10,38 @@
   </parent>
   <artifactId>bluejay-transport</artifactId>
   <description>The C transport library and its Java face</description>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>${project.build.directory}/native</directory>
+        <targetPath>dev/bluejay/transport/${os.arch}</targetPath>
+        <includes>
+          <include>libbluejay-transport.so</include>
+        </includes>
+      </resource>
+    </resources>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>make</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>make</executable>
+              <arguments>
+                <argument>--silent</argument>
+                <argument>--jobs=4</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

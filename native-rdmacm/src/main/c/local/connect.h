@@ -1,0 +1,11 @@
+/* The host's side of the handshake. */
+#ifndef BJ_LOCAL_CONNECT_H
+#define BJ_LOCAL_CONNECT_H
+
+#include "provider.h"
+
+/* As in struct bj_provider. `regions_fd` is the transport's region table. */
+int bj_local_connect(struct bj_transport *transport, int regions_fd, const char *endpoint, int64_t deadline_ns,
+                     struct bj_lane **connected, struct bj_error *error);
+
+#endif

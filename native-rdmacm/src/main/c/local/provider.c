@@ -1,0 +1,153 @@
+/* The provider for one machine with no RDMA device. It is as one-sided as a NIC, and as strict. */
+#include "connect.h"
+#include "listener.h"
+#include "transfer.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+
+#define CONTROL_EVENTS 64
+
+struct local_transport {
+    struct bj_transport head;
+    unsigned fork_depth;
+    bool ready; /* it has listened or connected */
+    struct bj_local_listener listener;
+    struct bj_region_table regions;
+};
+
+/* How many forks lie between the first process and this one. Unlike getpid, reading it is no system call. */
+static unsigned fork_depth;
+
+static void on_fork(void)
+{
+    fork_depth++;
+}
+
+static void count_forks(void)
+{
+    pthread_atfork(NULL, NULL, on_fork);
+}
+
+/* A child that cleans up on its way out must leave its parent's lanes and regions as they are. */
+static bool is_inherited(const struct bj_transport *head)
+{
+    return ((const struct local_transport *)head)->fork_depth != fork_depth;
+}
+
+static int local_open(struct bj_transport *head, struct bj_error *error)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, count_forks);
+    struct local_transport *transport = (struct local_transport *)head;
+    transport->fork_depth = fork_depth;
+    bj_local_listener_init(&transport->listener);
+    return bj_region_table_open(&transport->regions, error);
+}
+
+static void local_close(struct bj_transport *head)
+{
+    struct local_transport *transport = (struct local_transport *)head;
+    bj_local_listener_close(&transport->listener);
+    bj_region_table_close(&transport->regions);
+}
+
+static int local_listen(struct bj_transport *head, const char *endpoint, char bound[BJ_TEXT_BYTES],
+                        struct bj_error *error)
+{
+    struct local_transport *transport = (struct local_transport *)head;
+    int status = bj_local_listener_open(&transport->listener, head, endpoint, bound, error);
+    transport->ready |= status == 0;
+    return status;
+}
+
+static int local_connect(struct bj_transport *head, const char *endpoint, int64_t deadline_ns, struct bj_lane **lane,
+                         struct bj_error *error)
+{
+    struct local_transport *transport = (struct local_transport *)head;
+    int status = bj_local_connect(head, transport->regions.fd, endpoint, deadline_ns, lane, error);
+    transport->ready |= status == 0;
+    return status;
+}
+
+static void local_poll_control(struct bj_transport *head)
+{
+    struct bj_local_listener *listener = &((struct local_transport *)head)->listener;
+    struct epoll_event events[CONTROL_EVENTS];
+    int count = epoll_wait(head->epoll_fd, events, CONTROL_EVENTS, 0);
+    for (int i = 0; i < count; i++) {
+        struct bj_local_lane *lane = events[i].data.ptr;
+        if (lane == NULL) {
+            listener->backlog = true;
+        } else if (lane->memory == NULL) {
+            bj_local_listener_on_hello(listener, lane);
+        } else {
+            bj_local_lane_on_ready(lane, events[i].events);
+        }
+    }
+    bj_local_listener_poll(listener, head);
+}
+
+static int local_register(struct bj_transport *head, void *address, size_t bytes, enum bj_access access,
+                          struct bj_registration **registered, struct bj_error *error)
+{
+    struct local_transport *transport = (struct local_transport *)head;
+    if (!transport->ready) {
+        /* Nothing here needs the rule, but a program that works on this provider should work on the others. */
+        return bj_fail(error, ENOTCONN, "cannot register memory before the transport has listened or connected");
+    }
+    struct bj_local_registration *registration = malloc(sizeof *registration);
+    if (registration == NULL) {
+        return bj_fail(error, ENOMEM, "cannot register %zu bytes: out of memory", bytes);
+    }
+    registration->extent = (struct bj_extent){.address = (uintptr_t)address, .bytes = bytes};
+    registration->head.region.key = bj_region_table_add(&transport->regions, registration->extent, access);
+    if (registration->head.region.key == 0) {
+        free(registration);
+        return bj_fail(error, ENOSPC, "cannot register more than %u regions at once; release some", BJ_REGION_LIMIT);
+    }
+    *registered = &registration->head;
+    return 0;
+}
+
+static void local_deregister(struct bj_transport *head, struct bj_registration *registration)
+{
+    if (!is_inherited(head)) {
+        bj_region_table_remove(&((struct local_transport *)head)->regions, registration->region.key);
+        for (struct bj_lane *lane = TAILQ_FIRST(&head->lanes); lane != NULL; lane = TAILQ_NEXT(lane, link)) {
+            if (!lane->accepted) {
+                bj_local_lane_fence((struct bj_local_lane *)lane);
+            }
+        }
+    }
+    free(registration);
+}
+
+static void local_close_lane(struct bj_lane *lane)
+{
+    if (is_inherited(lane->transport)) {
+        bj_local_lane_free((struct bj_local_lane *)lane);
+    } else {
+        bj_local_lane_close((struct bj_local_lane *)lane);
+    }
+}
+
+const struct bj_provider bj_local_provider = {
+    .name = "local",
+    .transport_bytes = sizeof(struct local_transport),
+    .open = local_open,
+    .close = local_close,
+    .listen = local_listen,
+    .connect = local_connect,
+    .poll_control = local_poll_control,
+    .poll_lane = bj_local_lane_poll,
+    .arm_lane = bj_local_lane_arm,
+    .register_region = local_register,
+    .deregister_region = local_deregister,
+    .send = bj_local_lane_send,
+    .notify = bj_local_lane_notify,
+    .post = bj_local_post,
+    .close_lane = local_close_lane,
+};

@@ -1,0 +1,175 @@
+package dev.bluejay.transport;
+
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A transport of the C library. Once it is closed, its methods throw and its lanes decline. */
+public final class NativeTransport implements Transport {
+    /** The provider to use when the user has chosen none, and why, in words for the log. */
+    public record Suggestion(String provider, String reason) {}
+
+    private final String provider;
+    private final long pointer;
+    private final EventBatch events = new EventBatch();
+    private final LaneTable lanes = new LaneTable();
+    private final Set<NativeRegion> regions = new HashSet<>();
+    private @Nullable Function<Lane, LaneListener> acceptor;
+    private boolean polling;
+    private boolean closed;
+
+    private NativeTransport(String provider) {
+        this.provider = provider;
+        this.pointer = Library.open(provider);
+    }
+
+    /** Opens the provider of this name, {@code local} or {@code rdmacm}. */
+    public static Transport open(String provider) {
+        LibraryLoader.load();
+        return new NativeTransport(provider);
+    }
+
+    /** Suggests {@code rdmacm} where an active RDMA port has an IP address, and {@code local} otherwise. */
+    public static Suggestion suggest() {
+        LibraryLoader.load();
+        return Library.suggest();
+    }
+
+    @Override
+    public Address listen(String endpoint, Function<Lane, LaneListener> acceptor) {
+        checkOpen();
+        Objects.requireNonNull(acceptor, "acceptor");
+        Address address = new Address(provider, Library.listen(pointer, endpoint));
+        this.acceptor = acceptor;
+        return address;
+    }
+
+    @Override
+    public Lane connect(String endpoint, Duration timeout, LaneListener listener) {
+        checkOpen();
+        Objects.requireNonNull(listener, "listener");
+        int timeoutMs = Math.clamp(TimeUnit.MILLISECONDS.convert(timeout), 0, Integer.MAX_VALUE);
+        NativeLane lane = new NativeLane(this, Library.connect(pointer, endpoint, timeoutMs), false);
+        lane.listenWith(listener);
+        lanes.add(lane);
+        return lane;
+    }
+
+    @Override
+    public Region register(MemorySegment memory, Access access) {
+        checkOpen();
+        if (!memory.isNative()) {
+            throw new TransportException("cannot register heap memory; use a direct buffer or an arena's segment");
+        }
+        if (!memory.scope().isAlive()) {
+            throw new TransportException("cannot register memory whose arena has been closed");
+        }
+        if (memory.isReadOnly() && access != Access.REMOTE_READ) {
+            throw new TransportException("cannot register read-only memory to be written");
+        }
+        long registered = Library.register(pointer, memory.address(), memory.byteSize(), access);
+        NativeRegion region = new NativeRegion(this, registered, memory);
+        regions.add(region);
+        return region;
+    }
+
+    /** If a listener throws, the exception passes through, and the next poll goes on with the rest of the batch. */
+    @Override
+    public int poll() {
+        checkOpen();
+        if (polling) {
+            throw new IllegalStateException("a listener must not poll");
+        }
+        if (events.isEmpty()) {
+            events.fill(pointer);
+        }
+        int count = 0;
+        polling = true;
+        try {
+            for (; events.advance(); count++) {
+                dispatch();
+            }
+        } finally {
+            polling = false;
+        }
+        return count;
+    }
+
+    @Override
+    public void await(long timeoutNs) {
+        checkOpen();
+        if (events.isEmpty()) {
+            Library.await(pointer, timeoutNs);
+        }
+    }
+
+    @Override
+    public void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        events.clear();
+        for (NativeLane lane : lanes.snapshot()) {
+            lane.close();
+        }
+        for (NativeRegion region : List.copyOf(regions)) {
+            region.close();
+        }
+        Library.close(pointer);
+    }
+
+    void release(NativeLane lane) {
+        events.drop(lane.pointer());
+        lanes.remove(lane);
+        Library.closeLane(lane.pointer());
+    }
+
+    void release(NativeRegion region, long registered) {
+        Library.deregister(pointer, registered);
+        regions.remove(region);
+    }
+
+    private void dispatch() {
+        int kind = events.kind();
+        if (kind == EventBatch.ACCEPTED) {
+            onAccepted(new NativeLane(this, events.lane(), true));
+            return;
+        }
+        NativeLane lane = lanes.get(events.lane());
+        switch (kind) {
+            case EventBatch.MESSAGE -> lane.listener().onMessage(events.message());
+            case EventBatch.IMMEDIATE -> lane.listener().onImmediate(events.value());
+            case EventBatch.COMPLETED -> lane.listener().onCompleted();
+            case EventBatch.LOST -> onLost(lane, events.cause());
+            default -> throw new IllegalStateException("an event of the unknown kind " + kind);
+        }
+    }
+
+    private void onAccepted(NativeLane lane) {
+        lanes.add(lane);
+        try {
+            lane.listenWith(Objects.requireNonNull(acceptor).apply(lane));
+        } catch (RuntimeException | Error e) {
+            lane.close();
+            throw e;
+        }
+    }
+
+    private static void onLost(NativeLane lane, String cause) {
+        lane.close();
+        lane.listener().onLost(cause);
+    }
+
+    private void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException("the " + provider + " transport has been closed");
+        }
+    }
+}
