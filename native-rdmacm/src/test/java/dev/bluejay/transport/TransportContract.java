@@ -1,0 +1,354 @@
+package dev.bluejay.transport;
+
+import static dev.bluejay.transport.Access.LOCAL;
+import static dev.bluejay.transport.Access.REMOTE_READ;
+import static dev.bluejay.transport.Access.REMOTE_WRITE;
+import static dev.bluejay.transport.Direction.READ;
+import static dev.bluejay.transport.Direction.WRITE;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.File;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What every provider promises. Sizes are modest, since Soft-RoCE in an emulated machine moves 24 MB/s. */
+abstract class TransportContract extends TransportFixture {
+    private static final int PAGE = 4096;
+    /** More than any provider's queue holds. */
+    private static final int FLOOD = 5000;
+
+    @Test
+    void carriesMessagesBothWaysInOrder() {
+        Link link = connect();
+        List<byte[]> messages = IntStream.range(0, 300)
+                .mapToObj(i -> pattern(i, 1 + i * 37 % Lane.MESSAGE_BYTES))
+                .toList();
+        for (byte[] message : messages) {
+            pollUntil(() -> link.host().lane().trySend(message), link);
+            pollUntil(() -> link.server().lane().trySend(message), link);
+        }
+        for (End end : List.of(link.host(), link.server())) {
+            pollUntil(() -> end.events().messages.size() >= messages.size(), link);
+            assertThat(end.events().messages).containsExactlyElementsOf(messages);
+        }
+    }
+
+    @Test
+    void carriesTheLongestMessageAndRefusesOtherLengths() {
+        Link link = connect();
+        Lane lane = link.host().lane();
+        assertThatThrownBy(() -> lane.trySend(new byte[0])).isInstanceOf(IllegalArgumentException.class);
+        assertThatThrownBy(() -> lane.trySend(new byte[Lane.MESSAGE_BYTES + 1])).hasMessageContaining("4097");
+        pollUntil(() -> lane.trySend(pattern(1, Lane.MESSAGE_BYTES)), link);
+        pollUntil(() -> !link.server().events().messages.isEmpty(), link);
+        assertThat(link.server().events().messages).containsExactly(pattern(1, Lane.MESSAGE_BYTES));
+    }
+
+    @Test
+    void declinesWhileThePeerDoesNotPollAndLosesNothing() {
+        Link link = connect();
+        int sent = fill(link.host(), i -> link.host().lane().trySend(pattern(i, 100)));
+        pollUntil(() -> link.host().lane().trySend(pattern(sent, 100)), link);
+        pollUntil(() -> link.server().events().messages.size() > sent, link);
+        assertThat(link.server().events().messages)
+                .containsExactlyElementsOf(IntStream.rangeClosed(0, sent)
+                        .mapToObj(i -> pattern(i, 100))
+                        .toList());
+    }
+
+    @Test
+    void transfersGoOnWhileNotificationsAreDeclined() {
+        Link link = connect();
+        Buffer target = buffer(link.host(), REMOTE_WRITE, new byte[PAGE]);
+        int sent = fill(link.server(), link.server().lane()::tryNotify);
+
+        transfer(link.server(), whole(WRITE, buffer(link.server(), LOCAL, pattern(1, PAGE)), target));
+        assertThat(target.bytes()).isEqualTo(pattern(1, PAGE));
+        assertThat(link.server().lane().tryNotify(sent)).isFalse();
+
+        pollUntil(() -> link.server().lane().tryNotify(sent), link);
+        pollUntil(() -> link.host().events().immediates.size() > sent, link);
+        assertThat(link.host().events().immediates)
+                .isEqualTo(IntStream.rangeClosed(0, sent).boxed().toList());
+    }
+
+    @Test
+    void readsAndWritesWhileTheHostMakesNoCall() {
+        assertRoundTrip(100_003);
+    }
+
+    @Test
+    void movesOneTransferAboveEightMebibytes() {
+        assertRoundTrip((9 << 20) + 1);
+    }
+
+    @Test
+    void takesMoreTransfersThanItsQueueHolds() {
+        Link link = connect();
+        int blockBytes = 5;
+        byte[] content = pattern(1, FLOOD * blockBytes);
+        Buffer source = buffer(link.host(), REMOTE_READ, content);
+        Buffer staging = buffer(link.server(), LOCAL, new byte[content.length]);
+        byte[] reversed = new byte[content.length];
+        TransferList transfers = new TransferList(staging.region());
+        transfers.reset(READ, source.region().key());
+        for (int near = 0; near < content.length; near += blockBytes) {
+            int far = content.length - blockBytes - near;
+            transfers.add(staging.address() + near, source.address() + far, blockBytes);
+            System.arraycopy(content, far, reversed, near, blockBytes);
+        }
+        assertThat(transfer(link.server(), transfers)).as("posts").isGreaterThan(1);
+        assertThat(staging.bytes()).isEqualTo(reversed);
+    }
+
+    @Test
+    void deliversAnImmediateAfterTheDataPostedBeforeIt() {
+        Link link = connect();
+        byte[] content = pattern(1, 1 << 20);
+        Buffer target = buffer(link.host(), REMOTE_WRITE, new byte[content.length]);
+        List<byte[]> seen = new ArrayList<>();
+        link.host().events().onArrival = () -> seen.add(target.bytes());
+
+        TransferList write = whole(WRITE, buffer(link.server(), LOCAL, content), target);
+        assertThat(link.server().lane().post(write, 0)).isEqualTo(1);
+        pollUntil(() -> link.server().lane().tryNotify(0xfedcba98), link);
+        pollUntil(() -> !seen.isEmpty(), link);
+        assertThat(link.host().events().immediates).containsExactly(0xfedcba98);
+        assertThat(seen.getFirst()).isEqualTo(content);
+    }
+
+    @Test
+    void readsFromReadOnlyPages(@TempDir Path folder) throws IOException {
+        Link link = connect();
+        byte[] content = pattern(1, 3 * PAGE);
+        try (FileChannel file = FileChannel.open(Files.write(folder.resolve("pages"), content))) {
+            MemorySegment pages = file.map(FileChannel.MapMode.READ_ONLY, 0, content.length, arena);
+            Buffer source = new Buffer(pages, link.host().transport().register(pages, REMOTE_READ));
+            Buffer staging = buffer(link.server(), LOCAL, new byte[content.length]);
+            transfer(link.server(), whole(READ, staging, source));
+            assertThat(staging.bytes()).isEqualTo(content);
+        }
+    }
+
+    @Test
+    void losesTheLaneOnAWrongKey() {
+        Link link = connect();
+        Buffer target = buffer(link.host(), REMOTE_WRITE, new byte[PAGE]);
+        assertViolation(link, WRITE, target.memory(), target.region().key() ^ 0x5a5a5a);
+    }
+
+    @Test
+    void losesTheLaneOnARangePastTheRegion() {
+        Link link = connect();
+        MemorySegment memory = arena.allocate(PAGE);
+        Region region = link.host().transport().register(memory.asSlice(0, PAGE - 1), REMOTE_WRITE);
+        assertViolation(link, WRITE, memory, region.key());
+    }
+
+    @Test
+    void losesTheLaneOnARangeBeforeTheRegion() {
+        Link link = connect();
+        MemorySegment memory = arena.allocate(PAGE);
+        Region region = link.host().transport().register(memory.asSlice(1), REMOTE_WRITE);
+        assertViolation(link, WRITE, memory, region.key());
+    }
+
+    @Test
+    void losesTheLaneOnAWriteToAReadableRegion() {
+        Link link = connect();
+        Buffer target = buffer(link.host(), REMOTE_READ, new byte[PAGE]);
+        assertViolation(link, WRITE, target.memory(), target.region().key());
+    }
+
+    @Test
+    void losesTheLaneOnAReadOfAWritableRegion() {
+        Link link = connect();
+        Buffer source = buffer(link.host(), REMOTE_WRITE, new byte[PAGE]);
+        assertViolation(link, READ, source.memory(), source.region().key());
+    }
+
+    @Test
+    void losesTheLaneOnADeregisteredRegion() {
+        Link link = connect();
+        Buffer target = buffer(link.host(), REMOTE_WRITE, new byte[PAGE]);
+        target.region().close();
+        assertViolation(link, WRITE, target.memory(), target.region().key());
+    }
+
+    @Test
+    void tellsThePeerOfAClose() {
+        Link closedByHost = connect();
+        Link closedByServer = connect();
+        closedByHost.host().lane().close();
+        closedByServer.server().lane().close();
+        pollUntil(closedByHost.server().events()::isLost, closedByHost);
+        pollUntil(closedByServer.host().events()::isLost, closedByServer);
+        assertThat(closedByHost.server().events().losses)
+                .singleElement()
+                .asString()
+                .isNotBlank();
+        assertThat(closedByHost.host().events().losses).isEmpty();
+        assertThat(closedByServer.server().events().losses).isEmpty();
+    }
+
+    @Test
+    void connectsToAServerThatListensLater() {
+        server.close();
+        CompletableFuture<End> host = startConnecting(open());
+        // While this attempt runs out of time, the first one is refused too.
+        assertThatThrownBy(() -> open().connect(address.endpoint(), Duration.ofMillis(200), new Recorder()))
+                .isInstanceOf(TransportException.class);
+        server = open();
+        assertThat(listen(server, address.endpoint())).isEqualTo(address);
+        assertWorks(finishConnecting(host));
+    }
+
+    @Test
+    void namesTheAddressWhenNobodyListens() {
+        server.close();
+        assertThatThrownBy(() -> open().connect(address.endpoint(), Duration.ofMillis(200), new Recorder()))
+                .isInstanceOf(TransportException.class)
+                .hasMessageContainingAll("timed out", address.toString());
+    }
+
+    @Test
+    void timesOutOnAServerThatDoesNotPoll() {
+        assertThatThrownBy(() -> open().connect(address.endpoint(), Duration.ofMillis(200), new Recorder()))
+                .isInstanceOf(TransportException.class)
+                .hasMessageContainingAll("timed out", address.toString());
+    }
+
+    @Test
+    void refusesAnEndpointThatIsTaken() {
+        assertThatThrownBy(() -> listen(open(), address.endpoint()))
+                .isInstanceOf(TransportException.class)
+                .hasMessageContaining(address.endpoint());
+        assertWorks(connect());
+    }
+
+    @Test
+    void wakesForEveryMessage() {
+        Link link = connect();
+        int rounds = 200;
+        CompletableFuture<Void> echo = CompletableFuture.runAsync(
+                () -> IntStream.range(0, rounds).forEach(round -> {
+                    sleepUntil(() -> link.host().events().messages.size() > round, link.host());
+                    sleepUntil(() -> link.host().lane().trySend(pattern(round, 8)), link.host());
+                }),
+                background);
+        IntStream.range(0, rounds).forEach(round -> {
+            sleepUntil(() -> link.server().lane().trySend(pattern(round, 8)), link.server());
+            sleepUntil(() -> link.server().events().messages.size() > round, link.server());
+        });
+        assertThat(echo).succeedsWithin(DEADLINE);
+    }
+
+    @Test
+    void wakesForANewPeer() {
+        CompletableFuture<End> host = startConnecting(open());
+        sleepUntil(() -> !accepted.isEmpty(), server);
+        assertWorks(finishConnecting(host));
+    }
+
+    @Test
+    void wakesWhenADeclinedSendMaySucceed() {
+        Link link = connect();
+        int sent = fill(link.host(), i -> link.host().lane().trySend(pattern(i, 8)));
+        CompletableFuture<Void> reader = CompletableFuture.runAsync(
+                () -> sleepUntil(() -> link.server().events().messages.size() > sent, server), background);
+        sleepUntil(() -> link.host().lane().trySend(pattern(sent, 8)), link.host());
+        assertThat(reader).succeedsWithin(DEADLINE);
+    }
+
+    @Test
+    void returnsItsDescriptorsAfterManyConnects() {
+        connectAndLeave();
+        int before = openDescriptors();
+        for (int i = 0; i < 30; i++) {
+            connectAndLeave();
+        }
+        pollUntil(() -> openDescriptors() <= before, server);
+        assertWorks(connect());
+    }
+
+    private void connectAndLeave() {
+        Link link = connect();
+        buffer(link.host(), REMOTE_READ, new byte[PAGE]);
+        link.host().transport().close();
+        pollUntil(link.server().events()::isLost, server);
+    }
+
+    private static int openDescriptors() {
+        return new File("/proc/self/fd").list().length;
+    }
+
+    /** Sends until the lane declines, while the peer makes no call. Returns how many it took. */
+    private static int fill(End end, IntPredicate trySend) {
+        pollUntil(() -> trySend.test(0), end.transport());
+        int sent = 1;
+        for (; sent < FLOOD && trySend.test(sent); sent++) {
+            end.transport().poll();
+        }
+        assertThat(sent).as("sends before the lane declined").isLessThan(FLOOD);
+        return sent;
+    }
+
+    private static void sleepUntil(BooleanSupplier condition, End end) {
+        sleepUntil(condition, end.transport());
+    }
+
+    /** Each wait may last until the deadline, so one missed wake-up fails the test. */
+    private static void sleepUntil(BooleanSupplier condition, Transport transport) {
+        long deadlineNs = System.nanoTime() + DEADLINE.toNanos();
+        while (!condition.getAsBoolean()) {
+            transport.await(DEADLINE.toNanos());
+            assertThat(deadlineNs - System.nanoTime()).as("time left on waking").isPositive();
+            transport.poll();
+        }
+    }
+
+    private void assertRoundTrip(int bytes) {
+        Link link = connect();
+        byte[] content = pattern(1, bytes);
+        Buffer source = buffer(link.host(), REMOTE_READ, content);
+        Buffer target = buffer(link.host(), REMOTE_WRITE, new byte[bytes]);
+        Buffer staging = buffer(link.server(), LOCAL, new byte[bytes]);
+        transfer(link.server(), whole(READ, staging, source));
+        transfer(link.server(), whole(WRITE, staging, target));
+        assertThat(Arrays.mismatch(target.bytes(), content))
+                .as("first wrong byte")
+                .isEqualTo(-1);
+    }
+
+    /** Tries to move a page of zeros on the host, and expects both ends to lose this lane and nothing else. */
+    void assertViolation(Link link, Direction direction, MemorySegment remote, long key) {
+        Link bystander = connect();
+        Buffer staging = buffer(link.server(), LOCAL, pattern(1, PAGE));
+        TransferList transfers = new TransferList(staging.region());
+        transfers.reset(direction, key);
+        transfers.add(staging.address(), remote.address(), PAGE);
+        link.server().lane().post(transfers, 0);
+
+        pollUntil(() -> link.server().events().isLost() && link.host().events().isLost(), link);
+        assertThat(link.server().events().losses).singleElement().asString().contains("access");
+        assertThat(link.server().events().completions).isZero();
+        assertThat(remote.toArray(JAVA_BYTE)).isEqualTo(new byte[PAGE]);
+        assertThat(staging.bytes()).isEqualTo(pattern(1, PAGE));
+        assertWorks(bystander);
+    }
+}
