@@ -7,13 +7,14 @@ BUILD ?= target/native
 SOURCES := $(wildcard src/main/c/*.c src/main/c/*/*.c)
 HEADERS := $(wildcard src/main/c/*.h src/main/c/*/*.h)
 OBJECTS := $(SOURCES:src/main/c/%.c=$(BUILD)/objects/%.o)
+TEST_SOURCES := $(wildcard src/test/c/*.c)
 EXPORTS := src/main/c/exports.map
 
 LANGUAGE_FLAGS := -std=gnu11 -D_GNU_SOURCE= -Isrc/main/c -Wall -Wextra -Werror
 # BlueField's default image has 64 KiB pages.
 LINK_FLAGS := -shared -Wl,--version-script=$(EXPORTS) -Wl,-z,max-page-size=65536
 
-.PHONY: all lint clean
+.PHONY: all test-programs lint clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/libbluejay-transport.so $(BUILD)/libbluejay-transport.a
@@ -30,10 +31,16 @@ $(BUILD)/objects/%.o: src/main/c/%.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE_FLAGS) -O2 -g -fPIC -MMD -MP $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
+test-programs: $(TEST_SOURCES:src/test/c/%.c=$(BUILD)/tests/%)
+
+$(BUILD)/tests/%: src/test/c/%.c $(BUILD)/libbluejay-transport.a
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE_FLAGS) -O2 -g $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ -libverbs -lrdmacm
+
 # One file a run: clang-tidy 14 carries its model of va_list from one file into the next, and then reports falsely.
 lint:
-	clang-format --dry-run -Werror $(SOURCES) $(HEADERS)
-	printf '%s\n' $(SOURCES) | xargs -I{} clang-tidy --quiet {} -- $(LANGUAGE_FLAGS) -fno-caret-diagnostics
+	clang-format --dry-run -Werror $(SOURCES) $(TEST_SOURCES) $(HEADERS)
+	printf '%s\n' $(SOURCES) $(TEST_SOURCES) | xargs -I{} clang-tidy --quiet {} -- $(LANGUAGE_FLAGS) -fno-caret-diagnostics
 
 clean:
 	$(RM) -r $(BUILD)

@@ -37,6 +37,8 @@
               <arguments>
                 <argument>--silent</argument>
                 <argument>--jobs=4</argument>
+                <argument>all</argument>
+                <argument>test-programs</argument>
               </arguments>
             </configuration>
           </execution>

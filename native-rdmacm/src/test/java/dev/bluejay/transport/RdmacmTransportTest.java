@@ -3,11 +3,12 @@ package dev.bluejay.transport;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 
 class RdmacmTransportTest extends TransportContract {
-    @BeforeAll
-    static void needsADevice() {
+    @BeforeEach
+    @Override
+    void startServer() {
         NativeTransport.Suggestion suggestion = NativeTransport.suggest();
         if (Boolean.getBoolean("bluejay.requireRdma")) {
             assertThat(suggestion.provider()).as(suggestion.reason()).isEqualTo("rdmacm");
@@ -15,6 +16,7 @@ class RdmacmTransportTest extends TransportContract {
         assumeTrue(
                 suggestion.provider().equals("rdmacm"),
                 suggestion.reason() + "; run this under scripts/soft-roce to get a device");
+        super.startServer();
     }
 
     @Override
