@@ -16,6 +16,24 @@ public record HostBuffer(long address, long lengthBytes, long key, Datatype data
         return blocks instanceof Blocks.Even;
     }
 
+    /**
+     * How far from the start the blocks of so many members reach.
+     *
+     * @throws ArithmeticException if that overflows
+     */
+    public long usedBytes(int members) {
+        if (isEven()) {
+            return Math.multiplyExact(Math.multiplyExact(blocks.count(0), members), datatype.bytes());
+        }
+        long end = 0;
+        for (int member = 0; member < members; member++) {
+            if (blocks.count(member) > 0) {
+                end = Math.max(end, Math.addExact(blocks.displacement(member), blocks.count(member)));
+            }
+        }
+        return Math.multiplyExact(end, datatype.bytes());
+    }
+
     /** Says why this cannot be the buffer of a group with so many members, in words that follow "the buffer". */
     @Nullable
     String findFlaw(int members) {
@@ -26,31 +44,19 @@ public record HostBuffer(long address, long lengthBytes, long key, Datatype data
         if (blocks instanceof Blocks.Uneven uneven && uneven.members() != members) {
             return "has " + uneven.members() + " counts for " + members + " ranks";
         }
+        for (int member = 0; member < (isEven() ? 1 : members); member++) {
+            if (blocks.count(member) < 0) {
+                return "has the negative count " + blocks.count(member);
+            }
+            if (blocks.count(member) > 0 && blocks.displacement(member) < 0) {
+                return "has the negative displacement " + blocks.displacement(member);
+            }
+        }
         try {
-            return findOverrun(members);
+            long usedBytes = usedBytes(members);
+            return usedBytes > lengthBytes ? "holds " + lengthBytes + " bytes, but its blocks need " + usedBytes : null;
         } catch (ArithmeticException _) {
             return "has counts whose size in bytes overflows 64 bits";
         }
-    }
-
-    private @Nullable String findOverrun(int members) {
-        long neededBytes = 0;
-        // Of even blocks, the last one ends furthest.
-        for (int member = isEven() ? members - 1 : 0; member < members; member++) {
-            long count = blocks.count(member);
-            if (count < 0) {
-                return "has the negative count " + count;
-            }
-            if (count > 0 && !isEven() && blocks.displacement(member) < 0) {
-                return "has the negative displacement " + blocks.displacement(member);
-            }
-            if (count > 0) {
-                long end = isEven()
-                        ? Math.multiplyExact(count, members)
-                        : Math.addExact(blocks.displacement(member), count);
-                neededBytes = Math.max(neededBytes, Math.multiplyExact(end, datatype.bytes()));
-            }
-        }
-        return neededBytes > lengthBytes ? "holds " + lengthBytes + " bytes, but its blocks need " + neededBytes : null;
     }
 }
