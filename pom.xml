@@ -24,7 +24,8 @@
     <maven.compiler.release>25</maven.compiler.release>
     <protobuf.version>4.36.2</protobuf.version>
     <slf4j.version>2.0.17</slf4j.version>
-    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone>
+    <!-- Two checks are off: hot paths keep lambdas in fields so as not to allocate them, and whatever spins yields. -->
+    <errorprone>-Xplugin:ErrorProne -Xep:UnnecessaryLambda:OFF -Xep:ThreadPriorityCheck:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone>
     <nullaway>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.bluejay -XepOpt:NullAway:JSpecifyMode=true</nullaway>
   </properties>
 

@@ -1,0 +1,10 @@
+package dev.bluejay.server.exchange;
+
+/** The servers' MPI has failed. No server can go on after that. */
+public final class ExchangeException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    ExchangeException(String action, Throwable cause) {
+        super("cannot " + action + ": " + cause.getMessage(), cause);
+    }
+}

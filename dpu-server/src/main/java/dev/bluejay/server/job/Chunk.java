@@ -1,0 +1,113 @@
+package dev.bluejay.server.job;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.bluejay.server.exchange.Shares;
+import dev.bluejay.server.exchange.Team;
+import dev.bluejay.server.plan.ChunkLayout;
+import dev.bluejay.transport.Direction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A slot, and the chunk that is passing through it: read, then exchanged, then written. A chunk writes the same slice
+ * of the same blocks that it has finished reading, which is what makes calls in place safe.
+ */
+final class Chunk {
+    private final Staging.Slot slot;
+    private final Shares sent;
+    private final Shares received;
+    private final HostTransfers transfers;
+
+    private @Nullable Passage passage;
+    private long number;
+    private Team.@Nullable Collective collective;
+
+    Chunk(Staging.Slot slot, int servers) {
+        this.slot = slot;
+        sent = new Shares(servers);
+        received = new Shares(servers);
+        transfers = new HostTransfers(slot);
+    }
+
+    void postReads(Passage next) {
+        passage = next;
+        number = next.startChunk();
+        next.layout.placeShares(number, sent, received);
+        transfers.begin(next.job, Direction.READ);
+        if (!next.isSpoiled()) {
+            next.layout.forEachOutgoing(number, sent, regroups() ? transfers.readWhole : transfers.direct);
+            transfers.post(next.job);
+        }
+    }
+
+    boolean transfersHaveEnded() {
+        return transfers.haveEnded();
+    }
+
+    void postExchange() {
+        Passage current = passage();
+        int failedLocal = transfers.findFailed();
+        if (failedLocal >= 0) {
+            current.spoil(current.job.placement().rankOf(failedLocal));
+        }
+        if (regroups() && !current.isSpoiled()) {
+            transfers.rewind();
+            current.layout.forEachOutgoing(number, sent, transfers.sortForSending);
+        }
+        putStatus(current);
+        collective = current.layout.hasEqualShares()
+                ? current.team().postEqual(slot.sendArea(), slot.receiveArea(), sent.bytes(0))
+                : current.team().postUnequal(slot.sendArea(), sent, slot.receiveArea(), received);
+    }
+
+    boolean testExchange() {
+        return requireNonNull(collective).test();
+    }
+
+    /** A write that fails spoils nothing: its own session has ended, and no other rank depends on it. */
+    void postWrites() {
+        Passage current = passage();
+        checkStatus(current);
+        transfers.begin(current.job, Direction.WRITE);
+        if (!current.isSpoiled()) {
+            current.layout.forEachIncoming(
+                    number, sent, received, regroups() ? transfers.writeWhole : transfers.direct);
+            transfers.post(current.job);
+        }
+    }
+
+    /** Frees the slot, and returns whose chunk it held. */
+    Passage end() {
+        Passage ended = passage();
+        ended.endChunk();
+        passage = null;
+        collective = null;
+        return ended;
+    }
+
+    private void putStatus(Passage current) {
+        for (int peer = 0; peer < current.layout.plan().peers(); peer++) {
+            int offset = ChunkLayout.statusOffset(sent, peer);
+            if (offset >= 0) {
+                slot.sendArea().putInt(offset, current.lostRank());
+            }
+        }
+    }
+
+    private void checkStatus(Passage current) {
+        for (int peer = 0; peer < current.layout.plan().peers(); peer++) {
+            int offset = ChunkLayout.statusOffset(received, peer);
+            if (offset >= 0 && slot.receiveArea().getInt(offset) != Passage.NO_RANK) {
+                current.spoil(slot.receiveArea().getInt(offset));
+            }
+        }
+    }
+
+    private boolean regroups() {
+        return passage().layout.plan().regroups();
+    }
+
+    private Passage passage() {
+        return requireNonNull(passage);
+    }
+}

@@ -1,0 +1,89 @@
+package dev.bluejay.server.job;
+
+import dev.bluejay.protocol.ControlMessage.JobId;
+import dev.bluejay.protocol.Fault;
+import dev.bluejay.server.plan.Placement;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One host communicator, and those of its jobs that have no verdict yet. Requests match in the order of posting. */
+final class Group {
+    private final long id;
+    private final Placement placement;
+    private final long[] nextSequence;
+    private final BitSet joined = new BitSet();
+    private final BitSet open = new BitSet();
+    private final Map<Long, Job> waiting = new LinkedHashMap<>();
+    private @Nullable Fault fault;
+
+    Group(long id, Placement placement) {
+        this.id = id;
+        this.placement = placement;
+        nextSequence = new long[placement.locals()];
+    }
+
+    long id() {
+        return id;
+    }
+
+    Placement placement() {
+        return placement;
+    }
+
+    /** Why no job of this group can run any more. */
+    @Nullable
+    Fault fault() {
+        return fault;
+    }
+
+    /** Declines a member that has joined before. */
+    boolean tryJoin(int local) {
+        if (joined.get(local)) {
+            return false;
+        }
+        joined.set(local);
+        open.set(local);
+        return true;
+    }
+
+    boolean isOpenTo(int local) {
+        return local >= 0 && open.get(local);
+    }
+
+    void leave(int local) {
+        open.clear(local);
+    }
+
+    /** The job that this member's next request belongs to. */
+    Job nextJobOf(int local) {
+        long sequence = nextSequence[local]++;
+        Job job = waiting.get(sequence);
+        if (job == null) {
+            job = new Job(new JobId(id, sequence), placement);
+            waiting.put(sequence, job);
+        }
+        return job;
+    }
+
+    /** Gives up a job whose verdict has come, unless a departure has taken it first. */
+    @Nullable
+    Job take(long sequence) {
+        return waiting.remove(sequence);
+    }
+
+    /** Ends the group, and gives up all its waiting jobs. */
+    List<Job> breakUp(Fault cause) {
+        fault = cause;
+        List<Job> jobs = List.copyOf(waiting.values());
+        waiting.clear();
+        return jobs;
+    }
+
+    /** Whether the server can forget the group. A broken one is found broken again if a late member opens it. */
+    boolean isSpent() {
+        return waiting.isEmpty() && open.isEmpty() && (fault != null || joined.cardinality() == placement.locals());
+    }
+}

@@ -1,0 +1,134 @@
+package dev.bluejay.server.job;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.bluejay.protocol.ControlMessage.JobId;
+import dev.bluejay.protocol.ControlMessage.Report;
+import dev.bluejay.protocol.ControlMessage.Ticket;
+import dev.bluejay.protocol.Fault;
+import dev.bluejay.protocol.HostMessage.Request;
+import dev.bluejay.protocol.Sizes;
+import dev.bluejay.server.plan.ChunkLayout;
+import dev.bluejay.server.plan.Placement;
+import dev.bluejay.server.plan.Plan;
+import dev.bluejay.server.session.Session;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One alltoall on one server: the requests of the group's local members, and their one outcome. */
+final class Job {
+    enum State {
+        /** Some local members have yet to post. */
+        GATHERING,
+        /** Reported to the coordinator. */
+        READY,
+        /** It has a ticket, so it takes its turn in every chunk, whatever happens. */
+        RUNNING,
+        DONE,
+        FAILED
+    }
+
+    private record Part(
+            Session session, int cookie, @Nullable Request request) {}
+
+    private final JobId id;
+    private final Placement placement;
+    private final @Nullable Part[] parts;
+
+    private State state = State.GATHERING;
+    private int posted;
+    private Sizes sizes = Sizes.NONE;
+    private @Nullable Fault fault;
+
+    Job(JobId id, Placement placement) {
+        this.id = id;
+        this.placement = placement;
+        parts = new Part[placement.locals()];
+    }
+
+    JobId id() {
+        return id;
+    }
+
+    State state() {
+        return state;
+    }
+
+    Placement placement() {
+        return placement;
+    }
+
+    Session session(int local) {
+        return requireNonNull(parts[local]).session();
+    }
+
+    Request request(int local) {
+        return requireNonNull(requireNonNull(parts[local]).request());
+    }
+
+    void add(int local, Session session, Request request) {
+        Fault found = request.findFault(placement.members().size());
+        if (found != null) {
+            addBad(local, session, request.cookie(), found);
+        } else {
+            sizes = sizes.plus(placement.sizesOf(local, request));
+            addPart(local, new Part(session, request.cookie(), request));
+        }
+    }
+
+    void addBad(int local, Session session, int cookie, Fault cause) {
+        if (fault == null) {
+            fault = cause.ofRank(session.rank());
+        }
+        addPart(local, new Part(session, cookie, null));
+    }
+
+    Report report(int server, int areaBytes) {
+        return new Report(
+                id, server, placement.servers().size(), placement.digest(), parts.length, areaBytes, sizes, fault);
+    }
+
+    /** Takes the ticket, and returns how the chunks are laid out. */
+    ChunkLayout start(Ticket ticket, int areaBytes) {
+        move(state == State.READY, State.RUNNING);
+        List<Request> requests = new ArrayList<>(parts.length);
+        for (int local = 0; local < parts.length; local++) {
+            requests.add(request(local));
+        }
+        Plan plan = new Plan(
+                placement.servers().size(), ticket.largestBytes(), ticket.sliceBytes(), ticket.windowServers());
+        return new ChunkLayout(plan, placement, requests, ticket.even(), areaBytes);
+    }
+
+    void succeed() {
+        move(state == State.RUNNING, State.DONE);
+        for (int local = 0; local < parts.length; local++) {
+            session(local).succeed(request(local).cookie());
+        }
+    }
+
+    /** Fails the members that have posted. No transfer of the job may be in flight. */
+    void fail(Fault cause) {
+        move(state != State.DONE && state != State.FAILED, State.FAILED);
+        for (Part part : parts) {
+            if (part != null) {
+                part.session().fail(part.cookie(), cause);
+            }
+        }
+    }
+
+    private void addPart(int local, Part part) {
+        move(
+                state == State.GATHERING && parts[local] == null,
+                ++posted == parts.length ? State.READY : State.GATHERING);
+        parts[local] = part;
+    }
+
+    private void move(boolean allowed, State next) {
+        if (!allowed) {
+            throw new IllegalStateException(id + " cannot go from " + state + " to " + next);
+        }
+        state = next;
+    }
+}

@@ -1,0 +1,54 @@
+package dev.bluejay.server.job;
+
+import dev.bluejay.transport.Access;
+import dev.bluejay.transport.Region;
+import dev.bluejay.transport.Transport;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The memory that all chunks pass through. It is registered once, and cut into slots of one size. */
+public final class Staging {
+    /** The least that is of any use: it gives each area one page. */
+    public static final long MIN_BYTES = 64 << 10;
+
+    /** Offsets in a slot are ints, as MPI's displacements are. */
+    public static final long MAX_BYTES = 8L << 30;
+
+    private static final int SLOTS = 8;
+    private static final int AREA_ALIGNMENT = 4096;
+
+    /** One chunk's memory: the area that MPI sends from, then the area that it receives into. */
+    record Slot(Region region, MemorySegment memory, ByteBuffer sendArea, ByteBuffer receiveArea) {}
+
+    private final int areaBytes;
+    private final List<Slot> slots;
+
+    public Staging(Transport transport, MemorySegment memory) {
+        if (memory.byteSize() < MIN_BYTES || memory.byteSize() > MAX_BYTES) {
+            throw new IllegalArgumentException("staging of " + memory.byteSize() + " bytes");
+        }
+        areaBytes = (int) (memory.byteSize() / SLOTS / 2) & -AREA_ALIGNMENT;
+        Region region = transport.register(memory, Access.LOCAL);
+        slots = IntStream.range(0, SLOTS)
+                .mapToObj(index -> slot(region, memory.asSlice(2L * areaBytes * index, 2L * areaBytes)))
+                .toList();
+    }
+
+    int areaBytes() {
+        return areaBytes;
+    }
+
+    List<Slot> slots() {
+        return slots;
+    }
+
+    private Slot slot(Region region, MemorySegment memory) {
+        return new Slot(
+                region,
+                memory,
+                memory.asSlice(0, areaBytes).asByteBuffer(),
+                memory.asSlice(areaBytes).asByteBuffer());
+    }
+}

@@ -1,0 +1,21 @@
+package dev.bluejay.server.session;
+
+import dev.bluejay.protocol.ControlMessage.Departure;
+import dev.bluejay.protocol.HostMessage.BadRequest;
+import dev.bluejay.protocol.HostMessage.OpenGroup;
+import dev.bluejay.protocol.HostMessage.Request;
+import dev.bluejay.protocol.ProtocolException;
+
+/** Receives what admitted sessions ask for. A {@link ProtocolException} ends the session that asked. */
+public interface SessionHandler {
+    void onOpenGroup(Session session, OpenGroup open) throws ProtocolException;
+
+    void onRequest(Session session, Request request) throws ProtocolException;
+
+    void onBadRequest(Session session, BadRequest request) throws ProtocolException;
+
+    void onCloseGroup(Session session, long group) throws ProtocolException;
+
+    /** The session's last event. */
+    void onEnded(Session session, Departure departure);
+}

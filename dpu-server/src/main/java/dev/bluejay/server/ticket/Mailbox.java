@@ -1,0 +1,54 @@
+package dev.bluejay.server.ticket;
+
+import dev.bluejay.protocol.ControlCodec;
+import dev.bluejay.protocol.ControlMessage;
+import dev.bluejay.server.exchange.Exchange;
+import java.util.ArrayDeque;
+import java.util.function.Consumer;
+
+/** Control messages between servers. Those to this server itself skip the exchange, but wait for the next poll too. */
+public final class Mailbox {
+    private final Exchange exchange;
+    private final ArrayDeque<ControlMessage> inbox = new ArrayDeque<>();
+    private final Consumer<byte[]> receiver = bytes -> inbox.add(ControlCodec.decode(bytes));
+
+    public Mailbox(Exchange exchange) {
+        this.exchange = exchange;
+    }
+
+    /** This server's number. */
+    public int server() {
+        return exchange.server();
+    }
+
+    public int servers() {
+        return exchange.servers();
+    }
+
+    public void send(int server, ControlMessage message) {
+        if (server == exchange.server()) {
+            inbox.add(message);
+        } else {
+            exchange.send(server, ControlCodec.encode(message));
+        }
+    }
+
+    /** Delivers what has arrived, and what the handler sends to this server meanwhile. */
+    public int poll(Consumer<ControlMessage> handler) {
+        // Asking the exchange costs a system call, which would only delay what is here already.
+        if (inbox.isEmpty()) {
+            exchange.pollMessages(receiver);
+        }
+        int work = 0;
+        for (; !inbox.isEmpty(); work++) {
+            handler.accept(inbox.remove());
+        }
+        return work;
+    }
+
+    void broadcast(ControlMessage message) {
+        for (int server = 0; server < exchange.servers(); server++) {
+            send(server, message);
+        }
+    }
+}
