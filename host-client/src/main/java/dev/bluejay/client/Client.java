@@ -1,0 +1,124 @@
+package dev.bluejay.client;
+
+import dev.bluejay.protocol.HostMessage.Hello;
+import dev.bluejay.protocol.Limits;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What all groups of a process share: its session, its memory, and the one lock over them. A rank joins its run once, so
+ * the session lasts until the process exits.
+ */
+final class Client {
+    private static final long EXIT_LOCK_TIMEOUT_S = 2;
+
+    private static @Nullable Client instance;
+
+    /** Fair, or a waiting thread would keep others from posting. */
+    private final Lock lock = new ReentrantLock(true);
+
+    private final HostMemory memory = new HostMemory(this);
+    private final int rank;
+    private final @Nullable Session session;
+    private final @Nullable Path tallyFolder;
+    private long succeededCalls;
+    private long failedCalls;
+
+    private Client(Settings settings, int rank, int ranks) {
+        this.rank = rank;
+        tallyFolder = settings.tallyFolder();
+        session = settings.offloads() ? connect(settings, rank, ranks) : null;
+    }
+
+    /** Returns the process's client, connecting it the first time. */
+    static synchronized Client join(int rank, int ranks) {
+        if (instance == null) {
+            instance = new Client(new Settings(System.getenv()), rank, ranks);
+            Runtime.getRuntime().addShutdownHook(new Thread(instance::onExit, "bluejay-exit"));
+        }
+        return instance;
+    }
+
+    /** There is none with {@code BLUEJAY_MODE=off}. */
+    @Nullable
+    Session session() {
+        return session;
+    }
+
+    HostMemory memory() {
+        return memory;
+    }
+
+    Lock lock() {
+        return lock;
+    }
+
+    void locked(Runnable action) {
+        lock.lock();
+        try {
+            action.run();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    void count(boolean succeeded) {
+        if (succeeded) {
+            succeededCalls++;
+        } else {
+            failedCalls++;
+        }
+    }
+
+    private static Session connect(Settings settings, int rank, int ranks) {
+        if (isLibbluejayLoaded()) {
+            throw new BluejayException(
+                    "libbluejay is loaded and takes this rank's place; use bluejay run --no-preload with the Java client");
+        }
+        Hello hello = new Hello(Limits.VERSION, settings.secret(), rank, ranks);
+        return Session.open(settings.serverOf(rank, ranks), hello, settings.connectTimeout());
+    }
+
+    private static boolean isLibbluejayLoaded() {
+        try {
+            return Files.readString(Path.of("/proc/self/maps"), StandardCharsets.ISO_8859_1)
+                    .contains("/libbluejay.so");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void onExit() {
+        try {
+            // A thread that waits for a stopped server holds the lock, and must not keep the process from exiting.
+            if (lock.tryLock(EXIT_LOCK_TIMEOUT_S, TimeUnit.SECONDS)) {
+                try {
+                    leave();
+                } finally {
+                    lock.unlock();
+                }
+            }
+        } catch (IOException | InterruptedException e) {
+            System.err.println("bluejay: rank " + rank + " cannot leave its counts for the summary: " + e);
+        }
+    }
+
+    private void leave() throws IOException {
+        if (session != null) {
+            session.leave();
+        }
+        if (tallyFolder != null) {
+            String outcome = session != null ? "offloaded" : "with mode off";
+            Files.writeString(
+                    tallyFolder.resolve("rank-" + rank),
+                    succeededCalls + " " + outcome + "\n" + failedCalls + " failed\n");
+        }
+    }
+}

@@ -1,0 +1,122 @@
+package dev.bluejay.client;
+
+import dev.bluejay.protocol.Fault;
+import dev.bluejay.transport.TransportException;
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.Lock;
+import java.util.function.BooleanSupplier;
+import mpi.MPI;
+import mpi.MPIException;
+
+/** An open communicator: checks its calls, hands them to its route, and waits for them. */
+final class Group {
+    /** A wait longer than this hardly notices the cost of being woken. */
+    private static final long SPIN_NS = TimeUnit.MILLISECONDS.toNanos(5);
+
+    /** The largest tag that every MPI allows. */
+    private static final int UNUSED_TAG = 32767;
+
+    private final Client client;
+    private final Lock lock;
+    private final Route route;
+    private final int size;
+    private final AtomicInteger pendingCalls = new AtomicInteger();
+    private boolean closed;
+
+    Group(Client client, Route route, int size) {
+        this.client = client;
+        this.lock = client.lock();
+        this.route = route;
+        this.size = size;
+    }
+
+    Client client() {
+        return client;
+    }
+
+    int size() {
+        return size;
+    }
+
+    OffloadRequest post(Call call) {
+        lock.lock();
+        try {
+            if (closed) {
+                throw new IllegalStateException("this Bluejay has been closed");
+            }
+            Fault fault = call.findFault(size);
+            if (fault != null) {
+                throw refuse(fault, begin(MemorySegment.NULL, MemorySegment.NULL));
+            }
+            return start(call.trimmed(size));
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Ends the calls that are over, and gives the host's MPI a turn: a peer may need it before it can post. */
+    void advance() {
+        client.locked(route::poll);
+        try {
+            if (!MPI.isFinalized()) {
+                MPI.COMM_SELF.iProbe(0, UNUSED_TAG);
+            }
+        } catch (MPIException e) {
+            throw new BluejayException(e);
+        }
+    }
+
+    void advanceUntil(BooleanSupplier done) {
+        long startNs = System.nanoTime();
+        client.locked(route::poll);
+        while (!done.getAsBoolean()) {
+            if (System.nanoTime() - startNs < SPIN_NS) {
+                Thread.yield();
+            } else {
+                client.locked(route::nap);
+            }
+            advance();
+        }
+    }
+
+    void onEnded(boolean succeeded) {
+        pendingCalls.decrementAndGet();
+        client.count(succeeded);
+    }
+
+    void close() {
+        advanceUntil(() -> pendingCalls.get() == 0);
+        client.locked(() -> {
+            if (!closed) {
+                closed = true;
+                route.close();
+            }
+        });
+    }
+
+    private PendingCall start(Call call) {
+        PendingCall pending = begin(call.send().memory(), call.receive().memory());
+        try {
+            route.post(call, pending);
+            return pending;
+        } catch (TransportException e) {
+            throw refuse(new Fault(Fault.Kind.NO_MEMORY, String.valueOf(e.getMessage())), pending);
+        }
+    }
+
+    private PendingCall begin(MemorySegment send, MemorySegment receive) {
+        pendingCalls.incrementAndGet();
+        return new PendingCall(
+                this, client.memory().lease(send), client.memory().lease(receive));
+    }
+
+    /** The call keeps its place in the group's order, but the program gets no request, so its buffers are free at once. */
+    private BluejayException refuse(Fault fault, PendingCall pending) {
+        pending.sendLease().release();
+        pending.receiveLease().release();
+        route.postFault(fault, pending);
+        return new BluejayException(fault.cause());
+    }
+}

@@ -1,0 +1,66 @@
+package dev.bluejay.client;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.bluejay.protocol.Blocks;
+import dev.bluejay.protocol.Datatype;
+import dev.bluejay.protocol.HostBuffer;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.Map;
+import mpi.MPI;
+import org.jspecify.annotations.Nullable;
+
+/** The send or receive arguments of a call, as the program gave them. */
+record Operand(MemorySegment memory, Blocks blocks, mpi.Datatype type) {
+    private static final Map<mpi.Datatype, Datatype> WIRE_TYPES = Map.ofEntries(
+            Map.entry(MPI.BYTE, Datatype.BYTE),
+            Map.entry(MPI.BOOLEAN, Datatype.BYTE),
+            Map.entry(MPI.PACKED, Datatype.BYTE),
+            Map.entry(MPI.CHAR, Datatype.INT16),
+            Map.entry(MPI.SHORT, Datatype.INT16),
+            Map.entry(MPI.INT, Datatype.INT32),
+            Map.entry(MPI.LONG, Datatype.INT64),
+            Map.entry(MPI.FLOAT, Datatype.FLOAT32),
+            Map.entry(MPI.DOUBLE, Datatype.FLOAT64),
+            Map.entry(MPI.FLOAT_COMPLEX, Datatype.COMPLEX64),
+            Map.entry(MPI.DOUBLE_COMPLEX, Datatype.COMPLEX128),
+            Map.entry(MPI.INT2, Datatype.INT32_PAIR),
+            Map.entry(MPI.FLOAT_INT, Datatype.FLOAT32_INT32));
+
+    static Operand even(@Nullable MemorySegment memory, long count, mpi.Datatype type) {
+        return new Operand(requireNonNullElse(memory, MemorySegment.NULL), new Blocks.Even(count), type);
+    }
+
+    /** Arrays may be longer than the group. One that is too short gives a short table, which validation reports. */
+    static Operand uneven(
+            @Nullable MemorySegment memory, int[] counts, int[] displacements, mpi.Datatype type, int members) {
+        int entries = Math.min(members, Math.min(counts.length, displacements.length));
+        Blocks blocks = new Blocks.Uneven(
+                Arrays.stream(counts, 0, entries).asLongStream().toArray(),
+                Arrays.stream(displacements, 0, entries).asLongStream().toArray());
+        return new Operand(requireNonNullElse(memory, MemorySegment.NULL), blocks, type);
+    }
+
+    /** Says why this cannot be put into a request at all, in words that follow "the buffer". */
+    @Nullable
+    String findFlaw() {
+        if (!WIRE_TYPES.containsKey(type)) {
+            return "has an unknown datatype; use a predefined one without padding";
+        }
+        if (!memory.isNative()) {
+            return "is on the Java heap; use Bluejay.allocate, a direct buffer or a native segment";
+        }
+        return memory.scope().isAlive() ? null : "has been closed";
+    }
+
+    HostBuffer describe(long key) {
+        return new HostBuffer(memory.address(), memory.byteSize(), key, requireNonNull(WIRE_TYPES.get(type)), blocks);
+    }
+
+    /** The same, without the memory past its last block, which no server has any business with. */
+    Operand trimmed(int members) {
+        return new Operand(memory.asSlice(0, describe(0).usedBytes(members)), blocks, type);
+    }
+}

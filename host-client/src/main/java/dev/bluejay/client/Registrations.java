@@ -1,0 +1,45 @@
+package dev.bluejay.client;
+
+import dev.bluejay.transport.Access;
+import dev.bluejay.transport.Region;
+import java.lang.foreign.MemorySegment;
+import java.util.EnumMap;
+import java.util.Map;
+
+/** The regions over one piece of memory: one for each kind of access, made on first use and closed with the last hold. */
+final class Registrations {
+    private final MemorySegment memory;
+    private final Map<Access, Region> regions = new EnumMap<>(Access.class);
+    private int holds;
+
+    Registrations(MemorySegment memory) {
+        this.memory = memory;
+    }
+
+    boolean covers(MemorySegment part) {
+        return part.address() >= memory.address()
+                && part.address() + part.byteSize() <= memory.address() + memory.byteSize();
+    }
+
+    long key(Session session, Access access) {
+        return memory.byteSize() == 0
+                ? 0
+                : regions.computeIfAbsent(access, _ -> session.register(memory, access))
+                        .key();
+    }
+
+    int holds() {
+        return holds;
+    }
+
+    void hold() {
+        holds++;
+    }
+
+    void release() {
+        if (--holds == 0) {
+            regions.values().forEach(Region::close);
+            regions.clear();
+        }
+    }
+}

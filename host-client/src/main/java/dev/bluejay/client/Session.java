@@ -1,0 +1,171 @@
+package dev.bluejay.client;
+
+import dev.bluejay.protocol.HostEncoder;
+import dev.bluejay.protocol.HostMessage;
+import dev.bluejay.protocol.ProtocolException;
+import dev.bluejay.protocol.ServerMessage;
+import dev.bluejay.transport.Access;
+import dev.bluejay.transport.Address;
+import dev.bluejay.transport.Lane;
+import dev.bluejay.transport.LaneListener;
+import dev.bluejay.transport.NativeTransport;
+import dev.bluejay.transport.Region;
+import dev.bluejay.transport.Transport;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** This rank's connection to its server. The caller holds the client's lock. */
+final class Session implements LaneListener {
+    /** Short, since the host's MPI and other threads wait meanwhile. */
+    private static final long NAP_NS = TimeUnit.MILLISECONDS.toNanos(1);
+
+    private static final Duration GOODBYE_TIMEOUT = Duration.ofSeconds(5);
+
+    private final Transport transport;
+    private final Address address;
+    private final Lane lane;
+    private final Map<Integer, PendingCall> pendingByCookie = new HashMap<>();
+    private int nextCookie;
+    private int server = -1;
+    private @Nullable String loss;
+
+    private Session(Transport transport, Address address, Duration timeout) {
+        this.transport = transport;
+        this.address = address;
+        lane = transport.connect(address.endpoint(), timeout, this);
+    }
+
+    static Session open(Address address, HostMessage.Hello hello, Duration timeout) {
+        Transport transport = NativeTransport.open(address.provider());
+        try {
+            Session session = new Session(transport, address, timeout);
+            session.greet(hello, timeout);
+            return session;
+        } catch (RuntimeException e) {
+            transport.close();
+            throw e;
+        }
+    }
+
+    /** The server's number. */
+    int server() {
+        return server;
+    }
+
+    Region register(MemorySegment memory, Access access) {
+        return transport.register(memory, access);
+    }
+
+    /** Returns the cookie whose answer will end the call. */
+    int expect(PendingCall call) {
+        do {
+            nextCookie++;
+        } while (pendingByCookie.putIfAbsent(nextCookie, call) != null);
+        return nextCookie;
+    }
+
+    /** May wait for the server to make room, but never for another rank. */
+    void send(HostMessage message) {
+        for (byte[] bytes : HostEncoder.encode(message)) {
+            while (loss == null && !lane.trySend(bytes)) {
+                nap();
+                poll();
+            }
+        }
+        if (loss != null) {
+            failAll();
+        }
+    }
+
+    void poll() {
+        transport.poll();
+    }
+
+    void nap() {
+        transport.await(NAP_NS);
+    }
+
+    /** Lets the server close the lane, since closing it here could drop the goodbye. */
+    void leave() {
+        if (loss == null
+                && lane.trySend(HostEncoder.encode(new HostMessage.Goodbye()).getFirst())) {
+            pollUntil(() -> false, GOODBYE_TIMEOUT);
+        }
+    }
+
+    @Override
+    public void onImmediate(int cookie) {
+        end(cookie, null);
+    }
+
+    @Override
+    public void onMessage(byte[] message) {
+        try {
+            switch (ServerMessage.decode(message)) {
+                case ServerMessage.Welcome welcome -> server = welcome.server();
+                case ServerMessage.Failure failure ->
+                    end(failure.cookie(), failure.fault().cause());
+                case ServerMessage.Refusal refusal -> lose("ended the session: " + refusal.cause());
+            }
+        } catch (ProtocolException e) {
+            lose("broke the protocol: " + e.getMessage());
+        }
+    }
+
+    @Override
+    public void onCompleted() {
+        throw new IllegalStateException("a host posts no transfers");
+    }
+
+    @Override
+    public void onLost(String cause) {
+        lose("was lost: " + cause);
+    }
+
+    private void greet(HostMessage.Hello hello, Duration timeout) {
+        send(hello);
+        pollUntil(() -> server >= 0, timeout);
+        if (server < 0) {
+            throw new BluejayException(
+                    loss != null
+                            ? loss
+                            : "the server at " + address + " did not answer in " + timeout.toSeconds() + " s");
+        }
+    }
+
+    private void pollUntil(BooleanSupplier done, Duration timeout) {
+        long startNs = System.nanoTime();
+        while (loss == null && !done.getAsBoolean() && System.nanoTime() - startNs < timeout.toNanos()) {
+            nap();
+            poll();
+        }
+    }
+
+    private void end(int cookie, @Nullable String cause) {
+        PendingCall call = pendingByCookie.remove(cookie);
+        if (call != null) {
+            call.end(cause);
+        } else {
+            lose("answered a request that is not open");
+        }
+    }
+
+    /** The lane goes first: until it has, the server may still write to the calls' buffers. */
+    private void lose(String fate) {
+        lane.close();
+        loss = "the server at " + address + " " + fate;
+        failAll();
+    }
+
+    private void failAll() {
+        List<PendingCall> calls = List.copyOf(pendingByCookie.values());
+        pendingByCookie.clear();
+        calls.forEach(call -> call.end(loss));
+    }
+}

@@ -1,0 +1,66 @@
+package dev.bluejay.client;
+
+import dev.bluejay.transport.Address;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code BLUEJAY_*} variables that the Java client reads. A bad one is a {@link BluejayException}. */
+final class Settings {
+    private static final String DEFAULT_CONNECT_TIMEOUT_S = "30";
+
+    private final Map<String, String> variables;
+
+    Settings(Map<String, String> variables) {
+        this.variables = variables;
+    }
+
+    /** A program that calls this client has chosen to offload, so {@code auto} has nothing to decide. */
+    boolean offloads() {
+        String mode = variables.getOrDefault("BLUEJAY_MODE", "auto");
+        return switch (mode) {
+            case "auto", "always" -> true;
+            case "off" -> false;
+            default -> throw new BluejayException("BLUEJAY_MODE is '" + mode + "', but must be auto, always or off");
+        };
+    }
+
+    /** Ranks are dealt out to the servers in consecutive runs, the longer runs first. */
+    Address serverOf(int rank, int ranks) {
+        List<String> servers = List.of(required("BLUEJAY_SERVERS").split(",", -1));
+        int shortRun = ranks / servers.size();
+        int inLongRuns = ranks % servers.size() * (shortRun + 1);
+        int server =
+                rank < inLongRuns ? rank / (shortRun + 1) : ranks % servers.size() + (rank - inLongRuns) / shortRun;
+        return Address.parse(servers.get(server).strip());
+    }
+
+    String secret() {
+        return required("BLUEJAY_SECRET");
+    }
+
+    Duration connectTimeout() {
+        String seconds = variables.getOrDefault("BLUEJAY_CONNECT_TIMEOUT", DEFAULT_CONNECT_TIMEOUT_S);
+        if (!seconds.matches("[1-9][0-9]{0,5}")) {
+            throw new BluejayException(
+                    "BLUEJAY_CONNECT_TIMEOUT is '" + seconds + "', but must be a number of seconds from 1 to 999999");
+        }
+        return Duration.ofSeconds(Long.parseLong(seconds));
+    }
+
+    @Nullable
+    Path tallyFolder() {
+        String folder = variables.get("BLUEJAY_TALLY");
+        return folder == null ? null : Path.of(folder);
+    }
+
+    private String required(String name) {
+        String value = variables.getOrDefault(name, "");
+        if (value.isBlank()) {
+            throw new BluejayException(name + " is not set; start the program with bluejay run");
+        }
+        return value;
+    }
+}
