@@ -37,6 +37,32 @@
     <finalName>${project.artifactId}</finalName>
     <plugins>
       <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-resources</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/bluejay</outputDirectory>
+              <resources>
+                <resource>
+                  <directory>src/main/dist</directory>
+                </resource>
+                <resource>
+                  <directory>../host-client/target/native</directory>
+                  <includes>
+                    <include>include/**</include>
+                    <include>lib/**</include>
+                  </includes>
+                </resource>
+              </resources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <outputDirectory>${project.build.directory}/bluejay/lib</outputDirectory>

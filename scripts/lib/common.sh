@@ -27,9 +27,9 @@ find_jdk() {
 
 # Runs Maven on the project under that JDK, which the formatter needs in order to parse the source.
 maven() {
-  JAVA_HOME=$(find_jdk) \
-    MAVEN_OPTS="--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}" \
-    mvn --batch-mode -Dstyle.color=never --no-transfer-progress --file "$root/pom.xml" "$@"
+  local jvm="--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:TieredStopAtLevel=1"
+  JAVA_HOME=$(find_jdk) MAVEN_OPTS="$jvm -Djansi.noreset=true ${MAVEN_OPTS:-}" \
+    mvn --batch-mode --no-transfer-progress --file "$root/pom.xml" "$@"
 }
 
 as_root() {

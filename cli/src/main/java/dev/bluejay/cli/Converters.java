@@ -1,0 +1,44 @@
+package dev.bluejay.cli;
+
+import dev.bluejay.cli.units.ByteSize;
+import dev.bluejay.server.job.Staging;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.TypeConversionException;
+
+/** Reads the values of options, and refuses those out of range before anything starts. */
+final class Converters {
+    private Converters() {}
+
+    static final class Positive implements ITypeConverter<Integer> {
+        @Override
+        public Integer convert(String text) {
+            if (!text.matches("0*[1-9][0-9]{0,5}")) {
+                throw new TypeConversionException("'" + text + "' is not a number from 1 to 999999");
+            }
+            return Integer.valueOf(text);
+        }
+    }
+
+    static class Size implements ITypeConverter<Long> {
+        @Override
+        public Long convert(String text) {
+            try {
+                return ByteSize.parse(text);
+            } catch (IllegalArgumentException e) {
+                throw new TypeConversionException(e.getMessage());
+            }
+        }
+    }
+
+    static final class StagingSize extends Size {
+        @Override
+        public Long convert(String text) {
+            long bytes = super.convert(text);
+            if (bytes < Staging.MIN_BYTES || bytes > Staging.MAX_BYTES) {
+                throw new TypeConversionException("'" + text + "' is not from " + ByteSize.format(Staging.MIN_BYTES)
+                        + " to " + ByteSize.format(Staging.MAX_BYTES));
+            }
+            return bytes;
+        }
+    }
+}

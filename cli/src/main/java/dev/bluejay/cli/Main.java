@@ -1,0 +1,72 @@
+package dev.bluejay.cli;
+
+import dev.bluejay.cli.launch.LaunchException;
+import dev.bluejay.server.exchange.ExchangeException;
+import dev.bluejay.transport.TransportException;
+import java.util.List;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The entry point. */
+@Command(
+        name = "bluejay",
+        description = "Offloads MPI alltoall to a server on each node's DPU.",
+        subcommands = {RunCommand.class, ServeCommand.class, BenchCommand.class},
+        mixinStandardHelpOptions = true,
+        versionProvider = Main.Version.class,
+        scope = ScopeType.INHERIT,
+        sortOptions = false,
+        usageHelpWidth = 100,
+        footerHeading = "%nExample:%n",
+        footer = "  bluejay run -n 4 -- ./app")
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] args) {
+        System.exit(commandLine().execute(args));
+    }
+
+    static CommandLine commandLine() {
+        return new CommandLine(new Main())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
+                .setStopAtPositional(true)
+                .setParameterExceptionHandler((mistake, _) -> onBadUsage(mistake))
+                .setExecutionExceptionHandler(Main::onFailure);
+    }
+
+    private static int onBadUsage(ParameterException mistake) {
+        CommandLine command = mistake.getCommandLine();
+        List<String> suggestions =
+                mistake instanceof UnmatchedArgumentException unmatched ? unmatched.getSuggestions() : List.of();
+        String hint = suggestions.isEmpty()
+                ? "see " + command.getCommandSpec().qualifiedName() + " --help"
+                : "did you mean " + suggestions.getFirst() + "?";
+        command.getErr().println("bluejay: " + mistake.getMessage() + "; " + hint);
+        return ExitCode.USAGE;
+    }
+
+    /** What the user can mend gets one line. Anything else is a bug, and keeps its stack trace. */
+    private static int onFailure(Exception failure, CommandLine command, ParseResult parsed) throws Exception {
+        if (failure instanceof LaunchException
+                || failure instanceof TransportException
+                || failure instanceof ExchangeException) {
+            command.getErr().println("bluejay: " + failure.getMessage());
+            return ExitCode.SOFTWARE;
+        }
+        throw failure;
+    }
+
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"bluejay " + Main.class.getPackage().getImplementationVersion()};
+        }
+    }
+}

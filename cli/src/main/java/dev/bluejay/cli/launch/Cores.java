@@ -1,0 +1,53 @@
+package dev.bluejay.cli.launch;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Some of this machine's cores, by number. */
+public record Cores(List<Integer> numbers) {
+    private static final String STATUS_KEY = "Cpus_allowed_list:";
+
+    /** Those that this process may run on. */
+    static Cores allowed() {
+        try (Stream<String> lines = Files.lines(Path.of("/proc/self/status"))) {
+            String line = lines.filter(each -> each.startsWith(STATUS_KEY))
+                    .findFirst()
+                    .orElseThrow();
+            return parse(line.substring(STATUS_KEY.length()).strip());
+        } catch (IOException e) {
+            throw new LaunchException("learn which cores may be used", e);
+        }
+    }
+
+    /** Reads the kernel's form, such as {@code 0-3,8}. */
+    static Cores parse(String list) {
+        return new Cores(Stream.of(list.split(",", -1))
+                .map(range ->
+                        Stream.of(range.split("-", -1)).map(Integer::valueOf).toList())
+                .flatMap(ends ->
+                        IntStream.rangeClosed(ends.getFirst(), ends.getLast()).boxed())
+                .toList());
+    }
+
+    /** A single core is in both halves. */
+    Cores lowerHalf() {
+        return new Cores(numbers.subList(0, Math.ceilDiv(numbers.size(), 2)));
+    }
+
+    Cores upperHalf() {
+        return numbers.size() == 1
+                ? this
+                : new Cores(numbers.subList(lowerHalf().numbers.size(), numbers.size()));
+    }
+
+    @Override
+    public String toString() {
+        return numbers.stream().map(String::valueOf).collect(joining(","));
+    }
+}

@@ -1,0 +1,69 @@
+package dev.bluejay.cli.launch;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** A running mpirun. Closing it ends it and its ranks. */
+final class MpiJob implements AutoCloseable {
+    /** mpirun gives its ranks a second between signals. */
+    private static final Duration GRACE = Duration.ofSeconds(5);
+
+    private final Process process;
+
+    /** The job is told to end when the calling thread does, and so if the launcher is killed outright. */
+    MpiJob(ProcessBuilder mpirun) {
+        mpirun.command().addAll(0, List.of("setpriv", "--pdeathsig", "TERM"));
+        try {
+            process = mpirun.start();
+        } catch (IOException e) {
+            throw new LaunchException("start mpirun", e);
+        }
+    }
+
+    /** Hands over the lines of the job's output, until it ends. */
+    void readOutput(Consumer<String> reader) {
+        try (BufferedReader output = process.inputReader()) {
+            output.lines().forEach(reader);
+        } catch (IOException e) {
+            throw new LaunchException("read from mpirun", e);
+        }
+    }
+
+    void closeInput() {
+        try {
+            process.getOutputStream().close();
+        } catch (IOException e) {
+            throw new LaunchException("close the input of mpirun", e);
+        }
+    }
+
+    int awaitExit() {
+        return process.onExit().join().exitValue();
+    }
+
+    boolean endsWithin(Duration timeout) {
+        return process.onExit()
+                .thenApply(_ -> true)
+                .completeOnTimeout(false, timeout.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+    }
+
+    @Override
+    public void close() {
+        if (!process.isAlive()) {
+            return;
+        }
+        // Once mpirun has gone, nothing says whose children its ranks were.
+        List<ProcessHandle> ranks = process.descendants().toList();
+        process.toHandle().destroy();
+        if (!endsWithin(GRACE)) {
+            process.toHandle().destroyForcibly();
+        }
+        ranks.forEach(ProcessHandle::destroyForcibly);
+        endsWithin(GRACE);
+    }
+}

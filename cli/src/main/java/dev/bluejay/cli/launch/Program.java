@@ -1,0 +1,68 @@
+package dev.bluejay.cli.launch;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The user's MPI program. */
+public final class Program {
+    private final RankScript script;
+    private final String mpirun;
+    private final boolean preload;
+
+    private Program(RankScript script, String mpirun, boolean preload) {
+        this.script = script;
+        this.mpirun = mpirun;
+        this.preload = preload;
+    }
+
+    /** Looks the program up as mpirun would, so that a mistake shows before any server has started. */
+    public static Program find(List<String> command, String mpirun, boolean preload) {
+        if (onPath(mpirun).isEmpty()) {
+            throw new LaunchException("cannot find " + mpirun + "; install Open MPI, or put it on the PATH");
+        }
+        String name = command.getFirst();
+        if (name.equals("java")) {
+            return new Program(
+                    JavaCommand.script(command.subList(1, command.size()), System.getenv()), mpirun, preload);
+        }
+        List<String> resolved = new ArrayList<>(command);
+        if (onPath(name).isEmpty()) {
+            if (!isProgram(Path.of(name))) {
+                String why = Files.exists(Path.of(name)) ? "it is not an executable file" : "there is no such program";
+                throw new LaunchException("cannot run " + name + ": " + why);
+            }
+            resolved.set(0, "./" + name);
+        }
+        return new Program(new RankScript(Map.of(), resolved), mpirun, preload);
+    }
+
+    String mpirun() {
+        return mpirun;
+    }
+
+    RankScript script(RunFolder folder) {
+        if (!preload) {
+            return script;
+        }
+        // LD_PRELOAD cannot hold a path with a space, and the installation's may have one.
+        Path library = folder.link(Installation.hostLibrary());
+        return script.with("LD_PRELOAD", (System.getenv().getOrDefault("LD_PRELOAD", "") + " " + library).strip());
+    }
+
+    private static Optional<Path> onPath(String name) {
+        Stream<Path> candidates = name.contains("/")
+                ? Stream.of(Path.of(name))
+                : Stream.of(System.getenv().getOrDefault("PATH", "").split(":", -1))
+                        .map(folder -> Path.of(folder, name));
+        return candidates.filter(Program::isProgram).findFirst();
+    }
+
+    private static boolean isProgram(Path path) {
+        return Files.isRegularFile(path) && Files.isExecutable(path);
+    }
+}

@@ -1,0 +1,64 @@
+package dev.bluejay.cli.launch;
+
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a program with its servers. */
+public final class Run {
+    /** The status is the program's, unless only the servers failed. */
+    public record Outcome(int status, Summary summary) {}
+
+    private static final int SECRET_BYTES = 16;
+
+    private Run() {}
+
+    /**
+     * Starts the servers, runs the program to its end, and stops them.
+     *
+     * @param output takes the program's output line by line; without it the program writes to the launcher's own
+     */
+    public static Outcome execute(
+            Cluster cluster, ServerSetup setup, Mode mode, Program program, @Nullable Consumer<String> output) {
+        try (Cleanup cleanup = new Cleanup()) {
+            RunFolder folder = cleanup.start(RunFolder::new);
+            Path tallies = folder.subfolder("tally");
+            ProcessBuilder mpirun =
+                    cluster.mpirun(Cluster.Side.HOSTS, program.mpirun(), program.script(folder), folder);
+            mpirun.environment().put("BLUEJAY_MODE", mode.name().toLowerCase(Locale.ROOT));
+            mpirun.environment().put("BLUEJAY_TALLY", tallies.toString());
+            if (mode == Mode.OFF) {
+                return new Outcome(runProgram(cleanup, mpirun, output), Summary.read(tallies));
+            }
+            String secret = newSecret();
+            Servers servers = cleanup.start(() -> new Servers(cluster, setup, secret, folder));
+            mpirun.environment().put("BLUEJAY_SECRET", secret);
+            mpirun.environment().put("BLUEJAY_SERVERS", servers.awaitAddresses());
+            int status = runProgram(cleanup, mpirun, output);
+            int serversStatus = servers.stop();
+            if (serversStatus != 0 && cleanup.isOpen()) {
+                System.err.println("bluejay: the servers failed: their mpirun ended with status " + serversStatus);
+            }
+            return new Outcome(status != 0 ? status : serversStatus, Summary.read(tallies));
+        }
+    }
+
+    private static int runProgram(Cleanup cleanup, ProcessBuilder mpirun, @Nullable Consumer<String> output) {
+        mpirun.inheritIO().redirectOutput(output == null ? Redirect.INHERIT : Redirect.PIPE);
+        MpiJob job = cleanup.start(() -> new MpiJob(mpirun));
+        if (output != null) {
+            job.readOutput(output);
+        }
+        return job.awaitExit();
+    }
+
+    private static String newSecret() {
+        byte[] secret = new byte[SECRET_BYTES];
+        new SecureRandom().nextBytes(secret);
+        return HexFormat.of().formatHex(secret);
+    }
+}

@@ -1,0 +1,66 @@
+package dev.bluejay.cli.launch;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** A private folder for all the files of one run, Open MPI's too. It goes even if the launcher is killed outright. */
+final class RunFolder implements AutoCloseable {
+    /** Open MPI's shared memory lies here, so it should not be on a disk. */
+    private static final Path MEMORY_FILES = Path.of("/dev/shm");
+
+    /** Its input is a pipe from the launcher, which ends when the launcher closes it or dies. */
+    private static final String JANITOR =
+            "trap '' HUP INT QUIT TERM; read -r _; rm -rf \"$0\" 2>/dev/null || { sleep 2; rm -rf \"$0\"; }";
+
+    private final Path path;
+    private final Process janitor;
+
+    RunFolder() {
+        Path parent = Files.isWritable(MEMORY_FILES) ? MEMORY_FILES : Path.of(System.getProperty("java.io.tmpdir"));
+        try {
+            path = Files.createTempDirectory(parent, "bluejay-");
+            janitor = new ProcessBuilder("/bin/sh", "-c", JANITOR, path.toString())
+                    .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                    .redirectError(ProcessBuilder.Redirect.DISCARD)
+                    .start();
+        } catch (IOException e) {
+            throw new LaunchException("make a folder in " + parent, e);
+        }
+    }
+
+    Path subfolder(String name) {
+        try {
+            return Files.createDirectories(path.resolve(name));
+        } catch (IOException e) {
+            throw new LaunchException("make a folder in " + path, e);
+        }
+    }
+
+    Path write(String name, String text) {
+        try {
+            return Files.writeString(path.resolve(name), text);
+        } catch (IOException e) {
+            throw new LaunchException("write to " + path, e);
+        }
+    }
+
+    /** Returns a link to the file, under the same name. */
+    Path link(Path file) {
+        try {
+            return Files.createSymbolicLink(path.resolve(file.getFileName()), file.toRealPath());
+        } catch (IOException e) {
+            throw new LaunchException("find " + file.getFileName(), e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            janitor.getOutputStream().close();
+        } catch (IOException e) {
+            throw new LaunchException("remove " + path, e);
+        }
+        janitor.onExit().join();
+    }
+}

@@ -1,0 +1,95 @@
+package dev.bluejay.cli.launch;
+
+import dev.bluejay.transport.Address;
+import java.lang.ProcessBuilder.Redirect;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The launcher's hold on a run's servers. Their output says where they listen, and the end of their input stops them. */
+public final class Servers implements AutoCloseable {
+    /** The option of {@code bluejay serve} that ties it to its input. */
+    public static final String LIFELINE_OPTION = "--lifeline";
+
+    private static final Pattern ANNOUNCEMENT = Pattern.compile("server ([0-9]+) listens at (\\S+)");
+
+    /** Generous, since JVMs under emulation take many seconds. */
+    private static final Duration START_TIMEOUT = Duration.ofMinutes(3);
+
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
+
+    private final MpiJob job;
+    private final CompletableFuture<String> addresses = new CompletableFuture<>();
+
+    Servers(Cluster cluster, ServerSetup setup, String secret, RunFolder folder) {
+        List<String> command = new ArrayList<>(List.of(Installation.command().toString(), "serve", LIFELINE_OPTION));
+        command.addAll(setup.options());
+        RankScript script =
+                new RankScript(Map.of("BLUEJAY_JAVA", Installation.java().toString()), command);
+        ProcessBuilder mpirun = cluster.mpirun(Cluster.Side.SERVERS, "mpirun", script, folder);
+        mpirun.environment().put("BLUEJAY_SECRET", secret);
+        // A server that fails says why in one line, which mpirun's banners would only bury.
+        mpirun.environment().put("OMPI_MCA_orte_execute_quiet", "1");
+        job = new MpiJob(mpirun.redirectError(Redirect.INHERIT));
+        Thread.ofPlatform().daemon().name("servers-output").start(() -> readOutput(cluster.nodes()));
+    }
+
+    /** The line with which a server says that it is ready. */
+    public static String announcement(int server, Address address) {
+        return "server " + server + " listens at " + address;
+    }
+
+    /** Waits until all servers listen, and returns the value of {@code BLUEJAY_SERVERS}. */
+    String awaitAddresses() {
+        String list = addresses
+                .completeOnTimeout("", START_TIMEOUT.toSeconds(), TimeUnit.SECONDS)
+                .join();
+        if (list.isEmpty()) {
+            throw new LaunchException(
+                    job.endsWithin(Duration.ofSeconds(1))
+                            ? "the servers did not start: their mpirun ended with status " + job.awaitExit()
+                            : "the servers did not start in " + START_TIMEOUT.toSeconds() + " s");
+        }
+        return list;
+    }
+
+    /** Asks the servers to stop, if they have not by themselves, and returns their exit status. */
+    int stop() {
+        job.closeInput();
+        if (!job.endsWithin(STOP_TIMEOUT)) {
+            job.close();
+        }
+        return job.awaitExit();
+    }
+
+    @Override
+    public void close() {
+        job.close();
+    }
+
+    private void readOutput(int servers) {
+        SortedMap<Integer, String> byServer = new TreeMap<>();
+        try {
+            job.readOutput(line -> {
+                Matcher announced = ANNOUNCEMENT.matcher(line);
+                if (announced.matches()) {
+                    byServer.put(Integer.valueOf(announced.group(1)), announced.group(2));
+                } else {
+                    System.err.println(line);
+                }
+                if (byServer.size() == servers) {
+                    addresses.complete(String.join(",", byServer.values()));
+                }
+            });
+        } finally {
+            addresses.complete("");
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package dev.bluejay.cli.launch;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What became of a run's alltoall calls, over all ranks. */
+public record Summary(Map<String, Long> callsByOutcome) {
+    private static final String OFFLOADED = "offloaded";
+    private static final Pattern LINE = Pattern.compile("([1-9][0-9]{0,17}) (.+)");
+
+    /** Adds up the files that ranks leave as they exit, with lines such as {@code 4 below threshold}. */
+    static Summary read(Path folder) {
+        Map<String, Long> calls = new TreeMap<>();
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {
+            for (Path file : files) {
+                Files.readAllLines(file).stream()
+                        .map(LINE::matcher)
+                        .filter(Matcher::matches)
+                        .forEach(line -> calls.merge(line.group(2), Long.valueOf(line.group(1)), Long::sum));
+            }
+        } catch (IOException e) {
+            throw new LaunchException("read the ranks' counts", e);
+        }
+        return new Summary(calls);
+    }
+
+    public long offloaded() {
+        return callsByOutcome.getOrDefault(OFFLOADED, 0L);
+    }
+
+    @Override
+    public String toString() {
+        long calls = callsByOutcome.values().stream().mapToLong(Long::longValue).sum();
+        String rest = callsByOutcome.entrySet().stream()
+                .filter(outcome -> !outcome.getKey().equals(OFFLOADED))
+                .map(outcome -> outcome.getValue() + " " + outcome.getKey())
+                .collect(joining(", "));
+        return "offloaded " + offloaded() + " of " + calls + " alltoall calls"
+                + (rest.isEmpty() ? "" : " (" + rest + ")");
+    }
+}
