@@ -1,0 +1,50 @@
+package dev.bluejay.cluster.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** How a command ended. */
+public record Result(int status, String out, String err) {
+    private static final Pattern SUMMARY = Pattern.compile("bluejay: offloaded (\\d+) of (\\d+) alltoall calls.*");
+
+    public Result assertSucceeded() {
+        assertThat(status).as("the status of %s", this).isZero();
+        return this;
+    }
+
+    /** Asserts success, that no server logged a problem, and that there were calls and all of them were offloaded. */
+    public Result assertAllOffloaded() {
+        assertSucceeded();
+        assertThat(err).doesNotContain(" WARN ", " ERROR ");
+        assertThat(offloaded())
+                .as("the offloaded calls of %s", this)
+                .isPositive()
+                .isEqualTo(calls());
+        return this;
+    }
+
+    public long offloaded() {
+        return Long.parseLong(matchSummary().group(1));
+    }
+
+    public long calls() {
+        return Long.parseLong(matchSummary().group(2));
+    }
+
+    public String summary() {
+        return matchSummary().group();
+    }
+
+    private Matcher matchSummary() {
+        Matcher summary = SUMMARY.matcher(err);
+        assertThat(summary.find()).as("a summary line in %s", this).isTrue();
+        return summary;
+    }
+
+    @Override
+    public String toString() {
+        return "a command that ended with " + status + "\n--- output\n" + out + "--- errors\n" + err + "---";
+    }
+}
