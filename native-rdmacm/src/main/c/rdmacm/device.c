@@ -142,8 +142,7 @@ int bj_device_fail(const struct bj_device *device, int code, const char *action,
         return bj_fail(error, ENOMEM, "cannot %s on %s: the locked-memory limit is %s; raise it with ulimit -l", action,
                        device->name, format_size(limit.rlim_cur).text);
     }
-    return bj_fail(error, code, "cannot %s on %s: %s", action, device->name,
-                   code == EFAULT ? "part of it is not mapped, or is read-only" : strerror(code));
+    return bj_fail(error, code, "cannot %s on %s: %s", action, device->name, strerror(code));
 }
 
 /*
@@ -163,6 +162,13 @@ int bj_device_register(struct bj_device *device, void *address, size_t bytes, un
         return 0;
     }
     int code = errno;
+    if (code == EFAULT) {
+        return bj_fail(error, code, "cannot register %s on %s: part of it is not mapped, or %s",
+                       format_size(bytes).text, device->name,
+                       access & IBV_ACCESS_LOCAL_WRITE
+                           ? "is read-only, or is a shared mapping of a file"
+                           : "is a shared read-only mapping, which needs Linux 6.2; map it privately");
+    }
     char action[64];
     snprintf(action, sizeof action, "register %s", format_size(bytes).text);
     return bj_device_fail(device, code, action, error);

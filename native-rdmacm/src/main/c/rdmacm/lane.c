@@ -12,7 +12,7 @@
 #define WANTED_INLINE_BYTES 128
 /* 4.096 us * 2^17 is 0.54 s a try, so a peer that has gone silent is given up after about 4 s. */
 #define ACK_TIMEOUT 17
-/* 0.64 ms, where the connection manager's choice is 655 ms. Only an unmetered peer ever meets it. */
+/* 0.64 ms, where the connection manager's choice is 655 ms. It paces an unmetered peer's sends to this side. */
 #define RNR_TIMER 12
 
 static int fit_to_device(struct rdmacm_lane *lane, struct bj_error *error)

@@ -5,16 +5,22 @@ import static dev.bluejay.transport.Access.REMOTE_READ;
 import static dev.bluejay.transport.Access.REMOTE_WRITE;
 import static dev.bluejay.transport.Direction.READ;
 import static dev.bluejay.transport.Direction.WRITE;
+import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.File;
-import java.io.IOException;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,6 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** What every provider promises. Sizes are modest, since Soft-RoCE in an emulated machine moves 24 MB/s. */
 abstract class TransportContract extends TransportFixture {
     private static final int PAGE = 4096;
+    private static final int PROT_READ = 1;
     /** More than any provider's queue holds. */
     private static final int FLOOD = 5000;
 
@@ -132,12 +139,15 @@ abstract class TransportContract extends TransportFixture {
         assertThat(seen.getFirst()).isEqualTo(content);
     }
 
+    /** The mapping is private, as a program's constants are: before Linux 6.2, verbs pins no shared read-only one. */
     @Test
-    void readsFromReadOnlyPages(@TempDir Path folder) throws IOException {
+    void readsFromReadOnlyPages(@TempDir Path folder) throws Throwable {
         Link link = connect();
         byte[] content = pattern(1, 3 * PAGE);
-        try (FileChannel file = FileChannel.open(Files.write(folder.resolve("pages"), content))) {
-            MemorySegment pages = file.map(FileChannel.MapMode.READ_ONLY, 0, content.length, arena);
+        Path path = Files.write(folder.resolve("pages"), content);
+        try (FileChannel file = FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+            MemorySegment pages = file.map(FileChannel.MapMode.PRIVATE, 0, content.length, arena);
+            forbidWrites(pages);
             Buffer source = new Buffer(pages, link.host().transport().register(pages, REMOTE_READ));
             Buffer staging = buffer(link.server(), LOCAL, new byte[content.length]);
             transfer(link.server(), whole(READ, staging, source));
@@ -291,6 +301,15 @@ abstract class TransportContract extends TransportFixture {
         buffer(link.host(), REMOTE_READ, new byte[PAGE]);
         link.host().transport().close();
         pollUntil(link.server().events()::isLost, server);
+    }
+
+    private static void forbidWrites(MemorySegment pages) throws Throwable {
+        Linker linker = Linker.nativeLinker();
+        MethodHandle mprotect = linker.downcallHandle(
+                linker.defaultLookup().findOrThrow("mprotect"),
+                FunctionDescriptor.of(JAVA_INT, ADDRESS, JAVA_LONG, JAVA_INT));
+        assertThat((int) mprotect.invokeExact(pages, pages.byteSize(), PROT_READ))
+                .isZero();
     }
 
     private static int openDescriptors() {
