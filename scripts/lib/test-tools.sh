@@ -1,0 +1,16 @@
+# shellcheck shell=bash
+# What the tests of libbluejay.so need. Source it after common.sh.
+
+# Installs the compilers, linters and third-party programs, and a second Open MPI under .cache/openmpi5.
+need_library_test_tools() {
+  need_packages gfortran pkgconf binutils clang-format clang-tidy flake8 mypy \
+    hpcc libfftw3-dev libfftw3-mpi-dev python3-numpy python3-mpi4py python3-mpi4py-fft
+  local prefix=${cache:?}/openmpi5
+  [[ ! -x $prefix/bin/mpirun ]] || return 0
+  if ! command -v micromamba >/dev/null; then
+    say "found no micromamba to install Open MPI 5 with, so the tests on it will skip"
+    return
+  fi
+  say "installing Open MPI 5 from conda-forge"
+  micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge 'openmpi=5.0'
+}
