@@ -25,4 +25,66 @@
       <artifactId>mpi</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>make</id>
+            <phase>compile</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>make</executable>
+              <commandlineArgs>--silent --jobs=4 all</commandlineArgs>
+            </configuration>
+          </execution>
+          <execution>
+            <id>make-check</id>
+            <phase>test</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>make</executable>
+              <commandlineArgs>--silent --jobs=4 check</commandlineArgs>
+              <skip>${skipCTests}</skip>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
+  <!-- The C tests obey both of Maven's ways to skip tests. -->
+  <profiles>
+    <profile>
+      <id>skip-tests</id>
+      <activation>
+        <property>
+          <name>skipTests</name>
+          <value>true</value>
+        </property>
+      </activation>
+      <properties>
+        <skipCTests>true</skipCTests>
+      </properties>
+    </profile>
+    <profile>
+      <id>skip-building-tests</id>
+      <activation>
+        <property>
+          <name>maven.test.skip</name>
+          <value>true</value>
+        </property>
+      </activation>
+      <properties>
+        <skipCTests>true</skipCTests>
+      </properties>
+    </profile>
+  </profiles>
 </project>

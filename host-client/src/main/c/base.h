@@ -1,0 +1,29 @@
+/* What every part of the library needs: its lock, its voice and small allocations. */
+#ifndef BJ_BASE_H
+#define BJ_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define BJ_NS_PER_SECOND INT64_C(1000000000)
+
+/*
+ * One lock guards the session, the cache and the lists of groups and requests. Its holder calls nothing in MPI, since
+ * MPI may call back into this library from any of its functions.
+ */
+void bj_lock(void);
+bool bj_try_lock(void);
+void bj_unlock(void);
+
+/* Prints one line on standard error. */
+void bj_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Zeroed memory for bookkeeping. Without it a rank could not even tell its peers, so failure stops the process. */
+void *bj_allocate(size_t count, size_t bytes_each) __attribute__((returns_nonnull));
+
+size_t bj_page_bytes(void);
+
+int64_t bj_clock_ns(void);
+
+#endif

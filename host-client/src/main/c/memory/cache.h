@@ -1,0 +1,55 @@
+/*
+ * The registration cache, which is also the pool of memory to pack into. It keeps registrations after their last use,
+ * up to a bound, and drops the least recently used first. What does not fit is registered for one call.
+ *
+ * All of this needs the library's lock.
+ */
+#ifndef BJ_CACHE_H
+#define BJ_CACHE_H
+
+#include "transport.h"
+
+#include <stdbool.h>
+#include <sys/queue.h>
+
+/* Memory that is registered for one kind of access. */
+struct bj_pin {
+    uintptr_t address;
+    size_t bytes;
+    enum bj_access access;
+    struct bj_region *region;
+
+    /* The rest is the cache's own. */
+    int users;
+    bool cached;
+    bool pooled;            /* the cache mapped this memory, and lends it to one user at a time */
+    struct bj_watch *watch; /* on the program's memory, while it is cached */
+    TAILQ_ENTRY(bj_pin) link;
+};
+
+/* Unless `sees_releases`, the program's memory is never cached. */
+void bj_cache_open(struct bj_transport *transport, uint64_t limit_bytes, bool sees_releases);
+
+/* No pin may be in use. */
+void bj_cache_close(void);
+
+/* Each of these three returns a pin for bj_cache_release, or NULL and the cause. */
+
+/* Covers a range of the program's memory. A new registration is exactly that range. */
+struct bj_pin *bj_cache_pin(uintptr_t address, size_t bytes, enum bj_access access, struct bj_error *error);
+
+/* Registers a range outside the cache and its bound, until the last user releases it. */
+struct bj_pin *bj_cache_pin_apart(uintptr_t address, size_t bytes, enum bj_access access, struct bj_error *error);
+
+/* Lends at least `bytes` of pooled memory. */
+struct bj_pin *bj_cache_borrow(size_t bytes, enum bj_access access, struct bj_error *error);
+
+/* Adds a user. */
+struct bj_pin *bj_cache_share(struct bj_pin *pin);
+
+void bj_cache_release(struct bj_pin *pin);
+
+/* Drops the registrations whose pages have been released. */
+void bj_cache_sweep(void);
+
+#endif

@@ -1,0 +1,52 @@
+#include "mpi/error_code.h"
+
+#include "mpi/library.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* MPI cannot take a code back, so a class has only so many, and a new cause takes over the oldest. */
+#define CODES_PER_CLASS 32
+
+struct code {
+    int value;
+    char string[MPI_MAX_ERROR_STRING];
+};
+
+static struct error_class {
+    unsigned causes_seen;
+    struct code codes[CODES_PER_CLASS];
+} classes[BJ_FAULT_KINDS];
+
+static int class_of(enum bj_fault_kind kind)
+{
+    switch (kind) {
+    case BJ_FAULT_BAD_REQUEST:
+        return MPI_ERR_ARG;
+    case BJ_FAULT_SIZES_DISAGREE:
+        return MPI_ERR_TRUNCATE;
+    case BJ_FAULT_NO_MEMORY:
+        return MPI_ERR_NO_MEM;
+    default:
+        return MPI_ERR_OTHER;
+    }
+}
+
+int bj_error_code(const struct bj_fault *fault)
+{
+    char string[MPI_MAX_ERROR_STRING];
+    snprintf(string, sizeof string, "bluejay: %.*s", (int)(sizeof string - sizeof "bluejay: " - 1), fault->cause);
+    struct error_class *class = &classes[fault->kind];
+    for (int i = 0; i < CODES_PER_CLASS; i++) {
+        if (strcmp(class->codes[i].string, string) == 0) {
+            return class->codes[i].value;
+        }
+    }
+    struct code *code = &class->codes[class->causes_seen++ % CODES_PER_CLASS];
+    if (code->value == MPI_SUCCESS && bj_mpi.Add_error_code(class_of(fault->kind), &code->value) != MPI_SUCCESS) {
+        return class_of(fault->kind);
+    }
+    bj_mpi.Add_error_string(code->value, string);
+    memcpy(code->string, string, sizeof string);
+    return code->value;
+}

@@ -1,0 +1,24 @@
+/* Copies blocks between the program's layout and plain bytes. */
+#ifndef BJ_PACKING_H
+#define BJ_PACKING_H
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* What one rank sends to one peer, or receives from it, in the program's memory. */
+struct bj_block {
+    uintptr_t address;
+    uint64_t bytes;
+    MPI_Datatype type; /* NULL if the block is just the bytes at `address`; otherwise it is `count` of these there */
+    int count;
+};
+
+/* `quiet` holds only this process, and its errors return. */
+void bj_packing_start(MPI_Comm quiet);
+
+/* Both return false if MPI refuses the block's address. Neither blocks in MPI, so a progress callback may call them. */
+bool bj_block_pack(const struct bj_block *block, void *packed);
+bool bj_block_unpack(const struct bj_block *block, const void *packed);
+
+#endif

@@ -1,0 +1,256 @@
+#include "offload/buffer.h"
+
+#include "base.h"
+#include "memory/allocation.h"
+
+#include <stdlib.h>
+
+/* Gaps are pinned and exposed along with the blocks. Beyond both of these bounds, a copy is the lesser evil. */
+#define HARMLESS_GAP_BYTES (UINT64_C(16) << 20)
+#define GAP_BYTES_PER_DATA_BYTE 8
+
+/* Linux maps nothing below this. */
+#define LOWEST_ADDRESS 4096
+
+struct survey {
+    uint64_t bytes;  /* in all blocks; UINT64_MAX on overflow */
+    bool plain;      /* no block needs its datatype, and even ones lie back to back */
+    uintptr_t start; /* of the blocks that need no datatype */
+    uintptr_t end;
+};
+
+static uint64_t saturating_sum(uint64_t a, uint64_t b)
+{
+    return a > UINT64_MAX - b ? UINT64_MAX : a + b;
+}
+
+static struct survey survey_blocks(const struct bj_layout *layout)
+{
+    struct survey survey = {.plain = !layout->even, .start = UINTPTR_MAX};
+    for (int i = 0; i < layout->members; i++) {
+        struct bj_block block = bj_layout_block(layout, i);
+        survey.bytes = saturating_sum(survey.bytes, block.bytes);
+        if (block.type != NULL) {
+            survey.plain = false;
+        } else if (block.bytes > 0) {
+            uintptr_t end = saturating_sum(block.address, block.bytes);
+            survey.start = block.address < survey.start ? block.address : survey.start;
+            survey.end = end > survey.end ? end : survey.end;
+        }
+    }
+    return survey;
+}
+
+/* The usual case takes no time for each member. */
+static struct survey survey_layout(const struct bj_layout *layout)
+{
+    const struct bj_block *first = &layout->first;
+    uint64_t bytes = 0;
+    if (layout->even && first->type == NULL && first->bytes == layout->stride &&
+        !__builtin_mul_overflow(first->bytes, layout->members, &bytes)) {
+        return (struct survey){bytes, true, first->address, saturating_sum(first->address, bytes)};
+    }
+    return survey_blocks(layout);
+}
+
+static uint64_t gap_bytes(const struct survey *survey)
+{
+    uint64_t span = survey->end - survey->start;
+    return span > survey->bytes ? span - survey->bytes : 0;
+}
+
+/* Between absolute addresses lie other people's objects, however short the gap. */
+static bool suits_one_region(const struct bj_layout *layout, const struct survey *survey)
+{
+    uint64_t gaps = gap_bytes(survey);
+    bool modest = gaps <= HARMLESS_GAP_BYTES || gaps / GAP_BYTES_PER_DATA_BYTE <= survey->bytes;
+    return survey->plain && (layout->absolute ? gaps == 0 : modest);
+}
+
+static struct bj_pin *pin_range(uintptr_t address, size_t bytes, enum bj_access access, struct bj_error *error)
+{
+    bj_lock();
+    struct bj_pin *pin = bj_allocation_pin(address, bytes, access);
+    if (pin == NULL) {
+        pin = bj_cache_pin(address, bytes, access, error);
+    }
+    bj_unlock();
+    return pin;
+}
+
+static void unpin(struct bj_pin *pin)
+{
+    bj_lock();
+    bj_cache_release(pin);
+    bj_unlock();
+}
+
+/* Tells a span that failed for its gaps from one with a bad block, which packing would crash on. */
+static bool can_pin_each_block(const struct bj_layout *layout, enum bj_access access, struct bj_error *error)
+{
+    for (int i = 0; i < layout->members; i++) {
+        struct bj_block block = bj_layout_block(layout, i);
+        if (block.bytes > 0) {
+            struct bj_pin *pin = pin_range(block.address, block.bytes, access, error);
+            if (pin == NULL) {
+                return false;
+            }
+            unpin(pin);
+        }
+    }
+    return true;
+}
+
+/* Pins the blocks where they lie, or else borrows memory to pack them in. */
+static bool find_memory(struct bj_buffer *buffer, const struct survey *survey, enum bj_access access,
+                        struct bj_error *error)
+{
+    if (suits_one_region(&buffer->layout, survey)) {
+        buffer->wire.address = survey->start;
+        buffer->wire.length = survey->end - survey->start;
+        buffer->pin = pin_range(survey->start, buffer->wire.length, access, error);
+        if (buffer->pin != NULL || gap_bytes(survey) == 0 || !can_pin_each_block(&buffer->layout, access, error)) {
+            return buffer->pin != NULL;
+        }
+    }
+    bj_lock();
+    buffer->pin = bj_cache_borrow(survey->bytes, access, error);
+    bj_unlock();
+    if (buffer->pin == NULL) {
+        return false;
+    }
+    buffer->packed = true;
+    buffer->wire.address = buffer->pin->address;
+    buffer->wire.length = survey->bytes;
+    return true;
+}
+
+static void describe_blocks(struct bj_buffer *buffer)
+{
+    const struct bj_layout *layout = &buffer->layout;
+    struct bj_wire_buffer *wire = &buffer->wire;
+    if (layout->even) {
+        wire->count = layout->first.bytes;
+        return;
+    }
+    wire->table_length = layout->members;
+    wire->counts = bj_allocate(2 * wire->table_length, sizeof(uint64_t));
+    wire->displacements = wire->counts + wire->table_length;
+    uint64_t packed_bytes = 0;
+    for (int i = 0; i < layout->members; i++) {
+        const struct bj_block *block = &layout->blocks[i];
+        if (block->bytes > 0) {
+            wire->counts[i] = block->bytes;
+            wire->displacements[i] = buffer->packed ? packed_bytes : block->address - wire->address;
+            packed_bytes += block->bytes;
+        }
+    }
+}
+
+static bool prepare(struct bj_buffer *buffer, enum bj_access access, const char *name, struct bj_fault *fault)
+{
+    struct survey survey = survey_layout(&buffer->layout);
+    if (survey.bytes > INT64_MAX || survey.end == UINTPTR_MAX) {
+        return bj_fault_set(fault, BJ_FAULT_BAD_REQUEST, "the %s buffer does not fit the address space", name);
+    }
+    if (survey.bytes > 0) {
+        if (survey.start < LOWEST_ADDRESS) {
+            return bj_fault_set(fault, BJ_FAULT_BAD_REQUEST, "the %s buffer is null, but its count is not 0", name);
+        }
+        struct bj_error error;
+        if (!find_memory(buffer, &survey, access, &error)) {
+            return bj_fault_set(fault, BJ_FAULT_NO_MEMORY, "the %s buffer cannot be pinned: %s", name, error.text);
+        }
+        buffer->wire.key = buffer->pin->region->key;
+    }
+    describe_blocks(buffer);
+    return true;
+}
+
+static bool copy_blocks(const struct bj_buffer *buffer, bool packing, struct bj_fault *fault)
+{
+    char *packed = (char *)buffer->wire.address;
+    for (int i = 0; i < buffer->layout.members; i++) {
+        struct bj_block block = bj_layout_block(&buffer->layout, i);
+        if (block.bytes > 0 && !(packing ? bj_block_pack(&block, packed) : bj_block_unpack(&block, packed))) {
+            return bj_fault_set(fault, BJ_FAULT_BAD_REQUEST, "MPI cannot %s block %d; see that its buffer is not null",
+                                packing ? "pack" : "unpack", i);
+        }
+        packed += block.bytes;
+    }
+    return true;
+}
+
+bool bj_buffer_prepare_send(struct bj_buffer *buffer, struct bj_fault *fault)
+{
+    return prepare(buffer, BJ_ACCESS_REMOTE_READ, "send", fault) &&
+           (!buffer->packed || copy_blocks(buffer, true, fault));
+}
+
+/* The blocks that hold a datatype. An even layout has one for all its members. */
+static struct bj_block *stored_blocks(struct bj_layout *layout, int *count)
+{
+    *count = layout->even ? 1 : layout->members;
+    return layout->even ? &layout->first : layout->blocks;
+}
+
+/* Neighbours with one type share one copy of it. */
+static void retain_types(struct bj_layout *layout)
+{
+    int count = 0;
+    struct bj_block *blocks = stored_blocks(layout, &count);
+    MPI_Datatype original = NULL;
+    MPI_Datatype copy = NULL;
+    for (int i = 0; i < count; i++) {
+        if (blocks[i].type != NULL) {
+            if (blocks[i].type != original) {
+                original = blocks[i].type;
+                copy = bj_datatype_retain(original);
+            }
+            blocks[i].type = copy;
+        }
+    }
+}
+
+static void release_types(struct bj_layout *layout)
+{
+    int count = 0;
+    struct bj_block *blocks = stored_blocks(layout, &count);
+    MPI_Datatype released = NULL;
+    for (int i = 0; i < count; i++) {
+        if (blocks[i].type != NULL && blocks[i].type != released) {
+            released = blocks[i].type;
+            bj_datatype_release(released);
+        }
+    }
+}
+
+bool bj_buffer_prepare_receive(struct bj_buffer *buffer, struct bj_fault *fault)
+{
+    if (!prepare(buffer, BJ_ACCESS_REMOTE_WRITE, "receive", fault)) {
+        return false;
+    }
+    if (buffer->packed) {
+        retain_types(&buffer->layout);
+        buffer->retains_types = true;
+    }
+    return true;
+}
+
+bool bj_buffer_deliver(const struct bj_buffer *buffer, struct bj_fault *fault)
+{
+    return !buffer->packed || copy_blocks(buffer, false, fault);
+}
+
+void bj_buffer_free(struct bj_buffer *buffer)
+{
+    if (buffer->pin != NULL) {
+        unpin(buffer->pin);
+    }
+    if (buffer->retains_types) {
+        release_types(&buffer->layout);
+    }
+    free(buffer->wire.counts);
+    bj_layout_free(&buffer->layout);
+    *buffer = (struct bj_buffer){0};
+}

@@ -1,0 +1,127 @@
+#include "offload/call.h"
+
+#include "base.h"
+#include "mpi/library.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static bool measure_block(const struct bj_side *side, uint64_t *bytes)
+{
+    if (side->count < 0 || side->type == NULL || side->type == bj_mpi.datatype_null) {
+        return false;
+    }
+    MPI_Count element_bytes = 0;
+    bj_mpi.Type_size_x(side->type, &element_bytes);
+    *bytes = (uint64_t)element_bytes * (uint64_t)side->count;
+    return true;
+}
+
+uint64_t bj_call_block_bytes(const struct bj_call *call)
+{
+    uint64_t bytes = 0;
+    if (!measure_block(&call->receive, &bytes) && call->send.buffer != MPI_IN_PLACE) {
+        measure_block(&call->send, &bytes);
+    }
+    return bytes;
+}
+
+static struct bj_block block_at(uintptr_t address, int count, const struct bj_datatype *type)
+{
+    uint64_t bytes = bj_datatype_bytes(type, count);
+    if (bytes == 0 || bj_datatype_is_contiguous(type, count)) {
+        return (struct bj_block){.address = address + type->first_byte, .bytes = bytes};
+    }
+    return (struct bj_block){.address = address, .bytes = bytes, .type = type->handle, .count = count};
+}
+
+/* Each of these returns NULL, or what is wrong with the side. */
+
+static const char *describe(MPI_Datatype handle, int count, struct bj_datatype *type)
+{
+    bool described = handle != NULL && handle == type->handle;
+    if (!described && !bj_datatype_describe(handle, type)) {
+        return "a null or uncommitted datatype";
+    }
+    return count < 0 ? "a negative count" : NULL;
+}
+
+static const char *lay_out_even(const struct bj_side *side, struct bj_layout *layout)
+{
+    struct bj_datatype type = {0};
+    const char *mistake = describe(side->type, side->count, &type);
+    if (mistake == NULL) {
+        layout->first = block_at((uintptr_t)side->buffer, side->count, &type);
+        layout->stride = (uintptr_t)side->count * (uintptr_t)type.extent;
+    }
+    return mistake;
+}
+
+static const char *lay_out_uneven(const struct bj_side *side, enum bj_form form, struct bj_layout *layout)
+{
+    if (side->counts == NULL || side->displacements == NULL || (form == BJ_FORM_W && side->types == NULL)) {
+        return "a null array";
+    }
+    layout->blocks = bj_allocate(layout->members, sizeof *layout->blocks);
+    struct bj_datatype type = {0};
+    for (int i = 0; i < layout->members; i++) {
+        MPI_Datatype handle = form == BJ_FORM_W ? side->types[i] : side->type;
+        if (form == BJ_FORM_W && side->counts[i] == 0) {
+            continue;
+        }
+        const char *mistake = describe(handle, side->counts[i], &type);
+        if (mistake != NULL) {
+            return mistake;
+        }
+        uintptr_t unit = form == BJ_FORM_W ? 1 : (uintptr_t)type.extent;
+        uintptr_t address = (uintptr_t)side->buffer + (uintptr_t)side->displacements[i] * unit;
+        layout->blocks[i] = block_at(address, side->counts[i], &type);
+    }
+    return NULL;
+}
+
+static const char *lay_out(const struct bj_side *side, enum bj_form form, struct bj_layout *layout)
+{
+    if (side->buffer == MPI_IN_PLACE) {
+        return "MPI_IN_PLACE as the receive buffer";
+    }
+    layout->even = form == BJ_FORM_EVEN;
+    layout->absolute = side->buffer == MPI_BOTTOM;
+    return layout->even ? lay_out_even(side, layout) : lay_out_uneven(side, form, layout);
+}
+
+bool bj_call_lay_out(const struct bj_call *call, int rank, int members, struct bj_layout *send,
+                     struct bj_layout *receive, struct bj_fault *fault)
+{
+    *send = *receive = (struct bj_layout){.members = members};
+    const char *mistake = lay_out(&call->receive, call->form, receive);
+    if (mistake == NULL) {
+        mistake = lay_out(call->send.buffer == MPI_IN_PLACE ? &call->receive : &call->send, call->form, send);
+    }
+    if (mistake != NULL) {
+        return bj_fault_set(fault, BJ_FAULT_BAD_REQUEST, "the call was given %s", mistake);
+    }
+    uint64_t sent = bj_layout_block(send, rank).bytes;
+    uint64_t received = bj_layout_block(receive, rank).bytes;
+    if (sent != received) {
+        return bj_fault_set(fault, BJ_FAULT_SIZES_DISAGREE,
+                            "sizes disagree: it sends itself %" PRIu64 " bytes but expects %" PRIu64, sent, received);
+    }
+    return true;
+}
+
+struct bj_block bj_layout_block(const struct bj_layout *layout, int member)
+{
+    if (!layout->even) {
+        return layout->blocks[member];
+    }
+    struct bj_block block = layout->first;
+    block.address += (uintptr_t)member * layout->stride;
+    return block;
+}
+
+void bj_layout_free(struct bj_layout *layout)
+{
+    free(layout->blocks);
+    layout->blocks = NULL;
+}

@@ -1,0 +1,280 @@
+#include "offload/group.h"
+
+#include "base.h"
+#include "mpi/library.h"
+
+#include <stdlib.h>
+
+#define WORLD_ID 0
+
+static int group_key;
+static int *server_of_world_rank;
+static atomic_uint names_made;
+
+static LIST_HEAD(, bj_group) naming; /* anyone adds to it, and only the poller removes */
+static LIST_HEAD(, bj_group) freed;  /* by the program, but not yet in MPI */
+static atomic_int naming_count;
+static atomic_int freed_count;
+
+static bool find_world_ranks(struct bj_group *group)
+{
+    int *ranks = bj_allocate(group->members, sizeof(int));
+    int *world_ranks = bj_allocate(group->members, sizeof(int));
+    for (int i = 0; i < group->members; i++) {
+        ranks[i] = i;
+    }
+    MPI_Group members = NULL;
+    MPI_Group world = NULL;
+    bj_mpi.Comm_group(group->comm, &members);
+    bj_mpi.Comm_group(bj_mpi.comm_world, &world);
+    bj_mpi.Group_translate_ranks(members, group->members, ranks, world, world_ranks);
+    bj_mpi.Group_free(&world);
+    bj_mpi.Group_free(&members);
+    free(ranks);
+    group->world_ranks = (uint32_t *)world_ranks;
+    for (int i = 0; i < group->members; i++) {
+        if (world_ranks[i] == MPI_UNDEFINED) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static uint32_t *list_servers(const struct bj_group *group)
+{
+    uint32_t *servers = bj_allocate(group->members, sizeof *servers);
+    for (int i = 0; i < group->members; i++) {
+        servers[i] = server_of_world_rank[group->world_ranks[i]];
+    }
+    return servers;
+}
+
+static int compare_servers(const void *left, const void *right)
+{
+    return (int)*(const uint32_t *)left - (int)*(const uint32_t *)right;
+}
+
+static int count_servers(const struct bj_group *group)
+{
+    uint32_t *servers = list_servers(group);
+    qsort(servers, group->members, sizeof *servers, compare_servers);
+    int count = 1;
+    for (int i = 1; i < group->members; i++) {
+        count += servers[i] != servers[i - 1];
+    }
+    free(servers);
+    return count;
+}
+
+static struct bj_group *create(MPI_Comm comm)
+{
+    struct bj_group *group = bj_allocate(1, sizeof *group);
+    group->comm = comm;
+    TAILQ_INIT(&group->queued);
+    int inter = 0;
+    bj_mpi.Comm_test_inter(comm, &inter);
+    bj_mpi.Comm_rank(comm, &group->rank);
+    bj_mpi.Comm_size(comm, &group->members);
+    if (inter) {
+        group->prospect = BJ_INTERCOMMUNICATOR;
+    } else if (!find_world_ranks(group)) {
+        group->prospect = BJ_BEYOND_WORLD;
+    } else {
+        group->prospect = BJ_OFFLOADED;
+        group->servers = count_servers(group);
+    }
+    return group;
+}
+
+/* Every way of freeing a communicator ends here. Those that could not be deferred, such as a disconnect, may wait. */
+static int on_delete(MPI_Comm comm, int key, void *value, void *context)
+{
+    (void)comm, (void)key, (void)context;
+    struct bj_group *group = value;
+    while (group->naming) {
+        bj_mpi.progress();
+    }
+    bj_lock();
+    if (group->open) {
+        bj_wire_close_group(bj_session_send, group->id);
+    }
+    bj_unlock();
+    free(group->world_ranks);
+    free(group);
+    return MPI_SUCCESS;
+}
+
+void bj_group_start(int *server_of)
+{
+    server_of_world_rank = server_of;
+    bj_mpi.Comm_create_keyval(bj_mpi.comm_null_copy, on_delete, &group_key, NULL);
+}
+
+static struct bj_group *find(MPI_Comm comm)
+{
+    struct bj_group *group = NULL;
+    int found = 0;
+    bj_mpi.Comm_get_attr(comm, group_key, &group, &found);
+    return found ? group : NULL;
+}
+
+/* MPI forbids two threads to call collectives on one communicator at once, so only one can create its group. */
+struct bj_group *bj_group_of(MPI_Comm comm)
+{
+    struct bj_group *group = find(comm);
+    if (group == NULL) {
+        group = create(comm);
+        bj_mpi.Comm_set_attr(comm, group_key, group);
+    }
+    return group;
+}
+
+/* Needs the lock. */
+static void send_queued(struct bj_group *group)
+{
+    while (!TAILQ_EMPTY(&group->queued)) {
+        struct bj_request *request = TAILQ_FIRST(&group->queued);
+        TAILQ_REMOVE(&group->queued, request, link);
+        bj_request_send(request, group->id);
+    }
+}
+
+/* Needs the lock. */
+static void open_as(struct bj_group *group, uint64_t id)
+{
+    group->id = id;
+    group->open = true;
+    uint32_t *servers = list_servers(group);
+    bj_wire_open_group(bj_session_send, id, group->members, group->world_ranks, servers);
+    free(servers);
+    send_queued(group);
+}
+
+/* A rank whose session is lost still takes part in the broadcast, which has its place in the order of collectives. */
+static void begin_naming(struct bj_group *group)
+{
+    bool is_world = group->comm == bj_mpi.comm_world;
+    bool knows_name = is_world || group->rank == 0;
+    bool broadcasts = !is_world && group->members > 1;
+    uint64_t id = WORLD_ID;
+    if (!is_world && group->rank == 0) {
+        id = (uint64_t)group->world_ranks[0] << 32 | ++names_made;
+    }
+    if (broadcasts) {
+        group->broadcast_id = id;
+        bj_mpi.Ibcast(&group->broadcast_id, sizeof id, bj_mpi.byte, 0, group->comm, &group->broadcast);
+    }
+    bj_lock();
+    if (knows_name) {
+        open_as(group, id);
+    }
+    if (broadcasts) {
+        group->naming = true;
+        naming_count++;
+        LIST_INSERT_HEAD(&naming, group, naming_link);
+    }
+    bj_unlock();
+}
+
+void bj_group_post(struct bj_group *group, struct bj_request *request)
+{
+    if (!group->used) {
+        group->used = true;
+        begin_naming(group);
+    }
+    bj_lock();
+    if (group->open || bj_session_loss() != NULL) {
+        bj_request_send(request, group->id);
+    } else {
+        TAILQ_INSERT_TAIL(&group->queued, request, link);
+    }
+    bj_unlock();
+}
+
+bool bj_group_any_naming(void)
+{
+    return naming_count > 0;
+}
+
+/* Needs the lock. Another thread may free the group as soon as this returns. */
+static void end_naming(struct bj_group *group)
+{
+    if (!group->open) {
+        open_as(group, group->broadcast_id);
+    }
+    LIST_REMOVE(group, naming_link);
+    naming_count--;
+    group->naming = false;
+}
+
+int bj_group_poll(void)
+{
+    if (naming_count == 0 || !bj_try_lock()) {
+        return 0;
+    }
+    int count = 0;
+    for (struct bj_group *group = LIST_FIRST(&naming), *next = NULL; group != NULL; group = next) {
+        int arrived = 0;
+        bj_unlock();
+        bj_mpi.Test(&group->broadcast, &arrived, MPI_STATUS_IGNORE);
+        bj_lock();
+        next = LIST_NEXT(group, naming_link);
+        if (arrived) {
+            end_naming(group);
+            count++;
+        } else if (bj_session_loss() != NULL) {
+            send_queued(group); /* which fails them: they need no name for that */
+        }
+    }
+    bj_unlock();
+    return count;
+}
+
+void bj_group_stop(void)
+{
+    bj_lock();
+    while (!LIST_EMPTY(&naming)) {
+        end_naming(LIST_FIRST(&naming));
+    }
+    bj_unlock();
+}
+
+bool bj_group_defer_free(MPI_Comm comm)
+{
+    struct bj_group *group = naming_count > 0 ? find(comm) : NULL;
+    if (group == NULL || !group->naming) {
+        return false;
+    }
+    bj_lock();
+    LIST_INSERT_HEAD(&freed, group, freed_link);
+    freed_count++;
+    bj_unlock();
+    return true;
+}
+
+static struct bj_group *take_named_and_freed(void)
+{
+    bj_lock();
+    struct bj_group *group = LIST_FIRST(&freed);
+    while (group != NULL && group->naming) {
+        group = LIST_NEXT(group, freed_link);
+    }
+    if (group != NULL) {
+        LIST_REMOVE(group, freed_link);
+        freed_count--;
+    }
+    bj_unlock();
+    return group;
+}
+
+void bj_group_free_deferred(void)
+{
+    while (freed_count > 0) {
+        struct bj_group *group = take_named_and_freed();
+        if (group == NULL) {
+            return;
+        }
+        MPI_Comm comm = group->comm;
+        bj_mpi.Comm_free(&comm);
+    }
+}

@@ -1,0 +1,59 @@
+/*
+ * What the library knows of a communicator. A group is made at the first alltoall on it, hangs on it as an attribute,
+ * and goes when it is freed. The servers hear of it at the first offload, when its rank 0 broadcasts a name for it.
+ *
+ * These functions take the library's lock themselves.
+ */
+#ifndef BJ_GROUP_H
+#define BJ_GROUP_H
+
+#include "offload/request.h"
+#include "policy.h"
+
+struct bj_group {
+    enum bj_outcome prospect; /* BJ_OFFLOADED, or why no call on it can be */
+    int rank;
+    int members;
+    int servers;
+
+    /* The rest is group.c's own. */
+    MPI_Comm comm;
+    uint32_t *world_ranks;
+    uint64_t id;
+    bool used;          /* a request has been posted on it */
+    bool open;          /* the server has its name and members */
+    atomic_bool naming; /* `broadcast` is under way */
+    MPI_Request broadcast;
+    uint64_t broadcast_id;         /* apart from `id`, since MPI writes it without our lock */
+    struct bj_request_list queued; /* until it is open */
+    LIST_ENTRY(bj_group) naming_link;
+    LIST_ENTRY(bj_group) freed_link;
+};
+
+/* Takes over `server_of`, which has the server of each rank in MPI_COMM_WORLD. */
+void bj_group_start(int *server_of);
+
+/* Gives up on the broadcasts that are left, so that nothing waits for them. */
+void bj_group_stop(void);
+
+struct bj_group *bj_group_of(MPI_Comm comm);
+
+/* Sends the request, or queues it until the group has a name. Waits for no other rank. */
+void bj_group_post(struct bj_group *group, struct bj_request *request);
+
+/* Whether any broadcast is under way. */
+bool bj_group_any_naming(void);
+
+/* Opens the groups whose names have arrived, and returns how many. One thread at a time. */
+int bj_group_poll(void);
+
+/*
+ * Open MPI 4.1 crashes if a communicator is freed under a non-blocking broadcast. If that would happen, this takes over
+ * the communicator, for bj_group_free_deferred, and returns true.
+ */
+bool bj_group_defer_free(MPI_Comm comm);
+
+/* Freeing runs the program's attribute callbacks, so call this from the program's own calls, never from progress. */
+void bj_group_free_deferred(void);
+
+#endif

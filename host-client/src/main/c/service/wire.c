@@ -1,0 +1,165 @@
+#include "service/wire.h"
+
+#include "base.h"
+#include "host.pb-c.h"
+
+#include <stdlib.h>
+
+/* Leaves room for the tags and lengths around it. */
+#define FRAGMENT_DATA_BYTES (BJ_MESSAGE_BYTES - 8)
+
+static void emit_whole(bj_wire_sink *sink, const Bluejay__HostMessage *message)
+{
+    uint8_t piece[BJ_MESSAGE_BYTES];
+    sink(piece, bluejay__host_message__pack(message, piece));
+}
+
+static void emit_fragments(bj_wire_sink *sink, const Bluejay__HostMessage *message, size_t bytes)
+{
+    uint8_t *encoded = bj_allocate(bytes, 1);
+    bluejay__host_message__pack(message, encoded);
+    Bluejay__Fragment fragment = BLUEJAY__FRAGMENT__INIT;
+    Bluejay__HostMessage envelope = BLUEJAY__HOST_MESSAGE__INIT;
+    envelope.body_case = BLUEJAY__HOST_MESSAGE__BODY_FRAGMENT;
+    envelope.fragment = &fragment;
+    for (size_t offset = 0; offset < bytes; offset += FRAGMENT_DATA_BYTES) {
+        fragment.last = bytes - offset <= FRAGMENT_DATA_BYTES;
+        fragment.data.data = encoded + offset;
+        fragment.data.len = fragment.last ? bytes - offset : FRAGMENT_DATA_BYTES;
+        emit_whole(sink, &envelope);
+    }
+    free(encoded);
+}
+
+static void emit(bj_wire_sink *sink, const Bluejay__HostMessage *message)
+{
+    size_t bytes = bluejay__host_message__get_packed_size(message);
+    if (bytes <= BJ_MESSAGE_BYTES) {
+        emit_whole(sink, message);
+    } else {
+        emit_fragments(sink, message, bytes);
+    }
+}
+
+static Bluejay__HostMessage message_of(Bluejay__HostMessage__BodyCase body)
+{
+    Bluejay__HostMessage message = BLUEJAY__HOST_MESSAGE__INIT;
+    message.body_case = body;
+    return message;
+}
+
+void bj_wire_hello(bj_wire_sink *sink, const char *secret, uint32_t rank, uint32_t ranks)
+{
+    Bluejay__Hello hello = BLUEJAY__HELLO__INIT;
+    hello.version = BJ_PROTOCOL_VERSION;
+    hello.secret = (char *)secret;
+    hello.rank = rank;
+    hello.ranks = ranks;
+    Bluejay__HostMessage message = message_of(BLUEJAY__HOST_MESSAGE__BODY_HELLO);
+    message.hello = &hello;
+    emit(sink, &message);
+}
+
+void bj_wire_open_group(bj_wire_sink *sink, uint64_t group, size_t members, const uint32_t *ranks,
+                        const uint32_t *servers)
+{
+    Bluejay__OpenGroup open_group = BLUEJAY__OPEN_GROUP__INIT;
+    open_group.group = group;
+    open_group.n_ranks = members;
+    open_group.ranks = (uint32_t *)ranks;
+    open_group.n_servers = members;
+    open_group.servers = (uint32_t *)servers;
+    Bluejay__HostMessage message = message_of(BLUEJAY__HOST_MESSAGE__BODY_OPEN_GROUP);
+    message.open_group = &open_group;
+    emit(sink, &message);
+}
+
+static Bluejay__Buffer buffer_of(const struct bj_wire_buffer *side)
+{
+    Bluejay__Buffer buffer = BLUEJAY__BUFFER__INIT;
+    buffer.address = side->address;
+    buffer.length = side->length;
+    buffer.key = side->key;
+    buffer.datatype = BLUEJAY__DATATYPE__DATATYPE_BYTE;
+    buffer.count = side->count;
+    buffer.n_counts = side->table_length;
+    buffer.counts = side->counts;
+    buffer.n_displacements = side->table_length;
+    buffer.displacements = side->displacements;
+    return buffer;
+}
+
+static void emit_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, Bluejay__Request *request)
+{
+    request->cookie = cookie;
+    request->group = group;
+    Bluejay__HostMessage message = message_of(BLUEJAY__HOST_MESSAGE__BODY_REQUEST);
+    message.request = request;
+    emit(sink, &message);
+}
+
+void bj_wire_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, const struct bj_wire_buffer *send,
+                     const struct bj_wire_buffer *receive)
+{
+    Bluejay__Buffer buffers[] = {buffer_of(send), buffer_of(receive)};
+    Bluejay__Request request = BLUEJAY__REQUEST__INIT;
+    request.send = &buffers[0];
+    request.receive = &buffers[1];
+    emit_request(sink, cookie, group, &request);
+}
+
+void bj_wire_bad_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, const struct bj_fault *fault)
+{
+    Bluejay__Fault encoded = BLUEJAY__FAULT__INIT;
+    encoded.kind = (Bluejay__Fault__Kind)fault->kind;
+    encoded.cause = (char *)fault->cause;
+    Bluejay__Request request = BLUEJAY__REQUEST__INIT;
+    request.fault = &encoded;
+    emit_request(sink, cookie, group, &request);
+}
+
+void bj_wire_close_group(bj_wire_sink *sink, uint64_t group)
+{
+    Bluejay__CloseGroup close_group = BLUEJAY__CLOSE_GROUP__INIT;
+    close_group.group = group;
+    Bluejay__HostMessage message = message_of(BLUEJAY__HOST_MESSAGE__BODY_CLOSE_GROUP);
+    message.close_group = &close_group;
+    emit(sink, &message);
+}
+
+void bj_wire_goodbye(bj_wire_sink *sink)
+{
+    Bluejay__Goodbye goodbye = BLUEJAY__GOODBYE__INIT;
+    Bluejay__HostMessage message = message_of(BLUEJAY__HOST_MESSAGE__BODY_GOODBYE);
+    message.goodbye = &goodbye;
+    emit(sink, &message);
+}
+
+/* A kind from a later version is still a failure. */
+static enum bj_fault_kind kind_of(const Bluejay__Fault *fault)
+{
+    int kind = (int)fault->kind;
+    return kind > BJ_FAULT_NONE && kind < BJ_FAULT_KINDS ? (enum bj_fault_kind)kind : BJ_FAULT_PEER_LOST;
+}
+
+void bj_wire_decode(const void *message, size_t bytes, struct bj_reply *reply)
+{
+    *reply = (struct bj_reply){.kind = BJ_REPLY_GARBAGE};
+    Bluejay__ServerMessage *decoded = bluejay__server_message__unpack(NULL, bytes, message);
+    if (decoded == NULL) {
+        return;
+    }
+    if (decoded->body_case == BLUEJAY__SERVER_MESSAGE__BODY_WELCOME) {
+        reply->kind = BJ_REPLY_WELCOME;
+        reply->version = decoded->welcome->version;
+        reply->server = decoded->welcome->server;
+    } else if (decoded->body_case == BLUEJAY__SERVER_MESSAGE__BODY_FAILURE && decoded->failure->fault != NULL) {
+        reply->kind = BJ_REPLY_FAILURE;
+        reply->cookie = decoded->failure->cookie;
+        bj_fault_set(&reply->fault, kind_of(decoded->failure->fault), "%s", decoded->failure->fault->cause);
+    } else if (decoded->body_case == BLUEJAY__SERVER_MESSAGE__BODY_REFUSAL) {
+        reply->kind = BJ_REPLY_REFUSAL;
+        bj_fault_set(&reply->fault, BJ_FAULT_PEER_LOST, "%s", decoded->refusal->cause);
+    }
+    bluejay__server_message__free_unpacked(decoded, NULL);
+}

@@ -1,0 +1,52 @@
+/* The messages of host.proto as bytes. Nothing else sees the generated code. */
+#ifndef BJ_WIRE_H
+#define BJ_WIRE_H
+
+#include "fault.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define BJ_PROTOCOL_VERSION 1
+
+/* Takes each piece of an encoded message, in order. A piece fits a lane. */
+typedef void bj_wire_sink(const uint8_t *piece, size_t bytes);
+
+/* One side of a request, in bytes. */
+struct bj_wire_buffer {
+    uint64_t address;
+    uint64_t length;
+    uint64_t key;
+    uint64_t count;          /* of each block, if there are no tables */
+    size_t table_length;     /* 0, or the number of members */
+    uint64_t *counts;        /* of each member's block */
+    uint64_t *displacements; /* from `address` */
+};
+
+void bj_wire_hello(bj_wire_sink *sink, const char *secret, uint32_t rank, uint32_t ranks);
+void bj_wire_open_group(bj_wire_sink *sink, uint64_t group, size_t members, const uint32_t *ranks,
+                        const uint32_t *servers);
+void bj_wire_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, const struct bj_wire_buffer *send,
+                     const struct bj_wire_buffer *receive);
+void bj_wire_bad_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, const struct bj_fault *fault);
+void bj_wire_close_group(bj_wire_sink *sink, uint64_t group);
+void bj_wire_goodbye(bj_wire_sink *sink);
+
+enum bj_reply_kind {
+    BJ_REPLY_GARBAGE,
+    BJ_REPLY_WELCOME, /* with version and server */
+    BJ_REPLY_FAILURE, /* with cookie and fault */
+    BJ_REPLY_REFUSAL, /* with the cause in fault */
+};
+
+struct bj_reply {
+    enum bj_reply_kind kind;
+    uint32_t version;
+    uint32_t server;
+    uint32_t cookie;
+    struct bj_fault fault;
+};
+
+void bj_wire_decode(const void *message, size_t bytes, struct bj_reply *reply);
+
+#endif

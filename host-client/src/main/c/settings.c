@@ -1,0 +1,212 @@
+#include "settings.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define PREFIX "BLUEJAY_"
+#define SCRIPTS_PREFIX "BLUEJAY_GUEST_"
+#define NAME_BYTES 64
+#define LONGEST_TIMEOUT_SECONDS 86400
+#define SIZES "a number of bytes, or a size such as 64K, 64KiB, 1M or 2G"
+
+struct variable {
+    const char *name;
+    bool (*parse)(const char *value, struct bj_settings *settings); /* NULL for one that the scripts read */
+    const char *valid_values;
+};
+
+static bool parse_size(const char *value, uint64_t *bytes)
+{
+    static const char units[] = "KMGT";
+    char *rest = NULL;
+    errno = 0;
+    uint64_t number = strtoull(value, &rest, 10);
+    if (!isdigit((unsigned char)value[0]) || errno != 0) {
+        return false;
+    }
+    const char *unit = *rest == '\0' ? NULL : strchr(units, toupper((unsigned char)*rest));
+    uint64_t scale = 1;
+    if (unit != NULL) {
+        scale <<= 10 * (unit - units + 1);
+        rest += strcasecmp(rest + 1, "iB") == 0 ? 2 : 1;
+    }
+    return (*rest == '\0' || strcasecmp(rest, "B") == 0) && !__builtin_mul_overflow(number, scale, bytes);
+}
+
+static bool parse_threshold(const char *value, struct bj_settings *settings)
+{
+    return parse_size(value, &settings->policy.threshold_bytes);
+}
+
+static bool parse_cache(const char *value, struct bj_settings *settings)
+{
+    return parse_size(value, &settings->cache_bytes);
+}
+
+static bool parse_mode(const char *value, struct bj_settings *settings)
+{
+    static const char *const names[] = {[BJ_MODE_AUTO] = "auto", [BJ_MODE_ALWAYS] = "always", [BJ_MODE_OFF] = "off"};
+    for (enum bj_mode mode = BJ_MODE_AUTO; mode <= BJ_MODE_OFF; mode++) {
+        if (strcasecmp(value, names[mode]) == 0) {
+            settings->policy.mode = mode;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool parse_timeout(const char *value, struct bj_settings *settings)
+{
+    char *rest = NULL;
+    long seconds = strtol(value, &rest, 10);
+    if (*rest != '\0' || seconds < 1 || seconds > LONGEST_TIMEOUT_SECONDS) {
+        return false;
+    }
+    settings->connect_timeout_ms = (int)seconds * 1000;
+    return true;
+}
+
+static bool parse_servers(const char *value, struct bj_settings *settings)
+{
+    for (const char *address = value;; address++) {
+        size_t length = strcspn(address, ",");
+        const char *separator = memmem(address, length, "://", 3);
+        if (separator == NULL || separator == address || separator + 3 == address + length || length >= BJ_TEXT_BYTES) {
+            return false;
+        }
+        address += length;
+        if (*address == '\0') {
+            settings->servers = value;
+            return true;
+        }
+    }
+}
+
+static bool parse_secret(const char *value, struct bj_settings *settings)
+{
+    settings->secret = value;
+    return true;
+}
+
+static bool parse_tally(const char *value, struct bj_settings *settings)
+{
+    settings->tally_folder = value;
+    return true;
+}
+
+static const struct variable variables[] = {
+    {"BLUEJAY_MODE", parse_mode, "auto, always or off"},
+    {"BLUEJAY_THRESHOLD", parse_threshold, SIZES},
+    {"BLUEJAY_CACHE", parse_cache, SIZES},
+    {"BLUEJAY_CONNECT_TIMEOUT", parse_timeout, "a whole number of seconds from 1 to 86400"},
+    {"BLUEJAY_SERVERS", parse_servers, "addresses such as rdmacm://10.0.0.1:7471 or local://NAME, with commas between"},
+    {"BLUEJAY_SECRET", parse_secret, NULL},
+    {"BLUEJAY_TALLY", parse_tally, NULL},
+    {"BLUEJAY_JAVA", NULL, NULL},
+    {NULL, NULL, NULL},
+};
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Levenshtein's, one row at a time. `known` is shorter than NAME_BYTES. */
+static size_t edit_distance(const char *name, const char *known)
+{
+    size_t length = strlen(known);
+    size_t row[NAME_BYTES] = {0};
+    for (size_t j = 0; j <= length; j++) {
+        row[j] = j;
+    }
+    for (; *name != '\0'; name++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            size_t replaced = diagonal + (toupper((unsigned char)*name) != known[j - 1]);
+            diagonal = row[j];
+            row[j] = smaller(replaced, smaller(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[length];
+}
+
+static const struct variable *nearest_to(const char *name)
+{
+    const struct variable *nearest = variables;
+    for (const struct variable *next = variables; next->name != NULL; next++) {
+        if (strcmp(name, next->name) == 0) {
+            return next;
+        }
+        if (edit_distance(name, next->name) < edit_distance(name, nearest->name)) {
+            nearest = next;
+        }
+    }
+    return nearest;
+}
+
+static void read_variable(struct bj_settings *settings, const char *name, const char *value)
+{
+    const struct variable *variable = nearest_to(name);
+    if (strcmp(name, variable->name) != 0) {
+        if (settings->unknown_name.text[0] == '\0') {
+            snprintf(settings->unknown_name.text, BJ_TEXT_BYTES, "ignoring the unknown variable %s; did you mean %s?",
+                     name, variable->name);
+        }
+        return;
+    }
+    bool valid = variable->parse == NULL || *value == '\0' || variable->parse(value, settings);
+    if (!valid && settings->bad_value.text[0] == '\0') {
+        snprintf(settings->bad_value.text, BJ_TEXT_BYTES, "%s is '%.200s', but must be %s", name, value,
+                 variable->valid_values);
+    }
+}
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+void bj_settings_read(struct bj_settings *settings, char *const *environment)
+{
+    *settings = (struct bj_settings){
+        .policy = {.mode = BJ_MODE_AUTO, .threshold_bytes = UINT64_C(64) << 10},
+        .cache_bytes = UINT64_C(1) << 30,
+        .connect_timeout_ms = 30 * 1000,
+        .secret = "",
+    };
+    for (; environment != NULL && *environment != NULL; environment++) {
+        const char *entry = *environment;
+        const char *equals = strchr(entry, '=');
+        if (equals != NULL && starts_with(entry, PREFIX) && !starts_with(entry, SCRIPTS_PREFIX)) {
+            char name[NAME_BYTES];
+            snprintf(name, sizeof name, "%.*s", (int)(equals - entry), entry);
+            read_variable(settings, name, equals + 1);
+        }
+    }
+}
+
+/* Consecutive runs, of which the first ranks % servers are one longer. */
+static int deal(int rank, int ranks, int servers)
+{
+    int short_run = ranks / servers;
+    int long_runs = ranks % servers;
+    int in_long_runs = long_runs * (short_run + 1);
+    return rank < in_long_runs ? rank / (short_run + 1) : long_runs + (rank - in_long_runs) / short_run;
+}
+
+void bj_settings_server_of(const struct bj_settings *settings, int rank, int ranks, char address[BJ_TEXT_BYTES])
+{
+    int servers = 1;
+    for (const char *next = settings->servers; *next != '\0'; next++) {
+        servers += *next == ',';
+    }
+    const char *start = settings->servers;
+    for (int skipped = deal(rank, ranks, servers); skipped > 0; skipped--) {
+        start += strcspn(start, ",") + 1;
+    }
+    snprintf(address, BJ_TEXT_BYTES, "%.*s", (int)strcspn(start, ","), start);
+}

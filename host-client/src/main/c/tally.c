@@ -1,0 +1,119 @@
+#include "tally.h"
+
+#include "base.h"
+#include "bluejay.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* Each reads well after a number, as in "4 below threshold". */
+static const char *const outcome_names[BJ_OUTCOMES] = {
+    [BJ_OFFLOADED] = "offloaded",
+    [BJ_FAILED] = "failed",
+    [BJ_BELOW_THRESHOLD] = "below threshold",
+    [BJ_WITHIN_ONE_NODE] = "within one node",
+    [BJ_BLOCKING] = "blocking",
+    [BJ_INTERCOMMUNICATOR] = "on an intercommunicator",
+    [BJ_BEYOND_WORLD] = "with processes of another run",
+    [BJ_NULL_COMMUNICATOR] = "on a null communicator",
+    [BJ_TURNED_OFF] = "with mode off",
+    [BJ_NO_SERVERS] = "with no servers",
+    [BJ_OTHER_MPI] = "with another MPI library",
+    [BJ_NOT_STARTED] = "without MPI_Init",
+};
+
+static _Atomic uint64_t calls[BJ_OUTCOMES];
+static _Atomic uint64_t registrations;
+static _Atomic uint64_t registered_bytes;
+static _Thread_local bool last_call_offloaded;
+
+static char path[PATH_MAX];
+static pid_t writer; /* 0 when there is nothing to write. A forked child is not the writer */
+
+void bj_tally_call(enum bj_outcome outcome)
+{
+    last_call_offloaded = outcome == BJ_OFFLOADED;
+    calls[outcome]++;
+}
+
+void bj_tally_failure(void)
+{
+    calls[BJ_OFFLOADED]--;
+    calls[BJ_FAILED]++;
+}
+
+void bj_tally_registered(size_t bytes)
+{
+    registrations++;
+    registered_bytes += bytes;
+}
+
+void bj_tally_deregistered(size_t bytes)
+{
+    registered_bytes -= bytes;
+}
+
+void bj_tally_start(const char *folder, int rank)
+{
+    if (folder != NULL) {
+        snprintf(path, sizeof path, "%s/rank-%d", folder, rank);
+        writer = getpid();
+    }
+}
+
+static bool write_lines(FILE *file)
+{
+    for (int outcome = 0; outcome < BJ_OUTCOMES; outcome++) {
+        uint64_t count = calls[outcome];
+        if (count > 0) {
+            fprintf(file, "%" PRIu64 " %s\n", count, outcome_names[outcome]);
+        }
+    }
+    return fclose(file) == 0;
+}
+
+__attribute__((destructor)) void bj_tally_write(void)
+{
+    if (writer == 0 || writer != getpid()) {
+        return;
+    }
+    writer = 0;
+    FILE *file = fopen(path, "we");
+    if (file == NULL || !write_lines(file)) {
+        bj_say("cannot write %s: %m; BLUEJAY_TALLY must name a writable folder", path);
+    }
+}
+
+int bluejay_last_call_offloaded(void)
+{
+    return last_call_offloaded;
+}
+
+static uint64_t all_calls(void)
+{
+    uint64_t sum = 0;
+    for (int outcome = 0; outcome < BJ_OUTCOMES; outcome++) {
+        sum += calls[outcome];
+    }
+    return sum;
+}
+
+uint64_t bluejay_counter(enum bluejay_counter counter)
+{
+    switch (counter) {
+    case BLUEJAY_COUNTER_CALLS:
+        return all_calls();
+    case BLUEJAY_COUNTER_OFFLOADED:
+        return calls[BJ_OFFLOADED];
+    case BLUEJAY_COUNTER_FAILED:
+        return calls[BJ_FAILED];
+    case BLUEJAY_COUNTER_REGISTRATIONS:
+        return registrations;
+    case BLUEJAY_COUNTER_REGISTERED_BYTES:
+        return registered_bytes;
+    }
+    return 0;
+}
