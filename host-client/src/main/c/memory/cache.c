@@ -1,6 +1,7 @@
 #include "memory/cache.h"
 
 #include "base.h"
+#include "memory/pages.h"
 #include "memory/watch.h"
 #include "tally.h"
 
@@ -127,6 +128,9 @@ struct bj_pin *bj_cache_pin(uintptr_t address, size_t bytes, enum bj_access acce
         if (!pin->pooled && pin->access == access && covers(pin, address, bytes)) {
             return reuse(pin);
         }
+    }
+    if (!bj_pages_allow(address, bytes, access, error)) {
+        return NULL;
     }
     /* The watch comes first, so that no release falls between the two. */
     struct bj_watch *watch = cache.sees_releases && make_room(bytes) ? bj_watch_add(address, bytes) : NULL;
