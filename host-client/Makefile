@@ -15,6 +15,7 @@ SOURCES := $(wildcard src/main/c/*.c src/main/c/*/*.c)
 TEST_SOURCES := $(wildcard src/test/c/*_test.c)
 HEADERS := $(wildcard src/main/c/*.h src/main/c/*/*.h src/test/c/*.h)
 GENERATED := $(BUILD)/generated/host.pb-c
+VERBS := $(BUILD)/generated/verbs.inc
 OBJECTS := $(SOURCES:src/main/c/%.c=$(BUILD)/objects/%.o) $(GENERATED).o
 TESTS := $(TEST_SOURCES:src/test/c/%.c=$(BUILD)/tests/%)
 
@@ -35,7 +36,7 @@ COMPILE = $(CC) $(LANGUAGE_FLAGS) -O2 -g -fPIC -MD -MP $(SANITIZERS) $(CPPFLAGS)
 # BlueField's default image has 64 KiB pages. Open MPI keeps our callbacks, so the library must never be unloaded.
 LINK_FLAGS := -shared -Wl,-soname,libbluejay.so -Wl,--version-script=$(EXPORTS) -Wl,-z,max-page-size=65536 \
 	-Wl,-z,defs -Wl,-z,nodelete
-LIBRARIES := $(TRANSPORT_ARCHIVE) -l:libprotobuf-c.a -libverbs -lrdmacm -ldl -pthread
+LIBRARIES := $(TRANSPORT_ARCHIVE) -l:libprotobuf-c.a -ldl -pthread
 
 .PHONY: all check lint clean FORCE
 .DELETE_ON_ERROR:
@@ -56,6 +57,12 @@ $(BUILD)/lib/pkgconfig/bluejay.pc: src/main/c/bluejay.pc.in pom.xml
 $(TRANSPORT_ARCHIVE): FORCE
 	$(MAKE) -C $(TRANSPORT) BUILD=$(TRANSPORT_BUILD) CFLAGS='$(SANITIZERS) $(CFLAGS)' \
 		$(TRANSPORT_BUILD)/libbluejay-transport.a
+
+$(VERBS): $(TRANSPORT_ARCHIVE)
+	@mkdir -p $(@D)
+	nm --undefined-only $< | sed -En 's/.* U (_*(ibv|rdma)_.*)/VERB(\1)/p' | sort -u >$@
+
+$(BUILD)/objects/service/verbs.o: $(VERBS)
 
 $(GENERATED).h: $(PROTO)
 	@mkdir -p $(@D)
@@ -87,7 +94,7 @@ check: all $(TESTS)
 	! nm -D --defined-only $(BUILD)/lib/libbluejay.so | grep -Ev ' (MPI_|mpi_|bluejay_[a-z])'
 
 # One file a run: clang-tidy 14 carries its model of va_list from one file into the next, and then reports falsely.
-lint: $(GENERATED).h
+lint: $(GENERATED).h $(VERBS)
 	clang-format --dry-run -Werror $(SOURCES) $(TEST_SOURCES) $(HEADERS)
 	printf '%s\n' $(SOURCES) $(TEST_SOURCES) | \
 		xargs -I{} clang-tidy --quiet {} -- $(LANGUAGE_FLAGS) -fno-caret-diagnostics

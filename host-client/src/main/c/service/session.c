@@ -1,6 +1,7 @@
 #include "service/session.h"
 
 #include "base.h"
+#include "service/verbs.h"
 #include "service/wire.h"
 
 #include <stdio.h>
@@ -94,6 +95,9 @@ static bool connect_lane(const struct bj_session_options *options, struct bj_err
     const char *separator = strstr(options->address, "://");
     char provider[BJ_TEXT_BYTES];
     snprintf(provider, sizeof provider, "%.*s", (int)(separator - options->address), options->address);
+    if (strcmp(provider, "rdmacm") == 0 && !bj_verbs_load(error)) {
+        return false;
+    }
     return bj_transport_open(provider, &session.transport, error) == 0 &&
            bj_transport_connect(session.transport, separator + 3, options->timeout_ms, &session.lane, error) == 0;
 }
