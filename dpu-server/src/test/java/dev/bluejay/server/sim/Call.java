@@ -1,0 +1,84 @@
+package dev.bluejay.server.sim;
+
+import dev.bluejay.protocol.Blocks;
+import dev.bluejay.protocol.Datatype;
+import dev.bluejay.protocol.Fault;
+import java.util.List;
+import java.util.Objects;
+import java.util.SplittableRandom;
+
+/**
+ * One alltoall, as all its ranks see it.
+ *
+ * @param number its place among the scenario's calls, and every member's cookie for it
+ * @param parts by member
+ */
+record Call(int number, Group group, List<Part> parts) {
+    static final int LARGEST_BLOCK_BYTES = 2 << 20;
+
+    /** Every block is a stretch of this, from a place of its own. */
+    private static final byte[] NOISE = new byte[2 * LARGEST_BLOCK_BYTES];
+
+    static {
+        new SplittableRandom(0).nextBytes(NOISE);
+    }
+
+    /** A host communicator. */
+    record Group(long id, List<Integer> ranks) {}
+
+    /** Where the blocks lie in a buffer. */
+    record Layout(Datatype datatype, Blocks blocks, int lengthBytes) {
+        int blockBytes(int member) {
+            return (int) blocks.count(member) * datatype.bytes();
+        }
+
+        int blockOffset(int member) {
+            return (int) blocks.displacement(member) * datatype.bytes();
+        }
+    }
+
+    /** One member's request. */
+    record Part(Layout send, Layout receive, boolean inPlace, Flaw flaw) {}
+
+    /** What is wrong with a request. */
+    enum Flaw {
+        NONE(null),
+        HOST_CANNOT_PIN(Fault.Kind.NO_MEMORY),
+        SHORT_BUFFER(Fault.Kind.BAD_REQUEST),
+        OVERFLOWING_COUNT(Fault.Kind.BAD_REQUEST),
+        OTHER_SIZES(Fault.Kind.SIZES_DISAGREE),
+        WRONG_SEND_KEY(null),
+        WRONG_RECEIVE_KEY(null),
+        SHORT_SEND_REGION(null),
+        SHORT_RECEIVE_REGION(null);
+
+        /** How the call must be rejected. Null if no server can know before it touches the buffer. */
+        final Fault.Kind rejection;
+
+        Flaw(Fault.Kind rejection) {
+            this.rejection = rejection;
+        }
+    }
+
+    /** How every member's request must be rejected, or null if it must not be. At most one part has a flaw. */
+    Fault.Kind rejection() {
+        return parts.stream()
+                .map(part -> part.flaw().rejection)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Puts what one member sends to another into a buffer. */
+    void copyBlock(int source, int destination, byte[] buffer, int offset, int bytes) {
+        long block = ((long) number * parts.size() + source) * parts.size() + destination;
+        if (bytes > 0) {
+            System.arraycopy(NOISE, Math.floorMod(block * 1_000_003, LARGEST_BLOCK_BYTES), buffer, offset, bytes);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "call " + number + " on ranks " + group.ranks();
+    }
+}

@@ -1,0 +1,93 @@
+package dev.bluejay.server.sim;
+
+import dev.bluejay.server.sim.Dice.Lag;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+
+/** What lies between the servers: their links, and the calls that must match across them. */
+final class FakeMpi {
+    /** The messages from one server to another. */
+    record Link(ArrayDeque<byte[]> messages, Lag lag) {}
+
+    /** One collective call on a team. Each server's part joins it when that server makes the call. */
+    static final class Round {
+        final List<Integer> team;
+        final String operation;
+        final FakeCollective[] parts;
+        private final BitSet callers = new BitSet();
+
+        private Round(List<Integer> team, String operation) {
+            this.team = team;
+            this.operation = operation;
+            parts = new FakeCollective[team.size()];
+        }
+
+        boolean isFull() {
+            return callers.cardinality() == team.size();
+        }
+
+        @Override
+        public String toString() {
+            return operation + " on servers " + team;
+        }
+    }
+
+    private final int servers;
+    private final List<Link> links = new ArrayList<>();
+
+    /** For each ordered pair of servers, the rounds that the first has joined and the second has yet to. */
+    private final List<ArrayDeque<Round>> awaited = new ArrayList<>();
+
+    FakeMpi(int servers, Dice dice) {
+        this.servers = servers;
+        for (int pair = 0; pair < servers * servers; pair++) {
+            links.add(new Link(new ArrayDeque<>(), dice.lag()));
+            awaited.add(new ArrayDeque<>());
+        }
+    }
+
+    int servers() {
+        return servers;
+    }
+
+    Link link(int from, int to) {
+        return links.get(from * servers + to);
+    }
+
+    /** Any two servers must join the rounds that they share in one order, whichever teams those are on. */
+    Round join(int server, List<Integer> team, String operation) {
+        Round round = null;
+        for (int peer : team) {
+            Round next = awaited(peer, server).poll();
+            if (next != null && !(next.team.equals(team) && next.operation.equals(operation))) {
+                throw new Violation("server " + server + " calls " + operation + " on servers " + team
+                        + " where server " + peer + " called " + next);
+            }
+            round = next == null ? round : next;
+        }
+        if (round == null) {
+            round = new Round(team, operation);
+        }
+        for (int peer : team) {
+            if (peer != server && !round.callers.get(peer)) {
+                awaited(server, peer).add(round);
+            }
+        }
+        round.callers.set(server);
+        return round;
+    }
+
+    void checkNoRoundIsAwaited() {
+        for (ArrayDeque<Round> rounds : awaited) {
+            if (!rounds.isEmpty()) {
+                throw new Violation("not every server called " + rounds.element());
+            }
+        }
+    }
+
+    private ArrayDeque<Round> awaited(int by, int from) {
+        return awaited.get(by * servers + from);
+    }
+}
