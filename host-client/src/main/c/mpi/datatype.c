@@ -28,6 +28,9 @@ static MPI_Comm quiet_comm;
 static int verdict_key;
 static char verdict_dense, verdict_scattered;
 
+/* A predefined type never changes, and most programs exchange only one. */
+static _Thread_local struct bj_datatype last_predefined;
+
 static bool is_dense(const struct bj_datatype *type);
 
 static struct recipe read_envelope(MPI_Datatype handle)
@@ -188,8 +191,13 @@ bool bj_datatype_describe(MPI_Datatype handle, struct bj_datatype *type)
     if (handle == NULL || handle == bj_mpi.datatype_null) {
         return false;
     }
+    if (handle == last_predefined.handle) {
+        *type = last_predefined;
+        return true;
+    }
     *type = measure(handle);
     if (is_predefined(handle)) {
+        last_predefined = *type;
         return true;
     }
     char *verdict = NULL;

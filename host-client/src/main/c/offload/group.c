@@ -16,6 +16,14 @@ static LIST_HEAD(, bj_group) freed;  /* by the program, but not yet in MPI */
 static atomic_int naming_count;
 static atomic_int freed_count;
 
+/* After a program has computed, MPI's attribute tables are cold, and a look-up takes microseconds. */
+static _Thread_local struct recent {
+    MPI_Comm comm;
+    struct bj_group *group;
+    uint64_t deletions; /* any deletion since may have given the handle to another communicator */
+} recent;
+static _Atomic uint64_t deletions;
+
 static bool find_world_ranks(struct bj_group *group)
 {
     int *ranks = bj_allocate(group->members, sizeof(int));
@@ -99,6 +107,7 @@ static int on_delete(MPI_Comm comm, int key, void *value, void *context)
         bj_wire_close_group(bj_session_send, group->id);
     }
     bj_unlock();
+    deletions++;
     free(group->world_ranks);
     free(group);
     return MPI_SUCCESS;
@@ -121,11 +130,15 @@ static struct bj_group *find(MPI_Comm comm)
 /* MPI forbids two threads to call collectives on one communicator at once, so only one can create its group. */
 struct bj_group *bj_group_of(MPI_Comm comm)
 {
+    if (recent.comm == comm && recent.deletions == deletions) {
+        return recent.group;
+    }
     struct bj_group *group = find(comm);
     if (group == NULL) {
         group = create(comm);
         bj_mpi.Comm_set_attr(comm, group_key, group);
     }
+    recent = (struct recent){comm, group, deletions};
     return group;
 }
 

@@ -89,13 +89,13 @@ static Bluejay__Buffer buffer_of(const struct bj_wire_buffer *side)
     return buffer;
 }
 
-static void emit_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, Bluejay__Request *request)
+static Bluejay__HostMessage message_with(Bluejay__Request *request, uint32_t cookie, uint64_t group)
 {
     request->cookie = cookie;
     request->group = group;
     Bluejay__HostMessage message = message_of(BLUEJAY__HOST_MESSAGE__BODY_REQUEST);
     message.request = request;
-    emit(sink, &message);
+    return message;
 }
 
 void bj_wire_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, const struct bj_wire_buffer *send,
@@ -105,7 +105,12 @@ void bj_wire_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, const 
     Bluejay__Request request = BLUEJAY__REQUEST__INIT;
     request.send = &buffers[0];
     request.receive = &buffers[1];
-    emit_request(sink, cookie, group, &request);
+    Bluejay__HostMessage message = message_with(&request, cookie, group);
+    if (send->table_length == 0 && receive->table_length == 0) {
+        emit_whole(sink, &message); /* a dozen numbers always fit, and measuring them costs as much as encoding */
+    } else {
+        emit(sink, &message);
+    }
 }
 
 void bj_wire_bad_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, const struct bj_fault *fault)
@@ -115,7 +120,8 @@ void bj_wire_bad_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, co
     encoded.cause = (char *)fault->cause;
     Bluejay__Request request = BLUEJAY__REQUEST__INIT;
     request.fault = &encoded;
-    emit_request(sink, cookie, group, &request);
+    Bluejay__HostMessage message = message_with(&request, cookie, group);
+    emit(sink, &message);
 }
 
 void bj_wire_close_group(bj_wire_sink *sink, uint64_t group)
