@@ -60,6 +60,16 @@ public final class Running implements AutoCloseable {
         return output;
     }
 
+    /** Gives the command a line of input, and lets it go on. */
+    public void tell(String line) {
+        try {
+            process.getOutputStream().write((line + "\n").getBytes(StandardCharsets.UTF_8));
+            process.getOutputStream().flush();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     /** Gives the command this input, and waits for its end. */
     public Result finish(String input) {
         try {
