@@ -19,6 +19,8 @@ import picocli.CommandLine.Option;
         },
         footer = "  mpirun -x BLUEJAY_SECRET --host dpu1,dpu2 bluejay serve --port 7471")
 final class ServeCommand implements Runnable {
+    private static final int CLASSIC_PORT = 9999;
+
     @Mixin
     private ServerOptions options = new ServerOptions();
 
@@ -35,15 +37,21 @@ final class ServeCommand implements Runnable {
             description = "The port of a machine's first server; further ones count up. Default: any free port.")
     private int port;
 
+    @Option(
+            names = "--classic",
+            description = "Serve the client of the prototype dpu_mpi instead: on rdmacm, at port 9999, with no secret.")
+    private boolean classic;
+
     @Option(names = Servers.LIFELINE_OPTION, hidden = true)
     private boolean lifeline;
 
     @Override
     public void run() {
-        ServerSetup setup = options.resolve();
+        ServerSetup setup = classic ? options.resolveForClassic() : options.resolve();
+        Server.Hosts hosts = classic ? Server.Hosts.classic() : Server.Hosts.knowing(secret());
         System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", setup.verbose() ? "debug" : "warn");
         LoggerFactory.getLogger(ServeCommand.class).info("transport {} ({})", setup.provider(), setup.reason());
-        Server server = new Server(new Server.Settings(setup.provider(), endpoint(), setup.stagingBytes(), secret()));
+        Server server = new Server(new Server.Settings(setup.provider(), endpoint(), setup.stagingBytes(), hosts));
         if (lifeline) {
             Thread.ofPlatform().daemon().name("lifeline").start(() -> stopAtEndOfInput(server));
         }
@@ -53,7 +61,8 @@ final class ServeCommand implements Runnable {
     private String endpoint() {
         String host = address.contains(":") && !address.startsWith("[") ? "[" + address + "]" : address;
         int localRank = Integer.parseInt(System.getenv().getOrDefault("OMPI_COMM_WORLD_LOCAL_RANK", "0"));
-        return port == 0 ? host : host + ":" + (port + localRank);
+        int firstPort = port == 0 && classic ? CLASSIC_PORT : port;
+        return firstPort == 0 ? host : host + ":" + (firstPort + localRank);
     }
 
     private static String secret() {

@@ -37,4 +37,9 @@ final class ServerOptions {
         NativeTransport.Suggestion suggestion = NativeTransport.suggest();
         return new ServerSetup(suggestion.provider(), suggestion.reason(), stagingBytes, verbose);
     }
+
+    /** With no device, it is better to say so than to listen where no classic client can connect. */
+    ServerSetup resolveForClassic() {
+        return provider != null ? resolve() : new ServerSetup("rdmacm", "for classic clients", stagingBytes, verbose);
+    }
 }

@@ -2,6 +2,8 @@ package dev.bluejay.server;
 
 import dev.bluejay.server.exchange.MpiExchange;
 import dev.bluejay.server.session.BluejayWire;
+import dev.bluejay.server.session.ClassicWire;
+import dev.bluejay.server.session.WireFormat;
 import dev.bluejay.transport.Address;
 import dev.bluejay.transport.NativeTransport;
 import dev.bluejay.transport.Transport;
@@ -19,10 +21,18 @@ public final class Server {
      *
      * @param endpoint where to listen; the provider chooses whatever is left out
      */
-    public record Settings(String provider, String endpoint, long stagingBytes, String secret) {
-        @Override
-        public String toString() {
-            return "Settings[" + provider + ", " + endpoint + ", " + stagingBytes + "]";
+    public record Settings(String provider, String endpoint, long stagingBytes, Hosts hosts) {}
+
+    /** Which hosts a server takes, and what they speak. */
+    public interface Hosts {
+        WireFormat wireFor(int server, int servers);
+
+        static Hosts knowing(String secret) {
+            return (server, _) -> new BluejayWire(server, secret);
+        }
+
+        static Hosts classic() {
+            return ClassicWire::new;
         }
     }
 
@@ -46,7 +56,7 @@ public final class Server {
             MpiExchange exchange = MpiExchange.start();
             // Never freed: if this server fails, MPI may use it until the process is gone.
             MemorySegment staging = Arena.global().allocate(settings.stagingBytes(), STAGING_ALIGNMENT);
-            BluejayWire wire = new BluejayWire(exchange.server(), settings.secret());
+            WireFormat wire = settings.hosts().wireFor(exchange.server(), exchange.servers());
             Engine engine = new Engine(transport, settings.endpoint(), wire, exchange, staging);
             listener.onListening(exchange.server(), engine.address());
             drive(engine, transport);

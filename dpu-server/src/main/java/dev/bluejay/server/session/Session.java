@@ -15,13 +15,13 @@ public abstract class Session implements LaneListener {
 
     private static final long GREETING_TIMEOUT_S = 30;
 
-    /** How long a refusal has to reach the host, since closing a lane may drop what was sent last. */
-    private static final long REFUSAL_TIMEOUT_S = 2;
+    /** How long a host has to close its end first, since closing ours may drop what was sent last. */
+    private static final long LINGER_TIMEOUT_S = 2;
 
     private enum State {
         GREETING,
         OPEN,
-        REFUSED,
+        LINGERING,
         CLOSED
     }
 
@@ -77,7 +77,7 @@ public abstract class Session implements LaneListener {
 
     @Override
     public final void onMessage(byte[] message) {
-        if (state == State.REFUSED) {
+        if (state == State.LINGERING) {
             return;
         }
         try {
@@ -128,8 +128,8 @@ public abstract class Session implements LaneListener {
         long elapsedS = TimeUnit.NANOSECONDS.toSeconds(nowNs - enteredNs);
         if (state == State.GREETING && elapsedS >= GREETING_TIMEOUT_S) {
             refuse("no greeting came in " + GREETING_TIMEOUT_S + " s");
-        } else if (state == State.REFUSED && elapsedS >= REFUSAL_TIMEOUT_S) {
-            close("was refused");
+        } else if (state == State.LINGERING && elapsedS >= LINGER_TIMEOUT_S) {
+            close("did not disconnect");
         }
         return outbox.flush();
     }
@@ -139,8 +139,13 @@ public abstract class Session implements LaneListener {
         if (state == State.GREETING || state == State.OPEN) {
             LOG.warn("refused {}: {}", isOpen() ? "rank " + rank : "a connection", cause);
             sendRefusal(cause);
-            leave(State.REFUSED, "was refused: " + cause);
+            linger("was refused: " + cause);
         }
+    }
+
+    /** Ends the session, but leaves the lane for the host to close. */
+    final void linger(String fate) {
+        leave(State.LINGERING, fate);
     }
 
     /** Ends the session at once. The fate is for its peers, in words that follow "rank N". */
