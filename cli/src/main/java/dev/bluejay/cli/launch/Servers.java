@@ -37,6 +37,11 @@ public final class Servers implements AutoCloseable {
         mpirun.environment().put("BLUEJAY_SECRET", secret);
         // A server that fails says why in one line, which mpirun's banners would only bury.
         mpirun.environment().put("OMPI_MCA_orte_execute_quiet", "1");
+        // Whatever the user has chosen for the program, the loss of one server must end the others, or hosts would
+        // hang.
+        mpirun.environment().put("OMPI_MCA_orte_enable_recovery", "0");
+        // A server yields when it has nothing to do. Open MPI would also yield while it has chunks to move.
+        mpirun.environment().put("OMPI_MCA_mpi_yield_when_idle", "0");
         job = new MpiJob(mpirun.redirectError(Redirect.INHERIT));
         Thread.ofPlatform().daemon().name("servers-output").start(() -> readOutput(cluster.nodes()));
     }

@@ -27,6 +27,6 @@ public final class ByteSize {
     /** Uses the largest unit that loses nothing. */
     public static String format(long bytes) {
         int unit = bytes == 0 ? 0 : Math.min(Long.numberOfTrailingZeros(bytes) / 10, UNITS.size() - 1);
-        return (bytes >> 10 * unit) + " " + UNITS.get(unit);
+        return (bytes >> (10 * unit)) + " " + UNITS.get(unit);
     }
 }
