@@ -22,6 +22,7 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
+    <excludedGroups>long</excludedGroups>
     <protobuf.version>4.36.2</protobuf.version>
     <slf4j.version>2.0.17</slf4j.version>
     <!-- Two checks are off: hot paths keep lambdas in fields so as not to allocate them, and whatever spins yields. -->
@@ -143,6 +144,7 @@
           <configuration>
             <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
             <forkedProcessTimeoutInSeconds>1200</forkedProcessTimeoutInSeconds>
+            <trimStackTrace>true</trimStackTrace>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           </configuration>
         </plugin>
@@ -204,7 +206,7 @@
               <fork>true</fork>
               <failOnWarning>true</failOnWarning>
               <compilerArgs>
-                <arg>-Xlint:all,-restricted,-processing</arg>
+                <arg>-Xlint:all,-restricted,-processing,-path</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
                 <arg>-J-XX:TieredStopAtLevel=1</arg>

@@ -1,0 +1,81 @@
+package dev.bluejay.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bluejay.cluster.harness.Launch;
+import dev.bluejay.cluster.harness.Result;
+import dev.bluejay.cluster.ranks.BadCalls;
+import dev.bluejay.cluster.ranks.BadHosts;
+import dev.bluejay.cluster.ranks.Endurance;
+import dev.bluejay.cluster.ranks.GoodCalls;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The Java client and the servers, on {@code local}. */
+class AlltoallTest {
+    @ParameterizedTest(name = "{0} ranks on {1} nodes")
+    @CsvSource({"1,1", "1,2", "2,1", "2,2", "3,2", "3,3", "5,2", "5,3", "8,1", "8,2", "8,3"})
+    void givesTheRightBytes(int ranks, int nodes) {
+        Cases.assertPass(
+                        Launch.of(ranks, nodes),
+                        GoodCalls.class,
+                        Cases.of(GoodCalls.class, "hugeBlocks", "gigabyteBuffer"))
+                .assertAllOffloaded();
+    }
+
+    @ParameterizedTest(name = "{0} ranks on {1} nodes")
+    @CsvSource({"1,1", "2,2", "3,1", "5,2", "8,3"})
+    void givesTheRightBytesInBlocksOf64MiB(int ranks, int nodes) {
+        Cases.assertPass(Launch.of(ranks, nodes), GoodCalls.class, "hugeBlocks").assertAllOffloaded();
+    }
+
+    @Test
+    void givesTheRightBytesThroughTheLeastStaging() {
+        Cases.assertPass(
+                        Launch.of(5, 3).options("--staging", "64KiB"),
+                        GoodCalls.class,
+                        "sizes",
+                        "unevenCounts",
+                        "subgroups")
+                .assertAllOffloaded();
+    }
+
+    @Test
+    void passesAGigabyteThroughSixteenMegabytesOfStaging() {
+        Cases.assertPass(Launch.of(2, 2).options("--staging", "16MiB"), GoodCalls.class, "gigabyteBuffer")
+                .assertAllOffloaded();
+    }
+
+    @Test
+    void leavesCallsToTheHostWithModeOff() {
+        Result result = Cases.assertPass(
+                Launch.of(3, 2).options("--mode", "off"),
+                GoodCalls.class,
+                "sizes",
+                "unevenCounts",
+                "subgroups",
+                "nullBuffers");
+
+        assertThat(result.summary()).matches("bluejay: offloaded 0 of (\\d+) alltoall calls \\(\\1 with mode off\\)");
+    }
+
+    @Test
+    void failsABadCallOnEveryRankAndGoesOn() {
+        Result result = Cases.assertPass(Launch.of(3, 2), BadCalls.class, Cases.of(BadCalls.class));
+
+        assertThat(result.summary()).isEqualTo("bluejay: offloaded 36 of 69 alltoall calls (33 failed)");
+    }
+
+    @Test
+    void outlivesHostsThatBreakTheProtocol() {
+        Cases.assertPass(Launch.of(1, 2), BadHosts.class, Cases.of(BadHosts.class));
+    }
+
+    @Test
+    void keepsItsMemoryFlatAndSleepsWhenIdle() {
+        Result result = Cases.assertPass(Launch.of(2, 2), Endurance.class, "residentSizeStaysFlat", "idleServersSleep");
+
+        System.out.print(result.assertAllOffloaded().out());
+    }
+}

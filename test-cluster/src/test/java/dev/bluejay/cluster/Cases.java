@@ -1,0 +1,33 @@
+package dev.bluejay.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bluejay.cluster.harness.Launch;
+import dev.bluejay.cluster.harness.Result;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Runs the named cases of a program in the package {@code ranks}. */
+final class Cases {
+    private Cases() {}
+
+    /** All of the program's cases but these. */
+    static String[] of(Class<?> program, String... except) {
+        return Stream.of(program.getDeclaredMethods())
+                .filter(method ->
+                        !Modifier.isStatic(method.getModifiers()) && !Modifier.isPrivate(method.getModifiers()))
+                .map(Method::getName)
+                .filter(name -> !List.of(except).contains(name))
+                .sorted()
+                .toArray(String[]::new);
+    }
+
+    static Result assertPass(Launch launch, Class<?> program, String... names) {
+        Result result = launch.java(program, names).run().assertSucceeded();
+        assertThat(result.out().lines())
+                .containsAll(Stream.of(names).map(name -> "passed " + name).toList());
+        return result;
+    }
+}

@@ -1,0 +1,51 @@
+package dev.bluejay.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bluejay.cluster.harness.Launch;
+import dev.bluejay.cluster.harness.Result;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What a user sees of the command. */
+class CommandTest {
+    @ParameterizedTest
+    @ValueSource(strings = {"--help", "run --help", "serve --help", "bench --help"})
+    void explainsItselfWithAnExample(String arguments) {
+        assertThat(Launch.command(arguments.split(" ", -1)).assertSucceeded().out())
+                .containsPattern("Example:\n  .*bluejay ");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+                    run -n 2 --node 2 -- true           | did you mean --nodes?
+                    run -n 0 -- true                    | '0' is not a number from 1
+                    run -n 2                            | PROGRAM
+                    run -n 2 --mode sometimes -- true   | sometimes
+                    run -n 2 --transport pigeon -- true | pigeon
+                    run -n 2 --staging 1KiB -- true     | is not from 64 KiB to 8 GiB
+                    run -n 2 -- ./no-such-program       | cannot run ./no-such-program: there is no such program
+                    bench --sizes 1KiB,large            | 'large' is not a size
+                    bench --sizes 2GiB                  | under 2 GiB
+                    serve                               | BLUEJAY_SECRET is not set
+                    rnu                                 | rnu
+                    """)
+    void answersAMistakeWithOneLine(String arguments, String cause) {
+        Result result = Launch.command(arguments.split(" ", -1));
+
+        assertThat(result.status()).isNotZero();
+        assertThat(result.err()).startsWith("bluejay: ").contains(cause).hasLineCount(1);
+    }
+
+    @Test
+    void demonstratesATranspose() {
+        Result result = Launch.of(4, 2)
+                .options("--no-preload")
+                .program("java", "examples/Transpose.java")
+                .run();
+
+        assertThat(result.assertAllOffloaded().out()).contains("right on 4 of 4 ranks", "arrived on 4 of 4 ranks");
+    }
+}

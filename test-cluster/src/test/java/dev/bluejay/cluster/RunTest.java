@@ -1,0 +1,162 @@
+package dev.bluejay.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.bluejay.cluster.harness.Launch;
+import dev.bluejay.cluster.harness.Result;
+import dev.bluejay.cluster.harness.Running;
+import dev.bluejay.cluster.ranks.Endless;
+import dev.bluejay.cluster.ranks.GoodCalls;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** How {@code bluejay run} starts and ends a program. */
+class RunTest {
+    @TempDir
+    Path temporary;
+
+    @Test
+    void passesOnArgumentsEnvironmentFolderInputAndOutput() throws IOException {
+        String script = "pwd -P; echo \"$GREETING\"; printf '[%s]' \"$@\"; cat; echo trouble >&2";
+        Launch launch = Launch.of(1, 1)
+                .options("--quiet")
+                .env("GREETING", "good day")
+                .in(temporary)
+                .program("sh", "-c", script, "sh", ":", "--mca", "it's", "", "$HOME", "@file");
+
+        try (Running run = launch.start()) {
+            assertThat(run.finish("typed\n"))
+                    .isEqualTo(new Result(
+                            0,
+                            temporary.toRealPath() + "\ngood day\n[:][--mca][it's][][$HOME][@file]typed\n",
+                            "trouble\n"));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 42})
+    void passesOnTheStatusAndLeavesNothing(int status) throws IOException {
+        Launch launch = Launch.of(1, 2)
+                .env("TMPDIR", temporary.toString())
+                .program("sh", "-c", "echo ready; read -r _; exit " + status);
+
+        try (Running run = launch.start()) {
+            run.awaitOutput("ready");
+            Traces traces = new Traces(run);
+
+            assertThat(run.finish("\n").status()).isEqualTo(status);
+            traces.assertGone();
+        }
+    }
+
+    /** A terminal sends its signal to the launcher and both mpiruns; {@code kill} sends it to the launcher alone. */
+    @ParameterizedTest(name = "{0}, children too: {1}")
+    @CsvSource({"INT,true,130", "INT,false,130", "TERM,false,143", "KILL,false,137"})
+    void leavesNothingAfterASignal(String signal, boolean childrenToo, int status) throws IOException {
+        Launch launch = Launch.of(2, 2)
+                .env("TMPDIR", temporary.toString())
+                .through("env", "--default-signal=INT")
+                .java(Endless.class);
+
+        try (Running run = launch.start()) {
+            run.awaitOutput("rank 1 is");
+            Traces traces = new Traces(run);
+            List<String> command = Stream.concat(
+                            Stream.of(
+                                    "sh",
+                                    "-c",
+                                    "kill -s \"$0\" \"$@\"",
+                                    signal,
+                                    "" + run.handle().pid()),
+                            run.handle().children().filter(_ -> childrenToo).map(child -> "" + child.pid()))
+                    .toList();
+            Running.run(new ProcessBuilder(command), Duration.ofSeconds(10)).assertSucceeded();
+
+            assertThat(run.finish("").status()).isEqualTo(status);
+            await().atMost(Duration.ofSeconds(30)).untilAsserted(traces::assertGone);
+        }
+    }
+
+    @Test
+    void runsTwiceAtOnce() {
+        try (Running first = Launch.of(2, 2).java(Endless.class).start()) {
+            first.awaitOutput("rank 1 is");
+
+            Cases.assertPass(Launch.of(2, 2), GoodCalls.class, "sizes").assertAllOffloaded();
+            assertThat(first.handle().isAlive()).isTrue();
+        }
+    }
+
+    @Test
+    void failsEveryRankWhenOneIsKilled() {
+        try (Running run = survivors().start()) {
+            Matcher victim = Pattern.compile("rank 2 is process (\\d+)\n").matcher(run.awaitOutput("rank 2 is"));
+            assertThat(victim.find()).isTrue();
+            ProcessHandle.of(Long.parseLong(victim.group(1))).orElseThrow().destroyForcibly();
+
+            assertThat(run.finish("").out()).contains("rank 0 saw: rank 2 was lost", "rank 1 saw: rank 2 was lost");
+        }
+    }
+
+    @Test
+    void failsEveryRankWhenAServerIsKilled() {
+        try (Running run = survivors().start()) {
+            run.awaitOutput("rank 2 is");
+            run.descendantsWith("serve").getLast().destroyForcibly();
+
+            Result result = run.finish("");
+            assertThat(result.status()).isNotZero();
+            assertThat(result.out())
+                    .contains("rank 0 saw: the server at", "rank 1 saw: the server at", "rank 2 saw: the server at");
+            assertThat(result.err()).contains("bluejay: the servers failed");
+        }
+    }
+
+    /** mpirun would otherwise end the other ranks before they could say what they saw. */
+    private static Launch survivors() {
+        return Launch.of(3, 2).env("OMPI_MCA_orte_enable_recovery", "1").java(Endless.class);
+    }
+
+    /** The processes and the folder of a run that is under way. */
+    private final class Traces {
+        private final List<ProcessHandle> processes;
+        private final Path folder;
+
+        Traces(Running run) {
+            processes = run.handle().descendants().toList();
+            List<String> mpirun = List.of(run.descendantsWith("--bind-to")
+                    .getFirst()
+                    .info()
+                    .arguments()
+                    .orElseThrow());
+            folder = Path.of(mpirun.getLast()).getParent();
+            assertThat(run.descendantsWith("serve")).hasSize(2);
+            assertThat(folder).isDirectory();
+        }
+
+        void assertGone() throws IOException {
+            for (ProcessHandle process : processes) {
+                // A process that has ended has no command, even before anyone has reaped it.
+                assertThat(process.info().command())
+                        .as("process %d", process.pid())
+                        .isEmpty();
+            }
+            assertThat(folder).doesNotExist();
+            try (Stream<Path> files = Files.list(temporary)) {
+                assertThat(files).isEmpty();
+            }
+        }
+    }
+}
