@@ -45,8 +45,9 @@ final class Dice {
         this.hurried = hurried;
     }
 
+    /** Scales instead of dividing, since a run spends much of its time here. */
     int below(int bound) {
-        return random.nextInt(bound);
+        return (int) ((Integer.toUnsignedLong(random.nextInt()) * bound) >>> Integer.SIZE);
     }
 
     int between(int least, int most) {

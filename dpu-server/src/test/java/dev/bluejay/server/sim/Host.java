@@ -27,6 +27,8 @@ final class Host implements LaneListener {
         /** It makes no call until the rest of the cluster has come to a standstill. */
         COMPUTING,
         LEAVING,
+        /** It has broken the protocol and will never poll again, but leaves its lane open. */
+        DEAF,
         GONE
     }
 
@@ -67,11 +69,13 @@ final class Host implements LaneListener {
     }
 
     boolean isGone() {
-        return state == State.GONE;
+        return state == State.GONE || state == State.DEAF;
     }
 
     void step() {
-        if (state != State.COMPUTING && state != State.GONE) {
+        if (state == State.DEAF) {
+            flush();
+        } else if (state != State.COMPUTING && state != State.GONE) {
             lane.pollFromHost(this);
             flush();
             if (state == State.AWAKE && unsent.isEmpty() && tryNextAction()) {
@@ -84,7 +88,7 @@ final class Host implements LaneListener {
     void checkArrivals() {
         for (OpenRequest request : openByCookie.values()) {
             if (oracle.isDue(request.call())) {
-                request.checkData();
+                request.checkData("at a standstill, though all its ranks have posted");
                 trace.add(Event.ARRIVED_UNPOLLED);
             }
         }
@@ -104,19 +108,18 @@ final class Host implements LaneListener {
         leave();
     }
 
-    /** Sends bytes that are no message, and is slow to hear the refusal. */
+    /** Sends bytes that are no message, and never hears the refusal. */
     void babble() {
         oracle.onFaulty(rank);
         unsent.add(new byte[] {-1});
-        script.addFirst(new Action.Compute());
-        wake();
+        state = State.DEAF;
     }
 
     @Override
     public void onImmediate(int cookie) {
         OpenRequest request = take(cookie);
         oracle.checkSuccess(request.call(), rank);
-        request.checkData();
+        request.checkData("after it succeeded");
     }
 
     @Override

@@ -68,20 +68,20 @@ final class OpenRequest {
     }
 
     /** Checks that every block is right, and everything between them untouched. */
-    void checkData() {
+    void checkData(String when) {
         byte[] expected = gaps(part.receive());
         copyIncomingBlocks(expected);
         int wrong = Arrays.mismatch(expected, received);
         if (wrong >= 0) {
-            throw new Violation(
-                    "byte " + wrong + " of " + received.length + " is wrong on rank " + rank + " in " + call);
+            throw new Violation("byte " + wrong + " of " + received.length + " is wrong on rank " + rank + " in " + call
+                    + ", " + when);
         }
     }
 
     /** After a failure the blocks may hold anything, but the gaps may not. */
     void checkGaps() {
         copyIncomingBlocks(received);
-        checkData();
+        checkData("in a gap, after it failed");
     }
 
     void release() {

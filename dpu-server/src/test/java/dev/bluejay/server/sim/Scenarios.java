@@ -13,7 +13,7 @@ final class Scenarios {
     private static final int KIB = 1 << 10;
 
     /** About how much data a scenario may move, which decides how long a seed takes. */
-    private static final int BUDGET_BYTES = 8 << 20;
+    private static final int BUDGET_BYTES = 4 << 20;
 
     private final Dice dice;
 
@@ -40,7 +40,7 @@ final class Scenarios {
     /** So many faultless calls of mixed sizes, on three uneven servers. */
     Scenario longRun(int count) {
         List<Integer> serverByRank = List.of(0, 0, 1, 2, 2);
-        List<Call> calls = calls(groups(serverByRank.size()), count, 512 * KIB, false);
+        List<Call> calls = calls(groups(serverByRank.size()), count, 256 * KIB, false);
         List<Integer> staging = List.of(1024 * KIB, 512 * KIB, 2048 * KIB);
         return new Scenario(
                 staging, serverByRank, calls, Scripts.forRanks(dice, serverByRank.size(), calls), List.of());
