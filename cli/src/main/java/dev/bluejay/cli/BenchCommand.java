@@ -48,7 +48,7 @@ final class BenchCommand implements Runnable {
 
     @Override
     public void run() {
-        Cluster cluster = new Cluster(ranks != null ? ranks : nodes, nodes, true);
+        Cluster cluster = new Cluster(ranks != null ? ranks : nodes, nodes, null, true);
         new Benchmark(cluster, serverOptions.resolve(), blockSizes, samples).run(System.out);
     }
 }

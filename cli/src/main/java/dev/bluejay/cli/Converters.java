@@ -1,7 +1,9 @@
 package dev.bluejay.cli;
 
 import dev.bluejay.cli.units.ByteSize;
+import dev.bluejay.cli.units.Link;
 import dev.bluejay.server.job.Staging;
+import java.util.function.Function;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
@@ -22,11 +24,14 @@ final class Converters {
     static class Size implements ITypeConverter<Long> {
         @Override
         public Long convert(String text) {
-            try {
-                return ByteSize.parse(text);
-            } catch (IllegalArgumentException e) {
-                throw new TypeConversionException(e.getMessage());
-            }
+            return read(ByteSize::parse, text);
+        }
+    }
+
+    static final class LinkRate implements ITypeConverter<Link> {
+        @Override
+        public Link convert(String text) {
+            return read(Link::parse, text);
         }
     }
 
@@ -39,6 +44,14 @@ final class Converters {
                         + " to " + ByteSize.format(Staging.MAX_BYTES));
             }
             return bytes;
+        }
+    }
+
+    private static <T> T read(Function<String, T> parser, String text) {
+        try {
+            return parser.apply(text);
+        } catch (IllegalArgumentException e) {
+            throw new TypeConversionException(e.getMessage());
         }
     }
 }

@@ -5,6 +5,7 @@ import dev.bluejay.cli.launch.Mode;
 import dev.bluejay.cli.launch.Program;
 import dev.bluejay.cli.launch.Run;
 import dev.bluejay.cli.launch.ServerSetup;
+import dev.bluejay.cli.units.Link;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,9 @@ final class RunCommand implements Callable<Integer> {
             description = "How many nodes to deal the ranks out to, each with one server. Default: 2.")
     private @Nullable Integer nodes;
 
+    @Mixin
+    private LinkOption linkOption = new LinkOption();
+
     @Option(
             names = "--mode",
             paramLabel = "M",
@@ -71,8 +75,10 @@ final class RunCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Program program = Program.find(command, mpirun, !noPreload);
-        Cluster cluster = new Cluster(ranks, nodes != null ? nodes : Math.min(DEFAULT_NODES, ranks), false);
-        ServerSetup servers = serverOptions.resolve();
+        Link link = linkOption.link();
+        Cluster cluster =
+                new Cluster(ranks, nodes != null ? nodes : Math.min(DEFAULT_NODES, ranks), link, link != null);
+        ServerSetup servers = serverOptions.resolveFor(cluster);
         note(cluster.describe() + ", " + (mode == Mode.OFF ? "no servers" : servers.describe()));
         Run.Outcome outcome = Run.execute(cluster, servers, mode, program, null);
         note(outcome.summary().toString());

@@ -1,5 +1,6 @@
 package dev.bluejay.cli;
 
+import dev.bluejay.cli.launch.Cluster;
 import dev.bluejay.cli.launch.ServerSetup;
 import dev.bluejay.transport.NativeTransport;
 import java.util.Locale;
@@ -38,8 +39,16 @@ final class ServerOptions {
         return new ServerSetup(suggestion.provider(), suggestion.reason(), stagingBytes, verbose);
     }
 
+    ServerSetup resolveFor(Cluster cluster) {
+        return cluster.link() == null ? resolve() : resolveOr("local", "the nodes' namespaces have no RDMA address");
+    }
+
     /** With no device, it is better to say so than to listen where no classic client can connect. */
     ServerSetup resolveForClassic() {
-        return provider != null ? resolve() : new ServerSetup("rdmacm", "for classic clients", stagingBytes, verbose);
+        return resolveOr("rdmacm", "for classic clients");
+    }
+
+    private ServerSetup resolveOr(String fallback, String reason) {
+        return provider != null ? resolve() : new ServerSetup(fallback, reason, stagingBytes, verbose);
     }
 }

@@ -1,16 +1,18 @@
 package dev.bluejay.cli.launch;
 
-import java.nio.file.Path;
+import dev.bluejay.cli.units.Link;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Nodes emulated on this machine, with one server each.
  *
+ * @param link what joins the nodes; with none they share memory
  * @param separateCores whether hosts keep to one half of the cores and servers to the other, since a real DPU's cores
  *     are extra hardware
  */
-public record Cluster(int ranks, int nodes, boolean separateCores) {
+public record Cluster(int ranks, int nodes, @Nullable Link link, boolean separateCores) {
     /** One of a run's two MPI jobs. */
     enum Side {
         HOSTS,
@@ -18,54 +20,45 @@ public record Cluster(int ranks, int nodes, boolean separateCores) {
     }
 
     public String describe() {
-        String placement = count(ranks, "rank") + " on " + count(nodes, "emulated node");
-        return separateCores
-                ? placement + ", hosts on cores " + cores(Side.HOSTS) + " and servers on " + cores(Side.SERVERS)
-                : placement;
+        String text = count(ranks, "rank") + " on " + count(nodes, "emulated node");
+        if (link != null) {
+            text += " with " + link + " links";
+        }
+        if (separateCores) {
+            text += ", hosts on " + cores(Side.HOSTS).describe() + " and servers on "
+                    + serverCores().describe();
+        }
+        return text;
     }
 
-    /** Prepares the mpirun that starts one side. Open MPI settings that the user has made are kept. */
-    ProcessBuilder mpirun(Side side, String mpirun, RankScript script, RunFolder folder) {
-        int processes = side == Side.HOSTS ? ranks : nodes;
-        RankScript placed = separateCores
-                ? script.through(List.of("taskset", "-c", cores(side).toString()))
-                : script;
-        Path file = folder.write(side + ".sh", placed.text());
-        ProcessBuilder builder = new ProcessBuilder(
-                mpirun,
-                "-n",
-                "" + processes,
-                "--host",
-                "localhost:" + processes,
-                "--bind-to",
-                "none",
-                "/bin/sh",
-                file.toString());
-        Map<String, String> environment = builder.environment();
-        environment.putIfAbsent("OMPI_ALLOW_RUN_AS_ROOT", "1");
-        environment.putIfAbsent("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1");
-        environment.putIfAbsent("OMPI_MCA_pml", "ob1");
-        environment.putIfAbsent("OMPI_MCA_btl", "self,vader,tcp");
-        environment.putIfAbsent("OMPI_MCA_btl_tcp_if_include", "lo");
-        environment.putIfAbsent("OMPI_MCA_oob_tcp_if_include", "lo");
-        if ((separateCores ? processes : ranks + nodes) > cores(side).numbers().size()) {
-            environment.putIfAbsent("OMPI_MCA_mpi_yield_when_idle", "1");
-        }
-        String files = folder.subfolder(side.toString()).toString();
-        for (String setting : List.of(
-                "OMPI_MCA_orte_tmpdir_base", "PRTE_MCA_prte_tmpdir_base", "OMPI_MCA_btl_vader_backing_directory")) {
-            environment.put(setting, files);
-        }
-        return builder;
+    public Cores serverCores() {
+        return cores(Side.SERVERS);
     }
 
-    private Cores cores(Side side) {
+    Cores cores(Side side) {
         if (!separateCores) {
             return Cores.allowed();
         }
         return side == Side.HOSTS
                 ? Cores.allowed().lowerHalf()
                 : Cores.allowed().upperHalf();
+    }
+
+    /** How many processes of one side each node holds. The longer runs of ranks come first, as the clients expect. */
+    List<Integer> processesByNode(Side side) {
+        int processes = processes(side);
+        return IntStream.range(0, nodes)
+                .mapToObj(node -> processes / nodes + (node < processes % nodes ? 1 : 0))
+                .toList();
+    }
+
+    int processes(Side side) {
+        return side == Side.HOSTS ? ranks : nodes;
+    }
+
+    boolean hostsShareCores() {
+        return (separateCores ? ranks : ranks + nodes)
+                > cores(Side.HOSTS).numbers().size();
     }
 
     private static String count(int number, String noun) {

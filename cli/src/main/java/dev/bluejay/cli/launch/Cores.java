@@ -46,6 +46,10 @@ public record Cores(List<Integer> numbers) {
                 : new Cores(numbers.subList(lowerHalf().numbers.size(), numbers.size()));
     }
 
+    String describe() {
+        return (numbers.size() == 1 ? "core " : "cores ") + this;
+    }
+
     @Override
     public String toString() {
         return numbers.stream().map(String::valueOf).collect(joining(","));

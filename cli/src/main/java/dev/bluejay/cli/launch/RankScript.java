@@ -27,7 +27,11 @@ record RankScript(Map<String, String> variables, List<String> command) {
     String text() {
         StringBuilder text = new StringBuilder();
         variables.forEach((name, value) -> text.append("export " + name + "=" + quote(value) + "\n"));
-        return text + command.stream().map(RankScript::quote).collect(joining(" ", "exec ", "\n"));
+        return text + "exec " + quote(command) + "\n";
+    }
+
+    static String quote(List<String> words) {
+        return words.stream().map(RankScript::quote).collect(joining(" "));
     }
 
     private static String quote(String word) {

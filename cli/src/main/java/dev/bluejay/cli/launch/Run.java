@@ -1,5 +1,6 @@
 package dev.bluejay.cli.launch;
 
+import dev.bluejay.cli.units.Link;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -27,15 +28,18 @@ public final class Run {
         try (Cleanup cleanup = new Cleanup()) {
             RunFolder folder = cleanup.start(RunFolder::new);
             Path tallies = folder.subfolder("tally");
-            ProcessBuilder mpirun =
-                    cluster.mpirun(Cluster.Side.HOSTS, program.mpirun(), program.script(folder), folder);
+            Link link = cluster.link();
+            Network network =
+                    cleanup.start(() -> link == null ? new Loopback() : new Namespaces(cluster.nodes(), link, folder));
+            Mpiruns mpiruns = new Mpiruns(cluster, network, folder);
+            ProcessBuilder mpirun = mpiruns.prepare(Cluster.Side.HOSTS, program.mpirun(), program.script(folder));
             mpirun.environment().put("BLUEJAY_MODE", mode.name().toLowerCase(Locale.ROOT));
             mpirun.environment().put("BLUEJAY_TALLY", tallies.toString());
             if (mode == Mode.OFF) {
                 return new Outcome(runProgram(cleanup, mpirun, output), Summary.read(tallies));
             }
             String secret = newSecret();
-            Servers servers = cleanup.start(() -> new Servers(cluster, setup, secret, folder));
+            Servers servers = cleanup.start(() -> new Servers(mpiruns, cluster.nodes(), setup, secret));
             mpirun.environment().put("BLUEJAY_SECRET", secret);
             mpirun.environment().put("BLUEJAY_SERVERS", servers.awaitAddresses());
             int status = runProgram(cleanup, mpirun, output);

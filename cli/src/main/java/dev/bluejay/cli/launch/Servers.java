@@ -28,12 +28,12 @@ public final class Servers implements AutoCloseable {
     private final MpiJob job;
     private final CompletableFuture<String> addresses = new CompletableFuture<>();
 
-    Servers(Cluster cluster, ServerSetup setup, String secret, RunFolder folder) {
+    Servers(Mpiruns mpiruns, int count, ServerSetup setup, String secret) {
         List<String> command = new ArrayList<>(List.of(Installation.command().toString(), "serve", LIFELINE_OPTION));
         command.addAll(setup.options());
         RankScript script =
                 new RankScript(Map.of("BLUEJAY_JAVA", Installation.java().toString()), command);
-        ProcessBuilder mpirun = cluster.mpirun(Cluster.Side.SERVERS, "mpirun", script, folder);
+        ProcessBuilder mpirun = mpiruns.prepare(Cluster.Side.SERVERS, "mpirun", script);
         mpirun.environment().put("BLUEJAY_SECRET", secret);
         // A server that fails says why in one line, which mpirun's banners would only bury.
         mpirun.environment().put("OMPI_MCA_orte_execute_quiet", "1");
@@ -43,7 +43,7 @@ public final class Servers implements AutoCloseable {
         // A server yields when it has nothing to do. Open MPI would also yield while it has chunks to move.
         mpirun.environment().put("OMPI_MCA_mpi_yield_when_idle", "0");
         job = new MpiJob(mpirun.redirectError(Redirect.INHERIT));
-        Thread.ofPlatform().daemon().name("servers-output").start(() -> readOutput(cluster.nodes()));
+        Thread.ofPlatform().daemon().name("servers-output").start(() -> readOutput(count));
     }
 
     /** The line with which a server says that it is ready. */
