@@ -7,7 +7,6 @@ import dev.bluejay.server.session.WireFormat;
 import dev.bluejay.transport.Address;
 import dev.bluejay.transport.NativeTransport;
 import dev.bluejay.transport.Transport;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,8 +40,6 @@ public final class Server {
         void onListening(int server, Address address);
     }
 
-    private static final long STAGING_ALIGNMENT = 2 << 20;
-
     private final Settings settings;
     private volatile boolean stopRequested;
 
@@ -54,8 +51,7 @@ public final class Server {
     public void run(Listener listener) {
         try (Transport transport = NativeTransport.open(settings.provider())) {
             MpiExchange exchange = MpiExchange.start();
-            // Never freed: if this server fails, MPI may use it until the process is gone.
-            MemorySegment staging = Arena.global().allocate(settings.stagingBytes(), STAGING_ALIGNMENT);
+            MemorySegment staging = Pages.allocate(settings.stagingBytes());
             WireFormat wire = settings.hosts().wireFor(exchange.server(), exchange.servers());
             Engine engine = new Engine(transport, settings.endpoint(), wire, exchange, staging);
             listener.onListening(exchange.server(), engine.address());

@@ -62,12 +62,12 @@ class RunTest {
     }
 
     /** A terminal sends its signal to the launcher and both mpiruns; {@code kill} sends it to the launcher alone. */
-    @ParameterizedTest(name = "{0}, children too: {1}")
-    @CsvSource({"INT,true,130", "INT,false,130", "TERM,false,143", "KILL,false,137"})
-    void leavesNothingAfterASignal(String signal, boolean childrenToo, int status) throws IOException {
+    @ParameterizedTest(name = "{0}, children too: {1}, {3}")
+    @CsvSource({"INT,true,130,--verbose", "INT,false,130,--quiet", "TERM,false,143,--quiet", "KILL,false,137,--quiet", "INT,true,130,--link=4gbit", "KILL,false,137,--link=4gbit"})
+    void leavesNothingAfterASignal(String signal, boolean childrenToo, int status, String option) throws IOException {
         Launch launch = Launch.of(2, 2)
                 .env("TMPDIR", temporary.toString())
-                .through("env", "--default-signal=INT")
+                .through("env", "--default-signal=INT").options(option)
                 .java(Endless.class);
 
         try (Running run = launch.start()) {

@@ -61,7 +61,7 @@ public record Cluster(int ranks, int nodes, @Nullable Link link, boolean separat
                 > cores(Side.HOSTS).numbers().size();
     }
 
-    private static String count(int number, String noun) {
+    static String count(int number, String noun) {
         return number + " " + noun + (number == 1 ? "" : "s");
     }
 }

@@ -36,7 +36,7 @@ public final class Run {
             mpirun.environment().put("BLUEJAY_MODE", mode.name().toLowerCase(Locale.ROOT));
             mpirun.environment().put("BLUEJAY_TALLY", tallies.toString());
             if (mode == Mode.OFF) {
-                return new Outcome(runProgram(cleanup, mpirun, output), Summary.read(tallies));
+                return new Outcome(runProgram(cleanup, mpirun, output), Summary.read(tallies, cluster.ranks()));
             }
             String secret = newSecret();
             Servers servers = cleanup.start(() -> new Servers(mpiruns, cluster.nodes(), setup, secret));
@@ -47,7 +47,7 @@ public final class Run {
             if (serversStatus != 0 && cleanup.isOpen()) {
                 System.err.println("bluejay: the servers failed: their mpirun ended with status " + serversStatus);
             }
-            return new Outcome(status != 0 ? status : serversStatus, Summary.read(tallies));
+            return new Outcome(status != 0 ? status : serversStatus, Summary.read(tallies, cluster.ranks()));
         }
     }
 

@@ -10,17 +10,24 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** What became of a run's alltoall calls, over all ranks. */
-public record Summary(Map<String, Long> callsByOutcome) {
+/**
+ * What became of a run's alltoall calls, over all ranks.
+ *
+ * @param silentRanks how many were killed, or never used Bluejay
+ */
+public record Summary(Map<String, Long> callsByOutcome, int silentRanks) {
     private static final String OFFLOADED = "offloaded";
     private static final Pattern LINE = Pattern.compile("([1-9][0-9]{0,17}) (.+)");
 
     /** Adds up the files that ranks leave as they exit, with lines such as {@code 4 below threshold}. */
-    static Summary read(Path folder) {
+    static Summary read(Path folder, int ranks) {
+        int silentRanks = ranks;
         Map<String, Long> calls = new TreeMap<>();
         try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {
             for (Path file : files) {
+                silentRanks--;
                 Files.readAllLines(file).stream()
                         .map(LINE::matcher)
                         .filter(Matcher::matches)
@@ -29,7 +36,7 @@ public record Summary(Map<String, Long> callsByOutcome) {
         } catch (IOException e) {
             throw new LaunchException("read the ranks' counts", e);
         }
-        return new Summary(calls);
+        return new Summary(calls, silentRanks);
     }
 
     public long offloaded() {
@@ -39,10 +46,12 @@ public record Summary(Map<String, Long> callsByOutcome) {
     @Override
     public String toString() {
         long calls = callsByOutcome.values().stream().mapToLong(Long::longValue).sum();
-        String rest = callsByOutcome.entrySet().stream()
+        Stream<String> reasons = callsByOutcome.entrySet().stream()
                 .filter(outcome -> !outcome.getKey().equals(OFFLOADED))
-                .map(outcome -> outcome.getValue() + " " + outcome.getKey())
-                .collect(joining(", "));
+                .map(outcome -> outcome.getValue() + " " + outcome.getKey());
+        Stream<String> silence =
+                silentRanks > 0 ? Stream.of("no counts from " + Cluster.count(silentRanks, "rank")) : Stream.of();
+        String rest = Stream.concat(reasons, silence).collect(joining(", "));
         return "offloaded " + offloaded() + " of " + calls + " alltoall calls"
                 + (rest.isEmpty() ? "" : " (" + rest + ")");
     }

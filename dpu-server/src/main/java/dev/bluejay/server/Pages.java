@@ -1,0 +1,61 @@
+package dev.bluejay.server;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.bluejay.transport.TransportException;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+
+/** Memory for staging, in huge pages where the kernel gives them: those are far quicker to touch, pin and translate. */
+final class Pages {
+    private static final long HUGE_PAGE_BYTES = 2 << 20;
+
+    /** No kernel has smaller pages, so a step of this size touches all. */
+    private static final long TOUCH_STEP_BYTES = 4096;
+
+    private static final int PROT_READ_WRITE = 0x3;
+    private static final int MAP_PRIVATE_ANONYMOUS = 0x22;
+    private static final long MAP_FAILED = -1;
+    private static final int MADV_HUGEPAGE = 14;
+
+    private static final MethodHandle MMAP = libc(
+            "mmap", FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_INT, JAVA_INT, JAVA_INT, JAVA_LONG));
+    private static final MethodHandle MADVISE =
+            libc("madvise", FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, JAVA_INT));
+
+    private Pages() {}
+
+    /** Returns resident memory that is never freed: if this server fails, MPI may use it until the process is gone. */
+    static MemorySegment allocate(long bytes) {
+        long address = map(bytes + HUGE_PAGE_BYTES);
+        if (address == MAP_FAILED) {
+            throw new TransportException("cannot allocate " + bytes + " bytes of staging; lower --staging");
+        }
+        MemorySegment memory = MemorySegment.ofAddress(Math.ceilDiv(address, HUGE_PAGE_BYTES) * HUGE_PAGE_BYTES)
+                .reinterpret(bytes);
+        for (long offset = 0; offset < bytes; offset += TOUCH_STEP_BYTES) {
+            memory.set(JAVA_BYTE, offset, (byte) 0);
+        }
+        return memory;
+    }
+
+    private static long map(long bytes) {
+        try {
+            long address = (long) MMAP.invokeExact(0L, bytes, PROT_READ_WRITE, MAP_PRIVATE_ANONYMOUS, -1, 0L);
+            // Only advice: where it fails, ordinary pages do.
+            MADVISE.invokeExact(address, bytes, MADV_HUGEPAGE);
+            return address;
+        } catch (Throwable e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static MethodHandle libc(String name, FunctionDescriptor signature) {
+        Linker linker = Linker.nativeLinker();
+        return linker.downcallHandle(linker.defaultLookup().findOrThrow(name), signature);
+    }
+}
