@@ -1,8 +1,12 @@
 package dev.bluejay.cli;
 
+import dev.bluejay.cli.bench.Agenda;
 import dev.bluejay.cli.bench.Benchmark;
+import dev.bluejay.cli.bench.Form;
 import dev.bluejay.cli.launch.Cluster;
+import dev.bluejay.cli.launch.Mode;
 import java.util.List;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -10,9 +14,15 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "bench",
-        description = "Measures offloaded alltoall beside Open MPI's own, and verifies the data.",
-        footer = "  bluejay bench -n 4 --nodes 2 --sizes 64KiB,4MiB")
+        description = "Measures offloaded alltoall beside Open MPI's own and a progress thread, and verifies the data.",
+        footer = "  bluejay bench -n 4 --nodes 2 --link 4gbit --sizes 64KiB,4MiB")
 final class BenchCommand implements Runnable {
+    /** With mode off there would be nothing to compare. */
+    private enum MeasuredMode {
+        AUTO,
+        ALWAYS
+    }
+
     @Option(
             names = {"-n", "--ranks"},
             paramLabel = "RANKS",
@@ -26,6 +36,15 @@ final class BenchCommand implements Runnable {
             converter = Converters.Positive.class,
             description = "How many nodes to emulate. Default: 2.")
     private int nodes = 2;
+
+    @Mixin
+    private LinkOption linkOption = new LinkOption();
+
+    @Option(
+            names = "--mode",
+            paramLabel = "M",
+            description = "Bluejay's mode: always, or auto to see what that gains or costs. Default: always.")
+    private MeasuredMode mode = MeasuredMode.ALWAYS;
 
     @Mixin
     private ServerOptions serverOptions = new ServerOptions();
@@ -43,12 +62,28 @@ final class BenchCommand implements Runnable {
             names = "--samples",
             paramLabel = "N",
             converter = Converters.Positive.class,
-            description = "How often to take each measurement, after warm-up. Default: 15.")
-    private int samples = 15;
+            description = "How often to take each measurement. Default: from 7 to 200, more for quick ones.")
+    private @Nullable Integer samples;
+
+    @Option(names = "--blocking", description = "Measure only the pure time of the blocking MPI_Alltoall.")
+    private boolean blocking;
+
+    @Option(names = "--no-java", description = "Leave out the Java client.")
+    private boolean noJava;
+
+    @Option(names = "--no-app", description = "Leave out the application case, a pipelined transpose.")
+    private boolean noApp;
 
     @Override
     public void run() {
-        Cluster cluster = new Cluster(ranks != null ? ranks : nodes, nodes, null, true);
-        new Benchmark(cluster, serverOptions.resolve(), blockSizes, samples).run(System.out);
+        Cluster cluster = new Cluster(ranks != null ? ranks : nodes, nodes, linkOption.link(), true);
+        Agenda agenda = new Agenda(
+                blockSizes.stream().sorted().distinct().toList(),
+                samples != null ? OptionalInt.of(samples) : OptionalInt.empty(),
+                blocking,
+                !blocking && !noJava,
+                !blocking && !noApp);
+        Benchmark benchmark = new Benchmark(cluster, serverOptions.resolve(), Mode.valueOf(mode.name()), agenda);
+        System.out.print(Form.TABLE.render(benchmark.run()));
     }
 }

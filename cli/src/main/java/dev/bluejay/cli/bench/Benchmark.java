@@ -8,85 +8,124 @@ import dev.bluejay.cli.launch.Mode;
 import dev.bluejay.cli.launch.Program;
 import dev.bluejay.cli.launch.Run;
 import dev.bluejay.cli.launch.ServerSetup;
+import dev.bluejay.cli.launch.Summary;
 import dev.bluejay.cli.units.ByteSize;
-import java.io.PrintStream;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 
-/** Starts the ranks that measure, and prints what they found. */
-public record Benchmark(Cluster cluster, ServerSetup servers, List<Long> blockSizes, int samples) {
-    private static final String ROW = "%9s  %-8s %12s %11s %8s %9s%n";
+/** Starts the ranks that measure, and collects what they find. */
+public final class Benchmark {
+    private static final String WARM_UP = "warm-up ";
 
-    public void run(PrintStream out) {
-        for (long blockBytes : blockSizes) {
-            if (blockBytes < 1 || blockBytes > Integer.MAX_VALUE / cluster.ranks()) {
+    private final Cluster cluster;
+    private final ServerSetup servers;
+    private final Mode mode;
+    private final Agenda agenda;
+    private final Samples samples = new Samples();
+    private final Progress progress = Progress.onStandardError();
+    private long warmUpCalls;
+
+    public Benchmark(Cluster cluster, ServerSetup servers, Mode mode, Agenda agenda) {
+        for (long blockBytes : agenda.blockSizes()) {
+            if (blockBytes < 1 || blockBytes > (Integer.MAX_VALUE - Long.BYTES) / cluster.ranks()) {
                 throw new LaunchException("cannot measure blocks of " + ByteSize.format(blockBytes)
                         + ": a rank's buffer must hold from 1 byte to under 2 GiB");
             }
         }
-        out.println(cluster.describe() + ", " + servers.describe());
-        List<Sample> taken = takeSamples();
-        out.printf("Medians of %d, data verified. The DPUs are emulated.%n%n", samples);
-        out.printf(ROW, "block", "", "pure time", "pure ratio", "overlap", "speed-up");
-        for (long blockBytes : blockSizes) {
-            for (Contender contender : Contender.values()) {
-                printRow(
-                        out,
-                        taken.stream()
-                                .filter(sample -> sample.blockBytes() == blockBytes)
-                                .toList(),
-                        contender);
-            }
-        }
+        this.cluster = cluster;
+        this.servers = servers;
+        this.mode = mode;
+        this.agenda = agenda;
     }
 
-    private List<Sample> takeSamples() {
+    public Report run() {
+        try (progress) {
+            progress.show("Starting and warming up");
+            execute(nativeRanks());
+            if (agenda.javaClient()) {
+                progress.show("Starting and warming up the Java client");
+                noteJavaOffload(execute(javaRanks()));
+            }
+        }
+        return new Report(
+                servers.provider(),
+                cluster.describe(),
+                mode.name().toLowerCase(Locale.ROOT),
+                agenda.blocking() ? "MPI_Alltoall" : "MPI_Ialltoall",
+                warmUpCalls,
+                samples.rows());
+    }
+
+    private Program nativeRanks() {
+        Path home = Installation.jar("bluejay-cli").resolveSibling("..").normalize();
+        List<String> command = new ArrayList<>(List.of(
+                home.resolve("libexec", "bluejay-bench").toString(),
+                "" + agenda.samples().orElse(0),
+                cluster.serverCores().toString()));
+        agenda.blockSizes().forEach(bytes -> command.add((agenda.blocking() ? "alltoall=" : "ialltoall=") + bytes));
+        if (agenda.application()) {
+            command.add("transpose");
+        }
+        return Program.find(command, "mpirun", true);
+    }
+
+    /** They take as many samples as the native ranks did. */
+    private Program javaRanks() {
         List<String> command = new ArrayList<>(List.of(
                 "java",
                 "-XX:+UseSerialGC",
                 "-cp",
                 Installation.jar("bluejay-cli").toString(),
-                JavaRank.class.getName(),
-                "" + samples));
-        blockSizes.forEach(blockBytes -> command.add(blockBytes.toString()));
-        List<Sample> taken = new ArrayList<>();
-        Run.Outcome outcome = Run.execute(
-                cluster,
-                servers,
-                Mode.ALWAYS,
-                Program.find(command, "mpirun", false),
-                line -> Sample.parse(line).ifPresentOrElse(taken::add, () -> System.err.println(line)));
-        if (outcome.status() != 0 || outcome.summary().offloaded() == 0) {
-            throw new LaunchException(
-                    "the benchmark failed with status " + outcome.status() + ", and " + outcome.summary());
+                JavaRank.class.getName()));
+        for (long bytes : agenda.blockSizes()) {
+            command.add("" + bytes);
+            command.add("" + samples.count(Workload.ALLTOALL, bytes, Contender.OPEN_MPI));
         }
-        return taken;
+        return Program.find(command, "mpirun", false);
     }
 
-    private static void printRow(PrintStream out, List<Sample> ofSize, Contender contender) {
-        double pureNs = median(ofSize, contender, Metric.PURE);
-        double overlap = Math.clamp(100 - 100 * median(ofSize, contender, Metric.EXPOSED) / pureNs, 0, 100);
-        out.printf(
-                ROW,
-                contender == Contender.OPEN_MPI
-                        ? ByteSize.format(ofSize.getFirst().blockBytes())
-                        : "",
-                contender.label(),
-                String.format("%.1f us", pureNs / 1e3),
-                String.format("%.2f", pureNs / median(ofSize, Contender.OPEN_MPI, Metric.PURE)),
-                String.format("%.0f%%", overlap),
-                String.format(
-                        "%.2f",
-                        median(ofSize, Contender.OPEN_MPI, Metric.WITH_FIXED_WORK)
-                                / median(ofSize, contender, Metric.WITH_FIXED_WORK)));
+    /** The Java client has no counter to read between calls, but it offloads all of a run's calls or none. */
+    private void noteJavaOffload(Summary summary) {
+        long calls = Math.min(1, summary.offloaded());
+        for (long bytes : agenda.blockSizes()) {
+            samples.add(new Sample(Workload.ALLTOALL, bytes, Contender.BLUEJAY_JAVA, Metric.OFFLOADED_CALLS, calls));
+        }
     }
 
-    private static double median(List<Sample> ofSize, Contender contender, Metric metric) {
-        long[] sorted = ofSize.stream()
-                .filter(sample -> sample.contender() == contender && sample.metric() == metric)
-                .mapToLong(Sample::valueNs)
-                .sorted()
-                .toArray();
-        return sorted[sorted.length / 2];
+    private Summary execute(Program ranks) {
+        Run.Outcome outcome = Run.execute(cluster, servers, mode, ranks, this::onLine);
+        if (outcome.status() != 0) {
+            throw new LaunchException("the benchmark's run failed with status " + outcome.status());
+        }
+        return outcome.summary();
+    }
+
+    private void onLine(String line) {
+        if (line.startsWith(WARM_UP)) {
+            warmUpCalls = Long.parseLong(line.substring(WARM_UP.length()));
+        } else {
+            Sample.parse(line).ifPresentOrElse(this::onSample, () -> progress.say(line));
+        }
+    }
+
+    private void onSample(Sample sample) {
+        samples.add(sample);
+        if (sample.metric() == Metric.PURE
+                && sample.contender() == sample.contender().baseline()) {
+            int count = samples.count(sample.workload(), sample.blockBytes(), sample.contender());
+            progress.show("Measuring " + describe(sample) + ": sample " + count);
+        }
+    }
+
+    private String describe(Sample sample) {
+        if (sample.workload() == Workload.TRANSPOSE) {
+            return "the transpose";
+        }
+        List<Long> sizes = agenda.blockSizes();
+        return ByteSize.format(sample.blockBytes()) + " blocks"
+                + (sample.contender() == Contender.OPEN_MPI_JAVA ? " in Java" : "")
+                + ", size " + (sizes.indexOf(sample.blockBytes()) + 1) + " of " + sizes.size();
     }
 }

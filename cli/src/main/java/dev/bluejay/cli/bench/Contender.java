@@ -1,9 +1,12 @@
 package dev.bluejay.cli.bench;
 
-/** A way to do a non-blocking alltoall. */
+/** A way to do an alltoall. The C program knows the first three by these names. */
 enum Contender {
     OPEN_MPI("Open MPI"),
-    JAVA_CLIENT("Bluejay");
+    PROGRESS_THREAD("progress thread"),
+    BLUEJAY("Bluejay"),
+    OPEN_MPI_JAVA("Open MPI, Java"),
+    BLUEJAY_JAVA("Bluejay, Java");
 
     private final String label;
 
@@ -13,5 +16,13 @@ enum Contender {
 
     String label() {
         return label;
+    }
+
+    /** Open MPI, as measured in the same run. */
+    Contender baseline() {
+        return switch (this) {
+            case OPEN_MPI, PROGRESS_THREAD, BLUEJAY -> OPEN_MPI;
+            case OPEN_MPI_JAVA, BLUEJAY_JAVA -> OPEN_MPI_JAVA;
+        };
     }
 }

@@ -1,166 +1,147 @@
 package dev.bluejay.cli.bench;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static dev.bluejay.cli.bench.Contender.BLUEJAY_JAVA;
+import static dev.bluejay.cli.bench.Contender.OPEN_MPI_JAVA;
 
 import dev.bluejay.cli.bench.Sample.Metric;
 import dev.bluejay.client.Bluejay;
-import dev.bluejay.client.OffloadRequest;
-import dev.bluejay.client.RegisteredBuffer;
-import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
-import java.util.Arrays;
-import java.util.EnumMap;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import mpi.MPI;
 import mpi.MPIException;
-import mpi.Request;
 
-/** A rank of the benchmark that uses mpi.jar and the Java client. Its arguments are the sample count and block sizes. */
+/**
+ * A rank of the benchmark that uses mpi.jar and the Java client. Its arguments are pairs of a block size and a count of
+ * samples. It follows the method of the C program, whose trial.c and contender.c explain the constants.
+ */
 public final class JavaRank {
-    /** Enough calls for the JIT compilers of hosts and servers to have finished. */
-    private static final int WARM_UP_CALLS = 20_000;
-
+    private static final int WARM_UP_BLOCK_BYTES = 1024;
+    private static final int WARM_UP_CALLS = 8000;
     private static final long WARM_UP_NS = TimeUnit.SECONDS.toNanos(3);
-    private static final int ESTIMATE_SAMPLES = 5;
+    private static final long PAUSE_NS = TimeUnit.MILLISECONDS.toNanos(5);
+    private static final int UNTIMED_CALLS = 2;
+    private static final int MIN_ROUNDS = 7;
+    private static final int MAX_SAMPLES_PER_TURN = 5;
+    private static final long ESTIMATE_NS = TimeUnit.MILLISECONDS.toNanos(50);
+    private static final int MIN_TIMINGS = 3;
+    private static final int MAX_TIMINGS = 31;
+    private static final double CALIBRATION_TOLERANCE = 0.03;
+    private static final int MAX_REFINEMENTS = 12;
+    private static final Runnable NOTHING = () -> {};
 
-    private interface Action {
-        void run() throws MPIException;
+    private interface Measurement {
+        Timing take() throws MPIException;
     }
 
-    private final Bluejay bluejay;
-    private final int rank = MPI.COMM_WORLD.getRank();
-    private final int ranks = MPI.COMM_WORLD.getSize();
+    private final JavaCalls calls;
     private final Work work = new Work();
-    private final int blockBytes;
-    private final ByteBuffer send;
-    private final ByteBuffer receive;
-    private int round;
+    private final List<Sample> unsent = new ArrayList<>();
 
-    private JavaRank(Bluejay bluejay, int blockBytes, ByteBuffer send, ByteBuffer receive) throws MPIException {
-        this.bluejay = bluejay;
-        this.blockBytes = blockBytes;
-        this.send = send;
-        this.receive = receive;
+    private JavaRank(JavaCalls calls) {
+        this.calls = calls;
     }
 
     public static void main(String[] args) throws MPIException {
         MPI.Init(args);
         try (Bluejay bluejay = Bluejay.open(MPI.COMM_WORLD)) {
-            for (int i = 1; i < args.length; i++) {
-                int blockBytes = Integer.parseInt(args[i]);
-                long bytes = (long) blockBytes * MPI.COMM_WORLD.getSize();
-                try (RegisteredBuffer send = bluejay.allocate(bytes);
-                        RegisteredBuffer receive = bluejay.allocate(bytes)) {
-                    JavaRank measurer = new JavaRank(bluejay, blockBytes, send.buffer(), receive.buffer());
-                    measurer.warmUp(i == 1 ? WARM_UP_NS : WARM_UP_NS / 10);
-                    measurer.measure(Integer.parseInt(args[0]));
+            try (JavaCalls calls = new JavaCalls(bluejay, WARM_UP_BLOCK_BYTES)) {
+                new JavaRank(calls).warmUp();
+            }
+            for (int i = 0; i < args.length; i += 2) {
+                try (JavaCalls calls = new JavaCalls(bluejay, Integer.parseInt(args[i]))) {
+                    new JavaRank(calls).measure(Integer.parseInt(args[i + 1]));
                 }
             }
         }
         MPI.Finalize();
     }
 
-    private void warmUp(long durationNs) throws MPIException {
-        long spentNs = 0;
-        for (int call = 0; call < WARM_UP_CALLS && spentNs < durationNs; call++) {
-            for (Contender contender : Contender.values()) {
-                spentNs += time(() -> exchange(contender, () -> work.doSteps(1)));
+    private void warmUp() throws MPIException {
+        long startNs = System.nanoTime();
+        for (int call = 0; call < WARM_UP_CALLS; call++) {
+            calls.time(OPEN_MPI_JAVA, () -> work.doSteps(2));
+            calls.time(BLUEJAY_JAVA, () -> work.passTime(1000));
+            if (Timing.meanOverRanks(System.nanoTime() - startNs) > WARM_UP_NS) {
+                return;
             }
         }
     }
 
-    /** Contenders take turns within each round, so that a change in the machine's load hits all alike. */
     private void measure(int samples) throws MPIException {
-        Map<Contender, Long> pureNs = new EnumMap<>(Contender.class);
-        for (Contender contender : Contender.values()) {
-            pureNs.put(contender, estimate(() -> timeVerified(contender, () -> {})));
+        long baselinePureNs = estimatePureNs(OPEN_MPI_JAVA);
+        long clientPureNs = estimatePureNs(BLUEJAY_JAVA);
+        long steps = stepsTaking(baselinePureNs);
+        int perTurn = Math.clamp(samples / MIN_ROUNDS, 1, MAX_SAMPLES_PER_TURN);
+        for (int left = samples; left > 0; left -= perTurn) {
+            takeTurn(OPEN_MPI_JAVA, Math.min(left, perTurn), steps, baselinePureNs);
+            takeTurn(BLUEJAY_JAVA, Math.min(left, perTurn), steps, clientPureNs);
         }
-        long steps = stepsTaking(pureNs.getOrDefault(Contender.OPEN_MPI, 0L));
+    }
+
+    private void beginTurn(Contender contender) throws MPIException {
+        MPI.COMM_WORLD.barrier();
+        LockSupport.parkNanos(PAUSE_NS);
+        for (int call = 0; call < UNTIMED_CALLS; call++) {
+            calls.exchange(contender, NOTHING);
+        }
+    }
+
+    private void takeTurn(Contender contender, int samples, long steps, long pureNs) throws MPIException {
+        beginTurn(contender);
         for (int sample = 0; sample < samples; sample++) {
-            for (Map.Entry<Contender, Long> entry : pureNs.entrySet()) {
-                Contender contender = entry.getKey();
-                long computeNs = entry.getValue();
-                report(contender, Metric.PURE, timeVerified(contender, () -> {}));
-                report(contender, Metric.WITH_FIXED_WORK, timeVerified(contender, () -> work.doSteps(steps)));
-                report(contender, Metric.EXPOSED, timeVerified(contender, () -> Work.passTime(computeNs)) - computeNs);
+            note(contender, Metric.PURE, calls.time(contender, NOTHING).timing().elapsedNs());
+            JavaCalls.Timed fixed = calls.time(contender, () -> work.doSteps(steps));
+            note(contender, Metric.OVERALL, fixed.timing().elapsedNs());
+            note(contender, Metric.OVERALL_CPU, fixed.timing().cpuNs());
+            note(contender, Metric.POSTING, fixed.postingNs());
+            JavaCalls.Timed clocked = calls.time(contender, () -> work.passTime(pureNs));
+            note(contender, Metric.EXPOSED, clocked.timing().elapsedNs() - pureNs);
+            if (contender == OPEN_MPI_JAVA) {
+                Timing alone = Timing.of(() -> work.doSteps(steps));
+                note(contender, Metric.WORK, alone.elapsedNs());
+                note(contender, Metric.WORK_CPU, alone.cpuNs());
             }
         }
+        if (MPI.COMM_WORLD.getRank() == 0) {
+            System.out.println(
+                    String.join("\n", unsent.stream().map(Sample::toLine).toList()));
+        }
+        unsent.clear();
+    }
+
+    private void note(Contender contender, Metric metric, long valueNs) {
+        unsent.add(new Sample(Workload.ALLTOALL, calls.blockBytes(), contender, metric, valueNs));
+    }
+
+    private long estimatePureNs(Contender contender) throws MPIException {
+        beginTurn(contender);
+        return estimateNs(() -> calls.time(contender, NOTHING).timing());
     }
 
     /** How many steps all ranks, working at once, get through in this time. */
     private long stepsTaking(long durationNs) throws MPIException {
         long steps = 1;
-        for (int refinement = 0; refinement < 3; refinement++) {
+        for (int refinement = 0; refinement < MAX_REFINEMENTS; refinement++) {
             long tried = steps;
-            steps = Math.max(1, tried * durationNs / estimate(() -> time(() -> work.doSteps(tried))));
+            double scale = (double) durationNs / estimateNs(() -> Timing.of(() -> work.doSteps(tried)));
+            steps = (long) Math.ceil(scale * tried);
+            if (steps == tried || Math.abs(scale - 1) <= CALIBRATION_TOLERANCE) {
+                break;
+            }
         }
         return steps;
     }
 
-    private void exchange(Contender contender, Action meanwhile) throws MPIException {
-        if (contender == Contender.OPEN_MPI) {
-            Request request = MPI.COMM_WORLD.iAllToAll(send, blockBytes, MPI.BYTE, receive, blockBytes, MPI.BYTE);
-            meanwhile.run();
-            request.waitFor();
-        } else {
-            OffloadRequest request = bluejay.iAllToAll(send, blockBytes, MPI.BYTE, receive, blockBytes, MPI.BYTE);
-            meanwhile.run();
-            request.waitFor();
+    private static long estimateNs(Measurement measurement) throws MPIException {
+        List<Long> timesNs = new ArrayList<>();
+        long spentNs = 0;
+        while (timesNs.size() < MIN_TIMINGS || (timesNs.size() < MAX_TIMINGS && spentNs < ESTIMATE_NS)) {
+            timesNs.add(measurement.take().elapsedNs());
+            spentNs += timesNs.getLast();
         }
-    }
-
-    private long timeVerified(Contender contender, Action meanwhile) throws MPIException {
-        round++;
-        for (int peer = 0; peer < ranks; peer++) {
-            block(send, peer).fill(content(rank, peer));
-        }
-        long elapsedNs = time(() -> exchange(contender, meanwhile));
-        for (int peer = 0; peer < ranks; peer++) {
-            MemorySegment block = block(receive, peer);
-            boolean uniform = MemorySegment.mismatch(block, 0, blockBytes - 1, block, 1, blockBytes) < 0;
-            if (!uniform || block.get(JAVA_BYTE, 0) != content(peer, rank)) {
-                throw new IllegalStateException(
-                        contender.label() + " gave rank " + rank + " wrong data from rank " + peer);
-            }
-        }
-        return elapsedNs;
-    }
-
-    /** The time from the first rank's start to the last one's end. Emulated nodes share a clock. */
-    private static long time(Action action) throws MPIException {
-        MPI.COMM_WORLD.barrier();
-        long startNs = System.nanoTime();
-        action.run();
-        long[] extremes = {-startNs, System.nanoTime()};
-        MPI.COMM_WORLD.allReduce(extremes, extremes.length, MPI.LONG, MPI.MAX);
-        return extremes[1] + extremes[0];
-    }
-
-    private interface Measurement {
-        long takeNs() throws MPIException;
-    }
-
-    private static long estimate(Measurement measurement) throws MPIException {
-        long[] timesNs = new long[ESTIMATE_SAMPLES];
-        for (int i = 0; i < timesNs.length; i++) {
-            timesNs[i] = measurement.takeNs();
-        }
-        Arrays.sort(timesNs);
-        return timesNs[timesNs.length / 2];
-    }
-
-    private void report(Contender contender, Metric metric, long valueNs) {
-        if (rank == 0) {
-            System.out.println(new Sample(blockBytes, contender, metric, valueNs).toLine());
-        }
-    }
-
-    private MemorySegment block(ByteBuffer buffer, int peer) {
-        return MemorySegment.ofBuffer(buffer).asSlice((long) peer * blockBytes, blockBytes);
-    }
-
-    private byte content(int source, int destination) {
-        return (byte) (round + 31 * source + 7 * destination);
+        timesNs.sort(null);
+        return timesNs.get(timesNs.size() / 2);
     }
 }

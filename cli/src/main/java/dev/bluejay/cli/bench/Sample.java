@@ -1,34 +1,47 @@
 package dev.bluejay.cli.bench;
 
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** One measurement, and the line in which rank 0 reports it. */
-record Sample(long blockBytes, Contender contender, Metric metric, long valueNs) {
-    /** Each is the time from the first rank's start to the last rank's end. */
+record Sample(Workload workload, long blockBytes, Contender contender, Metric metric, long value) {
+    /** Times are in nanoseconds, and unless they are means, from the first rank's start to the last rank's end. */
     enum Metric {
         /** Post, then wait. */
         PURE,
-        /** Post, do an amount of work that alone takes Open MPI's pure time, then wait. */
-        WITH_FIXED_WORK,
+        /** The fixed work alone, which should take the baseline's pure time. Only the baseline reports it. */
+        WORK,
+        /** Post, do the fixed work, then wait. */
+        OVERALL,
         /** Post, compute by the clock for the contender's own pure time, then wait; less that time. */
-        EXPOSED
+        EXPOSED,
+        /** The posting within {@link #OVERALL}; a mean over the ranks. */
+        POSTING,
+        /** The process's CPU time during {@link #WORK}; a mean over the ranks. */
+        WORK_CPU,
+        /** The same during {@link #OVERALL}. */
+        OVERALL_CPU,
+        /** How many of rank 0's calls in one timed span went to its server. */
+        OFFLOADED_CALLS
     }
 
-    private static final String PREFIX = "sample ";
+    private static final Pattern LINE = Pattern.compile("sample (\\w+) (\\d+) (\\w+) (\\w+) (-?\\d+)");
 
     static Optional<Sample> parse(String line) {
-        if (!line.startsWith(PREFIX)) {
+        Matcher words = LINE.matcher(line);
+        if (!words.matches()) {
             return Optional.empty();
         }
-        String[] words = line.substring(PREFIX.length()).split(" ", -1);
         return Optional.of(new Sample(
-                Long.parseLong(words[0]),
-                Contender.valueOf(words[1]),
-                Metric.valueOf(words[2]),
-                Long.parseLong(words[3])));
+                Workload.valueOf(words.group(1)),
+                Long.parseLong(words.group(2)),
+                Contender.valueOf(words.group(3)),
+                Metric.valueOf(words.group(4)),
+                Long.parseLong(words.group(5))));
     }
 
     String toLine() {
-        return PREFIX + blockBytes + " " + contender + " " + metric + " " + valueNs;
+        return "sample " + workload + " " + blockBytes + " " + contender + " " + metric + " " + value;
     }
 }

@@ -1,0 +1,10 @@
+/* The workload of one alltoall at a time. `samples` is as for bj_trial_run. */
+#ifndef BJ_BENCH_ALLTOALL_H
+#define BJ_BENCH_ALLTOALL_H
+
+void bj_alltoall_measure(int block_bytes, int samples);
+
+/* Measures only the pure time, of the blocking call. */
+void bj_alltoall_measure_blocking(int block_bytes, int samples);
+
+#endif

@@ -1,0 +1,77 @@
+#include "buffers.h"
+
+#include "world.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* 2^64 over the golden ratio. It is odd, so no word of a block repeats, and it changes every byte. */
+#define STRIDE UINT64_C(0x9e3779b97f4a7c15)
+
+static uint64_t calls;
+
+struct bj_buffers bj_buffers_allocate(int block_bytes)
+{
+    size_t bytes = (size_t)block_bytes * bj_world.ranks;
+    struct bj_buffers buffers = {
+        .send = bj_world_allocate(bytes), .receive = bj_world_allocate(bytes), .block_bytes = block_bytes};
+    bj_buffers_fill(&buffers);
+    memset(buffers.receive, 0, bytes);
+    return buffers;
+}
+
+void bj_buffers_free(struct bj_buffers *buffers)
+{
+    free(buffers->send);
+    free(buffers->receive);
+}
+
+static uint64_t first_word(uint64_t call, int source, int destination)
+{
+    uint64_t word = ((call * bj_world.ranks + source) * bj_world.ranks + destination) * STRIDE;
+    return word ^ (word >> 32);
+}
+
+static void fill_block(char *block, size_t bytes, uint64_t word)
+{
+    size_t offset = 0;
+    for (; offset + sizeof word <= bytes; offset += sizeof word, word += STRIDE) {
+        memcpy(block + offset, &word, sizeof word);
+    }
+    uint64_t tail = word;
+    memcpy(block + offset, &tail, bytes - offset);
+}
+
+static bool block_holds(const char *block, size_t bytes, uint64_t word)
+{
+    uint64_t differences = 0;
+    size_t offset = 0;
+    for (; offset + sizeof word <= bytes; offset += sizeof word, word += STRIDE) {
+        uint64_t found = 0;
+        memcpy(&found, block + offset, sizeof found);
+        differences |= found ^ word;
+    }
+    uint64_t tail = word;
+    return differences == 0 && memcmp(block + offset, &tail, bytes - offset) == 0;
+}
+
+void bj_buffers_fill(struct bj_buffers *buffers)
+{
+    size_t bytes = buffers->block_bytes;
+    buffers->call = ++calls;
+    for (int peer = 0; peer < bj_world.ranks; peer++) {
+        fill_block((char *)buffers->send + peer * bytes, bytes, first_word(buffers->call, bj_world.rank, peer));
+    }
+}
+
+void bj_buffers_check(const struct bj_buffers *buffers, const char *contender)
+{
+    size_t bytes = buffers->block_bytes;
+    for (int peer = 0; peer < bj_world.ranks; peer++) {
+        const char *block = (const char *)buffers->receive + peer * bytes;
+        if (!block_holds(block, bytes, first_word(buffers->call, peer, bj_world.rank))) {
+            bj_world_fail("%s delivered wrong data in the %zu bytes from rank %d", contender, bytes, peer);
+        }
+    }
+}

@@ -1,0 +1,23 @@
+/* The two buffers of an alltoall, and the data that proves a call right. */
+#ifndef BJ_BENCH_BUFFERS_H
+#define BJ_BENCH_BUFFERS_H
+
+#include <stdint.h>
+
+struct bj_buffers {
+    void *send;
+    void *receive;
+    int block_bytes;
+    uint64_t call; /* names the data last put in */
+};
+
+struct bj_buffers bj_buffers_allocate(int block_bytes);
+void bj_buffers_free(struct bj_buffers *buffers);
+
+/* Puts in data that depends on the call, the source, the destination and the offset. All ranks fill in step. */
+void bj_buffers_fill(struct bj_buffers *buffers);
+
+/* Ends the run unless every received byte is what its source last put in. */
+void bj_buffers_check(const struct bj_buffers *buffers, const char *contender);
+
+#endif

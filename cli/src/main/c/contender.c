@@ -1,0 +1,97 @@
+#include "contender.h"
+
+#include "progress_thread.h"
+
+#include <mpi.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* Long enough for the servers to stop spinning and for the links' token buckets to refill. */
+#define PAUSE_US 5000
+#define UNTIMED_CALLS 2
+
+#define ARGUMENTS(buffers)                                                                                             \
+    (buffers)->send, (buffers)->block_bytes, MPI_BYTE, (buffers)->receive, (buffers)->block_bytes, MPI_BYTE,           \
+        MPI_COMM_WORLD
+
+static MPI_Request request;
+
+static void post_to_open_mpi(const struct bj_buffers *buffers)
+{
+    PMPI_Ialltoall(ARGUMENTS(buffers), &request);
+}
+
+static void wait_for_open_mpi(void)
+{
+    PMPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+static void post_to_progress_thread(const struct bj_buffers *buffers)
+{
+    post_to_open_mpi(buffers);
+    bj_progress_thread_hand_over(&request);
+}
+
+static void post_to_bluejay(const struct bj_buffers *buffers)
+{
+    MPI_Ialltoall(ARGUMENTS(buffers), &request);
+}
+
+static void wait_for_bluejay(void)
+{
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+static void block_in_open_mpi(const struct bj_buffers *buffers)
+{
+    PMPI_Alltoall(ARGUMENTS(buffers));
+}
+
+static void block_in_bluejay(const struct bj_buffers *buffers)
+{
+    MPI_Alltoall(ARGUMENTS(buffers));
+}
+
+static void wait_for_nothing(void)
+{
+}
+
+const struct bj_field bj_nonblocking_field = {
+    .count = 3,
+    .contenders = {{"OPEN_MPI", post_to_open_mpi, wait_for_open_mpi, false},
+                   {"PROGRESS_THREAD", post_to_progress_thread, bj_progress_thread_await, true},
+                   {"BLUEJAY", post_to_bluejay, wait_for_bluejay, false}},
+};
+
+const struct bj_field bj_blocking_field = {
+    .count = 2,
+    .contenders = {{"OPEN_MPI", block_in_open_mpi, wait_for_nothing, false},
+                   {"BLUEJAY", block_in_bluejay, wait_for_nothing, false}},
+};
+
+void bj_contender_exchange(const struct bj_contender *contender, const struct bj_buffers *buffers)
+{
+    contender->post(buffers);
+    contender->wait();
+}
+
+void bj_contender_begin_turn(const struct bj_contender *contender, const struct bj_buffers *buffers)
+{
+    /* Output leaves only here, so that mpirun and the launcher handle it while nothing is timed. */
+    fflush(stdout);
+    PMPI_Barrier(MPI_COMM_WORLD);
+    usleep(PAUSE_US);
+    if (contender->uses_progress_thread) {
+        bj_progress_thread_wake();
+    }
+    for (int call = 0; call < UNTIMED_CALLS; call++) {
+        bj_contender_exchange(contender, buffers);
+    }
+}
+
+void bj_contender_end_turn(const struct bj_contender *contender)
+{
+    if (contender->uses_progress_thread) {
+        bj_progress_thread_rest();
+    }
+}

@@ -1,0 +1,60 @@
+/* A rank of `bluejay bench`. It only measures: rank 0 prints raw samples, from which the launcher makes the report. */
+#include "alltoall.h"
+#include "progress_thread.h"
+#include "transpose.h"
+#include "warm_up.h"
+#include "world.h"
+
+#include <limits.h>
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define USAGE "usage: bluejay-bench SAMPLES PROGRESS_CORES [ialltoall=BYTES | alltoall=BYTES | transpose]..."
+
+static int parse_number(const char *text, int least)
+{
+    char *rest = NULL;
+    long number = strtol(text, &rest, 10);
+    if (rest == text || *rest != '\0' || number < least || number > INT_MAX) {
+        bj_world_fail("'%s' is not a number from %d to %d; " USAGE, text, least, INT_MAX);
+    }
+    return (int)number;
+}
+
+static void measure(const char *task, int samples)
+{
+    const char *equals = strchr(task, '=');
+    if (strcmp(task, "transpose") == 0) {
+        bj_transpose_measure(samples);
+    } else if (equals != NULL && strncmp(task, "ialltoall=", equals + 1 - task) == 0) {
+        bj_alltoall_measure(parse_number(equals + 1, 1), samples);
+    } else if (equals != NULL && strncmp(task, "alltoall=", equals + 1 - task) == 0) {
+        bj_alltoall_measure_blocking(parse_number(equals + 1, 1), samples);
+    } else {
+        bj_world_fail("cannot measure '%s'; " USAGE, task);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    /* mpirun gives a rank a terminal, to which each line would be written between two timed calls. */
+    static char output[1 << 16];
+    setvbuf(stdout, output, _IOFBF, sizeof output);
+
+    bj_world_join(&argc, &argv);
+    if (argc < 3) {
+        bj_world_fail(USAGE);
+    }
+    int samples = parse_number(argv[1], 0);
+    bj_progress_thread_start(argv[2]);
+    bj_warm_up();
+    for (int task = 3; task < argc; task++) {
+        measure(argv[task], samples);
+    }
+    bj_progress_thread_stop();
+    fflush(stdout);
+    MPI_Finalize();
+    return EXIT_SUCCESS;
+}

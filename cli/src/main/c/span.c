@@ -1,0 +1,40 @@
+#include "span.h"
+
+#include "world.h"
+
+#include <mpi.h>
+#include <time.h>
+
+static int64_t read_ns(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+int64_t bj_now_ns(void)
+{
+    return read_ns(CLOCK_MONOTONIC);
+}
+
+struct bj_span bj_span_begin(void)
+{
+    bj_world_stay_alive();
+    PMPI_Barrier(MPI_COMM_WORLD);
+    int64_t cpu_ns = read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    return (struct bj_span){.start_cpu_ns = cpu_ns, .start_ns = bj_now_ns()};
+}
+
+struct bj_timing bj_span_end(struct bj_span span)
+{
+    int64_t extremes[] = {-span.start_ns, bj_now_ns()};
+    int64_t cpu_ns = read_ns(CLOCK_PROCESS_CPUTIME_ID) - span.start_cpu_ns;
+    PMPI_Allreduce(MPI_IN_PLACE, extremes, 2, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
+    return (struct bj_timing){.elapsed_ns = extremes[0] + extremes[1], .cpu_ns = bj_mean_over_ranks(cpu_ns)};
+}
+
+int64_t bj_mean_over_ranks(int64_t value)
+{
+    PMPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
+    return value / bj_world.ranks;
+}

@@ -1,0 +1,26 @@
+/* Times what all ranks do together. */
+#ifndef BJ_BENCH_SPAN_H
+#define BJ_BENCH_SPAN_H
+
+#include <stdint.h>
+
+/* One rank's clocks at the start. */
+struct bj_span {
+    int64_t start_cpu_ns;
+    int64_t start_ns;
+};
+
+/* The same on every rank. */
+struct bj_timing {
+    int64_t elapsed_ns; /* from the first rank's start to the last rank's end; emulated nodes share a clock */
+    int64_t cpu_ns;     /* of all of a rank's threads; the mean over the ranks */
+};
+
+int64_t bj_now_ns(void);
+
+/* These three are collective. No rank leaves bj_span_end, to take a core for other things, before all have ended. */
+struct bj_span bj_span_begin(void);
+struct bj_timing bj_span_end(struct bj_span span);
+int64_t bj_mean_over_ranks(int64_t value);
+
+#endif

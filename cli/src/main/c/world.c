@@ -1,0 +1,64 @@
+#include "world.h"
+
+#include "bluejay.h"
+
+#include <dlfcn.h>
+#include <mpi.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Enough for the few calls of one sample, on buffers of 2 GiB over a slow link. */
+#define DEADLINE_SECONDS 1800
+
+struct bj_world bj_world;
+
+static __typeof__(bluejay_counter) *counter;
+
+void bj_world_join(int *argc, char ***argv)
+{
+    bj_world_stay_alive();
+    int provided = MPI_THREAD_SINGLE;
+    MPI_Init_thread(argc, argv, MPI_THREAD_SERIALIZED, &provided);
+    PMPI_Comm_rank(MPI_COMM_WORLD, &bj_world.rank);
+    PMPI_Comm_size(MPI_COMM_WORLD, &bj_world.ranks);
+    if (provided < MPI_THREAD_SERIALIZED) {
+        bj_world_fail("the progress thread needs MPI_THREAD_SERIALIZED; use an Open MPI built with threads");
+    }
+    counter = dlsym(RTLD_DEFAULT, "bluejay_counter");
+    if (counter == NULL) {
+        bj_world_fail("libbluejay is not preloaded; start this program through bluejay bench");
+    }
+}
+
+void bj_world_fail(const char *format, ...)
+{
+    char cause[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "bluejay: rank %d: %s\n", bj_world.rank, cause);
+    PMPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    _exit(EXIT_FAILURE);
+}
+
+void *bj_world_allocate(size_t bytes)
+{
+    void *memory = malloc(bytes);
+    if (memory == NULL) {
+        bj_world_fail("cannot allocate %zu bytes; measure smaller blocks or fewer ranks", bytes);
+    }
+    return memory;
+}
+
+int64_t bj_world_offloaded_calls(void)
+{
+    return (int64_t)counter(BLUEJAY_COUNTER_OFFLOADED);
+}
+
+void bj_world_stay_alive(void)
+{
+    alarm(DEADLINE_SECONDS);
+}

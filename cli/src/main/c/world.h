@@ -1,0 +1,29 @@
+/* This rank's place in the run. The benchmark's own traffic goes through PMPI_*, past libbluejay. */
+#ifndef BJ_BENCH_WORLD_H
+#define BJ_BENCH_WORLD_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct bj_world {
+    int rank;
+    int ranks;
+};
+
+extern struct bj_world bj_world;
+
+void bj_world_join(int *argc, char ***argv);
+
+/* Says why, and ends every rank. */
+__attribute__((noreturn, format(printf, 1, 2))) void bj_world_fail(const char *format, ...);
+
+/* malloc that does not return a failure. */
+void *bj_world_allocate(size_t bytes);
+
+/* How many of this rank's calls libbluejay has offloaded so far. */
+int64_t bj_world_offloaded_calls(void);
+
+/* Gives the rank until a deadline to call this again. */
+void bj_world_stay_alive(void);
+
+#endif

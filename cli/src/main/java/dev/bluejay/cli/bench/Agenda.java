@@ -1,0 +1,13 @@
+package dev.bluejay.cli.bench;
+
+import java.util.List;
+import java.util.OptionalInt;
+
+/**
+ * What to measure.
+ *
+ * @param samples of each contender at each size; if empty, as many as fit in a short time
+ * @param blocking whether to measure the blocking call, which has only a pure time
+ */
+public record Agenda(
+        List<Long> blockSizes, OptionalInt samples, boolean blocking, boolean javaClient, boolean application) {}

@@ -1,0 +1,131 @@
+package dev.bluejay.cli.bench;
+
+import dev.bluejay.cli.units.ByteSize;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.IntSummaryStatistics;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+
+/** The report for people. It is ASCII, as a locale may allow no more. */
+final class Table {
+    static final int MAX_COLUMNS = 110;
+
+    private static final String LABEL = "%-17s";
+
+    private record Column(String heading, int width, Figure figure, Function<Spread, String> format, String meaning) {
+        static Column time(String heading, Figure figure, String meaning) {
+            return new Column(heading, 14, figure, Table::timeWithSpread, meaning);
+        }
+
+        static Column number(String heading, Figure figure, String format, String meaning) {
+            return new Column(
+                    heading,
+                    heading.length() + 1,
+                    figure,
+                    spread -> String.format(Locale.ROOT, format, spread.median()),
+                    meaning);
+        }
+    }
+
+    private static final List<Column> ALLTOALL_COLUMNS = List.of(
+            Column.time("pure time", Figure.PURE_US, "the call alone, from the first rank's start to the last's end"),
+            Column.number("ratio", Figure.PURE_RATIO, "%.2f", "pure time over Open MPI's in the same language"),
+            Column.number(
+                    "overlap", Figure.OVERLAP_PERCENT, "%.0f%%", "OSU's: how much of its own pure time is hidden"),
+            Column.time("overall", Figure.OVERALL_US, "post, do work that alone takes Open MPI's pure time, and wait"),
+            Column.number("speed-up", Figure.SPEED_UP, "%.2f", "Open MPI's overall time over this one"),
+            Column.time("posting", Figure.POSTING_US, "what a rank spends in the call, on buffers used before"),
+            Column.time("host CPU", Figure.HOST_CPU_US, "a rank's CPU time in the overall run, less the work's"));
+
+    private static final List<Column> TRANSPOSE_COLUMNS = List.of(
+            Column.time("compute", Figure.WORK_US, "the work on all slabs, with no exchange"),
+            Column.time("exchange", Figure.PURE_US, "the exchange of all slabs, with no work"),
+            Column.time("total", Figure.OVERALL_US, "both, with each slab's work overlapping the previous exchange"),
+            Column.number("speed-up", Figure.SPEED_UP, "%.2f", "Open MPI's total over this one"));
+
+    private final StringBuilder text = new StringBuilder();
+
+    private Table() {}
+
+    static String render(Report report) {
+        Table table = new Table();
+        IntSummaryStatistics samples =
+                report.rows().stream().mapToInt(Row::samples).summaryStatistics();
+        table.paragraph(report.title() + ".");
+        table.paragraph(report.placement() + ".");
+        table.paragraph("Medians of " + samples.getMin()
+                + (samples.getMax() > samples.getMin() ? " to " + samples.getMax() : "")
+                + " samples, with the interquartile range in brackets. Every timed call's data was verified.");
+        table.paragraph("The servers are JVMs, and were warmed up with " + report.warmUpCalls() + " offloaded calls.");
+        table.section("", report.rows(Workload.ALLTOALL), ALLTOALL_COLUMNS);
+        table.section("Transpose", report.rows(Workload.TRANSPOSE), TRANSPOSE_COLUMNS);
+        return table.text.toString();
+    }
+
+    private void section(String name, List<Row> rows, List<Column> candidates) {
+        if (rows.isEmpty()) {
+            return;
+        }
+        List<Column> columns = candidates.stream()
+                .filter(column -> rows.getFirst().figure(column.figure()).isPresent())
+                .toList();
+        text.append('\n');
+        line(name, "offloaded", columns, Column::heading);
+        long blockBytes = 0;
+        for (Row row : rows) {
+            if (row.blockBytes() != blockBytes) {
+                blockBytes = row.blockBytes();
+                text.append(ByteSize.format(blockBytes)).append(" blocks\n");
+            }
+            line(
+                    "  " + row.contender().label(),
+                    row.offloaded() ? "yes" : "no",
+                    columns,
+                    column -> row.figure(column.figure()).map(column.format()).orElse(""));
+        }
+        text.append('\n');
+        columns.forEach(column -> text.append(String.format("  %-10s %s\n", column.heading(), column.meaning())));
+    }
+
+    private void line(String label, String offloaded, List<Column> columns, Function<Column, String> cell) {
+        text.append(String.format(LABEL + " %9s", label, offloaded));
+        for (Column column : columns) {
+            String content = cell.apply(column);
+            text.repeat(' ', 1 + Math.max(0, column.width() - content.length())).append(content);
+        }
+        text.append('\n');
+    }
+
+    private void paragraph(String words) {
+        int space = words.length() > MAX_COLUMNS ? words.lastIndexOf(' ', MAX_COLUMNS) : -1;
+        int end = space > 0 ? space : Math.min(words.length(), MAX_COLUMNS);
+        text.append(words, 0, end).append('\n');
+        if (end < words.length()) {
+            paragraph(words.substring(end).strip());
+        }
+    }
+
+    private static String timeWithSpread(Spread us) {
+        double percent = us.interquartileRange() == 0 ? 0 : 100 * us.interquartileRange() / Math.abs(us.median());
+        String range = percent < 99.5 ? "(" + Math.round(percent) + "%)" : "(>99)";
+        return String.format("%s %5s", time(us.median()), range);
+    }
+
+    /** Three significant digits. */
+    static String time(double us) {
+        double magnitude = Math.abs(us);
+        if (magnitude < 9.995) {
+            return String.format(Locale.ROOT, "%.2f us", us);
+        }
+        int shift = magnitude < 999.5 ? 0 : magnitude < 999_500 ? 3 : 6;
+        BigDecimal scaled = BigDecimal.valueOf(us).round(new MathContext(3)).movePointLeft(shift);
+        int decimals = Math.max(0, 3 - (scaled.precision() - scaled.scale()));
+        return String.format(
+                Locale.ROOT,
+                "%." + decimals + "f %s",
+                scaled,
+                List.of("us", "ms", " s").get(shift / 3));
+    }
+}
