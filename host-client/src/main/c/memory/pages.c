@@ -7,10 +7,10 @@
 #include <sys/mman.h>
 
 /* Kernels before 5.14 refuse these two kinds of advice even for an empty range, and then cannot tell. */
-static bool page_allows(uintptr_t page, enum bj_access access)
+static bool pages_allow(uintptr_t first, size_t bytes, enum bj_access access)
 {
     int advice = access == BJ_ACCESS_REMOTE_WRITE ? MADV_POPULATE_WRITE : MADV_POPULATE_READ;
-    return madvise((void *)page, 1, advice) == 0 || errno != EINVAL || madvise((void *)page, 0, advice) != 0;
+    return madvise((void *)first, bytes, advice) == 0 || errno != EINVAL || madvise((void *)first, 0, advice) != 0;
 }
 
 bool bj_pages_allow(uintptr_t address, size_t bytes, enum bj_access access, struct bj_error *error)
@@ -21,7 +21,7 @@ bool bj_pages_allow(uintptr_t address, size_t bytes, enum bj_access access, stru
     const char *needed = NULL;
     if (msync((void *)first, last - first + 1, MS_ASYNC) != 0 && errno == ENOMEM) {
         needed = "mapped";
-    } else if (!page_allows(first, access) || !page_allows(last, access)) {
+    } else if (!pages_allow(first, last - first + 1, access)) {
         needed = access == BJ_ACCESS_REMOTE_WRITE ? "writable" : "readable";
     } else {
         return true;

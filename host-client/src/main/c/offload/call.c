@@ -35,21 +35,32 @@ static struct bj_block block_at(uintptr_t address, int count, const struct bj_da
     return (struct bj_block){.address = address, .bytes = bytes, .type = type->handle, .count = count};
 }
 
+/* With the error class that Open MPI gives each. */
+struct mistake {
+    int error_class;
+    const char *text;
+};
+
+static const struct mistake bad_type = {MPI_ERR_TYPE, "a null or uncommitted datatype"};
+static const struct mistake bad_count = {MPI_ERR_COUNT, "a negative count"};
+static const struct mistake null_array = {MPI_ERR_ARG, "a null array"};
+static const struct mistake misplaced_in_place = {MPI_ERR_ARG, "MPI_IN_PLACE as the receive buffer"};
+
 /* Each of these returns NULL, or what is wrong with the side. */
 
-static const char *describe(MPI_Datatype handle, int count, struct bj_datatype *type)
+static const struct mistake *describe(MPI_Datatype handle, int count, struct bj_datatype *type)
 {
     bool described = handle != NULL && handle == type->handle;
     if (!described && !bj_datatype_describe(handle, type)) {
-        return "a null or uncommitted datatype";
+        return &bad_type;
     }
-    return count < 0 ? "a negative count" : NULL;
+    return count < 0 ? &bad_count : NULL;
 }
 
-static const char *lay_out_even(const struct bj_side *side, struct bj_layout *layout)
+static const struct mistake *lay_out_even(const struct bj_side *side, struct bj_layout *layout)
 {
     struct bj_datatype type = {0};
-    const char *mistake = describe(side->type, side->count, &type);
+    const struct mistake *mistake = describe(side->type, side->count, &type);
     if (mistake == NULL) {
         layout->first = block_at((uintptr_t)side->buffer, side->count, &type);
         layout->stride = (uintptr_t)side->count * (uintptr_t)type.extent;
@@ -57,10 +68,10 @@ static const char *lay_out_even(const struct bj_side *side, struct bj_layout *la
     return mistake;
 }
 
-static const char *lay_out_uneven(const struct bj_side *side, enum bj_form form, struct bj_layout *layout)
+static const struct mistake *lay_out_uneven(const struct bj_side *side, enum bj_form form, struct bj_layout *layout)
 {
     if (side->counts == NULL || side->displacements == NULL || (form == BJ_FORM_W && side->types == NULL)) {
-        return "a null array";
+        return &null_array;
     }
     layout->blocks = bj_allocate(layout->members, sizeof *layout->blocks);
     struct bj_datatype type = {0};
@@ -69,7 +80,7 @@ static const char *lay_out_uneven(const struct bj_side *side, enum bj_form form,
         if (form == BJ_FORM_W && side->counts[i] == 0) {
             continue;
         }
-        const char *mistake = describe(handle, side->counts[i], &type);
+        const struct mistake *mistake = describe(handle, side->counts[i], &type);
         if (mistake != NULL) {
             return mistake;
         }
@@ -80,34 +91,36 @@ static const char *lay_out_uneven(const struct bj_side *side, enum bj_form form,
     return NULL;
 }
 
-static const char *lay_out(const struct bj_side *side, enum bj_form form, struct bj_layout *layout)
+static const struct mistake *lay_out(const struct bj_side *side, enum bj_form form, struct bj_layout *layout)
 {
     if (side->buffer == MPI_IN_PLACE) {
-        return "MPI_IN_PLACE as the receive buffer";
+        return &misplaced_in_place;
     }
     layout->even = form == BJ_FORM_EVEN;
     layout->absolute = side->buffer == MPI_BOTTOM;
     return layout->even ? lay_out_even(side, layout) : lay_out_uneven(side, form, layout);
 }
 
-bool bj_call_lay_out(const struct bj_call *call, int rank, int members, struct bj_layout *send,
-                     struct bj_layout *receive, struct bj_fault *fault)
+int bj_call_lay_out(const struct bj_call *call, int rank, int members, struct bj_layout *send,
+                    struct bj_layout *receive, struct bj_fault *fault)
 {
     *send = *receive = (struct bj_layout){.members = members};
-    const char *mistake = lay_out(&call->receive, call->form, receive);
+    const struct mistake *mistake = lay_out(&call->receive, call->form, receive);
     if (mistake == NULL) {
         mistake = lay_out(call->send.buffer == MPI_IN_PLACE ? &call->receive : &call->send, call->form, send);
     }
     if (mistake != NULL) {
-        return bj_fault_set(fault, BJ_FAULT_BAD_REQUEST, "the call was given %s", mistake);
+        bj_fault_set(fault, BJ_FAULT_BAD_REQUEST, "the call was given %s", mistake->text);
+        return mistake->error_class;
     }
     uint64_t sent = bj_layout_block(send, rank).bytes;
     uint64_t received = bj_layout_block(receive, rank).bytes;
     if (sent != received) {
-        return bj_fault_set(fault, BJ_FAULT_SIZES_DISAGREE,
-                            "sizes disagree: it sends itself %" PRIu64 " bytes but expects %" PRIu64, sent, received);
+        bj_fault_set(fault, BJ_FAULT_SIZES_DISAGREE,
+                     "sizes disagree: it sends itself %" PRIu64 " bytes but expects %" PRIu64, sent, received);
+        return MPI_ERR_TRUNCATE;
     }
-    return true;
+    return MPI_SUCCESS;
 }
 
 struct bj_block bj_layout_block(const struct bj_layout *layout, int member)

@@ -43,11 +43,11 @@ struct bj_layout {
 uint64_t bj_call_block_bytes(const struct bj_call *call);
 
 /*
- * Returns false, and why, for arguments that Open MPI refuses. Unlike Open MPI it allows a null type in the w form
- * where the count is 0. Either way both layouts need bj_layout_free.
+ * Returns MPI_SUCCESS or, for arguments that Open MPI refuses, its error class and why. Unlike Open MPI it allows a
+ * null type in the w form where the count is 0. Either way both layouts need bj_layout_free.
  */
-bool bj_call_lay_out(const struct bj_call *call, int rank, int members, struct bj_layout *send,
-                     struct bj_layout *receive, struct bj_fault *fault);
+int bj_call_lay_out(const struct bj_call *call, int rank, int members, struct bj_layout *send,
+                    struct bj_layout *receive, struct bj_fault *fault);
 
 struct bj_block bj_layout_block(const struct bj_layout *layout, int member);
 

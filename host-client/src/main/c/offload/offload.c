@@ -34,17 +34,13 @@ static enum bj_outcome decide(const struct bj_call *call, struct bj_group **grou
     return bj_policy_decide(bj_lifecycle_policy(), &facts);
 }
 
-/* Errors go to the call's own communicator, as those of Open MPI's blocking calls do. */
-static int await(struct bj_request *request, MPI_Comm comm)
+static int await(struct bj_request *request)
 {
     while (!request->finished) {
         bj_mpi.progress();
     }
     int status = request->error_code;
     free(request);
-    if (status != MPI_SUCCESS) {
-        bj_mpi.Comm_call_errhandler(comm, status);
-    }
     return status;
 }
 
@@ -63,11 +59,15 @@ bool bj_offload_try_alltoall(const struct bj_call *call, int *status)
     }
     struct bj_request *request = bj_request_create(call, group->rank, group->members);
     enum bj_audience audience = request->audience;
+    /* Bad arguments are not left for Open MPI to refuse: built without its checks, it would start the call alone. */
+    int refusal = request->error_code;
     bj_group_post(group, request);
-    *status = audience == BJ_AUDIENCE_CALLER ? await(request, call->comm) : MPI_SUCCESS;
+    *status = audience == BJ_AUDIENCE_CALLER ? await(request) : refusal;
     bj_group_free_deferred();
-    /* For arguments that it refuses, Open MPI itself raises the error. */
-    return audience != BJ_AUDIENCE_NOBODY;
+    if (*status != MPI_SUCCESS) {
+        bj_mpi.Comm_call_errhandler(call->comm, *status);
+    }
+    return true;
 }
 
 bool bj_offload_try_comm_free(MPI_Comm comm)

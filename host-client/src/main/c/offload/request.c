@@ -45,7 +45,9 @@ struct bj_request *bj_request_create(const struct bj_call *call, int rank, int m
 {
     struct bj_request *request = bj_allocate(1, sizeof *request);
     open_requests++;
-    if (!bj_call_lay_out(call, rank, members, &request->send.layout, &request->receive.layout, &request->fault)) {
+    request->error_code =
+        bj_call_lay_out(call, rank, members, &request->send.layout, &request->receive.layout, &request->fault);
+    if (request->error_code != MPI_SUCCESS) {
         request->audience = BJ_AUDIENCE_NOBODY;
         return request;
     }

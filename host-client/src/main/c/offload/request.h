@@ -14,7 +14,7 @@
 enum bj_audience {
     BJ_AUDIENCE_MPI,    /* a generalized request, which the program waits for or tests */
     BJ_AUDIENCE_CALLER, /* a blocking call, which watches `finished` */
-    BJ_AUDIENCE_NOBODY, /* MPI refuses the arguments, and the request only tells the other members */
+    BJ_AUDIENCE_NOBODY, /* the arguments are refused at once, and the request only tells the other members */
 };
 
 struct bj_request {
