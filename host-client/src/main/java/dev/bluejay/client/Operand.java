@@ -12,7 +12,7 @@ import java.util.Map;
 import mpi.MPI;
 import org.jspecify.annotations.Nullable;
 
-/** The send or receive arguments of a call, as the program gave them. */
+/** The send or receive arguments of a call, as the program gave them. Even a null must fail the call on all ranks. */
 record Operand(MemorySegment memory, Blocks blocks, mpi.Datatype type) {
     private static final Map<mpi.Datatype, Datatype> WIRE_TYPES = Map.ofEntries(
             Map.entry(MPI.BYTE, Datatype.BYTE),
@@ -36,17 +36,19 @@ record Operand(MemorySegment memory, Blocks blocks, mpi.Datatype type) {
     /** Arrays may be longer than the group. One that is too short gives a short table, which validation reports. */
     static Operand uneven(
             @Nullable MemorySegment memory, int[] counts, int[] displacements, mpi.Datatype type, int members) {
-        int entries = Math.min(members, Math.min(counts.length, displacements.length));
+        int[] givenCounts = requireNonNullElse(counts, new int[0]);
+        int[] givenDisplacements = requireNonNullElse(displacements, new int[0]);
+        int entries = Math.min(members, Math.min(givenCounts.length, givenDisplacements.length));
         Blocks blocks = new Blocks.Uneven(
-                Arrays.stream(counts, 0, entries).asLongStream().toArray(),
-                Arrays.stream(displacements, 0, entries).asLongStream().toArray());
+                Arrays.stream(givenCounts, 0, entries).asLongStream().toArray(),
+                Arrays.stream(givenDisplacements, 0, entries).asLongStream().toArray());
         return new Operand(requireNonNullElse(memory, MemorySegment.NULL), blocks, type);
     }
 
     /** Says why this cannot be put into a request at all, in words that follow "the buffer". */
     @Nullable
     String findFlaw() {
-        if (!WIRE_TYPES.containsKey(type)) {
+        if (type == null || !WIRE_TYPES.containsKey(type)) {
             return "has an unknown datatype; use a predefined one without padding";
         }
         if (!memory.isNative()) {

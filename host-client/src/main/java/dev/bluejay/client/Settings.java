@@ -4,6 +4,7 @@ import dev.bluejay.transport.Address;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +20,8 @@ final class Settings {
 
     /** A program that calls this client has chosen to offload, so {@code auto} has nothing to decide. */
     boolean offloads() {
-        String mode = variables.getOrDefault("BLUEJAY_MODE", "auto");
-        return switch (mode) {
+        String mode = get("BLUEJAY_MODE", "auto");
+        return switch (mode.toLowerCase(Locale.ROOT)) {
             case "auto", "always" -> true;
             case "off" -> false;
             default -> throw new BluejayException("BLUEJAY_MODE is '" + mode + "', but must be auto, always or off");
@@ -42,7 +43,7 @@ final class Settings {
     }
 
     Duration connectTimeout() {
-        String seconds = variables.getOrDefault("BLUEJAY_CONNECT_TIMEOUT", DEFAULT_CONNECT_TIMEOUT_S);
+        String seconds = get("BLUEJAY_CONNECT_TIMEOUT", DEFAULT_CONNECT_TIMEOUT_S);
         if (!seconds.matches("[1-9][0-9]{0,5}")) {
             throw new BluejayException(
                     "BLUEJAY_CONNECT_TIMEOUT is '" + seconds + "', but must be a number of seconds from 1 to 999999");
@@ -52,13 +53,19 @@ final class Settings {
 
     @Nullable
     Path tallyFolder() {
-        String folder = variables.get("BLUEJAY_TALLY");
-        return folder == null ? null : Path.of(folder);
+        String folder = get("BLUEJAY_TALLY", "");
+        return folder.isEmpty() ? null : Path.of(folder);
+    }
+
+    /** An empty variable counts as unset. */
+    private String get(String name, String fallback) {
+        String value = variables.getOrDefault(name, "");
+        return value.isEmpty() ? fallback : value;
     }
 
     private String required(String name) {
-        String value = variables.getOrDefault(name, "");
-        if (value.isBlank()) {
+        String value = get(name, "");
+        if (value.isEmpty()) {
             throw new BluejayException(name + " is not set; start the program with bluejay run");
         }
         return value;

@@ -64,7 +64,7 @@ class AlltoallTest {
     void failsABadCallOnEveryRankAndGoesOn() {
         Result result = Cases.assertPass(Launch.of(3, 2), BadCalls.class, Cases.of(BadCalls.class));
 
-        assertThat(result.summary()).isEqualTo("bluejay: offloaded 36 of 69 alltoall calls (33 failed)");
+        assertThat(result.summary()).isEqualTo("bluejay: offloaded 42 of 81 alltoall calls (39 failed)");
     }
 
     @Test

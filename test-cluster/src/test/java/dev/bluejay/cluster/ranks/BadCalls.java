@@ -34,6 +34,14 @@ public final class BadCalls extends Ranks {
                 () -> bluejay.iAllToAll(send, 8, MPI.BYTE, receive, 1, MPI.DOUBLE_INT));
     }
 
+    void nullDatatype() throws MPIException {
+        failsEverywhere("unknown datatype", () -> bluejay.iAllToAll(receive, 8, null));
+    }
+
+    void nullCounts() throws MPIException {
+        failsEverywhere("has 0 counts", () -> bluejay.iAllToAllv(receive, null, null, MPI.BYTE));
+    }
+
     void bufferTooSmall() throws MPIException {
         failsEverywhere(
                 "the receive buffer holds 9 bytes",
