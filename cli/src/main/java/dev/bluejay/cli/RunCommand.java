@@ -48,9 +48,9 @@ final class RunCommand implements Callable<Integer> {
     @Option(
             names = "--mode",
             paramLabel = "M",
-            defaultValue = "${env:BLUEJAY_MODE:-auto}",
-            description = "auto offloads where it pays, always wherever it can, and off never. Default: auto.")
-    private Mode mode = Mode.AUTO;
+            description =
+                    "auto offloads where it pays, always wherever it can, and off never. Default: $BLUEJAY_MODE, or auto.")
+    private @Nullable Mode chosenMode;
 
     @Mixin
     private ServerOptions serverOptions = new ServerOptions();
@@ -74,6 +74,7 @@ final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
+        Mode mode = chosenMode != null ? chosenMode : Mode.fromEnvironment();
         Program program = Program.find(command, mpirun, !noPreload);
         Link link = linkOption.link();
         Cluster cluster =

@@ -15,14 +15,19 @@ import org.junit.jupiter.api.Test;
 class LinkTest {
     @BeforeAll
     static void needUserNamespaces() {
-        Result probe = Running.run(new ProcessBuilder("unshare", "--map-root-user", "--net", "true"), Duration.ofSeconds(30));
+        Result probe =
+                Running.run(new ProcessBuilder("unshare", "--map-root-user", "--net", "true"), Duration.ofSeconds(30));
         assumeTrue(probe.status() == 0, "this system forbids user namespaces: " + probe.err());
     }
 
     @Test
     void dealsRanksOutToNodesBehindShapedLinks() {
-        String script = "echo $OMPI_COMM_WORLD_RANK $(hostname) $(PATH=$PATH:/usr/sbin tc qdisc | grep -o 'rate [^ ]*')";
-        Result result = Launch.of(3, 2).options("--link", "500mbit").program("sh", "-c", script).run();
+        String script =
+                "echo $OMPI_COMM_WORLD_RANK $(hostname) $(PATH=$PATH:/usr/sbin tc qdisc | grep -o 'rate [^ ]*')";
+        Result result = Launch.of(3, 2)
+                .options("--link", "500mbit")
+                .program("sh", "-c", script)
+                .run();
 
         assertThat(result.assertSucceeded().out().lines())
                 .containsExactlyInAnyOrder("0 node0 rate 500Mbit", "1 node0 rate 500Mbit", "2 node1 rate 500Mbit");
@@ -31,17 +36,31 @@ class LinkTest {
     /** In a user namespace of its own the launcher is an ordinary user with no capability, whoever runs the tests. */
     @Test
     void givesAnOrdinaryUserTheRightBytesOverTcp() {
-        Launch launch = Launch.of(5, 3).options("--link", "4gbit").through("unshare", "--map-user=1000", "--map-group=1000");
+        Launch launch =
+                Launch.of(5, 3).options("--link", "4gbit").through("unshare", "--map-user=1000", "--map-group=1000");
 
-        Cases.assertPass(launch, GoodCalls.class, "sizes", "unevenCounts", "subgroups", "twoHundredOutstandingOnTwoGroups")
+        Cases.assertPass(
+                        launch,
+                        GoodCalls.class,
+                        "sizes",
+                        "unevenCounts",
+                        "subgroups",
+                        "twoHundredOutstandingOnTwoGroups")
                 .assertAllOffloaded();
     }
 
     @Test
     void saysSoWhereUserNamespacesAreForbidden() {
         // The limit allows the one namespace that makes the launcher an ordinary user, and no other.
-        Result result = Launch.of(2, 2).options("--link", "4gbit", "--quiet")
-                .through("unshare", "--map-root-user", "sh", "-c", "echo 1 >/proc/sys/user/max_user_namespaces && exec \"$@\"", "sh")
+        Result result = Launch.of(2, 2)
+                .options("--link", "4gbit", "--quiet")
+                .through(
+                        "unshare",
+                        "--map-root-user",
+                        "sh",
+                        "-c",
+                        "echo 1 >/proc/sys/user/max_user_namespaces && exec \"$@\"",
+                        "sh")
                 .through("unshare", "--map-user=1000", "--map-group=1000")
                 .program("true")
                 .run();

@@ -3,6 +3,7 @@ package dev.bluejay.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.bluejay.cluster.harness.Checkout;
 import dev.bluejay.cluster.harness.Launch;
 import dev.bluejay.cluster.harness.Result;
 import dev.bluejay.cluster.harness.Running;
@@ -15,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -45,6 +47,40 @@ class RunTest {
         }
     }
 
+    @Test
+    void keepsLettersBeyondAsciiAndTheLocaleItself() {
+        // The shell makes the letter, since this JVM's own locale may be ASCII.
+        Launch launch = Launch.of(1, 1)
+                .options("--mode", "off")
+                .env("LC_ALL", "C")
+                .through("sh", "-c", "exec \"$@\" \"$(printf 'caf\\303\\251')\"", "sh")
+                .program("sh", "-c", "echo $0 $LC_ALL");
+
+        assertThat(launch.run().assertSucceeded().out()).isEqualTo("caf\u00e9 C\n");
+    }
+
+    @Test
+    void givesAJarTheClient() {
+        String jar = temporary.resolve("app.jar").toString();
+        ToolProvider.findFirst("jar")
+                .orElseThrow()
+                .run(
+                        System.out,
+                        System.err,
+                        "-cfe",
+                        jar,
+                        GoodCalls.class.getName(),
+                        "-C",
+                        Checkout.TEST_CLASSES.toString(),
+                        "dev");
+
+        Launch.of(2, 2)
+                .options("--no-preload")
+                .program("java", "-jar", jar, "nullBuffers")
+                .run()
+                .assertAllOffloaded();
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {0, 42})
     void passesOnTheStatusAndLeavesNothing(int status) throws IOException {
@@ -63,11 +99,19 @@ class RunTest {
 
     /** A terminal sends its signal to the launcher and both mpiruns; {@code kill} sends it to the launcher alone. */
     @ParameterizedTest(name = "{0}, children too: {1}, {3}")
-    @CsvSource({"INT,true,130,--verbose", "INT,false,130,--quiet", "TERM,false,143,--quiet", "KILL,false,137,--quiet", "INT,true,130,--link=4gbit", "KILL,false,137,--link=4gbit"})
+    @CsvSource({
+        "INT,true,130,--verbose",
+        "INT,false,130,--quiet",
+        "TERM,false,143,--quiet",
+        "KILL,false,137,--quiet",
+        "INT,true,130,--link=4gbit",
+        "KILL,false,137,--link=4gbit"
+    })
     void leavesNothingAfterASignal(String signal, boolean childrenToo, int status, String option) throws IOException {
         Launch launch = Launch.of(2, 2)
                 .env("TMPDIR", temporary.toString())
-                .through("env", "--default-signal=INT").options(option)
+                .through("env", "--default-signal=INT")
+                .options(option)
                 .java(Endless.class);
 
         try (Running run = launch.start()) {

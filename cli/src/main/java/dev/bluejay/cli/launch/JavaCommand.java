@@ -2,11 +2,15 @@ package dev.bluejay.cli.launch;
 
 import static java.util.stream.Collectors.joining;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.jar.Attributes;
+import java.util.jar.JarFile;
+import java.util.jar.Manifest;
 
 /** Completes a {@code java} command line with what mpi.jar and the Java client need, much as mpirun does. */
 final class JavaCommand {
@@ -38,6 +42,12 @@ final class JavaCommand {
         String previous = "";
         for (int i = 0; i < arguments.size(); i++) {
             String word = arguments.get(i);
+            if (previous.equals("-jar")) {
+                // -jar would shut out every other class path.
+                extended.set(i - 1, "--class-path=" + word + ":" + jars);
+                extended.set(i, mainClassOf(word));
+                break;
+            }
             if (CLASS_PATH_OPTIONS.contains(previous) || word.startsWith("--class-path=")) {
                 extended.set(i, word + ":" + jars);
             } else if (!word.startsWith("-") && !previous.matches("--[^=]+")) {
@@ -46,5 +56,18 @@ final class JavaCommand {
             previous = word;
         }
         return extended;
+    }
+
+    private static String mainClassOf(String jar) {
+        try (JarFile file = new JarFile(jar)) {
+            Manifest manifest = file.getManifest();
+            String name = manifest == null ? null : manifest.getMainAttributes().getValue(Attributes.Name.MAIN_CLASS);
+            if (name == null) {
+                throw new LaunchException("cannot run " + jar + ": its manifest names no Main-Class");
+            }
+            return name;
+        } catch (IOException e) {
+            throw new LaunchException("read " + jar, e);
+        }
     }
 }

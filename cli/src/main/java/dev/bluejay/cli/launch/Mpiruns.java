@@ -18,9 +18,18 @@ record Mpiruns(Cluster cluster, Network network, RunFolder folder) {
         command.addAll(
                 List.of("/bin/sh", folder.write(side + ".sh", placed.text()).toString()));
         ProcessBuilder builder = new ProcessBuilder(command);
+        restoreLocale(builder.environment());
         suggest(builder.environment());
         confine(builder.environment(), folder.subfolder(side.toString()).toString());
         return builder;
+    }
+
+    /** Undoes what bin/bluejay did to an ASCII locale. */
+    private static void restoreLocale(Map<String, String> environment) {
+        String original = System.getProperty("bluejay.original.LC_ALL");
+        if (original != null) {
+            environment.compute("LC_ALL", (_, _) -> original.isEmpty() ? null : original);
+        }
     }
 
     /** What the user may choose otherwise. */
@@ -36,6 +45,8 @@ record Mpiruns(Cluster cluster, Network network, RunFolder folder) {
 
     /** Holds the job to the run's network, and its files to the run's folder. */
     private void confine(Map<String, String> environment, String files) {
+        // Open MPI refuses a list of interfaces to avoid beside one to use.
+        environment.keySet().removeIf(name -> name.matches(PARAMETER + "(btl|oob)_tcp_if_exclude"));
         network.parameters().forEach((name, value) -> environment.put(PARAMETER + name, value));
         environment.put(PARAMETER + "btl_vader_backing_directory", files);
         environment.put(PARAMETER + "orte_tmpdir_base", files);

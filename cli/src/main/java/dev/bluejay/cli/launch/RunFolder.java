@@ -1,6 +1,7 @@
 package dev.bluejay.cli.launch;
 
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -39,7 +40,7 @@ final class RunFolder implements AutoCloseable {
 
     Path write(String name, String text) {
         try {
-            return Files.writeString(path.resolve(name), text);
+            return Files.writeString(path.resolve(name), text, Charset.forName(System.getProperty("native.encoding")));
         } catch (IOException e) {
             throw new LaunchException("write to " + path, e);
         }
