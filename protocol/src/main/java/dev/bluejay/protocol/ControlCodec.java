@@ -114,7 +114,7 @@ public final class ControlCodec {
                 .setEven(ticket.even())
                 .setLargestBytes(ticket.largestBytes())
                 .setSliceBytes(ticket.sliceBytes())
-                .setWindowServers(ticket.windowServers());
+                .setWindowPeers(ticket.windowPeers());
     }
 
     private static Ticket fromWire(ControlWire.Ticket ticket) {
@@ -124,7 +124,7 @@ public final class ControlCodec {
                 ticket.getEven(),
                 ticket.getLargestBytes(),
                 ticket.getSliceBytes(),
-                ticket.getWindowServers());
+                ticket.getWindowPeers());
     }
 
     private static ControlWire.Departure.Builder toWire(Departure departure) {

@@ -37,7 +37,7 @@ public sealed interface ControlMessage {
     record Loss(Departure departure) implements ToCoordinator {}
 
     /** The job is sure to finish: run it after those with lower numbers, by the plan with these parameters. */
-    record Ticket(JobId job, long number, boolean even, long largestBytes, int sliceBytes, int windowServers)
+    record Ticket(JobId job, long number, boolean even, long largestBytes, int sliceBytes, int windowPeers)
             implements FromCoordinator {}
 
     record Rejection(JobId job, Fault fault) implements FromCoordinator {}
@@ -53,6 +53,6 @@ public sealed interface ControlMessage {
         }
     }
 
-    /** No more tickets will come: finish those that have, and exit. */
+    /** No more tickets will come: end the sessions, take the turns that other servers count on, and exit. */
     record Stop() implements FromCoordinator {}
 }

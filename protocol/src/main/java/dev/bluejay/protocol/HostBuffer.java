@@ -54,7 +54,10 @@ public record HostBuffer(long address, long lengthBytes, long key, Datatype data
         }
         try {
             long usedBytes = usedBytes(members);
-            return usedBytes > lengthBytes ? "holds " + lengthBytes + " bytes, but its blocks need " + usedBytes : null;
+            if (usedBytes > lengthBytes) {
+                return "holds " + lengthBytes + " bytes, but its blocks need " + usedBytes;
+            }
+            return usedBytes > Limits.BUFFER_BYTES ? "spans more than the limit of 1 TiB" : null;
         } catch (ArithmeticException _) {
             return "has counts whose size in bytes overflows 64 bits";
         }

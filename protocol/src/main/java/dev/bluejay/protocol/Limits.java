@@ -12,6 +12,9 @@ public final class Limits {
 
     public static final int RANKS = 1 << 20;
 
+    /** The most that one buffer's blocks may span. A job takes all its turns even if it fails, so it must be finite. */
+    public static final long BUFFER_BYTES = 1L << 40;
+
     /** The longest cause. At three bytes a character, a message that holds one still fits a lane. */
     public static final int CAUSE_CHARS = 1000;
 

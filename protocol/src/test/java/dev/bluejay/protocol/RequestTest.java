@@ -41,6 +41,11 @@ class RequestTest {
     }
 
     @Test
+    void findsABufferBeyondTheLimit() {
+        assertThat(fault(even(1L << 50, Datatype.BYTE, 1L << 49)).cause()).contains("limit of 1 TiB");
+    }
+
+    @Test
     void findsOverflow() {
         assertThat(fault(even(32, Datatype.BYTE, 1L << 62)).cause()).contains("overflows");
         assertThat(fault(even(32, Datatype.COMPLEX128, 1L << 60)).cause()).contains("overflows");

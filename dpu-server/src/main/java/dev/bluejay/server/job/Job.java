@@ -97,7 +97,7 @@ final class Job {
             requests.add(request(local));
         }
         Plan plan = new Plan(
-                placement.servers().size(), ticket.largestBytes(), ticket.sliceBytes(), ticket.windowServers());
+                placement.servers().size(), ticket.largestBytes(), ticket.sliceBytes(), ticket.windowPeers());
         return new ChunkLayout(plan, placement, requests, ticket.even(), areaBytes);
     }
 
