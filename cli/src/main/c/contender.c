@@ -39,6 +39,7 @@ static void post_to_bluejay(const struct bj_buffers *buffers)
 
 static void wait_for_bluejay(void)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it looks for the post within this function. */
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 

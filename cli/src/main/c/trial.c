@@ -114,9 +114,10 @@ void bj_trial_run(struct bj_trial *trial, int samples)
         if (samples == 0 && round >= MIN_ROUNDS && spent_ns >= BUDGET_NS) {
             break;
         }
-        /* Where rounds are quick, longer turns spend less of the time on pauses. */
-        int64_t affordable = round == 0 ? 1 : taken * BUDGET_NS / (MIN_ROUNDS * spent_ns);
-        int per_turn = clamp(clamp(affordable, 1, MAX_SAMPLES_PER_TURN), 1, clamp(most / MIN_ROUNDS, 1, most - taken));
+        /* Longer turns spend less of the time on pauses, but there must be time and samples for enough rounds. */
+        int64_t affordable = round == 0 ? 1 : taken * BUDGET_NS / spent_ns;
+        int per_turn = clamp((samples > 0 ? samples : affordable) / MIN_ROUNDS, 1, MAX_SAMPLES_PER_TURN);
+        per_turn = clamp(per_turn, 1, most - taken);
         struct bj_span span = bj_span_begin();
         play_round(trial, per_turn);
         spent_ns += bj_span_end(span).elapsed_ns;

@@ -22,7 +22,7 @@ struct bj_trial {
     int64_t fixed_work; /* the amount that, done by all ranks at once, takes the baseline's pure time */
 };
 
-/* Takes that many samples of each contender, or with 0 as many as fit in a few seconds. */
+/* Takes that many samples of each contender, or with 0 as many as fit in a second or two. */
 void bj_trial_run(struct bj_trial *trial, int samples);
 
 /* Prints a line that the launcher's Sample.java reads. */

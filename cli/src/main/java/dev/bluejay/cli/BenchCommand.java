@@ -3,9 +3,12 @@ package dev.bluejay.cli;
 import dev.bluejay.cli.bench.Agenda;
 import dev.bluejay.cli.bench.Benchmark;
 import dev.bluejay.cli.bench.Form;
+import dev.bluejay.cli.bench.Outputs;
 import dev.bluejay.cli.launch.Cluster;
 import dev.bluejay.cli.launch.Mode;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -74,8 +77,24 @@ final class BenchCommand implements Runnable {
     @Option(names = "--no-app", description = "Leave out the application case, a pipelined transpose.")
     private boolean noApp;
 
+    @Option(
+            names = "--json",
+            paramLabel = "FILE",
+            description = "Also write JSON. For any form, - is standard output, in place of the table.")
+    private @Nullable Path json;
+
+    @Option(names = "--csv", paramLabel = "FILE", description = "Also write CSV.")
+    private @Nullable Path csv;
+
+    @Option(names = "--plot", paramLabel = "FILE", description = "Also write an SVG chart.")
+    private @Nullable Path plot;
+
     @Override
     public void run() {
+        Outputs outputs = new Outputs();
+        Optional.ofNullable(json).ifPresent(file -> outputs.add(Form.JSON, file));
+        Optional.ofNullable(csv).ifPresent(file -> outputs.add(Form.CSV, file));
+        Optional.ofNullable(plot).ifPresent(file -> outputs.add(Form.PLOT, file));
         Cluster cluster = new Cluster(ranks != null ? ranks : nodes, nodes, linkOption.link(), true);
         Agenda agenda = new Agenda(
                 blockSizes.stream().sorted().distinct().toList(),
@@ -84,6 +103,6 @@ final class BenchCommand implements Runnable {
                 !blocking && !noJava,
                 !blocking && !noApp);
         Benchmark benchmark = new Benchmark(cluster, serverOptions.resolve(), Mode.valueOf(mode.name()), agenda);
-        System.out.print(Form.TABLE.render(benchmark.run()));
+        outputs.write(benchmark.run(), System.out);
     }
 }

@@ -13,7 +13,6 @@ import dev.bluejay.cli.units.ByteSize;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 
 /** Starts the ranks that measure, and collects what they find. */
 public final class Benchmark {
@@ -29,7 +28,7 @@ public final class Benchmark {
 
     public Benchmark(Cluster cluster, ServerSetup servers, Mode mode, Agenda agenda) {
         for (long blockBytes : agenda.blockSizes()) {
-            if (blockBytes < 1 || blockBytes > (Integer.MAX_VALUE - Long.BYTES) / cluster.ranks()) {
+            if (blockBytes < 1 || blockBytes > Integer.MAX_VALUE / cluster.ranks()) {
                 throw new LaunchException("cannot measure blocks of " + ByteSize.format(blockBytes)
                         + ": a rank's buffer must hold from 1 byte to under 2 GiB");
             }
@@ -52,7 +51,7 @@ public final class Benchmark {
         return new Report(
                 servers.provider(),
                 cluster.describe(),
-                mode.name().toLowerCase(Locale.ROOT),
+                Report.key(mode),
                 agenda.blocking() ? "MPI_Alltoall" : "MPI_Ialltoall",
                 warmUpCalls,
                 samples.rows());

@@ -2,9 +2,17 @@ package dev.bluejay.cli.bench;
 
 /** A way to write a report. */
 public enum Form {
-    TABLE;
+    TABLE,
+    JSON,
+    CSV,
+    PLOT;
 
-    public String render(Report report) {
-        return Table.render(report);
+    String render(Report report) {
+        return switch (this) {
+            case TABLE -> Table.render(report);
+            case JSON -> Json.render(report);
+            case CSV -> Csv.render(report);
+            case PLOT -> Chart.render(report);
+        };
     }
 }

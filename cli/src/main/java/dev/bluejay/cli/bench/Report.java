@@ -1,6 +1,9 @@
 package dev.bluejay.cli.bench;
 
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.util.List;
+import java.util.Locale;
 
 /**
  * A benchmark's results, and what every form of output says about how they came about.
@@ -9,11 +12,24 @@ import java.util.List;
  * @param warmUpCalls how many calls each rank had offloaded before the first sample
  */
 public record Report(String transport, String placement, String mode, String call, long warmUpCalls, List<Row> rows) {
+    /** The benchmark runs on one machine, whose clock all ranks share. */
+    static final String DPUS = "emulated";
+
+    /** The name that programs read. */
+    static String key(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
+    }
+
+    /** The number that programs read. Times keep their nanoseconds. */
+    static BigDecimal decimal(double value) {
+        return BigDecimal.valueOf(value).setScale(3, RoundingMode.HALF_EVEN);
+    }
+
     List<Row> rows(Workload workload) {
         return rows.stream().filter(row -> row.workload() == workload).toList();
     }
 
     String title() {
-        return call + " with emulated DPUs, transport " + transport + ", mode " + mode;
+        return call + " with " + DPUS + " DPUs, transport " + transport + ", mode " + mode;
     }
 }

@@ -1,5 +1,7 @@
 package dev.bluejay.cli.bench;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.bluejay.cli.units.ByteSize;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -12,17 +14,18 @@ import java.util.function.Function;
 final class Table {
     static final int MAX_COLUMNS = 110;
 
-    private static final String LABEL = "%-17s";
+    private static final int TIME_WIDTH = 14;
+    private static final int NUMBER_WIDTH = 6;
 
     private record Column(String heading, int width, Figure figure, Function<Spread, String> format, String meaning) {
         static Column time(String heading, Figure figure, String meaning) {
-            return new Column(heading, 14, figure, Table::timeWithSpread, meaning);
+            return new Column(heading, TIME_WIDTH, figure, Table::timeWithSpread, meaning);
         }
 
         static Column number(String heading, Figure figure, String format, String meaning) {
             return new Column(
                     heading,
-                    heading.length() + 1,
+                    Math.max(heading.length(), NUMBER_WIDTH),
                     figure,
                     spread -> String.format(Locale.ROOT, format, spread.median()),
                     meaning);
@@ -72,12 +75,12 @@ final class Table {
                 .filter(column -> rows.getFirst().figure(column.figure()).isPresent())
                 .toList();
         text.append('\n');
-        line(name, "offloaded", columns, Column::heading);
+        line(name, "offload", columns, Column::heading);
         long blockBytes = 0;
         for (Row row : rows) {
             if (row.blockBytes() != blockBytes) {
                 blockBytes = row.blockBytes();
-                text.append(ByteSize.format(blockBytes)).append(" blocks\n");
+                text.append(ByteSize.format(blockBytes) + " blocks" + describeWork(rows, blockBytes) + "\n");
             }
             line(
                     "  " + row.contender().label(),
@@ -89,8 +92,19 @@ final class Table {
         columns.forEach(column -> text.append(String.format("  %-10s %s\n", column.heading(), column.meaning())));
     }
 
+    /** Shows how close the calibration came, in each language. The transpose has a column for that. */
+    private static String describeWork(List<Row> rows, long blockBytes) {
+        return rows.stream()
+                .filter(row -> row.workload() == Workload.ALLTOALL && row.blockBytes() == blockBytes)
+                .filter(row -> row.contender() == row.contender().baseline())
+                .flatMap(row -> row.figure(Figure.WORK_US).stream()
+                        .map(work -> (row.contender() == Contender.OPEN_MPI ? "; the work alone took " : ", in Java ")
+                                + time(work.median())))
+                .collect(joining());
+    }
+
     private void line(String label, String offloaded, List<Column> columns, Function<Column, String> cell) {
-        text.append(String.format(LABEL + " %9s", label, offloaded));
+        text.append(String.format("%-17s %7s", label, offloaded));
         for (Column column : columns) {
             String content = cell.apply(column);
             text.repeat(' ', 1 + Math.max(0, column.width() - content.length())).append(content);

@@ -1,0 +1,37 @@
+package dev.bluejay.cli.bench;
+
+import dev.bluejay.cli.launch.LaunchException;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Where a report goes: in one form to standard output, and in others to files. */
+public final class Outputs {
+    private static final Path STANDARD_OUTPUT = Path.of("-");
+
+    private final Map<OutputFile, Form> files = new LinkedHashMap<>();
+    private Form printed = Form.TABLE;
+
+    /** Refuses now what could not be written later. */
+    public void add(Form form, Path destination) {
+        if (!destination.equals(STANDARD_OUTPUT)) {
+            if (files.put(OutputFile.check(destination), form) != null) {
+                throw new LaunchException("cannot write two forms to " + destination + "; give each its own file");
+            }
+        } else if (printed == Form.TABLE) {
+            printed = form;
+        } else {
+            throw new LaunchException("cannot write two forms to standard output; give one of them a file");
+        }
+    }
+
+    /** Prints first, so that a disk that has filled up meanwhile does not cost the results. */
+    public void write(Report report, PrintStream out) {
+        out.print(printed.render(report));
+        files.forEach((file, form) -> file.write(form.render(report)));
+        if (out.checkError()) {
+            throw new LaunchException("cannot write to standard output");
+        }
+    }
+}

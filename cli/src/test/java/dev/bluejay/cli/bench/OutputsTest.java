@@ -1,0 +1,81 @@
+package dev.bluejay.cli.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class OutputsTest {
+    private final Outputs outputs = new Outputs();
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void replacesAFileOnlyWithTheResult() throws IOException {
+        Path file = Files.writeString(folder.resolve("results.csv"), "earlier");
+
+        outputs.add(Form.CSV, file);
+        assertThat(file).hasContent("earlier");
+
+        assertThat(write()).isEqualTo(Form.TABLE.render(Examples.report()));
+        assertThat(file).hasContent(Form.CSV.render(Examples.report()));
+        assertThat(folder.toFile().list()).containsExactly("results.csv");
+    }
+
+    @Test
+    void createsNothingBeforeThereIsAResult() {
+        outputs.add(Form.CSV, folder.resolve("results.csv"));
+
+        assertThat(folder).isEmptyDirectory();
+    }
+
+    @Test
+    void writesThroughALink() throws IOException {
+        Path file = Files.createFile(folder.resolve("results.csv"));
+        Path link = Files.createSymbolicLink(folder.resolve("latest.csv"), file);
+
+        outputs.add(Form.CSV, link);
+        write();
+
+        assertThat(link).isSymbolicLink();
+        assertThat(file).isNotEmptyFile();
+    }
+
+    @Test
+    void printsAFormInPlaceOfTheTable() {
+        outputs.add(Form.JSON, Path.of("-"));
+
+        assertThat(write()).isEqualTo(Form.JSON.render(Examples.report()));
+    }
+
+    @Test
+    void refusesWhatCannotBeWritten() {
+        assertThatThrownBy(() -> outputs.add(Form.CSV, folder)).hasMessageContaining("it is a folder");
+        assertThatThrownBy(() -> outputs.add(Form.CSV, folder.resolve("missing/results.csv")))
+                .hasMessageContaining("its folder does not exist");
+    }
+
+    @Test
+    void refusesTwoFormsInOnePlace() {
+        outputs.add(Form.JSON, Path.of("-"));
+        outputs.add(Form.CSV, folder.resolve("results"));
+
+        assertThatThrownBy(() -> outputs.add(Form.PLOT, Path.of("-"))).hasMessageContaining("two forms");
+        assertThatThrownBy(() -> outputs.add(Form.PLOT, folder.resolve("./results")))
+                .hasMessageContaining("two forms");
+    }
+
+    private String write() {
+        ByteArrayOutputStream printed = new ByteArrayOutputStream();
+        outputs.write(Examples.report(), new PrintStream(printed, true, UTF_8));
+        return printed.toString(UTF_8);
+    }
+}

@@ -1,0 +1,138 @@
+package dev.bluejay.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.bluejay.cluster.harness.Launch;
+import dev.bluejay.cluster.harness.Result;
+import dev.bluejay.cluster.harness.Running;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import javax.xml.parsers.DocumentBuilderFactory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.w3c.dom.Document;
+
+/** Runs the benchmark briefly, to see that it works. No timing is asserted. */
+class BenchTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void reportsEveryContenderInEveryForm() throws Exception {
+        Path json = folder.resolve("results.json");
+        Path csv = folder.resolve("results.csv");
+        Path plot = folder.resolve("results.svg");
+
+        Result result = bench("--sizes 1001,64KiB", "--json=" + json, "--csv=" + csv, "--plot=" + plot);
+
+        assertThat(outcomes(Files.readString(csv)))
+                .containsExactly(
+                        "alltoall,1001,open_mpi,2,false",
+                        "alltoall,1001,progress_thread,2,false",
+                        "alltoall,1001,bluejay,2,true",
+                        "alltoall,1001,open_mpi_java,2,false",
+                        "alltoall,1001,bluejay_java,2,true",
+                        "alltoall,65536,open_mpi,2,false",
+                        "alltoall,65536,progress_thread,2,false",
+                        "alltoall,65536,bluejay,2,true",
+                        "alltoall,65536,open_mpi_java,2,false",
+                        "alltoall,65536,bluejay_java,2,true",
+                        "transpose,2032128,open_mpi,2,false",
+                        "transpose,2032128,progress_thread,2,false",
+                        "transpose,2032128,bluejay,2,true");
+        assertThat(Files.readAllLines(csv))
+                .filteredOn(line -> line.startsWith("alltoall"))
+                .noneMatch(line -> line.contains(",,"));
+        assertThat(values(Files.readString(json), "contender")).hasSize(13);
+        assertThat(result.out()).containsPattern("Bluejay +yes").containsPattern("Open MPI +no");
+        assertThat(parseXml(plot).getElementsByTagName("circle").getLength()).isEqualTo(2 * 3 * 2);
+        assertThat(List.of(result.out(), Files.readString(json), Files.readString(csv), Files.readString(plot)))
+                .allSatisfy(form -> assertThat(form).contains("local", "2 ranks on 2", "emulated"));
+    }
+
+    @Test
+    void measuresAcrossShapedLinks() throws IOException {
+        Result probe =
+                Running.run(new ProcessBuilder("unshare", "--map-root-user", "--net", "true"), Duration.ofSeconds(30));
+        assumeTrue(probe.status() == 0, "this system forbids user namespaces: " + probe.err());
+
+        String json =
+                bench("-n 3 --link 4gbit --sizes 64KiB --no-java --json -").out();
+
+        assertThat(values(json, "placement")).singleElement().asString().contains("3 ranks", "4 Gbit/s");
+        assertThat(values(json, "workload")).containsOnly("alltoall", "transpose");
+        assertThat(values(json, "offloaded")).containsExactly("false", "false", "true", "false", "false", "true");
+    }
+
+    @Test
+    void saysWhenAutoLeavesCallsToTheHost() {
+        String csv = bench("--mode auto --nodes 1 -n 2 --sizes 1KiB --no-java --no-app --csv -")
+                .out();
+
+        assertThat(outcomes(csv)).hasSize(3).contains("alltoall,1024,bluejay,2,false");
+    }
+
+    @Test
+    void measuresOnlyThePureTimeOfBlockingCalls() throws Exception {
+        Path plot = folder.resolve("results.svg");
+
+        String table = bench("--blocking --sizes 1KiB", "--plot=" + plot).out();
+
+        assertThat(table)
+                .contains("MPI_Alltoall", "pure time")
+                .containsPattern("Bluejay +yes")
+                .doesNotContain("speed-up", "progress thread", "Java", "Transpose");
+        assertThat(parseXml(plot).getElementsByTagName("circle").getLength()).isOne();
+    }
+
+    @Test
+    void refusesAFileThatItCannotWriteBeforeMeasuring() {
+        Result result = Launch.command("bench", "--json=" + folder.resolve("missing/results.json"));
+
+        assertThat(result.status()).isNotZero();
+        assertThat(result.out()).isEmpty();
+        assertThat(result.err()).startsWith("bluejay: cannot write ").hasLineCount(1);
+    }
+
+    private static Result bench(String options, String... fileOptions) {
+        String[] words = ("bench --transport local --samples 2 " + options).split(" ", -1);
+        Result result = Launch.command(
+                Stream.concat(Stream.of(words), Stream.of(fileOptions)).toArray(String[]::new));
+        assertThat(result.assertSucceeded().err()).doesNotContain(" WARN ", " ERROR ", "Measuring");
+        return result;
+    }
+
+    /** The columns that do not depend on timing. */
+    private static List<String> outcomes(String csv) {
+        return csv.lines()
+                .skip(1)
+                .map(line -> String.join(",", List.of(line.split(",", -1)).subList(0, 5)))
+                .toList();
+    }
+
+    /** Parses the whole text, and returns the values of the fields with this name. */
+    private static List<String> values(String json, String name) throws IOException {
+        List<String> values = new ArrayList<>();
+        try (JsonParser parser = new JsonFactory().createParser(json)) {
+            for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+                if (token.isScalarValue() && name.equals(parser.currentName())) {
+                    values.add(parser.getText());
+                }
+            }
+        }
+        return values;
+    }
+
+    private static Document parseXml(Path file) throws Exception {
+        return DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(file.toFile());
+    }
+}
