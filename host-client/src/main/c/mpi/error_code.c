@@ -1,5 +1,6 @@
 #include "mpi/error_code.h"
 
+#include "base.h"
 #include "mpi/library.h"
 
 #include <stdio.h>
@@ -49,4 +50,14 @@ int bj_error_code(const struct bj_fault *fault)
     bj_mpi.Add_error_string(code->value, string);
     memcpy(code->string, string, sizeof string);
     return code->value;
+}
+
+void bj_error_say_if_fatal(MPI_Comm comm, const struct bj_fault *fault)
+{
+    MPI_Errhandler handler = NULL;
+    bj_mpi.Comm_get_errhandler(comm, &handler);
+    if (handler == bj_mpi.errors_are_fatal) {
+        bj_say("an alltoall failed: %s", fault->cause);
+    }
+    bj_mpi.Errhandler_free(&handler);
 }

@@ -37,6 +37,7 @@ static void find_symbols(void)
     bj_mpi.datatype_null = need("ompi_mpi_datatype_null");
     bj_mpi.min = need("ompi_mpi_op_min");
     bj_mpi.errors_return = need("ompi_mpi_errors_return");
+    bj_mpi.errors_are_fatal = need("ompi_mpi_errors_are_fatal");
     bj_mpi.comm_null_copy = need("OMPI_C_MPI_COMM_NULL_COPY_FN");
     bj_mpi.type_null_copy = need("OMPI_C_MPI_TYPE_NULL_COPY_FN");
     bj_mpi.type_null_delete = need("OMPI_C_MPI_TYPE_NULL_DELETE_FN");

@@ -17,6 +17,7 @@
     X(Allgather) X(Allreduce) X(Bcast) X(Ibcast) X(Irecv) X(Isend) X(Test) X(Testall) \
     X(Grequest_start) X(Grequest_complete) X(Request_c2f) \
     X(Add_error_code) X(Add_error_string) X(Comm_call_errhandler) X(Comm_set_errhandler) \
+    X(Comm_get_errhandler) X(Errhandler_free) \
     X(Comm_rank) X(Comm_size) X(Comm_test_inter) X(Comm_get_parent) X(Comm_dup) X(Comm_free) X(Comm_c2f) X(Comm_f2c) \
     X(Comm_create_keyval) X(Comm_get_attr) X(Comm_set_attr) \
     X(Comm_group) X(Group_translate_ranks) X(Group_free) \
@@ -38,6 +39,7 @@ struct bj_mpi {
     MPI_Datatype datatype_null;
     MPI_Op min;
     MPI_Errhandler errors_return;
+    MPI_Errhandler errors_are_fatal;
     MPI_Comm_copy_attr_function *comm_null_copy;
     MPI_Type_copy_attr_function *type_null_copy;
     MPI_Type_delete_attr_function *type_null_delete;

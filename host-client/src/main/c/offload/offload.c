@@ -1,6 +1,7 @@
 #include "offload/offload.h"
 
 #include "lifecycle.h"
+#include "mpi/error_code.h"
 #include "mpi/library.h"
 #include "offload/group.h"
 #include "tally.h"
@@ -34,12 +35,15 @@ static enum bj_outcome decide(const struct bj_call *call, struct bj_group **grou
     return bj_policy_decide(bj_lifecycle_policy(), &facts);
 }
 
-static int await(struct bj_request *request)
+static int await(struct bj_request *request, MPI_Comm comm)
 {
     while (!request->finished) {
         bj_mpi.progress();
     }
     int status = request->error_code;
+    if (status != MPI_SUCCESS) {
+        bj_error_say_if_fatal(comm, &request->fault);
+    }
     free(request);
     return status;
 }
@@ -62,7 +66,7 @@ bool bj_offload_try_alltoall(const struct bj_call *call, int *status)
     /* Bad arguments are not left for Open MPI to refuse: built without its checks, it would start the call alone. */
     int refusal = request->error_code;
     bj_group_post(group, request);
-    *status = audience == BJ_AUDIENCE_CALLER ? await(request) : refusal;
+    *status = audience == BJ_AUDIENCE_CALLER ? await(request, call->comm) : refusal;
     bj_group_free_deferred();
     if (*status != MPI_SUCCESS) {
         bj_mpi.Comm_call_errhandler(call->comm, *status);

@@ -22,10 +22,14 @@ void bj_request_start(void)
     TAILQ_INIT(&ended);
 }
 
-static int on_query(void *request, MPI_Status *status)
+static int on_query(void *context, MPI_Status *status)
 {
     (void)status;
-    return ((struct bj_request *)request)->error_code;
+    const struct bj_request *request = context;
+    if (request->error_code != MPI_SUCCESS) {
+        bj_error_say_if_fatal(bj_mpi.comm_world, &request->fault);
+    }
+    return request->error_code;
 }
 
 static int on_free(void *request)
