@@ -1,0 +1,83 @@
+# Builds the programs that the tests of libbluejay.so run, with one folder under target/programs for each build:
+#   system     with the machine's Open MPI, for the library that the launcher preloads
+#   sanitized  the C cases, linked with a library of their own, under AddressSanitizer and UBSan
+#   openmpi5   with the Open MPI 5 in .cache, beside a library built for that
+
+SYSTEM := target/programs/system
+SANITIZED := target/programs/sanitized
+OPENMPI5 := target/programs/openmpi5
+
+INSTALLATION := ../cli/target/bluejay
+OPENMPI5_BIN := $(abspath ../.cache/openmpi5/bin)
+
+CASES := $(wildcard src/test/c/support/*.c src/test/c/cases/*.c)
+HEADERS := $(wildcard src/test/c/support/*.h) ../host-client/src/main/c/bluejay.h
+C_SOURCES := $(CASES) $(wildcard src/test/c/*.c) ../examples/transpose.c
+PROGRAMS := cases transpose-c transpose-fortran bindings-mpif bindings-mpi bindings-mpi_f08
+
+LANGUAGE_FLAGS := -std=gnu11 -D_GNU_SOURCE= -Isrc/test/c/support -I../host-client/src/main/c -Wall -Wextra -Werror
+C_FLAGS = $(LANGUAGE_FLAGS) -O2 -g -pthread $(SANITIZERS)
+# mpif.h declares hundreds of parameters.
+FORTRAN_FLAGS := -O2 -g -Wall -Wextra -Wno-unused-parameter -Werror
+
+# conda-forge's wrappers would otherwise look for conda's compilers.
+export OMPI_CC := $(CC)
+export OMPI_FC := gfortran
+$(OPENMPI5)/%: MPI_BIN := $(OPENMPI5_BIN)/
+$(SANITIZED)/%: SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+link_flags = $(shell PKG_CONFIG_PATH=$(abspath $(1))/lib/pkgconfig pkg-config --cflags --libs bluejay)
+
+.PHONY: system sanitized openmpi5 lint clean FORCE
+.DELETE_ON_ERROR:
+
+system: $(addprefix $(SYSTEM)/,$(PROGRAMS) fftw-transform transpose-c-linked transpose-fortran-linked)
+sanitized: $(SANITIZED)/cases
+openmpi5: $(addprefix $(OPENMPI5)/,$(PROGRAMS) lib/libbluejay.so)
+
+$(SYSTEM) $(SANITIZED) $(OPENMPI5):
+	mkdir -p $@
+
+$(SYSTEM)/cases $(OPENMPI5)/cases: %/cases: $(CASES) $(HEADERS) | %
+	$(MPI_BIN)mpicc $(C_FLAGS) -o $@ $(CASES)
+
+$(SANITIZED)/cases: $(CASES) src/test/c/sanitizers.c $(HEADERS) | $(SANITIZED)/lib/libbluejay.so
+	mpicc $(C_FLAGS) -o $@ $(filter %.c,$^) $(call link_flags,$(SANITIZED))
+
+$(SANITIZED)/lib/libbluejay.so $(OPENMPI5)/lib/libbluejay.so: %/lib/libbluejay.so: FORCE
+	$(MAKE) -C ../host-client BUILD=$(abspath $*) MPICC=$(MPI_BIN)mpicc SANITIZE=$(if $(SANITIZERS),1) all
+
+%/transpose-c: ../examples/transpose.c | %
+	$(MPI_BIN)mpicc -std=c11 -Wall -Wextra -Wpedantic -Werror -O2 -o $@ $<
+
+%/transpose-fortran: ../examples/transpose.f90 | %
+	$(MPI_BIN)mpifort -std=f2018 $(FORTRAN_FLAGS) -o $@ $<
+
+$(SYSTEM)/transpose-c-linked: ../examples/transpose.c | $(SYSTEM)
+	mpicc -o $@ $< $(call link_flags,$(INSTALLATION))
+
+$(SYSTEM)/transpose-fortran-linked: ../examples/transpose.f90 | $(SYSTEM)
+	mpifort -o $@ $< $(call link_flags,$(INSTALLATION))
+
+%/bindings-mpif: src/test/fortran/bindings.F90 | %
+	$(MPI_BIN)mpifort $(FORTRAN_FLAGS) -o $@ $<
+
+%/bindings-mpi: src/test/fortran/bindings.F90 | %
+	$(MPI_BIN)mpifort $(FORTRAN_FLAGS) -DUSE_MPI -o $@ $<
+
+%/bindings-mpi_f08: src/test/fortran/bindings.F90 | %
+	$(MPI_BIN)mpifort $(FORTRAN_FLAGS) -DUSE_MPI_F08 -o $@ $<
+
+$(SYSTEM)/fftw-transform: src/test/c/fftw_transform.c | $(SYSTEM)
+	mpicc $(C_FLAGS) -o $@ $< -lfftw3_mpi -lfftw3 -lm
+
+# One file a run: clang-tidy 14 carries its model of va_list from one file into the next, and then reports falsely.
+lint:
+	clang-format --dry-run -Werror $(C_SOURCES) $(HEADERS)
+	printf '%s\n' $(C_SOURCES) | xargs -P 2 -I{} clang-tidy --quiet {} -- $(LANGUAGE_FLAGS) -fno-caret-diagnostics \
+		$(addprefix -isystem ,$(shell mpicc --showme:incdirs))
+	/usr/bin/python3 -m flake8 --max-line-length 120 src/test/python ../examples
+	/usr/bin/python3 -m mypy --strict --cache-dir target/mypy ../examples/transpose.py
+
+clean:
+	$(RM) -r target/programs

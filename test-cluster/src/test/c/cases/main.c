@@ -1,0 +1,106 @@
+/*
+ * Runs suites of cases against whichever libbluejay.so is preloaded or linked:
+ *
+ *     bluejay run -n 8 --nodes 3 --mode always -- cases SUITE...
+ *     cases --list SUITE...
+ */
+#include "exchange.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+extern const struct test_case ARGUMENTS_CASES[], AUTO_CASES[], BLOCKS_CASES[], CACHE_CASES[], CYCLES_CASES[],
+    FAILURES_CASES[], FATAL_CASES[], HOST_CASES[], HUGE_CASES[], INTERCOMMUNICATOR_CASES[], LIMITS_CASES[],
+    MEMORY_CASES[], PINNING_CASES[], PROGRESS_CASES[], RANDOM_CASES[], REQUESTS_CASES[], THREADS_CASES[], TYPES_CASES[],
+    UNPINNABLE_CASES[], UNWATCHED_CASES[];
+
+static const struct suite {
+    const char *name;
+    const struct test_case *cases;
+} SUITES[] = {
+    {"arguments", ARGUMENTS_CASES},
+    {"auto", AUTO_CASES},
+    {"blocks", BLOCKS_CASES},
+    {"cache", CACHE_CASES},
+    {"cycles", CYCLES_CASES},
+    {"failures", FAILURES_CASES},
+    {"fatal", FATAL_CASES},
+    {"host", HOST_CASES},
+    {"huge", HUGE_CASES},
+    {"intercommunicator", INTERCOMMUNICATOR_CASES},
+    {"limits", LIMITS_CASES},
+    {"memory", MEMORY_CASES},
+    {"pinning", PINNING_CASES},
+    {"progress", PROGRESS_CASES},
+    {"random", RANDOM_CASES},
+    {"requests", REQUESTS_CASES},
+    {"threads", THREADS_CASES},
+    {"types", TYPES_CASES},
+    {"unpinnable", UNPINNABLE_CASES},
+    {"unwatched", UNWATCHED_CASES},
+};
+
+static const struct test_case *cases_of(const char *suite)
+{
+    for (int i = 0; i < LENGTH(SUITES); i++) {
+        if (strcmp(SUITES[i].name, suite) == 0) {
+            return SUITES[i].cases;
+        }
+    }
+    fprintf(stderr, "there is no suite '%s'\n", suite);
+    exit(EXIT_FAILURE);
+}
+
+static bool for_each_case(char **suites, bool (*action)(const struct test_case *test))
+{
+    bool all = true;
+    for (; *suites != NULL; suites++) {
+        for (const struct test_case *test = cases_of(*suites); test->name != NULL; test++) {
+            all &= action(test);
+        }
+    }
+    return all;
+}
+
+static bool print_name(const struct test_case *test)
+{
+    return puts(test->name) >= 0;
+}
+
+static void start_mpi(char **suites)
+{
+    for (; *suites != NULL; suites++) {
+        if (cases_of(*suites) == THREADS_CASES) {
+            int level;
+            MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &level);
+            REQUIRE(level == MPI_THREAD_MULTIPLE);
+            return;
+        }
+    }
+    MPI_Init(NULL, NULL);
+}
+
+/* For comparison with the launcher's summary. */
+static void print_offloaded_calls(void)
+{
+    long calls = exchanges_offloaded();
+    PMPI_Allreduce(MPI_IN_PLACE, &calls, 1, MPI_LONG, MPI_SUM, MPI_COMM_WORLD);
+    if (world_rank() == 0) {
+        printf("checked %ld offloaded calls\n", calls);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    setlinebuf(stdout);
+    if (argc > 1 && strcmp(argv[1], "--list") == 0) {
+        return for_each_case(argv + 2, print_name) ? EXIT_SUCCESS : EXIT_FAILURE;
+    }
+    REQUIRE(bluejay_last_call_offloaded != NULL);
+    start_mpi(argv + 1);
+    bool passed = for_each_case(argv + 1, check_run);
+    print_offloaded_calls();
+    MPI_Finalize();
+    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,64 @@
+package dev.bluejay.cluster.library;
+
+import static dev.bluejay.cluster.library.Build.SYSTEM;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bluejay.cluster.harness.Launch;
+import dev.bluejay.cluster.harness.Result;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+
+/** In the Soft-RoCE guest, where registration pins pages: a stale one moves wrong data, and limits apply. */
+@Tag("guest")
+class RealVerbsTest {
+    private static final String LIMIT_64_KIB = "--memlock=" + (64 << 10);
+    private static final String LIMIT_8_MIB = "--memlock=" + (8 << 20);
+
+    @TestFactory
+    Stream<DynamicTest> memory() {
+        Launch launch = inGuest(2).options("--staging", "4MiB").env("BLUEJAY_CACHE", "4MiB");
+        return Cases.run(SYSTEM, launch, "memory", "cache", "pinning", "unpinnable")
+                .tests(result -> assertThat(result.summary()).endsWith("(4 failed)"));
+    }
+
+    @TestFactory
+    Stream<DynamicTest> hostsAndServersLimitedTo8MiB() {
+        Launch launch = unprivileged().through("prlimit", LIMIT_8_MIB).options("--staging", "4MiB");
+        return Cases.run(SYSTEM, launch, "limits")
+                .tests(result -> assertThat(result.summary()).endsWith("(2 failed)"));
+    }
+
+    @Test
+    void aHostThatCannotPinItsLaneNamesTheLimitTheNeedAndTheRemedy() {
+        Result result = unprivileged()
+                .options("--staging", "4MiB")
+                .program("prlimit", LIMIT_64_KIB, SYSTEM.program("transpose-c"))
+                .run();
+
+        assertThat(result.status()).as("the status of %s", result).isEqualTo(1);
+        assertThat(result.err()).containsPattern("cannot register \\d+ KiB .* limit is 64 KiB.* ulimit -l");
+    }
+
+    @Test
+    void aServerThatCannotPinItsStagingNamesTheLimitTheNeedAndTheRemedy() {
+        Result result = unprivileged()
+                .through("prlimit", LIMIT_64_KIB)
+                .program(SYSTEM.program("transpose-c"))
+                .run();
+
+        assertThat(result.status()).isNotZero();
+        assertThat(result.err()).contains("limit is 64 KiB", "256 MiB", "ulimit -l");
+    }
+
+    /** Root is exempt from the locked-memory limit. */
+    private static Launch unprivileged() {
+        return inGuest(1).env("HOME", "/tmp").through("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups");
+    }
+
+    private static Launch inGuest(int nodes) {
+        return SYSTEM.launch(2, nodes, "always").inGuest().options("--transport", "rdmacm");
+    }
+}

@@ -1,0 +1,7 @@
+package dev.bluejay.cluster.library;
+
+class SystemOpenMpiTest extends ProgramsContract {
+    SystemOpenMpiTest() {
+        super(Build.SYSTEM);
+    }
+}
