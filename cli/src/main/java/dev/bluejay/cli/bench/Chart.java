@@ -3,6 +3,7 @@ package dev.bluejay.cli.bench;
 import dev.bluejay.cli.bench.Svg.Anchor;
 import dev.bluejay.cli.units.ByteSize;
 import java.math.BigDecimal;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 
 /** The report as an SVG chart: pure ratio and speed-up against block size, side by side. */
@@ -94,8 +95,11 @@ final class Chart {
             this.quantity = quantity;
             this.left = left;
             this.right = right;
-            axis = Axis.reaching(HEADROOM
-                    * rows.stream().mapToDouble(row -> spread(row).median()).reduce(1, Math::max));
+            DoubleSummaryStatistics medians =
+                    rows.stream().mapToDouble(row -> spread(row).median()).summaryStatistics();
+            axis = quantity.figure() == Figure.PURE_RATIO
+                    ? Axis.logarithmic(medians.getMin(), medians.getMax())
+                    : Axis.linear(HEADROOM * medians.getMax());
         }
 
         void draw() {

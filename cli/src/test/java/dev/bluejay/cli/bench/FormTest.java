@@ -1,6 +1,7 @@
 package dev.bluejay.cli.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import java.io.StringReader;
 import java.math.BigDecimal;
@@ -70,8 +71,14 @@ class FormTest {
     @ParameterizedTest
     @CsvSource({"1.05, 0 0.2 0.4 0.6 0.8 1 1.2", "2.1, 0 0.5 1 1.5 2 2.5", "37, 0 10 20 30 40"})
     void choosesRoundTicks(double largest, String ticks) {
-        assertThat(Axis.reaching(largest).ticks())
-                .map(BigDecimal::toPlainString)
-                .containsExactly(ticks.split(" ", -1));
+        assertThat(Axis.linear(largest).ticks()).map(BigDecimal::toPlainString).containsExactly(ticks.split(" ", -1));
+    }
+
+    @Test
+    void spacesPowersOfTwoEvenly() {
+        Axis axis = Axis.logarithmic(0.8, 5);
+
+        assertThat(axis.ticks()).map(BigDecimal::toPlainString).containsExactly("0.5", "1", "2", "4", "8");
+        assertThat(axis.position(2)).isCloseTo(0.5, within(1e-9));
     }
 }

@@ -96,8 +96,8 @@ final class Job {
         for (int local = 0; local < parts.length; local++) {
             requests.add(request(local));
         }
-        Plan plan = new Plan(
-                placement.servers().size(), ticket.largestBytes(), ticket.sliceBytes(), ticket.windowPeers());
+        Plan plan =
+                new Plan(placement.servers().size(), ticket.largestBytes(), ticket.sliceBytes(), ticket.windowPeers());
         return new ChunkLayout(plan, placement, requests, ticket.even(), areaBytes);
     }
 
