@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 /* Long enough for the servers to stop spinning and for the links' token buckets to refill. */
-#define PAUSE_US 5000
+#define PAUSE_US 25000
 #define UNTIMED_CALLS 2
 
 #define ARGUMENTS(buffers)                                                                                             \

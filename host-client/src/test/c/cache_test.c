@@ -15,6 +15,7 @@
 struct fake_region {
     struct bj_region region;
     size_t bytes;
+    int reuse_hints;
 };
 
 static size_t page;
@@ -33,10 +34,16 @@ int bj_region_register(struct bj_transport *transport, void *address, size_t byt
         return -ENOMEM;
     }
     struct fake_region *fake = bj_allocate(1, sizeof *fake);
-    *fake = (struct fake_region){{++last_key}, bytes};
+    *fake = (struct fake_region){{++last_key}, bytes, 0};
     locked_bytes += bytes;
     *region = &fake->region;
     return 0;
+}
+
+void bj_region_expect_reuse(struct bj_transport *transport, struct bj_region *region)
+{
+    (void)transport;
+    ((struct fake_region *)region)->reuse_hints++;
 }
 
 void bj_region_deregister(struct bj_transport *transport, struct bj_region *region)
@@ -65,6 +72,17 @@ static uint64_t key_after_use(struct bj_pin *pin)
 static uint64_t use(size_t first_page, size_t pages, enum bj_access access)
 {
     return key_after_use(bj_cache_pin(memory + first_page * page, pages * page, access, &error));
+}
+
+static void expects_reuse_once_and_only_after_several_uses(void)
+{
+    reopen(PAGES * page, true);
+    for (int uses = 1; uses <= 8; uses++) {
+        struct bj_pin *pin = bj_cache_pin(memory, page, READ, &error);
+        const struct fake_region *fake = (struct fake_region *)pin->region;
+        bj_cache_release(pin);
+        CHECK(fake->reuse_hints == (uses >= 4));
+    }
 }
 
 static void reuses_a_registration_only_within_its_range_and_access(void)
@@ -175,6 +193,7 @@ int main(void)
 {
     page = bj_page_bytes();
     memory = (uintptr_t)mmap(NULL, PAGES * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    expects_reuse_once_and_only_after_several_uses();
     reuses_a_registration_only_within_its_range_and_access();
     evicts_the_least_recently_used();
     registers_for_one_call_what_it_cannot_keep();

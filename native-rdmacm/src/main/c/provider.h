@@ -65,6 +65,7 @@ struct bj_provider {
 
     int (*register_region)(struct bj_transport *transport, void *address, size_t bytes, enum bj_access access,
                            struct bj_registration **registration, struct bj_error *error);
+    void (*expect_reuse)(struct bj_registration *registration); /* optional */
     void (*deregister_region)(struct bj_transport *transport, struct bj_registration *registration);
 
     /* As in transport.h, but never called on a broken lane. */

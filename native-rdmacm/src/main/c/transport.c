@@ -260,6 +260,13 @@ int bj_region_register(struct bj_transport *transport, void *address, size_t byt
     return status;
 }
 
+void bj_region_expect_reuse(struct bj_transport *transport, struct bj_region *region)
+{
+    if (transport->provider->expect_reuse != NULL) {
+        transport->provider->expect_reuse((struct bj_registration *)region);
+    }
+}
+
 void bj_region_deregister(struct bj_transport *transport, struct bj_region *region)
 {
     struct bj_registration *registration = (struct bj_registration *)region;

@@ -12,7 +12,7 @@
 #include <stdint.h>
 
 /* Raised whenever a declaration here changes. Java checks it at load. */
-#define BJ_ABI_VERSION 1
+#define BJ_ABI_VERSION 2
 
 #define BJ_MESSAGE_BYTES 4096
 #define BJ_TRANSFER_BYTES (1ULL << 30)
@@ -96,6 +96,12 @@ void bj_transport_wait(struct bj_transport *transport, int64_t timeout_ns);
 /* Registers at least one byte. The transport must have listened or connected, since that chooses its device. */
 int bj_region_register(struct bj_transport *transport, void *address, size_t bytes, enum bj_access access,
                        struct bj_region **region, struct bj_error *error);
+
+/*
+ * Says that the region will serve many more transfers, so that slow work which speeds them up is worth doing now. It
+ * changes no byte, and may take as long as copying the region.
+ */
+void bj_region_expect_reuse(struct bj_transport *transport, struct bj_region *region);
 
 /* Once this returns, no peer touches the memory through this region. */
 void bj_region_deregister(struct bj_transport *transport, struct bj_region *region);

@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#define USES_THAT_PROMISE_MORE 4
+
 TAILQ_HEAD(pin_list, bj_pin);
 
 static struct {
@@ -186,6 +188,9 @@ void bj_cache_release(struct bj_pin *pin)
 {
     if (--pin->users == 0 && !pin->cached) {
         destroy(pin);
+    } else if (++pin->releases == USES_THAT_PROMISE_MORE) {
+        /* Here and not at a pin, so that posting stays quick. */
+        bj_region_expect_reuse(cache.transport, pin->region);
     }
 }
 

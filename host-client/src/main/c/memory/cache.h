@@ -21,6 +21,7 @@ struct bj_pin {
 
     /* The rest is the cache's own. */
     int users;
+    uint64_t releases;
     bool cached;
     bool pooled;            /* the cache mapped this memory, and lends it to one user at a time */
     struct bj_watch *watch; /* on the program's memory, while it is cached */

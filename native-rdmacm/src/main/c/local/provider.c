@@ -7,8 +7,17 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
+#include <sys/mman.h>
+
+/* From Linux 6.1, and newer than Debian 12's C library. */
+#ifndef MADV_COLLAPSE
+#define MADV_COLLAPSE 25
+#endif
 
 #define CONTROL_EVENTS 64
+
+/* With base pages of 4 KiB. Larger ones are cheap enough as they are, and the advice then does nothing. */
+#define HUGE_PAGE_BYTES (UINT64_C(2) << 20)
 
 struct local_transport {
     struct bj_transport head;
@@ -112,6 +121,22 @@ static int local_register(struct bj_transport *head, void *address, size_t bytes
     return 0;
 }
 
+/*
+ * The kernel looks up and pins every page of every transfer anew, which for small pages costs more than the copy. So
+ * gather them into huge ones, those at the region's ends too. Where that fails, transfers are merely slower.
+ */
+static void local_expect_reuse(struct bj_registration *registration)
+{
+    struct bj_extent extent = ((struct bj_local_registration *)registration)->extent;
+    if (extent.bytes < HUGE_PAGE_BYTES / 4) {
+        return;
+    }
+    uint64_t end = extent.address + extent.bytes;
+    for (uint64_t page = extent.address & -HUGE_PAGE_BYTES; page < end; page += HUGE_PAGE_BYTES) {
+        madvise((void *)(uintptr_t)page, HUGE_PAGE_BYTES, MADV_COLLAPSE);
+    }
+}
+
 static void local_deregister(struct bj_transport *head, struct bj_registration *registration)
 {
     if (!is_inherited(head)) {
@@ -145,6 +170,7 @@ const struct bj_provider bj_local_provider = {
     .poll_lane = bj_local_lane_poll,
     .arm_lane = bj_local_lane_arm,
     .register_region = local_register,
+    .expect_reuse = local_expect_reuse,
     .deregister_region = local_deregister,
     .send = bj_local_lane_send,
     .notify = bj_local_lane_notify,

@@ -12,7 +12,9 @@ import dev.bluejay.transport.Transport;
  * came before: another server's message is never late by more than a fraction of it.
  */
 final class Pacer {
-    private static final long IDLE_SPIN_NS = MILLISECONDS.toNanos(2);
+    /** Long enough to stay awake between the calls of a busy program, whose posts then need not wake anyone. */
+    private static final long IDLE_SPIN_NS = MILLISECONDS.toNanos(20);
+
     private static final long IDLE_NAP_NS = MILLISECONDS.toNanos(20);
 
     /** A verdict that takes longer than this waits for a slow rank, and may do so for hours. */

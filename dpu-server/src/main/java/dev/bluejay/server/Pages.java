@@ -1,6 +1,5 @@
 package dev.bluejay.server;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -14,9 +13,6 @@ import java.lang.invoke.MethodHandle;
 final class Pages {
     private static final long HUGE_PAGE_BYTES = 2 << 20;
 
-    /** No kernel has smaller pages, so a step of this size touches all. */
-    private static final long TOUCH_STEP_BYTES = 4096;
-
     private static final int PROT_READ_WRITE = 0x3;
     private static final int MAP_PRIVATE_ANONYMOUS = 0x22;
     private static final long MAP_FAILED = -1;
@@ -29,18 +25,14 @@ final class Pages {
 
     private Pages() {}
 
-    /** Returns resident memory that is never freed: if this server fails, MPI may use it until the process is gone. */
+    /** Returns memory that is never freed: if this server fails, MPI may use it until the process is gone. */
     static MemorySegment allocate(long bytes) {
         long address = map(bytes + HUGE_PAGE_BYTES);
         if (address == MAP_FAILED) {
             throw new TransportException("cannot allocate " + bytes + " bytes of staging; lower --staging");
         }
-        MemorySegment memory = MemorySegment.ofAddress(Math.ceilDiv(address, HUGE_PAGE_BYTES) * HUGE_PAGE_BYTES)
+        return MemorySegment.ofAddress(Math.ceilDiv(address, HUGE_PAGE_BYTES) * HUGE_PAGE_BYTES)
                 .reinterpret(bytes);
-        for (long offset = 0; offset < bytes; offset += TOUCH_STEP_BYTES) {
-            memory.set(JAVA_BYTE, offset, (byte) 0);
-        }
-        return memory;
     }
 
     private static long map(long bytes) {

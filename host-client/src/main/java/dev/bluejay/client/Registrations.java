@@ -8,9 +8,12 @@ import java.util.Map;
 
 /** The regions over one piece of memory: one for each kind of access, made on first use and closed with the last hold. */
 final class Registrations {
+    private static final int USES_THAT_PROMISE_MORE = 4;
+
     private final MemorySegment memory;
     private final Map<Access, Region> regions = new EnumMap<>(Access.class);
     private int holds;
+    private long releases;
 
     Registrations(MemorySegment memory) {
         this.memory = memory;
@@ -40,6 +43,8 @@ final class Registrations {
         if (--holds == 0) {
             regions.values().forEach(Region::close);
             regions.clear();
+        } else if (++releases == USES_THAT_PROMISE_MORE) {
+            regions.values().forEach(Region::expectReuse);
         }
     }
 }

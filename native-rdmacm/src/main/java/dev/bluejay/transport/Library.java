@@ -20,6 +20,7 @@ final class Library {
     private static final MemorySegment POLL = function("bj_transport_poll");
     private static final MemorySegment WAIT = function("bj_transport_wait");
     private static final MemorySegment REGISTER = function("bj_region_register");
+    private static final MemorySegment EXPECT_REUSE = function("bj_region_expect_reuse");
     private static final MemorySegment DEREGISTER = function("bj_region_deregister");
     private static final MemorySegment SEND = function("bj_lane_send");
     private static final MemorySegment NOTIFY = function("bj_lane_notify");
@@ -82,6 +83,10 @@ final class Library {
 
     static long keyOf(long region) {
         return Downcalls.longAt(region);
+    }
+
+    static void expectReuse(long transport, long region) {
+        call(EXPECT_REUSE, transport, region);
     }
 
     static void deregister(long transport, long region) {

@@ -23,6 +23,13 @@ final class NativeRegion implements Region {
     }
 
     @Override
+    public void expectReuse() {
+        if (!closed) {
+            transport.expectReuse(pointer);
+        }
+    }
+
+    @Override
     public void close() {
         if (!closed) {
             closed = true;

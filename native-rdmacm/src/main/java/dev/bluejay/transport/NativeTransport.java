@@ -131,6 +131,10 @@ public final class NativeTransport implements Transport {
         Library.closeLane(lane.pointer());
     }
 
+    void expectReuse(long registered) {
+        Library.expectReuse(pointer, registered);
+    }
+
     void release(NativeRegion region, long registered) {
         Library.deregister(pointer, registered);
         regions.remove(region);

@@ -347,8 +347,10 @@ abstract class TransportContract extends TransportFixture {
         Buffer source = buffer(link.host(), REMOTE_READ, content);
         Buffer target = buffer(link.host(), REMOTE_WRITE, new byte[bytes]);
         Buffer staging = buffer(link.server(), LOCAL, new byte[bytes]);
+        source.region().expectReuse();
         transfer(link.server(), whole(READ, staging, source));
         transfer(link.server(), whole(WRITE, staging, target));
+        target.region().expectReuse();
         assertThat(Arrays.mismatch(target.bytes(), content))
                 .as("first wrong byte")
                 .isEqualTo(-1);

@@ -10,13 +10,13 @@ import dev.bluejay.cli.launch.Run;
 import dev.bluejay.cli.launch.ServerSetup;
 import dev.bluejay.cli.launch.Summary;
 import dev.bluejay.cli.units.ByteSize;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Starts the ranks that measure, and collects what they find. */
 public final class Benchmark {
     private static final String WARM_UP = "warm-up ";
+    private static final String EAGER_BYTES = "266240";
 
     private final Cluster cluster;
     private final ServerSetup servers;
@@ -58,9 +58,8 @@ public final class Benchmark {
     }
 
     private Program nativeRanks() {
-        Path home = Installation.jar("bluejay-cli").resolveSibling("..").normalize();
         List<String> command = new ArrayList<>(List.of(
-                home.resolve("libexec", "bluejay-bench").toString(),
+                Installation.helper("bluejay-bench").toString(),
                 "" + agenda.samples().orElse(0),
                 cluster.serverCores().toString()));
         agenda.blockSizes().forEach(bytes -> command.add((agenda.blocking() ? "alltoall=" : "ialltoall=") + bytes));
@@ -75,6 +74,7 @@ public final class Benchmark {
         List<String> command = new ArrayList<>(List.of(
                 "java",
                 "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
                 "-cp",
                 Installation.jar("bluejay-cli").toString(),
                 JavaRank.class.getName()));
@@ -94,11 +94,23 @@ public final class Benchmark {
     }
 
     private Summary execute(Program ranks) {
-        Run.Outcome outcome = Run.execute(cluster, servers, mode, ranks, this::onLine);
+        Run.Outcome outcome = Run.execute(cluster, servers, mode, withBestSettings(ranks), this::onLine);
         if (outcome.status() != 0) {
             throw new LaunchException("the benchmark's run failed with status " + outcome.status());
         }
         return outcome.summary();
+    }
+
+    /**
+     * With Open MPI's defaults over TCP, the go-ahead for a large message waits behind the peer's own data, so that the two
+     * directions take turns. A second socket ends that, and middling messages are sent unasked, as the servers' are.
+     */
+    private static Program withBestSettings(Program ranks) {
+        Program tuned = ranks.withDefault("OMPI_MCA_btl_tcp_links", "2");
+        for (String limit : List.of("eager_limit", "rndv_eager_limit", "max_send_size")) {
+            tuned = tuned.withDefault("OMPI_MCA_btl_tcp_" + limit, EAGER_BYTES);
+        }
+        return tuned;
     }
 
     private void onLine(String line) {

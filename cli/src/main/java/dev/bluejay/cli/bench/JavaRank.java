@@ -20,7 +20,7 @@ public final class JavaRank {
     private static final int WARM_UP_BLOCK_BYTES = 1024;
     private static final int WARM_UP_CALLS = 8000;
     private static final long WARM_UP_NS = TimeUnit.SECONDS.toNanos(3);
-    private static final long PAUSE_NS = TimeUnit.MILLISECONDS.toNanos(5);
+    private static final long PAUSE_NS = TimeUnit.MILLISECONDS.toNanos(25);
     private static final int UNTIMED_CALLS = 2;
     private static final int MIN_ROUNDS = 7;
     private static final int MAX_SAMPLES_PER_TURN = 5;

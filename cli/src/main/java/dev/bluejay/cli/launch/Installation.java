@@ -12,6 +12,10 @@ public final class Installation {
         return home().resolve("lib", name + ".jar");
     }
 
+    public static Path helper(String name) {
+        return home().resolve("libexec", name);
+    }
+
     static Path command() {
         return home().resolve("bin", "bluejay");
     }

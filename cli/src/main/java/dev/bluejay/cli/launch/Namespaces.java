@@ -20,6 +20,12 @@ final class Namespaces implements Network {
     private static final int MOST_NODES = 253;
     private static final int BRIDGE_ADDRESS = 254;
 
+    /** The machine's own choice may be BBR, whose pacing suits long paths and costs a timer for each packet. */
+    private static final String CUBIC = "ip route replace " + SUBNET + "0/24 dev eth0 congctl cubic || true; ";
+
+    /** A switch should take none of the nodes' time. The setting exists only where the kernel filters bridges at all. */
+    private static final String NO_FILTERING = "echo 0 >/proc/sys/net/bridge/bridge-nf-call-iptables || true";
+
     private final Namespace hub = Namespace.create("switch");
     private final List<Namespace> nodes = new ArrayList<>();
     private final Path agent;
@@ -29,7 +35,7 @@ final class Namespaces implements Network {
             if (count > MOST_NODES) {
                 throw new LaunchException("--link joins at most " + MOST_NODES + " nodes, not " + count);
             }
-            hub.run("ip link add eth0 mtu 9000 type bridge; " + bringUp(BRIDGE_ADDRESS));
+            hub.run("ip link add eth0 mtu 9000 type bridge; " + bringUp(BRIDGE_ADDRESS) + NO_FILTERING);
             for (int node = 0; node < count; node++) {
                 nodes.add(hub.createSibling("node" + node));
                 plugIn(node, link);
@@ -73,8 +79,8 @@ final class Namespaces implements Network {
     private void plugIn(int node, Link link) {
         String port = "port" + node;
         hub.run("ip link add " + port + " mtu 9000 type veth peer name eth0 mtu 9000 netns "
-                + nodes.get(node).pid() + "; ip link set " + port + " master eth0 up; " + shape(port, link));
-        nodes.get(node).run(bringUp(node + 1) + shape("eth0", link));
+                + nodes.get(node).pid() + "; ip link set " + port + " master eth0 up");
+        nodes.get(node).run(bringUp(node + 1) + CUBIC + shape(link));
     }
 
     /** What mpirun calls in place of ssh, with a node's address and a command. */
@@ -93,11 +99,10 @@ final class Namespaces implements Network {
         return "ip address add " + SUBNET + address + "/24 dev eth0; ip link set eth0 up; ";
     }
 
-    /** Shapes what leaves a device. Both ends of a link get this, so that it has its rate in both directions. */
-    private static String shape(String device, Link link) {
+    /** Limits what a node sends. In an alltoall, that limits what it receives too. */
+    private static String shape(Link link) {
         return link.isShaped()
-                ? "tc qdisc add dev " + device + " root tbf rate " + link.bitsPerSecond()
-                        + "bit burst 256k latency 20ms"
+                ? "tc qdisc add dev eth0 root tbf rate " + link.bitsPerSecond() + "bit burst 256k latency 20ms"
                 : "";
     }
 }

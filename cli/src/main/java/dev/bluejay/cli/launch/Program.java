@@ -41,6 +41,11 @@ public final class Program {
         return new Program(new RankScript(Map.of(), resolved), mpirun, preload);
     }
 
+    /** The same program with a variable set for its ranks, unless the user has set it. */
+    public Program withDefault(String name, String value) {
+        return System.getenv(name) != null ? this : new Program(script.with(name, value), mpirun, preload);
+    }
+
     String mpirun() {
         return mpirun;
     }

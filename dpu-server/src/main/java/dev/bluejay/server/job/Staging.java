@@ -10,14 +10,17 @@ import java.util.stream.IntStream;
 
 /** The memory that all chunks pass through. It is registered once, and cut into slots of one size. */
 public final class Staging {
-    /** The least that is of any use: it gives each area one page. */
+    /** The least that is of any use: it gives each area two pages. */
     public static final long MIN_BYTES = 64 << 10;
 
     /** Offsets in a slot are ints, as MPI's displacements are. */
     public static final long MAX_BYTES = 8L << 30;
 
-    private static final int SLOTS = 8;
+    /** One chunk being read, two on the wire and one being written. More would only push each other out of the cache. */
+    private static final int SLOTS = 4;
+
     private static final int AREA_ALIGNMENT = 4096;
+    private static final int BUSY_BYTES = 4 << 20;
 
     /** One chunk's memory: the area that MPI sends from, then the area that it receives into. */
     record Slot(Region region, MemorySegment memory, ByteBuffer sendArea, ByteBuffer receiveArea) {}
@@ -45,6 +48,10 @@ public final class Staging {
     }
 
     private Slot slot(Region region, MemorySegment memory) {
+        // A device has faulted in all of it by now. For a transport that pins nothing, do so where most chunks will
+        // lie.
+        memory.asSlice(0, Math.min(areaBytes, BUSY_BYTES)).fill((byte) 0);
+        memory.asSlice(areaBytes, Math.min(areaBytes, BUSY_BYTES)).fill((byte) 0);
         return new Slot(
                 region,
                 memory,

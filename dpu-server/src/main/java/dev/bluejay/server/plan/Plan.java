@@ -18,7 +18,7 @@ public record Plan(int peers, long largestBytes, int sliceBytes, int windowPeers
     private static final int SHARE_ALIGNMENT = 64;
 
     /** Large enough to amortize a message, and small enough that a chunk stays in the cache from read to write. */
-    private static final int TARGET_SHARE_BYTES = 256 << 10;
+    private static final int TARGET_SHARE_BYTES = 128 << 10;
 
     /** Below this, the cost of a transfer is in posting it and not in its bytes. */
     private static final int SMALL_BLOCK_BYTES = 8 << 10;
