@@ -1,4 +1,29 @@
+/* docs/performance.md has the measurements behind these numbers. */
 #include "policy.h"
+
+/* With less than this leaving a node, the servers' round trips take longer than the exchange that they hide. */
+#define WORTH_HIDING_BYTES (UINT64_C(256) << 10)
+
+/* From this many ranks a node, and up to this size, one message for each pair of nodes beats one for each of ranks. */
+#define COMBINING_RANKS 4
+#define COMBINING_BLOCK_BYTES (UINT64_C(4) << 10)
+
+static uint64_t threshold_bytes(const struct bj_policy *policy, const struct bj_facts *facts)
+{
+    if (policy->threshold_bytes != BJ_THRESHOLD_BY_SHAPE) {
+        return policy->threshold_bytes;
+    }
+    uint64_t local = facts->ranks / facts->servers;
+    uint64_t blocks_leaving = local * (facts->ranks - local);
+    return (WORTH_HIDING_BYTES + blocks_leaving - 1) / blocks_leaving;
+}
+
+static bool is_faster_combined(const struct bj_policy *policy, const struct bj_facts *facts)
+{
+    return policy->costly_messages && policy->threshold_bytes == BJ_THRESHOLD_BY_SHAPE && facts->even &&
+           facts->block_bytes > 0 && facts->block_bytes <= COMBINING_BLOCK_BYTES &&
+           facts->ranks / facts->servers >= COMBINING_RANKS;
+}
 
 enum bj_outcome bj_policy_decide(const struct bj_policy *policy, const struct bj_facts *facts)
 {
@@ -8,10 +33,13 @@ enum bj_outcome bj_policy_decide(const struct bj_policy *policy, const struct bj
     if (facts->servers == 1) {
         return BJ_WITHIN_ONE_NODE;
     }
+    if (is_faster_combined(policy, facts)) {
+        return BJ_OFFLOADED;
+    }
     if (facts->blocking) {
         return BJ_BLOCKING;
     }
-    if (facts->even && facts->block_bytes < policy->threshold_bytes) {
+    if (facts->even && facts->block_bytes < threshold_bytes(policy, facts)) {
         return BJ_BELOW_THRESHOLD;
     }
     return BJ_OFFLOADED;

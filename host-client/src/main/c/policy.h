@@ -28,10 +28,14 @@ enum bj_outcome {
     BJ_OUTCOMES
 };
 
+/* No threshold is set, so it follows from how a communicator's ranks are spread over nodes. */
+#define BJ_THRESHOLD_BY_SHAPE UINT64_MAX
+
 /* The same on every rank. */
 struct bj_policy {
     enum bj_mode mode;
     uint64_t threshold_bytes;
+    bool costly_messages; /* the host's MPI crosses a network between nodes, and has no RDMA to do it with */
 };
 
 /* Only what every member of a correct call knows alike, so that all decide alike. */

@@ -170,16 +170,33 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+static const char *value_of(char *const *environment, const char *name_and_equals)
+{
+    for (char *const *next = environment; next != NULL && *next != NULL; next++) {
+        if (starts_with(*next, name_and_equals)) {
+            return *next + strlen(name_and_equals);
+        }
+    }
+    return "";
+}
+
+/* As mpirun tells it. Under another launcher the answer is no. */
+static bool spans_machines(char *const *environment)
+{
+    return strcmp(value_of(environment, "OMPI_COMM_WORLD_SIZE="),
+                  value_of(environment, "OMPI_COMM_WORLD_LOCAL_SIZE=")) != 0;
+}
+
 void bj_settings_read(struct bj_settings *settings, char *const *environment)
 {
     *settings = (struct bj_settings){
-        .policy = {.mode = BJ_MODE_AUTO, .threshold_bytes = UINT64_C(64) << 10},
+        .policy = {.mode = BJ_MODE_AUTO, .threshold_bytes = BJ_THRESHOLD_BY_SHAPE},
         .cache_bytes = UINT64_C(1) << 30,
         .connect_timeout_ms = 30 * 1000,
         .secret = "",
     };
-    for (; environment != NULL && *environment != NULL; environment++) {
-        const char *entry = *environment;
+    for (char *const *next = environment; next != NULL && *next != NULL; next++) {
+        const char *entry = *next;
         const char *equals = strchr(entry, '=');
         if (equals != NULL && starts_with(entry, PREFIX) && !starts_with(entry, SCRIPTS_PREFIX)) {
             char name[NAME_BYTES];
@@ -187,6 +204,8 @@ void bj_settings_read(struct bj_settings *settings, char *const *environment)
             read_variable(settings, name, equals + 1);
         }
     }
+    bool has_rdma = settings->servers != NULL && starts_with(settings->servers, "rdmacm:");
+    settings->policy.costly_messages = spans_machines(environment) && !has_rdma;
 }
 
 /* Consecutive runs, of which the first ranks % servers are one longer. */

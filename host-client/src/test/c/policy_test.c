@@ -5,7 +5,7 @@
 
 static enum bj_outcome decide(enum bj_mode mode, struct bj_facts facts)
 {
-    return bj_policy_decide(&(struct bj_policy){mode, THRESHOLD_BYTES}, &facts);
+    return bj_policy_decide(&(struct bj_policy){mode, THRESHOLD_BYTES, true}, &facts);
 }
 
 static struct bj_facts even_call(uint64_t block_bytes)
@@ -40,8 +40,35 @@ static void auto_leaves_blocking_calls_and_single_nodes_to_the_host(void)
     CHECK(decide(BJ_MODE_AUTO, facts) == BJ_WITHIN_ONE_NODE);
 }
 
+static enum bj_outcome decide_by_shape(bool costly_messages, bool blocking, int ranks, int servers,
+                                       uint64_t block_bytes)
+{
+    struct bj_policy policy = {BJ_MODE_AUTO, BJ_THRESHOLD_BY_SHAPE, costly_messages};
+    return bj_policy_decide(&policy, &(struct bj_facts){blocking, true, block_bytes, ranks, servers});
+}
+
+static void the_default_threshold_falls_as_more_blocks_leave_a_node(void)
+{
+    CHECK(decide_by_shape(false, false, 2, 2, 262144) == BJ_OFFLOADED);
+    CHECK(decide_by_shape(false, false, 2, 2, 262143) == BJ_BELOW_THRESHOLD);
+    CHECK(decide_by_shape(false, false, 8, 4, 21846) == BJ_OFFLOADED);
+    CHECK(decide_by_shape(false, false, 8, 4, 21845) == BJ_BELOW_THRESHOLD);
+    CHECK(decide_by_shape(false, false, 1 << 20, 1 << 10, 0) == BJ_BELOW_THRESHOLD);
+}
+
+static void small_blocks_of_many_ranks_are_combined_where_messages_are_costly(void)
+{
+    CHECK(decide_by_shape(true, true, 8, 2, 4096) == BJ_OFFLOADED);
+    CHECK(decide_by_shape(true, false, 8, 2, 1) == BJ_OFFLOADED);
+    CHECK(decide_by_shape(true, true, 8, 2, 4097) == BJ_BLOCKING);
+    CHECK(decide_by_shape(true, true, 7, 2, 4096) == BJ_BLOCKING);
+    CHECK(decide_by_shape(false, true, 8, 2, 4096) == BJ_BLOCKING);
+}
+
 int main(void)
 {
+    the_default_threshold_falls_as_more_blocks_leave_a_node();
+    small_blocks_of_many_ranks_are_combined_where_messages_are_costly();
     always_and_off_ignore_the_facts();
     auto_offloads_from_the_threshold_up();
     auto_offloads_uneven_calls_since_no_rank_knows_their_size();

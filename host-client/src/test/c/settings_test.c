@@ -17,6 +17,14 @@ static void has_defaults_for_what_is_unset_or_empty(void)
     CHECK(settings.bad_value.text[0] == '\0' && settings.unknown_name.text[0] == '\0');
 }
 
+static void finds_messages_costly_between_machines_with_no_rdma(void)
+{
+    CHECK(READ("OMPI_COMM_WORLD_SIZE=8", "OMPI_COMM_WORLD_LOCAL_SIZE=4").policy.costly_messages);
+    CHECK(!READ("OMPI_COMM_WORLD_SIZE=8", "OMPI_COMM_WORLD_LOCAL_SIZE=8").policy.costly_messages);
+    CHECK(!READ("OMPI_COMM_WORLD_SIZE=8", "OMPI_COMM_WORLD_LOCAL_SIZE=4", "BLUEJAY_SERVERS=rdmacm://a:1")
+               .policy.costly_messages);
+}
+
 static void reads_sizes_in_binary_units(void)
 {
     CHECK(READ("BLUEJAY_THRESHOLD=100").policy.threshold_bytes == 100);
@@ -76,6 +84,7 @@ static void deals_ranks_in_consecutive_runs(void)
 int main(void)
 {
     has_defaults_for_what_is_unset_or_empty();
+    finds_messages_costly_between_machines_with_no_rdma();
     reads_sizes_in_binary_units();
     names_a_bad_value_and_the_valid_ones();
     offers_the_nearest_name_for_an_unknown_one();

@@ -50,6 +50,17 @@ class LinkTest {
     }
 
     @Test
+    void combinesSmallBlockingCallsInAutoOnlyAcrossLinks() {
+        String[] program = {
+            "/usr/bin/python3", "-c", "from mpi4py import MPI; MPI.COMM_WORLD.Alltoall(bytes(8), bytearray(8))"
+        };
+
+        Launch.of(8, 2).options("--link", "4gbit").program(program).run().assertAllOffloaded();
+        assertThat(Launch.of(8, 2).program(program).run().assertSucceeded().summary())
+                .endsWith("(8 blocking)");
+    }
+
+    @Test
     void saysSoWhereUserNamespacesAreForbidden() {
         // The limit allows the one namespace that makes the launcher an ordinary user, and no other.
         Result result = Launch.of(2, 2)

@@ -16,7 +16,7 @@ import java.util.List;
 /** Starts the ranks that measure, and collects what they find. */
 public final class Benchmark {
     private static final String WARM_UP = "warm-up ";
-    private static final String EAGER_BYTES = "266240";
+    private static final int EAGER_BYTES = 260 << 10;
 
     private final Cluster cluster;
     private final ServerSetup servers;
@@ -103,12 +103,14 @@ public final class Benchmark {
 
     /**
      * With Open MPI's defaults over TCP, the go-ahead for a large message waits behind the peer's own data, so that the two
-     * directions take turns. A second socket ends that, and middling messages are sent unasked, as the servers' are.
+     * directions take turns. So middling messages are sent unasked, as the servers' are, and larger ones get a second
+     * socket. That is left out where nothing needs it, since more sockets slow small messages.
      */
-    private static Program withBestSettings(Program ranks) {
-        Program tuned = ranks.withDefault("OMPI_MCA_btl_tcp_links", "2");
+    private Program withBestSettings(Program ranks) {
+        boolean large = agenda.application() || agenda.blockSizes().stream().anyMatch(bytes -> bytes > EAGER_BYTES);
+        Program tuned = ranks.withDefault("OMPI_MCA_btl_tcp_links", large ? "2" : "1");
         for (String limit : List.of("eager_limit", "rndv_eager_limit", "max_send_size")) {
-            tuned = tuned.withDefault("OMPI_MCA_btl_tcp_" + limit, EAGER_BYTES);
+            tuned = tuned.withDefault("OMPI_MCA_btl_tcp_" + limit, Integer.toString(EAGER_BYTES));
         }
         return tuned;
     }
