@@ -1,6 +1,7 @@
 package dev.bluejay.protocol;
 
-import com.google.protobuf.InvalidProtocolBufferException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.bluejay.protocol.ControlMessage.Departure;
 import dev.bluejay.protocol.ControlMessage.JobId;
 import dev.bluejay.protocol.ControlMessage.Loss;
@@ -9,132 +10,143 @@ import dev.bluejay.protocol.ControlMessage.Report;
 import dev.bluejay.protocol.ControlMessage.Stop;
 import dev.bluejay.protocol.ControlMessage.Ticket;
 import dev.bluejay.protocol.ControlMessage.Withdrawal;
-import dev.bluejay.protocol.wire.ControlWire;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
-/** Encodes what servers say to each other. They trust one another, so a bad message is a broken invariant. */
+/**
+ * Encodes what servers say to each other: a tag, then the record's fields in order. A run's servers are one build and
+ * trust one another, so this needs neither versions nor validation. Protobuf's builders would add a kilobyte of garbage
+ * to every job.
+ */
 public final class ControlCodec {
-    private ControlCodec() {}
+    private static final byte REPORT = 1;
+    private static final byte WITHDRAWAL = 2;
+    private static final byte LOSS = 3;
+    private static final byte TICKET = 4;
+    private static final byte REJECTION = 5;
+    private static final byte DEPARTURE = 6;
+    private static final byte STOP = 7;
 
-    public static byte[] encode(ControlMessage message) {
-        ControlWire.ControlMessage.Builder wire = ControlWire.ControlMessage.newBuilder();
+    private final ByteBuffer buffer = ByteBuffer.allocate(Limits.MESSAGE_BYTES);
+
+    public byte[] encode(ControlMessage message) {
+        buffer.clear();
         switch (message) {
-            case Report report -> wire.setReport(toWire(report));
-            case Withdrawal withdrawal -> wire.setWithdrawal(toWire(withdrawal.job()));
-            case Loss loss -> wire.setLoss(toWire(loss.departure()));
-            case Ticket ticket -> wire.setTicket(toWire(ticket));
-            case Rejection rejection ->
-                wire.setRejection(ControlWire.Rejection.newBuilder()
-                        .setJob(toWire(rejection.job()))
-                        .setFault(rejection.fault().toWire()));
-            case Departure departure -> wire.setDeparture(toWire(departure));
-            case Stop _ -> wire.setStop(ControlWire.Stop.getDefaultInstance());
+            case Report report -> tag(REPORT).put(report);
+            case Withdrawal withdrawal -> tag(WITHDRAWAL).put(withdrawal.job());
+            case Loss loss -> tag(LOSS).put(loss.departure());
+            case Ticket ticket -> tag(TICKET).put(ticket);
+            case Rejection rejection -> {
+                tag(REJECTION).put(rejection.job());
+                put(rejection.fault());
+            }
+            case Departure departure -> tag(DEPARTURE).put(departure);
+            case Stop _ -> buffer.put(STOP);
         }
-        return wire.build().toByteArray();
+        return Arrays.copyOf(buffer.array(), buffer.position());
     }
 
-    public static ControlMessage decode(byte[] bytes) {
-        ControlWire.ControlMessage wire;
-        try {
-            wire = ControlWire.ControlMessage.parseFrom(bytes);
-        } catch (InvalidProtocolBufferException e) {
-            throw new IllegalStateException("another server sent a malformed message", e);
-        }
-        return switch (wire.getBodyCase()) {
-            case REPORT -> fromWire(wire.getReport());
-            case WITHDRAWAL -> new Withdrawal(fromWire(wire.getWithdrawal()));
-            case LOSS -> new Loss(fromWire(wire.getLoss()));
-            case TICKET -> fromWire(wire.getTicket());
-            case REJECTION ->
-                new Rejection(
-                        fromWire(wire.getRejection().getJob()),
-                        Fault.fromWire(wire.getRejection().getFault()));
-            case DEPARTURE -> fromWire(wire.getDeparture());
+    public ControlMessage decode(byte[] bytes) {
+        buffer.clear().put(bytes).flip();
+        return switch (buffer.get()) {
+            case REPORT ->
+                new Report(
+                        job(),
+                        buffer.getInt(),
+                        buffer.getInt(),
+                        buffer.getLong(),
+                        buffer.getInt(),
+                        buffer.getInt(),
+                        sizes(),
+                        faultIfAny());
+            case WITHDRAWAL -> new Withdrawal(job());
+            case LOSS -> new Loss(departure());
+            case TICKET ->
+                new Ticket(job(), buffer.getLong(), flag(), buffer.getLong(), buffer.getInt(), buffer.getInt());
+            case REJECTION -> new Rejection(job(), fault());
+            case DEPARTURE -> departure();
             case STOP -> new Stop();
-            case BODY_NOT_SET -> throw new IllegalStateException("another server sent a message of an unknown kind");
+            default ->
+                throw new IllegalStateException("another server sent a message with the unknown tag " + bytes[0]);
         };
     }
 
-    private static ControlWire.JobId.Builder toWire(JobId job) {
-        return ControlWire.JobId.newBuilder().setGroup(job.group()).setSequence(job.sequence());
+    private ControlCodec tag(byte tag) {
+        buffer.put(tag);
+        return this;
     }
 
-    private static JobId fromWire(ControlWire.JobId job) {
-        return new JobId(job.getGroup(), job.getSequence());
-    }
-
-    private static ControlWire.Report.Builder toWire(Report report) {
-        ControlWire.Report.Builder wire = ControlWire.Report.newBuilder()
-                .setJob(toWire(report.job()))
-                .setServer(report.server())
-                .setServers(report.servers())
-                .setMembersDigest(report.membersDigest())
-                .setLocalMembers(report.localMembers())
-                .setAreaBytes(report.areaBytes())
-                .setSizes(toWire(report.sizes()));
+    private void put(Report report) {
+        put(report.job());
+        buffer.putInt(report.server()).putInt(report.servers()).putLong(report.membersDigest());
+        buffer.putInt(report.localMembers()).putInt(report.areaBytes());
+        put(report.sizes());
         Fault fault = report.fault();
-        return fault == null ? wire : wire.setFault(fault.toWire());
+        if (fault != null) {
+            put(fault);
+        }
     }
 
-    private static Report fromWire(ControlWire.Report report) {
-        return new Report(
-                fromWire(report.getJob()),
-                report.getServer(),
-                report.getServers(),
-                report.getMembersDigest(),
-                report.getLocalMembers(),
-                report.getAreaBytes(),
-                fromWire(report.getSizes()),
-                report.hasFault() ? Fault.fromWire(report.getFault()) : null);
+    private void put(Ticket ticket) {
+        put(ticket.job());
+        buffer.putLong(ticket.number());
+        put(ticket.even());
+        buffer.putLong(ticket.largestBytes()).putInt(ticket.sliceBytes()).putInt(ticket.windowPeers());
     }
 
-    private static ControlWire.Sizes.Builder toWire(Sizes sizes) {
-        return ControlWire.Sizes.newBuilder()
-                .setEven(sizes.even())
-                .setSmallestBytes(sizes.smallestBytes())
-                .setSmallestRank(sizes.smallestRank())
-                .setLargestBytes(sizes.largestBytes())
-                .setLargestRank(sizes.largestRank())
-                .setBalance(sizes.balance());
+    private void put(JobId job) {
+        buffer.putLong(job.group()).putLong(job.sequence());
     }
 
-    private static Sizes fromWire(ControlWire.Sizes sizes) {
+    private JobId job() {
+        return new JobId(buffer.getLong(), buffer.getLong());
+    }
+
+    private void put(Sizes sizes) {
+        put(sizes.even());
+        buffer.putLong(sizes.smallestBytes()).putInt(sizes.smallestRank());
+        buffer.putLong(sizes.largestBytes()).putInt(sizes.largestRank()).putLong(sizes.balance());
+    }
+
+    private Sizes sizes() {
         return new Sizes(
-                sizes.getEven(),
-                sizes.getSmallestBytes(),
-                sizes.getSmallestRank(),
-                sizes.getLargestBytes(),
-                sizes.getLargestRank(),
-                sizes.getBalance());
+                flag(), buffer.getLong(), buffer.getInt(), buffer.getLong(), buffer.getInt(), buffer.getLong());
     }
 
-    private static ControlWire.Ticket.Builder toWire(Ticket ticket) {
-        return ControlWire.Ticket.newBuilder()
-                .setJob(toWire(ticket.job()))
-                .setNumber(ticket.number())
-                .setEven(ticket.even())
-                .setLargestBytes(ticket.largestBytes())
-                .setSliceBytes(ticket.sliceBytes())
-                .setWindowPeers(ticket.windowPeers());
+    private void put(Departure departure) {
+        buffer.putInt(departure.rank())
+                .putInt(departure.ranks())
+                .put(departure.cause().getBytes(UTF_8));
     }
 
-    private static Ticket fromWire(ControlWire.Ticket ticket) {
-        return new Ticket(
-                fromWire(ticket.getJob()),
-                ticket.getNumber(),
-                ticket.getEven(),
-                ticket.getLargestBytes(),
-                ticket.getSliceBytes(),
-                ticket.getWindowPeers());
+    private Departure departure() {
+        return new Departure(buffer.getInt(), buffer.getInt(), rest());
     }
 
-    private static ControlWire.Departure.Builder toWire(Departure departure) {
-        return ControlWire.Departure.newBuilder()
-                .setRank(departure.rank())
-                .setRanks(departure.ranks())
-                .setCause(departure.cause());
+    private void put(Fault fault) {
+        buffer.put((fault.kind() + " " + fault.cause()).getBytes(UTF_8));
     }
 
-    private static Departure fromWire(ControlWire.Departure departure) {
-        return new Departure(departure.getRank(), departure.getRanks(), departure.getCause());
+    private Fault fault() {
+        String[] kindAndCause = rest().split(" ", 2);
+        return new Fault(Fault.Kind.valueOf(kindAndCause[0]), kindAndCause[1]);
+    }
+
+    private @Nullable Fault faultIfAny() {
+        return buffer.hasRemaining() ? fault() : null;
+    }
+
+    private void put(boolean flag) {
+        buffer.put(flag ? (byte) 1 : 0);
+    }
+
+    private boolean flag() {
+        return buffer.get() != 0;
+    }
+
+    /** Text is always a message's last field. */
+    private String rest() {
+        return UTF_8.decode(buffer).toString();
     }
 }

@@ -13,6 +13,9 @@ public record Sizes(
     public static final Sizes NONE = new Sizes(true, Long.MAX_VALUE, 0, 0, 0, 0);
 
     public Sizes plus(Sizes other) {
+        if (smallestBytes == NONE.smallestBytes) {
+            return other;
+        }
         Sizes smallest = other.smallestBytes < smallestBytes ? other : this;
         Sizes largest = other.largestBytes > largestBytes ? other : this;
         return new Sizes(

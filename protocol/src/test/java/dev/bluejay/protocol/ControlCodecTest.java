@@ -27,6 +27,7 @@ class ControlCodecTest {
     @ParameterizedTest
     @MethodSource("messages")
     void decodesWhatItEncodes(ControlMessage message) {
-        assertThat(ControlCodec.decode(ControlCodec.encode(message))).isEqualTo(message);
+        assertThat(new ControlCodec().decode(new ControlCodec().encode(message)))
+                .isEqualTo(message);
     }
 }

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -73,6 +74,18 @@ class GoldenBytesTest {
     void pinsWhatServersSay(String name, ServerMessage message) throws Exception {
         assertThat(message.encode()).isEqualTo(golden(name));
         assertThat(ServerMessage.decode(golden(name))).isEqualTo(message);
+    }
+
+    @Test
+    void carriesNothingOverFromOneMessageToTheNext() throws Exception {
+        HostDecoder decoder = new HostDecoder();
+        for (Arguments first : hostMessages().toList()) {
+            for (Arguments second : hostMessages().toList()) {
+                decoder.decode(golden((String) first.get()[0]));
+
+                assertThat(decoder.decode(golden((String) second.get()[0]))).isEqualTo(second.get()[1]);
+            }
+        }
     }
 
     private static byte[] golden(String name) throws IOException {

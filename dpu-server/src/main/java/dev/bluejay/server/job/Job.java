@@ -12,8 +12,6 @@ import dev.bluejay.server.plan.ChunkLayout;
 import dev.bluejay.server.plan.Placement;
 import dev.bluejay.server.plan.Plan;
 import dev.bluejay.server.session.Session;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One alltoall on one server: the requests of the group's local members, and their one outcome. */
@@ -92,13 +90,9 @@ final class Job {
     /** Takes the ticket, and returns how the chunks are laid out. */
     ChunkLayout start(Ticket ticket, int areaBytes) {
         move(state == State.READY, State.RUNNING);
-        List<Request> requests = new ArrayList<>(parts.length);
-        for (int local = 0; local < parts.length; local++) {
-            requests.add(request(local));
-        }
         Plan plan =
                 new Plan(placement.servers().size(), ticket.largestBytes(), ticket.sliceBytes(), ticket.windowPeers());
-        return new ChunkLayout(plan, placement, requests, ticket.even(), areaBytes);
+        return new ChunkLayout(plan, placement, this::request, ticket.even(), areaBytes);
     }
 
     void succeed() {

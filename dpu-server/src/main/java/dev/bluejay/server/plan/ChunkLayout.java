@@ -3,7 +3,7 @@ package dev.bluejay.server.plan;
 import dev.bluejay.protocol.HostBuffer;
 import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.server.exchange.Shares;
-import java.util.List;
+import java.util.function.IntFunction;
 
 /**
  * Where each piece of one job's chunks lies on this server. A piece is one block's slice; a share holds its pieces in
@@ -19,7 +19,7 @@ public final class ChunkLayout {
 
     private final Plan plan;
     private final Placement placement;
-    private final List<Request> requests;
+    private final IntFunction<Request> requests;
     private final boolean equalShares;
     private final int areaBytes;
 
@@ -27,7 +27,7 @@ public final class ChunkLayout {
      * @param requests by local member
      * @param even whether all blocks of the job, on every server, have one size
      */
-    public ChunkLayout(Plan plan, Placement placement, List<Request> requests, boolean even, int areaBytes) {
+    public ChunkLayout(Plan plan, Placement placement, IntFunction<Request> requests, boolean even, int areaBytes) {
         this.plan = plan;
         this.placement = placement;
         this.requests = requests;
@@ -93,8 +93,8 @@ public final class ChunkLayout {
             return 0;
         }
         int[] others = placement.membersOf(peer);
-        int sources = outgoing ? requests.size() : others.length;
-        int destinations = outgoing ? others.length : requests.size();
+        int sources = outgoing ? placement.locals() : others.length;
+        int destinations = outgoing ? others.length : placement.locals();
         long start = plan.sliceStart(chunk);
         int offset = shareOffset;
         for (int source = 0; source < sources; source++) {
@@ -102,8 +102,8 @@ public final class ChunkLayout {
                 int local = outgoing ? source : destination;
                 int other = others[outgoing ? destination : source];
                 HostBuffer buffer = outgoing
-                        ? requests.get(local).send()
-                        : requests.get(local).receive();
+                        ? requests.apply(local).send()
+                        : requests.apply(local).receive();
                 int bytes = Math.clamp(buffer.blockBytes(other) - start, 0, plan.sliceBytes());
                 if (bytes > 0) {
                     pieces.onPiece(local, buffer.blockAddress(other) + start, offset, bytes);

@@ -9,8 +9,9 @@ import java.util.function.Consumer;
 /** Control messages between servers. Those to this server itself skip the exchange, but wait for the next poll too. */
 public final class Mailbox {
     private final Exchange exchange;
+    private final ControlCodec codec = new ControlCodec();
     private final ArrayDeque<ControlMessage> inbox = new ArrayDeque<>();
-    private final Consumer<byte[]> receiver = bytes -> inbox.add(ControlCodec.decode(bytes));
+    private final Consumer<byte[]> receiver = bytes -> inbox.add(codec.decode(bytes));
 
     public Mailbox(Exchange exchange) {
         this.exchange = exchange;
@@ -29,7 +30,7 @@ public final class Mailbox {
         if (server == exchange.server()) {
             inbox.add(message);
         } else {
-            exchange.send(server, ControlCodec.encode(message));
+            exchange.send(server, codec.encode(message));
         }
     }
 

@@ -95,7 +95,7 @@ class CoordinatorTest {
 
         @Override
         public void send(int server, byte[] message) {
-            sent.add(new Sent(server, ControlCodec.decode(message)));
+            sent.add(new Sent(server, new ControlCodec().decode(message)));
         }
 
         @Override
