@@ -1,5 +1,6 @@
 package dev.bluejay.cli.launch;
 
+import static java.util.Comparator.comparingInt;
 import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
@@ -13,15 +14,27 @@ import java.util.stream.Stream;
 public record Cores(List<Integer> numbers) {
     private static final String STATUS_KEY = "Cpus_allowed_list:";
 
-    /** Those that this process may run on. */
+    /** Those that this process may run on, the threads of one physical core together so that halving keeps them so. */
     static Cores allowed() {
         try (Stream<String> lines = Files.lines(Path.of("/proc/self/status"))) {
             String line = lines.filter(each -> each.startsWith(STATUS_KEY))
                     .findFirst()
                     .orElseThrow();
-            return parse(line.substring(STATUS_KEY.length()).strip());
+            Cores listed = parse(line.substring(STATUS_KEY.length()).strip());
+            return new Cores(listed.numbers.stream()
+                    .sorted(comparingInt(Cores::firstSibling))
+                    .toList());
         } catch (IOException e) {
             throw new LaunchException("learn which cores may be used", e);
+        }
+    }
+
+    private static int firstSibling(int core) {
+        try {
+            Path siblings = Path.of("/sys/devices/system/cpu/cpu" + core + "/topology/thread_siblings_list");
+            return parse(Files.readString(siblings).strip()).numbers.getFirst();
+        } catch (IOException _) {
+            return core;
         }
     }
 

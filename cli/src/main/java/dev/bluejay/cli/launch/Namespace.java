@@ -34,11 +34,16 @@ final class Namespace implements AutoCloseable {
         }
     }
 
-    /** Makes the first namespace of a cluster. For anyone but root it comes with a user namespace. */
+    /** Makes the first namespace of a cluster. For anyone but a full root it comes with a user namespace. */
     static Namespace create(String hostname) {
-        boolean ownsUsers = !isRoot();
-        return new Namespace(
-                ownsUsers ? List.of("unshare", "--map-root-user") : List.of("unshare"), hostname, ownsUsers);
+        if (isRoot()) {
+            try {
+                return new Namespace(List.of("unshare"), hostname, false);
+            } catch (LaunchException _) {
+                // Root in a container may lack the capability, and yet be allowed what any user is.
+            }
+        }
+        return new Namespace(List.of("unshare", "--map-root-user"), hostname, true);
     }
 
     /** Makes another, which this one's commands have the right to wire up. */
@@ -52,11 +57,16 @@ final class Namespace implements AutoCloseable {
 
     /** What to put before a command to run it in here. */
     List<String> enter() {
-        List<String> command = new ArrayList<>(List.of("nsenter", "--target", Long.toString(pid()), "--net", "--uts"));
+        List<String> command = new ArrayList<>(enterFromSibling());
         if (ownsUsers) {
             command.addAll(List.of("--user", "--preserve-credentials"));
         }
         return command;
+    }
+
+    /** The same for a process that is in the cluster's user namespace already, which cannot be entered twice. */
+    List<String> enterFromSibling() {
+        return List.of("nsenter", "--target", Long.toString(pid()), "--net", "--uts");
     }
 
     void run(String script) {

@@ -87,7 +87,7 @@ final class Namespaces implements Network {
     private String agentScript() {
         return IntStream.range(0, nodes.size())
                 .mapToObj(node -> addressOf(node) + ") exec "
-                        + RankScript.quote(nodes.get(node).enter()) + " /bin/sh -c \"$*\" ;;\n")
+                        + RankScript.quote(nodes.get(node).enterFromSibling()) + " /bin/sh -c \"$*\" ;;\n")
                 .collect(joining("", "node=$1\nshift\ncase $node in\n", "esac\nexit 1\n"));
     }
 
