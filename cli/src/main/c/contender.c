@@ -28,8 +28,7 @@ static void wait_for_open_mpi(void)
 
 static void post_to_progress_thread(const struct bj_buffers *buffers)
 {
-    post_to_open_mpi(buffers);
-    bj_progress_thread_hand_over(&request);
+    bj_progress_thread_hand_over(buffers);
 }
 
 static void post_to_bluejay(const struct bj_buffers *buffers)

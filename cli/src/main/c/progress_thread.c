@@ -2,6 +2,7 @@
 
 #include "world.h"
 
+#include <mpi.h>
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
@@ -14,17 +15,25 @@ static pthread_t thread;
 static sem_t wake_ups;
 static atomic_bool awake;
 static atomic_bool stopping;
-static MPI_Request *_Atomic pending;
+static struct bj_buffers handed_over;
+static atomic_bool pending;
 
 static void poll_pending(void)
 {
-    MPI_Request *request = pending;
-    int done = 0;
-    if (request != NULL) {
-        PMPI_Test(request, &done, MPI_STATUS_IGNORE);
+    static MPI_Request request;
+    static bool posted;
+    if (!pending) {
+        return;
     }
+    if (!posted) {
+        PMPI_Ialltoall(handed_over.send, handed_over.block_bytes, MPI_BYTE, handed_over.receive,
+                       handed_over.block_bytes, MPI_BYTE, MPI_COMM_WORLD, &request);
+    }
+    int done = 0;
+    PMPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    posted = !done;
     if (done) {
-        pending = NULL;
+        pending = false;
     }
 }
 
@@ -84,14 +93,15 @@ void bj_progress_thread_rest(void)
     awake = false;
 }
 
-void bj_progress_thread_hand_over(MPI_Request *request)
+void bj_progress_thread_hand_over(const struct bj_buffers *buffers)
 {
-    pending = request;
+    handed_over = *buffers;
+    pending = true;
 }
 
 void bj_progress_thread_await(void)
 {
-    while (pending != NULL) {
+    while (pending) {
         sched_yield();
     }
 }

@@ -1,8 +1,9 @@
-/* A thread that drives one request at a time, on cores of its own: what a user with a spare core would write. */
+/* A thread that posts and drives one alltoall at a time, on cores of its own: what a user with a spare core would
+ * write. */
 #ifndef BJ_BENCH_PROGRESS_THREAD_H
 #define BJ_BENCH_PROGRESS_THREAD_H
 
-#include <mpi.h>
+#include "buffers.h"
 
 /* `cores` is a list such as 2,3. The thread starts asleep. */
 void bj_progress_thread_start(const char *cores);
@@ -12,8 +13,8 @@ void bj_progress_thread_stop(void);
 void bj_progress_thread_wake(void);
 void bj_progress_thread_rest(void);
 
-/* Between these two the request is the thread's, and so is MPI. */
-void bj_progress_thread_hand_over(MPI_Request *request);
+/* Between these two the buffers are the thread's, and so is MPI. */
+void bj_progress_thread_hand_over(const struct bj_buffers *buffers);
 void bj_progress_thread_await(void);
 
 #endif

@@ -103,7 +103,8 @@ static int clamp(int64_t value, int least, int most)
 void bj_trial_run(struct bj_trial *trial, int samples)
 {
     if (trial->time_work != NULL) {
-        for (int contender = 0; contender < trial->field->count; contender++) {
+        /* Open MPI comes last, since Bluejay's first calls may move the buffers into huge pages for all. */
+        for (int contender = trial->field->count - 1; contender >= 0; contender--) {
             trial->pure_ns[contender] = estimate_pure_ns(trial, contender);
         }
         trial->fixed_work = calibrate_work(trial, trial->pure_ns[0]);

@@ -102,7 +102,8 @@ final class BenchCommand implements Runnable {
                 blocking,
                 !blocking && !noJava,
                 !blocking && !noApp);
-        Benchmark benchmark = new Benchmark(cluster, serverOptions.resolve(), Mode.valueOf(mode.name()), agenda);
+        Benchmark benchmark =
+                new Benchmark(cluster, serverOptions.resolveFor(cluster), Mode.valueOf(mode.name()), agenda);
         outputs.write(benchmark.run(), System.out);
     }
 }

@@ -12,6 +12,7 @@ import dev.bluejay.cli.launch.Summary;
 import dev.bluejay.cli.units.ByteSize;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** Starts the ranks that measure, and collects what they find. */
 public final class Benchmark {
@@ -41,12 +42,9 @@ public final class Benchmark {
 
     public Report run() {
         try (progress) {
-            progress.show("Starting and warming up");
-            execute(nativeRanks());
-            if (agenda.javaClient()) {
-                progress.show("Starting and warming up the Java client");
-                noteJavaOffload(execute(javaRanks()));
-            }
+            // Each part has a run of its own, since Open MPI's best settings differ between them.
+            measure(sizesWhere(bytes -> bytes <= EAGER_BYTES), false, 1);
+            measure(sizesWhere(bytes -> bytes > EAGER_BYTES), agenda.application(), 2);
         }
         return new Report(
                 servers.provider(),
@@ -57,20 +55,35 @@ public final class Benchmark {
                 samples.rows());
     }
 
-    private Program nativeRanks() {
+    private List<Long> sizesWhere(Predicate<Long> condition) {
+        return agenda.blockSizes().stream().filter(condition).toList();
+    }
+
+    private void measure(List<Long> sizes, boolean application, int socketsPerPeer) {
+        if (!sizes.isEmpty() || application) {
+            progress.show("Starting and warming up");
+            execute(withBestSettings(nativeRanks(sizes, application), socketsPerPeer));
+        }
+        if (!sizes.isEmpty() && agenda.javaClient()) {
+            progress.show("Starting and warming up the Java client");
+            noteJavaOffload(sizes, execute(withBestSettings(javaRanks(sizes), socketsPerPeer)));
+        }
+    }
+
+    private Program nativeRanks(List<Long> sizes, boolean application) {
         List<String> command = new ArrayList<>(List.of(
                 Installation.helper("bluejay-bench").toString(),
                 "" + agenda.samples().orElse(0),
                 cluster.serverCores().toString()));
-        agenda.blockSizes().forEach(bytes -> command.add((agenda.blocking() ? "alltoall=" : "ialltoall=") + bytes));
-        if (agenda.application()) {
+        sizes.forEach(bytes -> command.add((agenda.blocking() ? "alltoall=" : "ialltoall=") + bytes));
+        if (application) {
             command.add("transpose");
         }
         return Program.find(command, "mpirun", true);
     }
 
     /** They take as many samples as the native ranks did. */
-    private Program javaRanks() {
+    private Program javaRanks(List<Long> sizes) {
         List<String> command = new ArrayList<>(List.of(
                 "java",
                 "-XX:+UseSerialGC",
@@ -78,7 +91,7 @@ public final class Benchmark {
                 "-cp",
                 Installation.jar("bluejay-cli").toString(),
                 JavaRank.class.getName()));
-        for (long bytes : agenda.blockSizes()) {
+        for (long bytes : sizes) {
             command.add("" + bytes);
             command.add("" + samples.count(Workload.ALLTOALL, bytes, Contender.OPEN_MPI));
         }
@@ -86,15 +99,15 @@ public final class Benchmark {
     }
 
     /** The Java client has no counter to read between calls, but it offloads all of a run's calls or none. */
-    private void noteJavaOffload(Summary summary) {
+    private void noteJavaOffload(List<Long> sizes, Summary summary) {
         long calls = Math.min(1, summary.offloaded());
-        for (long bytes : agenda.blockSizes()) {
+        for (long bytes : sizes) {
             samples.add(new Sample(Workload.ALLTOALL, bytes, Contender.BLUEJAY_JAVA, Metric.OFFLOADED_CALLS, calls));
         }
     }
 
     private Summary execute(Program ranks) {
-        Run.Outcome outcome = Run.execute(cluster, servers, mode, withBestSettings(ranks), this::onLine);
+        Run.Outcome outcome = Run.execute(cluster, servers, mode, ranks, this::onLine);
         if (outcome.status() != 0) {
             throw new LaunchException("the benchmark's run failed with status " + outcome.status());
         }
@@ -104,11 +117,10 @@ public final class Benchmark {
     /**
      * With Open MPI's defaults over TCP, the go-ahead for a large message waits behind the peer's own data, so that the two
      * directions take turns. So middling messages are sent unasked, as the servers' are, and larger ones get a second
-     * socket. That is left out where nothing needs it, since more sockets slow small messages.
+     * socket. Only they do, since more sockets slow small messages.
      */
-    private Program withBestSettings(Program ranks) {
-        boolean large = agenda.application() || agenda.blockSizes().stream().anyMatch(bytes -> bytes > EAGER_BYTES);
-        Program tuned = ranks.withDefault("OMPI_MCA_btl_tcp_links", large ? "2" : "1");
+    private static Program withBestSettings(Program ranks, int socketsPerPeer) {
+        Program tuned = ranks.withDefault("OMPI_MCA_btl_tcp_links", Integer.toString(socketsPerPeer));
         for (String limit : List.of("eager_limit", "rndv_eager_limit", "max_send_size")) {
             tuned = tuned.withDefault("OMPI_MCA_btl_tcp_" + limit, Integer.toString(EAGER_BYTES));
         }

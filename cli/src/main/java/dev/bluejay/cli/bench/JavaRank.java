@@ -70,8 +70,9 @@ public final class JavaRank {
     }
 
     private void measure(int samples) throws MPIException {
-        long baselinePureNs = estimatePureNs(OPEN_MPI_JAVA);
+        // Open MPI comes last, since the client's first calls may move the buffers into huge pages for both.
         long clientPureNs = estimatePureNs(BLUEJAY_JAVA);
+        long baselinePureNs = estimatePureNs(OPEN_MPI_JAVA);
         long steps = stepsTaking(baselinePureNs);
         int perTurn = Math.clamp(samples / MIN_ROUNDS, 1, MAX_SAMPLES_PER_TURN);
         for (int left = samples; left > 0; left -= perTurn) {
@@ -126,7 +127,7 @@ public final class JavaRank {
         for (int refinement = 0; refinement < MAX_REFINEMENTS; refinement++) {
             long tried = steps;
             double scale = (double) durationNs / estimateNs(() -> Timing.of(() -> work.doSteps(tried)));
-            steps = (long) Math.ceil(scale * tried);
+            steps = Math.max(Math.round(scale * tried), scale > 1 + CALIBRATION_TOLERANCE ? tried + 1 : 1);
             if (steps == tried || Math.abs(scale - 1) <= CALIBRATION_TOLERANCE) {
                 break;
             }

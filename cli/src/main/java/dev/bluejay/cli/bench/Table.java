@@ -40,7 +40,10 @@ final class Table {
             Column.time("overall", Figure.OVERALL_US, "post, do work that alone takes Open MPI's pure time, and wait"),
             Column.number("speed-up", Figure.SPEED_UP, "%.2f", "Open MPI's overall time over this one"),
             Column.time("posting", Figure.POSTING_US, "what a rank spends in the call, on buffers used before"),
-            Column.time("host CPU", Figure.HOST_CPU_US, "a rank's CPU time in the overall run, less the work's"));
+            Column.time(
+                    "host CPU",
+                    Figure.HOST_CPU_US,
+                    "a rank's CPU time in the overall run, less the work's; a progress thread counts, a server not"));
 
     private static final List<Column> TRANSPOSE_COLUMNS = List.of(
             Column.time("compute", Figure.WORK_US, "the work on all slabs, with no exchange"),

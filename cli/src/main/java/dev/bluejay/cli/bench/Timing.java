@@ -30,7 +30,15 @@ record Timing(long elapsedNs, long cpuNs) {
                     FunctionDescriptor.ofVoid(JAVA_INT, ADDRESS),
                     Linker.Option.critical(true));
 
+    private static final MethodHandle ALARM = Linker.nativeLinker()
+            .downcallHandle(
+                    Linker.nativeLinker().defaultLookup().findOrThrow("alarm"), FunctionDescriptor.ofVoid(JAVA_INT));
+
+    /** A rank that times nothing for this long has stalled, and SIGALRM ends it. */
+    private static final int DEADLINE_S = 1800;
+
     static Timing of(Action action) throws MPIException {
+        stayAlive();
         MPI.COMM_WORLD.barrier();
         long startCpuNs = processCpuNs();
         long startNs = System.nanoTime();
@@ -45,6 +53,14 @@ record Timing(long elapsedNs, long cpuNs) {
         long[] sum = {value};
         MPI.COMM_WORLD.allReduce(sum, sum.length, MPI.LONG, MPI.SUM);
         return sum[0] / MPI.COMM_WORLD.getSize();
+    }
+
+    private static void stayAlive() {
+        try {
+            ALARM.invokeExact(DEADLINE_S);
+        } catch (Throwable e) {
+            throw new LinkageError("cannot call alarm", e);
+        }
     }
 
     private static long processCpuNs() {
