@@ -80,6 +80,7 @@ static void expects_reuse_once_and_only_after_several_uses(void)
     for (int uses = 1; uses <= 8; uses++) {
         struct bj_pin *pin = bj_cache_pin(memory, page, READ, &error);
         const struct fake_region *fake = (struct fake_region *)pin->region;
+        bj_cache_count_use(pin);
         bj_cache_release(pin);
         CHECK(fake->reuse_hints == (uses >= 4));
     }

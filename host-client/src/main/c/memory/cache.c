@@ -188,8 +188,12 @@ void bj_cache_release(struct bj_pin *pin)
 {
     if (--pin->users == 0 && !pin->cached) {
         destroy(pin);
-    } else if (++pin->releases == USES_THAT_PROMISE_MORE) {
-        /* Here and not at a pin, so that posting stays quick. */
+    }
+}
+
+void bj_cache_count_use(struct bj_pin *pin)
+{
+    if (++pin->uses == USES_THAT_PROMISE_MORE) {
         bj_region_expect_reuse(cache.transport, pin->region);
     }
 }

@@ -21,7 +21,7 @@ struct bj_pin {
 
     /* The rest is the cache's own. */
     int users;
-    uint64_t releases;
+    uint64_t uses;
     bool cached;
     bool pooled;            /* the cache mapped this memory, and lends it to one user at a time */
     struct bj_watch *watch; /* on the program's memory, while it is cached */
@@ -49,6 +49,9 @@ struct bj_pin *bj_cache_borrow(size_t bytes, enum bj_access access, struct bj_er
 struct bj_pin *bj_cache_share(struct bj_pin *pin);
 
 void bj_cache_release(struct bj_pin *pin);
+
+/* Notes that a call has used the pin. That may be slow once, so it belongs at the call's end and not in its post. */
+void bj_cache_count_use(struct bj_pin *pin);
 
 /* Drops the registrations whose pages have been released. */
 void bj_cache_sweep(void);

@@ -245,7 +245,10 @@ bool bj_buffer_deliver(const struct bj_buffer *buffer, struct bj_fault *fault)
 void bj_buffer_free(struct bj_buffer *buffer)
 {
     if (buffer->pin != NULL) {
-        unpin(buffer->pin);
+        bj_lock();
+        bj_cache_count_use(buffer->pin);
+        bj_cache_release(buffer->pin);
+        bj_unlock();
     }
     if (buffer->retains_types) {
         release_types(&buffer->layout);

@@ -65,6 +65,9 @@ bool bj_offload_try_alltoall(const struct bj_call *call, int *status)
     enum bj_audience audience = request->audience;
     /* Bad arguments are not left for Open MPI to refuse: built without its checks, it would start the call alone. */
     int refusal = request->error_code;
+    if (refusal != MPI_SUCCESS) {
+        bj_error_say_if_fatal(call->comm, &request->fault);
+    }
     bj_group_post(group, request);
     *status = audience == BJ_AUDIENCE_CALLER ? await(request, call->comm) : refusal;
     bj_group_free_deferred();

@@ -15,7 +15,7 @@ final class Pacer {
     /** Long enough to stay awake between the calls of a busy program, whose posts then need not wake anyone. */
     private static final long IDLE_SPIN_NS = MILLISECONDS.toNanos(20);
 
-    private static final long IDLE_NAP_NS = MILLISECONDS.toNanos(20);
+    private static final long IDLE_NAP_NS = MILLISECONDS.toNanos(50);
 
     /** A verdict that takes longer than this waits for a slow rank, and may do so for hours. */
     private static final long VERDICT_SPIN_NS = MILLISECONDS.toNanos(50);

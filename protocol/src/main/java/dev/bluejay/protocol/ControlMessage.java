@@ -6,8 +6,6 @@ import org.jspecify.annotations.Nullable;
 public sealed interface ControlMessage {
     sealed interface ToCoordinator extends ControlMessage {}
 
-    sealed interface FromCoordinator extends ControlMessage {}
-
     /** Names the same alltoall on every server: the group's {@code sequence}-th. */
     record JobId(long group, long sequence) {}
 
@@ -38,12 +36,12 @@ public sealed interface ControlMessage {
 
     /** The job is sure to finish: run it after those with lower numbers, by the plan with these parameters. */
     record Ticket(JobId job, long number, boolean even, long largestBytes, int sliceBytes, int windowPeers)
-            implements FromCoordinator {}
+            implements ControlMessage {}
 
-    record Rejection(JobId job, Fault fault) implements FromCoordinator {}
+    record Rejection(JobId job, Fault fault) implements ControlMessage {}
 
     /** One of the run's {@code ranks} has gone. Its groups' jobs fail, except those whose tickets came before. */
-    record Departure(int rank, int ranks, String cause) implements FromCoordinator {
+    record Departure(int rank, int ranks, String cause) implements ControlMessage {
         public Departure {
             cause = Fault.oneLine(cause);
         }
@@ -54,5 +52,5 @@ public sealed interface ControlMessage {
     }
 
     /** No more tickets will come: end the sessions, take the turns that other servers count on, and exit. */
-    record Stop() implements FromCoordinator {}
+    record Stop() implements ControlMessage {}
 }

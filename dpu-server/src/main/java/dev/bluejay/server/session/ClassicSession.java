@@ -53,7 +53,10 @@ final class ClassicSession extends Session {
     @Override
     void sendFailure(int cookie, Fault fault) {
         LOG.warn("request {} of rank {} has failed: {}", Integer.toUnsignedString(cookie), rank(), fault.cause());
-        outbox.postImmediate(-cookie);
+        // Cookie 0 is its own negation, which would read as success.
+        if (-cookie != cookie) {
+            outbox.postImmediate(-cookie);
+        }
         outbox.postImmediate(NO_COOKIE);
     }
 
