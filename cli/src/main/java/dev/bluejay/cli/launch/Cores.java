@@ -9,13 +9,24 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Some of this machine's cores, by number. */
 public record Cores(List<Integer> numbers) {
     private static final String STATUS_KEY = "Cpus_allowed_list:";
 
+    /** Read on first use and not at class load, where a failure would lose its one-line message. */
+    private static @Nullable Cores allowed;
+
     /** Those that this process may run on, the threads of one physical core together so that halving keeps them so. */
-    static Cores allowed() {
+    static synchronized Cores allowed() {
+        if (allowed == null) {
+            allowed = readAllowed();
+        }
+        return allowed;
+    }
+
+    private static Cores readAllowed() {
         try (Stream<String> lines = Files.lines(Path.of("/proc/self/status"))) {
             String line = lines.filter(each -> each.startsWith(STATUS_KEY))
                     .findFirst()
