@@ -95,6 +95,7 @@ static int connect_to_server(struct world world, const struct bj_settings *setti
         .rank = world.rank,
         .ranks = world.ranks,
         .timeout_ms = settings->connect_timeout_ms,
+        .peer_timeout_ms = settings->peer_timeout_ms,
         .listener = &bj_request_listener,
     };
     bj_request_start();

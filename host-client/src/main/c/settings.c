@@ -11,11 +11,12 @@
 #define SCRIPTS_PREFIX "BLUEJAY_GUEST_"
 #define NAME_BYTES 64
 #define LONGEST_TIMEOUT_SECONDS 86400
+#define SECONDS "a whole number of seconds from 1 to 86400"
 #define SIZES "a number of bytes, or a size such as 64K, 64KiB, 1M or 2G"
 
 struct variable {
     const char *name;
-    bool (*parse)(const char *value, struct bj_settings *settings); /* NULL for one that the scripts read */
+    bool (*parse)(const char *value, struct bj_settings *settings); /* NULL for one that is read elsewhere */
     const char *valid_values;
 };
 
@@ -59,15 +60,25 @@ static bool parse_mode(const char *value, struct bj_settings *settings)
     return false;
 }
 
-static bool parse_timeout(const char *value, struct bj_settings *settings)
+static bool parse_timeout(const char *value, int *timeout_ms)
 {
     char *rest = NULL;
     long seconds = strtol(value, &rest, 10);
     if (*rest != '\0' || seconds < 1 || seconds > LONGEST_TIMEOUT_SECONDS) {
         return false;
     }
-    settings->connect_timeout_ms = (int)seconds * 1000;
+    *timeout_ms = (int)seconds * 1000;
     return true;
+}
+
+static bool parse_connect_timeout(const char *value, struct bj_settings *settings)
+{
+    return parse_timeout(value, &settings->connect_timeout_ms);
+}
+
+static bool parse_peer_timeout(const char *value, struct bj_settings *settings)
+{
+    return parse_timeout(value, &settings->peer_timeout_ms);
 }
 
 static bool parse_servers(const char *value, struct bj_settings *settings)
@@ -102,10 +113,12 @@ static const struct variable variables[] = {
     {"BLUEJAY_MODE", parse_mode, "auto, always or off"},
     {"BLUEJAY_THRESHOLD", parse_threshold, SIZES},
     {"BLUEJAY_CACHE", parse_cache, SIZES},
-    {"BLUEJAY_CONNECT_TIMEOUT", parse_timeout, "a whole number of seconds from 1 to 86400"},
+    {"BLUEJAY_CONNECT_TIMEOUT", parse_connect_timeout, SECONDS},
+    {"BLUEJAY_PEER_TIMEOUT", parse_peer_timeout, SECONDS},
     {"BLUEJAY_SERVERS", parse_servers, "addresses such as rdmacm://10.0.0.1:7471 or local://NAME, with commas between"},
     {"BLUEJAY_SECRET", parse_secret, NULL},
     {"BLUEJAY_TALLY", parse_tally, NULL},
+    {"BLUEJAY_MAX_REGION_MIB", NULL, NULL},
     {"BLUEJAY_JAVA", NULL, NULL},
     {NULL, NULL, NULL},
 };
@@ -193,6 +206,7 @@ void bj_settings_read(struct bj_settings *settings, char *const *environment)
         .policy = {.mode = BJ_MODE_AUTO, .threshold_bytes = BJ_THRESHOLD_BY_SHAPE},
         .cache_bytes = UINT64_C(1) << 30,
         .connect_timeout_ms = 30 * 1000,
+        .peer_timeout_ms = 30 * 1000,
         .secret = "",
     };
     for (char *const *next = environment; next != NULL && *next != NULL; next++) {

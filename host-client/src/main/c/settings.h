@@ -10,6 +10,7 @@ struct bj_settings {
     struct bj_policy policy;
     uint64_t cache_bytes;
     int connect_timeout_ms;
+    int peer_timeout_ms;
     const char *servers; /* or NULL */
     const char *secret;
     const char *tally_folder; /* or NULL */

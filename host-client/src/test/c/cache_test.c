@@ -14,6 +14,7 @@
 
 struct fake_region {
     struct bj_region region;
+    uint64_t key;
     size_t bytes;
     int reuse_hints;
 };
@@ -34,7 +35,7 @@ int bj_region_register(struct bj_transport *transport, void *address, size_t byt
         return -ENOMEM;
     }
     struct fake_region *fake = bj_allocate(1, sizeof *fake);
-    *fake = (struct fake_region){{++last_key}, bytes, 0};
+    *fake = (struct fake_region){{.keys = &fake->key}, ++last_key, bytes, 0};
     locked_bytes += bytes;
     *region = &fake->region;
     return 0;
@@ -64,7 +65,7 @@ static void reopen(size_t limit_bytes, bool sees_releases)
 static uint64_t key_after_use(struct bj_pin *pin)
 {
     CHECK(pin != NULL);
-    uint64_t key = pin->region->key;
+    uint64_t key = pin->region->keys[0];
     bj_cache_release(pin);
     return key;
 }
@@ -172,7 +173,7 @@ static void lends_pooled_memory_to_one_user_at_a_time(void)
     struct bj_pin *busy = bj_cache_borrow(5 * page, WRITE, &error);
     memset((void *)busy->address, 1, 5 * page);
     uint64_t idle = key_after_use(bj_cache_borrow(5 * page, WRITE, &error));
-    CHECK(idle != busy->region->key && key_after_use(bj_cache_borrow(4 * page, WRITE, &error)) == idle);
+    CHECK(idle != busy->region->keys[0] && key_after_use(bj_cache_borrow(4 * page, WRITE, &error)) == idle);
     CHECK(key_after_use(bj_cache_borrow(1, WRITE, &error)) != idle);
     CHECK(key_after_use(bj_cache_borrow(5 * page, READ, &error)) != idle);
     bj_cache_release(busy);

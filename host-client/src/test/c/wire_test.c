@@ -47,10 +47,12 @@ static bool sent_exactly(const char *name)
     return same;
 }
 
+static struct bj_further_lanes lanes;
+
 static struct bj_reply decode(struct piece piece)
 {
     struct bj_reply reply;
-    bj_wire_decode(piece.data, piece.bytes, &reply);
+    bj_wire_decode(piece.data, piece.bytes, &reply, &lanes);
     return reply;
 }
 
@@ -58,6 +60,8 @@ static void encodes_the_golden_session_messages(void)
 {
     bj_wire_hello(record, "sesame", 3, 8);
     CHECK(sent_exactly("hello"));
+    bj_wire_join(record, "sesame", 3, 1);
+    CHECK(sent_exactly("join"));
     bj_wire_open_group(record, GROUP, 3, (uint32_t[]){3, 0, 200}, (uint32_t[]){1, 0, 7});
     CHECK(sent_exactly("open-group"));
     bj_wire_close_group(record, 9);
@@ -69,15 +73,24 @@ static void encodes_the_golden_session_messages(void)
 static void encodes_the_golden_requests(void)
 {
     uint64_t block = UINT64_C(1) << 32;
-    struct bj_wire_buffer send = {.address = 0x7f0000001000, .length = 3 * block, .key = 0x1234, .count = block};
-    struct bj_wire_buffer receive = {.address = 0x7f0400001000, .length = 3 * block, .key = 0x5678, .count = block};
+    struct bj_wire_buffer send = {
+        .address = 0x7f0000001000, .length = 3 * block, .key_count = 1, .keys = (uint64_t[]){0x1234}, .count = block};
+    struct bj_wire_buffer receive = {
+        .address = 0x7f0400001000, .length = 3 * block, .key_count = 1, .keys = (uint64_t[]){0x5678}, .count = block};
     bj_wire_request(record, 0x12345678, GROUP, &send, &receive);
     CHECK(sent_exactly("request"));
 
-    send = (struct bj_wire_buffer){4096, 1000, 1, 0, 3, (uint64_t[]){0, 300, 5}, (uint64_t[]){0, 700, 0}};
-    receive = (struct bj_wire_buffer){8192, 12, 2, 0, 3, (uint64_t[]){4, 4, 4}, (uint64_t[]){8, 4, 0}};
+    send = (struct bj_wire_buffer){
+        4096, 1000, 0, 3, (uint64_t[]){0, 300, 5}, (uint64_t[]){0, 700, 0}, 1, (uint64_t[]){1}, 0};
+    receive =
+        (struct bj_wire_buffer){8192, 12, 0, 3, (uint64_t[]){4, 4, 4}, (uint64_t[]){8, 4, 0}, 1, (uint64_t[]){2}, 0};
     bj_wire_request(record, 2, 9, &send, &receive);
     CHECK(sent_exactly("uneven-request"));
+
+    send = (struct bj_wire_buffer){8191, 2, 1, .key_count = 4, .keys = (uint64_t[]){1, 2, 3, 4}, .piece_bytes = 4096};
+    receive = (struct bj_wire_buffer){16384, 2, 1, .key_count = 2, .keys = (uint64_t[]){5, 6}};
+    bj_wire_request(record, 1, 0, &send, &receive);
+    CHECK(sent_exactly("pieced-request"));
 
     bj_wire_bad_request(record, 3, 9, &(struct bj_fault){BJ_FAULT_NO_MEMORY, "cannot pin"});
     CHECK(sent_exactly("bad-request"));
@@ -87,6 +100,8 @@ static void decodes_the_golden_replies(void)
 {
     struct bj_reply reply = decode(golden("welcome"));
     CHECK(reply.kind == BJ_REPLY_WELCOME && reply.version == 1 && reply.server == 2);
+    CHECK(decode(golden("welcome-with-lanes")).kind == BJ_REPLY_WELCOME && lanes.count == 2);
+    CHECK(strcmp(lanes.endpoints[0], "a:1") == 0 && strcmp(lanes.endpoints[1], "b:2") == 0);
     reply = decode(golden("failure"));
     CHECK(reply.kind == BJ_REPLY_FAILURE && reply.cookie == 3 && reply.fault.kind == BJ_FAULT_PEER_LOST);
     CHECK(strcmp(reply.fault.cause, "rank 1 was lost") == 0);

@@ -1,4 +1,7 @@
-/* What a provider gives transport.c, which keeps the lists of lanes and regions, retries, polls and sleeps. */
+/*
+ * What a provider gives the common code, which keeps the lists of rails, lanes and regions, retries, polls and sleeps.
+ * A provider deals with one rail at a time: one device, and all that belongs to it.
+ */
 #ifndef BJ_PROVIDER_H
 #define BJ_PROVIDER_H
 
@@ -6,24 +9,40 @@
 
 #include <stdbool.h>
 #include <sys/queue.h>
+#include <time.h>
 
 /* The most transfers that a provider is offered in one post. */
 #define BJ_POST_TRANSFERS 1024
 
+#define BJ_NAME_BYTES 64
 #define BJ_NS_PER_MS INT64_C(1000000)
-
-/* A provider's transport, lane and registration each begin with the matching struct below. */
+#define BJ_NS_PER_SECOND (1000 * BJ_NS_PER_MS)
+#define BJ_LONGEST_WAIT_NS (100 * BJ_NS_PER_MS)
 
 struct bj_transport {
     const struct bj_provider *provider;
+    char name[BJ_NAME_BYTES];
+    const char *variant; /* what follows the + in the name, or "" */
+    int64_t peer_timeout_ns;
+    struct bj_rail *rails[BJ_RAILS];
+    int rail_count;
+    bool in_use; /* it has listened or connected */
     TAILQ_HEAD(, bj_lane) lanes;
-    LIST_HEAD(, bj_registration) registrations;
-    int epoll_fd;           /* bj_transport_wait sleeps on it; the provider adds its descriptors */
+    LIST_HEAD(, bj_whole_region) regions;
     int64_t control_due_ns; /* when poll_control runs next */
 };
 
-struct bj_lane {
+/* A provider's rail, lane and registration each begin with the matching struct below. */
+
+struct bj_rail {
     struct bj_transport *transport;
+    int number;
+    int epoll_fd;          /* bj_transport_wait sleeps on it; the provider adds its descriptors */
+    uint64_t region_bytes; /* the most that one registration holds; the provider lowers it to its device's limit */
+};
+
+struct bj_lane {
+    struct bj_rail *rail;
     TAILQ_ENTRY(bj_lane) link;
     bool accepted;  /* the peer opened it, so this end may post transfers */
     bool announced; /* the caller knows of it */
@@ -34,27 +53,27 @@ struct bj_lane {
 };
 
 struct bj_registration {
-    struct bj_region region;
-    LIST_ENTRY(bj_registration) link;
+    uint64_t key;
 };
 
 struct bj_provider {
     const char *name;
-    size_t transport_bytes; /* transport.c allocates and zeroes this much, and fills in the head */
+    bool has_variants; /* it is opened as NAME+VARIANT */
+    size_t rail_bytes; /* the common code allocates and zeroes this much, and fills in the head */
 
-    int (*open)(struct bj_transport *transport, struct bj_error *error);
-    void (*close)(struct bj_transport *transport);
-    int (*listen)(struct bj_transport *transport, const char *endpoint, char bound[BJ_TEXT_BYTES],
-                  struct bj_error *error);
-    /* One attempt. Returns -ECONNREFUSED or -ETIMEDOUT if another may succeed. transport.c adopts the lane. */
-    int (*connect)(struct bj_transport *transport, const char *endpoint, int64_t deadline_ns, struct bj_lane **lane,
+    int (*open)(struct bj_rail *rail, struct bj_error *error);
+    void (*close)(struct bj_rail *rail);
+    /* These two choose the rail's device, or return -EXDEV if it has one and the endpoint needs another. */
+    int (*listen)(struct bj_rail *rail, const char *endpoint, char bound[BJ_TEXT_BYTES], struct bj_error *error);
+    /* One attempt. Returns -ECONNREFUSED or -ETIMEDOUT if another may succeed. The caller adopts the lane. */
+    int (*connect)(struct bj_rail *rail, const char *endpoint, int64_t deadline_ns, struct bj_lane **lane,
                    struct bj_error *error);
 
     /*
      * Handles all that needs a system call to notice: new peers, hang-ups and wake-ups. It runs after every wait, and
-     * otherwise about once a millisecond.
+     * otherwise about once a millisecond. No wait is longer than BJ_LONGEST_WAIT_NS, so timers can run here too.
      */
-    void (*poll_control)(struct bj_transport *transport);
+    void (*poll_control)(struct bj_rail *rail);
     /*
      * Stores messages, immediates and completions. It runs at most once in a poll, so it may reuse the buffers that it
      * gave out the last time. A broken lane is polled until this returns 0.
@@ -63,16 +82,16 @@ struct bj_provider {
     /* Asks that the lane's next event make epoll_fd ready. Returns false if there is one already. */
     bool (*arm_lane)(struct bj_lane *lane);
 
-    int (*register_region)(struct bj_transport *transport, void *address, size_t bytes, enum bj_access access,
+    int (*register_region)(struct bj_rail *rail, void *address, size_t bytes, enum bj_access access,
                            struct bj_registration **registration, struct bj_error *error);
     void (*expect_reuse)(struct bj_registration *registration); /* optional */
-    void (*deregister_region)(struct bj_transport *transport, struct bj_registration *registration);
+    void (*deregister_region)(struct bj_rail *rail, struct bj_registration *registration);
 
-    /* As in transport.h, but never called on a broken lane. */
+    /* As in transport.h, but never called on a broken lane. The transfers of a post share one key. */
     int (*send)(struct bj_lane *lane, const void *message, uint32_t bytes);
     int (*notify)(struct bj_lane *lane, uint32_t immediate);
-    int (*post)(struct bj_lane *lane, enum bj_direction direction, const struct bj_region *local, uint64_t remote_key,
-                const struct bj_transfer *transfers, int count);
+    int (*post)(struct bj_lane *lane, enum bj_direction direction, const struct bj_registration *local,
+                uint64_t remote_key, const struct bj_transfer *transfers, int count);
     void (*close_lane)(struct bj_lane *lane);
 };
 
@@ -83,7 +102,7 @@ extern const struct bj_provider bj_rdmacm_provider;
 bool bj_rdmacm_available(struct bj_error *reason);
 
 /* Hands over a lane that a peer has opened; the next poll announces it. */
-void bj_transport_accept(struct bj_transport *transport, struct bj_lane *lane);
+void bj_rail_accept(struct bj_rail *rail, struct bj_lane *lane);
 
 /* Marks the lane broken. The first cause is the one reported. */
 void bj_lane_break(struct bj_lane *lane, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -92,5 +111,7 @@ void bj_lane_break(struct bj_lane *lane, const char *format, ...) __attribute__(
 int bj_fail(struct bj_error *error, int code, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
 int64_t bj_now_ns(void);
+
+struct timespec bj_to_timespec(int64_t ns);
 
 #endif

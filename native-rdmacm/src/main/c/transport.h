@@ -2,6 +2,8 @@
  * The transport between a host rank and its server: reliable lanes that carry small messages both ways, and on which
  * the side that listens reads and writes the registered memory of the side that connects.
  *
+ * A transport has one rail for each device that it listens or connects on, numbered in the order of first use.
+ *
  * One thread at a time may use a transport. Only bj_transport_connect and bj_transport_wait sleep. Calls that fail
  * return a negative errno, and those that take a struct bj_error fill it with a sentence for the user.
  */
@@ -12,11 +14,12 @@
 #include <stdint.h>
 
 /* Raised whenever a declaration here changes. Java checks it at load. */
-#define BJ_ABI_VERSION 2
+#define BJ_ABI_VERSION 3
 
 #define BJ_MESSAGE_BYTES 4096
 #define BJ_TRANSFER_BYTES (1ULL << 30)
 #define BJ_TEXT_BYTES 512
+#define BJ_RAILS 8
 
 struct bj_transport;
 struct bj_lane;
@@ -31,9 +34,12 @@ enum bj_access {
     BJ_ACCESS_REMOTE_WRITE = 2, /* does not allow remote reads */
 };
 
-/* The public head of a provider's registration. */
+/* Registered memory. Each rail has a key of its own for it, or for each piece if a device cannot hold it whole. */
 struct bj_region {
-    uint64_t key;
+    uint64_t piece_bytes; /* 0 if it is whole; or else a power of two, at whose multiples in memory the pieces meet */
+    uint64_t pieces;
+    uint64_t rails;
+    uint64_t *keys; /* by piece, then by rail */
 };
 
 enum bj_direction {
@@ -44,7 +50,9 @@ enum bj_direction {
 struct bj_transfer {
     uint64_t local_address;
     uint64_t remote_address;
-    uint64_t bytes; /* 1 to BJ_TRANSFER_BYTES; the provider cuts it to its device's limit */
+    uint64_t
+        bytes; /* 1 to BJ_TRANSFER_BYTES, within one piece at each end; the provider cuts it to its device's limit */
+    uint64_t remote_key;
 };
 
 enum bj_event_kind {
@@ -71,14 +79,20 @@ uint32_t bj_abi_version(void);
  */
 const char *bj_transport_suggest(struct bj_error *reason);
 
-int bj_transport_open(const char *provider, struct bj_transport **transport, struct bj_error *error);
+/*
+ * Opens "local", "rdmacm" or "ofi+NAME", where NAME is a provider of libfabric. A lane is lost once its peer's machine
+ * has been out of reach for peer_timeout_ms, even if it is quiet. A peer that is merely slow or stopped is not.
+ */
+int bj_transport_open(const char *provider, int peer_timeout_ms, struct bj_transport **transport,
+                      struct bj_error *error);
 
 /* Closes the lanes and regions that are left, too. */
 void bj_transport_close(struct bj_transport *transport);
 
 /*
  * Listens at `endpoint` and writes what hosts must connect to into `bound`. An endpoint is a name on "local", and
- * HOST:PORT or [IPV6]:PORT on "rdmacm". The provider chooses whatever is left out: "", "HOST" and ":PORT" all work.
+ * HOST:PORT or [IPV6]:PORT elsewhere. The provider chooses whatever is left out: "", "HOST" and ":PORT" all work.
+ * Where endpoints are addresses, a transport may listen at several.
  */
 int bj_transport_listen(struct bj_transport *transport, const char *endpoint, char bound[BJ_TEXT_BYTES],
                         struct bj_error *error);
@@ -93,9 +107,15 @@ int bj_transport_poll(struct bj_transport *transport, struct bj_event *events, i
 /* Sleeps until a poll may find something or a refused send may succeed, and at most for timeout_ns. */
 void bj_transport_wait(struct bj_transport *transport, int64_t timeout_ns);
 
-/* Registers at least one byte. The transport must have listened or connected, since that chooses its device. */
+/*
+ * Registers at least one byte on every rail. So listen and connect first: a later rail cannot reach the region. Returns
+ * -ENOMEM if less memory might fit.
+ */
 int bj_region_register(struct bj_transport *transport, void *address, size_t bytes, enum bj_access access,
                        struct bj_region **region, struct bj_error *error);
+
+/* Returns the keys of the pieces that hold part of a range within the region, and how many those are. */
+uint64_t *bj_region_keys(const struct bj_region *region, uint64_t address, uint64_t bytes, size_t *count);
 
 /*
  * Says that the region will serve many more transfers, so that slow work which speeds them up is worth doing now. It
@@ -105,6 +125,9 @@ void bj_region_expect_reuse(struct bj_transport *transport, struct bj_region *re
 
 /* Once this returns, no peer touches the memory through this region. */
 void bj_region_deregister(struct bj_transport *transport, struct bj_region *region);
+
+/* Which of a region's keys the peer must use on this lane. */
+int bj_lane_rail(const struct bj_lane *lane);
 
 /*
  * Sending and notifying return 0, or -EAGAIN while the peer has no receive posted. So a peer that does not poll never
@@ -121,7 +144,7 @@ int bj_lane_notify(struct bj_lane *lane, uint32_t immediate);
  * Starts as many of the transfers as there is room for, on a lane that was accepted, and returns how many. Unless
  * that is 0, one BJ_EVENT_COMPLETED follows for all of them. A wrong key, range or access loses the lane at both ends.
  */
-int bj_lane_post(struct bj_lane *lane, enum bj_direction direction, const struct bj_region *local, uint64_t remote_key,
+int bj_lane_post(struct bj_lane *lane, enum bj_direction direction, const struct bj_region *local,
                  const struct bj_transfer *transfers, int count);
 
 /*

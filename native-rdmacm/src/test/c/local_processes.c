@@ -76,7 +76,7 @@ static struct bj_event next_event(struct end *end)
 static struct end open_server(void)
 {
     struct end server = {0};
-    CHECK(bj_transport_open("local", &server.transport, &error) == 0);
+    CHECK(bj_transport_open("local", DEADLINE_SECONDS * 1000, &server.transport, &error) == 0);
     CHECK(bj_transport_listen(server.transport, "", endpoint, &error) == 0);
     CHECK(bj_region_register(server.transport, buffer, sizeof buffer, BJ_ACCESS_LOCAL, &server.region, &error) == 0);
     memset(buffer, INK, sizeof buffer);
@@ -87,7 +87,7 @@ static struct end open_host(void)
 {
     struct end host = {0};
     memset(buffer, 0, sizeof buffer);
-    CHECK(bj_transport_open("local", &host.transport, &error) == 0);
+    CHECK(bj_transport_open("local", DEADLINE_SECONDS * 1000, &host.transport, &error) == 0);
     CHECK(bj_transport_connect(host.transport, endpoint, DEADLINE_SECONDS * 1000, &host.lane, &error) == 0);
     CHECK(bj_region_register(host.transport, buffer, sizeof buffer, BJ_ACCESS_REMOTE_WRITE, &host.region, &error) == 0);
     return host;
@@ -95,7 +95,7 @@ static struct end open_host(void)
 
 static void send_offer(struct end *host)
 {
-    struct offer offer = {.address = (uintptr_t)buffer, .key = host->region->key};
+    struct offer offer = {.address = (uintptr_t)buffer, .key = host->region->keys[0]};
     CHECK(bj_lane_send(host->lane, &offer, sizeof offer) == 0);
 }
 
@@ -112,8 +112,8 @@ static struct offer accept_offer(struct end *server)
 /* Writes the host's whole buffer, and returns whether that completed. */
 static bool write_host(struct end *server, struct offer offer)
 {
-    struct bj_transfer transfer = {(uintptr_t)buffer, offer.address, sizeof buffer};
-    CHECK(bj_lane_post(server->lane, BJ_WRITE, server->region, offer.key, &transfer, 1) >= 0);
+    struct bj_transfer transfer = {(uintptr_t)buffer, offer.address, sizeof buffer, offer.key};
+    CHECK(bj_lane_post(server->lane, BJ_WRITE, server->region, &transfer, 1) >= 0);
     return next_event(server).kind == BJ_EVENT_COMPLETED;
 }
 

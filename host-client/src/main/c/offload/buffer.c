@@ -161,7 +161,9 @@ static bool prepare(struct bj_buffer *buffer, enum bj_access access, const char 
         if (!find_memory(buffer, &survey, access, &error)) {
             return bj_fault_set(fault, BJ_FAULT_NO_MEMORY, "the %s buffer cannot be pinned: %s", name, error.text);
         }
-        buffer->wire.key = buffer->pin->region->key;
+        struct bj_wire_buffer *wire = &buffer->wire;
+        wire->keys = bj_region_keys(buffer->pin->region, wire->address, wire->length, &wire->key_count);
+        wire->piece_bytes = buffer->pin->region->piece_bytes;
     }
     describe_blocks(buffer);
     return true;

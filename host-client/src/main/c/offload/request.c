@@ -75,13 +75,13 @@ static void end(struct bj_request *request, const struct bj_fault *fault)
     }
 }
 
-static bool on_outcome(uint32_t cookie, const struct bj_fault *fault)
+static bool on_outcome(uint32_t cookie, const struct bj_fault *fault, int lanes)
 {
     struct bj_request *request = TAILQ_FIRST(&sent[cookie % BUCKETS]);
     while (request != NULL && request->cookie != cookie) {
         request = TAILQ_NEXT(request, link);
     }
-    if (request != NULL) {
+    if (request != NULL && ++request->notices == lanes) {
         end(request, fault);
     }
     return request != NULL;

@@ -21,6 +21,7 @@ struct bj_request {
     enum bj_audience audience;
     MPI_Request handle;
     uint32_t cookie;
+    int notices; /* how many lanes have brought its outcome */
     struct bj_buffer send;
     struct bj_buffer receive;
     atomic_bool finished;

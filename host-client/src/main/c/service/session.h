@@ -6,10 +6,13 @@
 
 /* Called while polling or sending, so neither may send. */
 struct bj_session_listener {
-    /* `fault` is NULL on success. Returns false if no request has this cookie. */
-    bool (*on_outcome)(uint32_t cookie, const struct bj_fault *fault);
+    /*
+     * Each of the lanes brings a request's outcome behind its own data, so only the last copy ends the request. `fault`
+     * is NULL on success. Returns false if no request has this cookie.
+     */
+    bool (*on_outcome)(uint32_t cookie, const struct bj_fault *fault, int lanes);
 
-    /* The lane is closed by now, so nothing touches the buffers of the requests that are left. */
+    /* The lanes are closed by now, so nothing touches the buffers of the requests that are left. */
     void (*on_loss)(const struct bj_fault *fault);
 };
 
@@ -18,7 +21,8 @@ struct bj_session_options {
     const char *secret;
     int rank;
     int ranks;
-    int timeout_ms;
+    int timeout_ms; /* for each lane to connect, and to be welcomed */
+    int peer_timeout_ms;
     const struct bj_session_listener *listener;
 };
 

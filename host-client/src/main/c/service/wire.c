@@ -3,6 +3,7 @@
 #include "base.h"
 #include "host.pb-c.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* Leaves room for the tags and lengths around it. */
@@ -60,6 +61,17 @@ void bj_wire_hello(bj_wire_sink *sink, const char *secret, uint32_t rank, uint32
     emit(sink, &message);
 }
 
+void bj_wire_join(bj_wire_sink *sink, const char *secret, uint32_t rank, uint32_t rail)
+{
+    Bluejay__Join join = BLUEJAY__JOIN__INIT;
+    join.secret = (char *)secret;
+    join.rank = rank;
+    join.rail = rail;
+    Bluejay__HostMessage message = message_of(BLUEJAY__HOST_MESSAGE__BODY_JOIN);
+    message.join = &join;
+    emit(sink, &message);
+}
+
 void bj_wire_open_group(bj_wire_sink *sink, uint64_t group, size_t members, const uint32_t *ranks,
                         const uint32_t *servers)
 {
@@ -79,7 +91,12 @@ static Bluejay__Buffer buffer_of(const struct bj_wire_buffer *side)
     Bluejay__Buffer buffer = BLUEJAY__BUFFER__INIT;
     buffer.address = side->address;
     buffer.length = side->length;
-    buffer.key = side->key;
+    if (side->key_count > 0) {
+        buffer.key = side->keys[0];
+        buffer.n_more_keys = side->key_count - 1;
+        buffer.more_keys = side->keys + 1;
+    }
+    buffer.piece_bytes = side->piece_bytes;
     buffer.datatype = BLUEJAY__DATATYPE__DATATYPE_BYTE;
     buffer.count = side->count;
     buffer.n_counts = side->table_length;
@@ -106,8 +123,9 @@ void bj_wire_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, const 
     request.send = &buffers[0];
     request.receive = &buffers[1];
     Bluejay__HostMessage message = message_with(&request, cookie, group);
-    if (send->table_length == 0 && receive->table_length == 0) {
-        emit_whole(sink, &message); /* a dozen numbers always fit, and measuring them costs as much as encoding */
+    if (send->table_length + receive->table_length == 0 &&
+        send->key_count + receive->key_count <= (size_t)2 * BJ_RAILS) {
+        emit_whole(sink, &message); /* so few numbers always fit, and measuring them costs as much as encoding */
     } else {
         emit(sink, &message);
     }
@@ -148,17 +166,28 @@ static enum bj_fault_kind kind_of(const Bluejay__Fault *fault)
     return kind > BJ_FAULT_NONE && kind < BJ_FAULT_KINDS ? (enum bj_fault_kind)kind : BJ_FAULT_PEER_LOST;
 }
 
-void bj_wire_decode(const void *message, size_t bytes, struct bj_reply *reply)
+static void copy_lanes(const Bluejay__Welcome *welcome, struct bj_further_lanes *lanes)
+{
+    lanes->count = welcome->n_further_lanes;
+    for (size_t i = 0; i < lanes->count; i++) {
+        snprintf(lanes->endpoints[i], sizeof lanes->endpoints[i], "%s", welcome->further_lanes[i]);
+    }
+}
+
+void bj_wire_decode(const void *message, size_t bytes, struct bj_reply *reply, struct bj_further_lanes *lanes)
 {
     *reply = (struct bj_reply){.kind = BJ_REPLY_GARBAGE};
     Bluejay__ServerMessage *decoded = bluejay__server_message__unpack(NULL, bytes, message);
     if (decoded == NULL) {
         return;
     }
-    if (decoded->body_case == BLUEJAY__SERVER_MESSAGE__BODY_WELCOME) {
+    if (decoded->body_case == BLUEJAY__SERVER_MESSAGE__BODY_WELCOME && decoded->welcome->n_further_lanes < BJ_LANES) {
         reply->kind = BJ_REPLY_WELCOME;
         reply->version = decoded->welcome->version;
         reply->server = decoded->welcome->server;
+        if (lanes != NULL) {
+            copy_lanes(decoded->welcome, lanes);
+        }
     } else if (decoded->body_case == BLUEJAY__SERVER_MESSAGE__BODY_FAILURE && decoded->failure->fault != NULL) {
         reply->kind = BJ_REPLY_FAILURE;
         reply->cookie = decoded->failure->cookie;

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #define BJ_PROTOCOL_VERSION 1
+#define BJ_LANES 16
 
 /* Takes each piece of an encoded message, in order. A piece fits a lane. */
 typedef void bj_wire_sink(const uint8_t *piece, size_t bytes);
@@ -16,14 +17,17 @@ typedef void bj_wire_sink(const uint8_t *piece, size_t bytes);
 struct bj_wire_buffer {
     uint64_t address;
     uint64_t length;
-    uint64_t key;
     uint64_t count;          /* of each block, if there are no tables */
     size_t table_length;     /* 0, or the number of members */
     uint64_t *counts;        /* of each member's block */
     uint64_t *displacements; /* from `address` */
+    size_t key_count;        /* 0 for a buffer with no bytes */
+    uint64_t *keys;          /* as in struct bj_region, but only those of the buffer's own pieces */
+    uint64_t piece_bytes;
 };
 
 void bj_wire_hello(bj_wire_sink *sink, const char *secret, uint32_t rank, uint32_t ranks);
+void bj_wire_join(bj_wire_sink *sink, const char *secret, uint32_t rank, uint32_t rail);
 void bj_wire_open_group(bj_wire_sink *sink, uint64_t group, size_t members, const uint32_t *ranks,
                         const uint32_t *servers);
 void bj_wire_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, const struct bj_wire_buffer *send,
@@ -47,6 +51,13 @@ struct bj_reply {
     struct bj_fault fault;
 };
 
-void bj_wire_decode(const void *message, size_t bytes, struct bj_reply *reply);
+/* The endpoints of the lanes that a welcome asks for. */
+struct bj_further_lanes {
+    size_t count;
+    char endpoints[BJ_LANES - 1][BJ_TEXT_BYTES];
+};
+
+/* Fills `lanes` only for a welcome, and only if it is not NULL. */
+void bj_wire_decode(const void *message, size_t bytes, struct bj_reply *reply, struct bj_further_lanes *lanes);
 
 #endif

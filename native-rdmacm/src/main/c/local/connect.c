@@ -91,7 +91,7 @@ static int establish(struct bj_local_lane *lane, int regions_fd, int64_t deadlin
     return status;
 }
 
-int bj_local_connect(struct bj_transport *transport, int regions_fd, const char *endpoint, int64_t deadline_ns,
+int bj_local_connect(struct bj_rail *rail, int regions_fd, const char *endpoint, int64_t deadline_ns,
                      struct bj_lane **connected, struct bj_error *error)
 {
     int socket_fd = dial(endpoint, error);
@@ -99,7 +99,7 @@ int bj_local_connect(struct bj_transport *transport, int regions_fd, const char 
         return socket_fd;
     }
     struct bj_local_lane *lane = NULL;
-    int status = bj_local_lane_create(transport, socket_fd, &lane, error);
+    int status = bj_local_lane_create(rail, socket_fd, &lane, error);
     if (status < 0) {
         return status;
     }

@@ -19,7 +19,7 @@
 static int watch(struct bj_local_lane *lane, int fd, struct bj_error *error)
 {
     struct epoll_event event = {.events = EPOLLIN | EPOLLRDHUP, .data.ptr = lane};
-    if (epoll_ctl(lane->head.transport->epoll_fd, EPOLL_CTL_ADD, fd, &event) < 0) {
+    if (epoll_ctl(lane->head.rail->epoll_fd, EPOLL_CTL_ADD, fd, &event) < 0) {
         return bj_fail(error, errno, "cannot watch a lane: %m");
     }
     return 0;
@@ -28,9 +28,9 @@ static int watch(struct bj_local_lane *lane, int fd, struct bj_error *error)
 /* Closing would not do: epoll watches a descriptor for as long as a forked child holds a copy. */
 static void unwatch(struct bj_local_lane *lane)
 {
-    epoll_ctl(lane->head.transport->epoll_fd, EPOLL_CTL_DEL, lane->socket_fd, NULL);
+    epoll_ctl(lane->head.rail->epoll_fd, EPOLL_CTL_DEL, lane->socket_fd, NULL);
     if (lane->process_fd >= 0) {
-        epoll_ctl(lane->head.transport->epoll_fd, EPOLL_CTL_DEL, lane->process_fd, NULL);
+        epoll_ctl(lane->head.rail->epoll_fd, EPOLL_CTL_DEL, lane->process_fd, NULL);
     }
 }
 
@@ -49,15 +49,14 @@ static int identify_peer(struct bj_local_lane *lane, struct bj_error *error)
     return 0;
 }
 
-int bj_local_lane_create(struct bj_transport *transport, int socket_fd, struct bj_local_lane **created,
-                         struct bj_error *error)
+int bj_local_lane_create(struct bj_rail *rail, int socket_fd, struct bj_local_lane **created, struct bj_error *error)
 {
     struct bj_local_lane *lane = calloc(1, sizeof *lane);
     if (lane == NULL) {
         close(socket_fd);
         return bj_fail(error, ENOMEM, "out of memory");
     }
-    lane->head.transport = transport;
+    lane->head.rail = rail;
     lane->socket_fd = socket_fd;
     lane->process_fd = -1;
     int status = identify_peer(lane, error);

@@ -42,8 +42,7 @@ struct bj_local_lane {
 };
 
 /* Takes over a connected socket, even if it fails, and refuses a peer that belongs to another user. */
-int bj_local_lane_create(struct bj_transport *transport, int socket_fd, struct bj_local_lane **lane,
-                         struct bj_error *error);
+int bj_local_lane_create(struct bj_rail *rail, int socket_fd, struct bj_local_lane **lane, struct bj_error *error);
 
 /* Maps the rings, and starts to watch the peer's process. head.accepted says which end this is. */
 int bj_local_lane_attach(struct bj_local_lane *lane, int memory_fd, struct bj_error *error);

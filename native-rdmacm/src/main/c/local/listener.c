@@ -53,7 +53,7 @@ static int choose_name(const char *endpoint, char name[BJ_TEXT_BYTES], struct bj
     return status;
 }
 
-int bj_local_listener_open(struct bj_local_listener *listener, struct bj_transport *transport, const char *endpoint,
+int bj_local_listener_open(struct bj_local_listener *listener, struct bj_rail *rail, const char *endpoint,
                            char bound[BJ_TEXT_BYTES], struct bj_error *error)
 {
     if (listener->fd >= 0) {
@@ -65,7 +65,7 @@ int bj_local_listener_open(struct bj_local_listener *listener, struct bj_transpo
     }
     int status = choose_name(endpoint, bound, error);
     if (status == 0) {
-        status = bind_and_watch(fd, transport->epoll_fd, bound, error);
+        status = bind_and_watch(fd, rail->epoll_fd, bound, error);
     }
     if (status < 0) {
         close(fd);
@@ -152,14 +152,14 @@ void bj_local_listener_on_hello(struct bj_local_listener *listener, struct bj_lo
     bool answered = send(lane->socket_fd, &verdict, sizeof verdict, MSG_NOSIGNAL) == sizeof verdict;
     bool may_try_again = status == -EPERM && lane->host_regions == NULL;
     if (answered && status == 0) {
-        bj_transport_accept(lane->head.transport, &withdraw(listener, lane)->head);
+        bj_rail_accept(lane->head.rail, &withdraw(listener, lane)->head);
     } else if (!answered || !may_try_again) {
         bj_local_lane_close(withdraw(listener, lane));
     }
 }
 
 /* Returns whether it took a connection. A peer of another user is hung up on, and its own check tells it why. */
-static bool accept_one(struct bj_local_listener *listener, struct bj_transport *transport, int64_t now_ns)
+static bool accept_one(struct bj_local_listener *listener, struct bj_rail *rail, int64_t now_ns)
 {
     int fd = accept4(listener->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
     if (fd < 0) {
@@ -168,7 +168,7 @@ static bool accept_one(struct bj_local_listener *listener, struct bj_transport *
     }
     struct bj_local_lane *lane = NULL;
     struct bj_error ignored;
-    if (bj_local_lane_create(transport, fd, &lane, &ignored) == 0) {
+    if (bj_local_lane_create(rail, fd, &lane, &ignored) == 0) {
         lane->head.accepted = true;
         lane->greeting_until_ns = now_ns + GREETING_NS;
         TAILQ_INSERT_TAIL(&listener->newcomers, &lane->head, link);
@@ -177,14 +177,14 @@ static bool accept_one(struct bj_local_listener *listener, struct bj_transport *
     return true;
 }
 
-void bj_local_listener_poll(struct bj_local_listener *listener, struct bj_transport *transport)
+void bj_local_listener_poll(struct bj_local_listener *listener, struct bj_rail *rail)
 {
     int64_t now_ns = bj_now_ns();
     while (oldest(listener) != NULL && oldest(listener)->greeting_until_ns <= now_ns) {
         bj_local_lane_close(withdraw(listener, oldest(listener)));
     }
     int room = listener->backlog ? NEWCOMER_LIMIT - listener->newcomer_count : 0;
-    while (room > 0 && accept_one(listener, transport, now_ns)) {
+    while (room > 0 && accept_one(listener, rail, now_ns)) {
         room--;
     }
 }

@@ -13,7 +13,7 @@ struct bj_local_listener {
 
 void bj_local_listener_init(struct bj_local_listener *listener);
 
-int bj_local_listener_open(struct bj_local_listener *listener, struct bj_transport *transport, const char *endpoint,
+int bj_local_listener_open(struct bj_local_listener *listener, struct bj_rail *rail, const char *endpoint,
                            char bound[BJ_TEXT_BYTES], struct bj_error *error);
 
 void bj_local_listener_close(struct bj_local_listener *listener);
@@ -22,6 +22,6 @@ void bj_local_listener_close(struct bj_local_listener *listener);
 void bj_local_listener_on_hello(struct bj_local_listener *listener, struct bj_local_lane *lane);
 
 /* Drops newcomers that are out of time, and accepts those that wait. */
-void bj_local_listener_poll(struct bj_local_listener *listener, struct bj_transport *transport);
+void bj_local_listener_poll(struct bj_local_listener *listener, struct bj_rail *rail);
 
 #endif

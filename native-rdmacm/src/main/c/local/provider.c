@@ -19,10 +19,9 @@
 /* With base pages of 4 KiB. Larger ones are cheap enough as they are, and the advice then does nothing. */
 #define HUGE_PAGE_BYTES (UINT64_C(2) << 20)
 
-struct local_transport {
-    struct bj_transport head;
+struct local_rail {
+    struct bj_rail head;
     unsigned fork_depth;
-    bool ready; /* it has listened or connected */
     struct bj_local_listener listener;
     struct bj_region_table regions;
 };
@@ -41,49 +40,44 @@ static void count_forks(void)
 }
 
 /* A child that cleans up on its way out must leave its parent's lanes and regions as they are. */
-static bool is_inherited(const struct bj_transport *head)
+static bool is_inherited(const struct bj_rail *head)
 {
-    return ((const struct local_transport *)head)->fork_depth != fork_depth;
+    return ((const struct local_rail *)head)->fork_depth != fork_depth;
 }
 
-static int local_open(struct bj_transport *head, struct bj_error *error)
+static int local_open(struct bj_rail *head, struct bj_error *error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, count_forks);
-    struct local_transport *transport = (struct local_transport *)head;
-    transport->fork_depth = fork_depth;
-    bj_local_listener_init(&transport->listener);
-    return bj_region_table_open(&transport->regions, error);
+    struct local_rail *rail = (struct local_rail *)head;
+    rail->fork_depth = fork_depth;
+    bj_local_listener_init(&rail->listener);
+    return bj_region_table_open(&rail->regions, error);
 }
 
-static void local_close(struct bj_transport *head)
+static void local_close(struct bj_rail *head)
 {
-    struct local_transport *transport = (struct local_transport *)head;
-    bj_local_listener_close(&transport->listener);
-    bj_region_table_close(&transport->regions);
+    struct local_rail *rail = (struct local_rail *)head;
+    bj_local_listener_close(&rail->listener);
+    bj_region_table_close(&rail->regions);
 }
 
-static int local_listen(struct bj_transport *head, const char *endpoint, char bound[BJ_TEXT_BYTES],
-                        struct bj_error *error)
+static int local_listen(struct bj_rail *head, const char *endpoint, char bound[BJ_TEXT_BYTES], struct bj_error *error)
 {
-    struct local_transport *transport = (struct local_transport *)head;
-    int status = bj_local_listener_open(&transport->listener, head, endpoint, bound, error);
-    transport->ready |= status == 0;
-    return status;
+    struct local_rail *rail = (struct local_rail *)head;
+    return bj_local_listener_open(&rail->listener, head, endpoint, bound, error);
 }
 
-static int local_connect(struct bj_transport *head, const char *endpoint, int64_t deadline_ns, struct bj_lane **lane,
+static int local_connect(struct bj_rail *head, const char *endpoint, int64_t deadline_ns, struct bj_lane **lane,
                          struct bj_error *error)
 {
-    struct local_transport *transport = (struct local_transport *)head;
-    int status = bj_local_connect(head, transport->regions.fd, endpoint, deadline_ns, lane, error);
-    transport->ready |= status == 0;
-    return status;
+    struct local_rail *rail = (struct local_rail *)head;
+    return bj_local_connect(head, rail->regions.fd, endpoint, deadline_ns, lane, error);
 }
 
-static void local_poll_control(struct bj_transport *head)
+static void local_poll_control(struct bj_rail *head)
 {
-    struct bj_local_listener *listener = &((struct local_transport *)head)->listener;
+    struct bj_local_listener *listener = &((struct local_rail *)head)->listener;
     struct epoll_event events[CONTROL_EVENTS];
     int count = epoll_wait(head->epoll_fd, events, CONTROL_EVENTS, 0);
     for (int i = 0; i < count; i++) {
@@ -99,21 +93,17 @@ static void local_poll_control(struct bj_transport *head)
     bj_local_listener_poll(listener, head);
 }
 
-static int local_register(struct bj_transport *head, void *address, size_t bytes, enum bj_access access,
+static int local_register(struct bj_rail *head, void *address, size_t bytes, enum bj_access access,
                           struct bj_registration **registered, struct bj_error *error)
 {
-    struct local_transport *transport = (struct local_transport *)head;
-    if (!transport->ready) {
-        /* Nothing here needs the rule, but a program that works on this provider should work on the others. */
-        return bj_fail(error, ENOTCONN, "cannot register memory before the transport has listened or connected");
-    }
+    struct local_rail *rail = (struct local_rail *)head;
     struct bj_local_registration *registration = malloc(sizeof *registration);
     if (registration == NULL) {
         return bj_fail(error, ENOMEM, "cannot register %zu bytes: out of memory", bytes);
     }
     registration->extent = (struct bj_extent){.address = (uintptr_t)address, .bytes = bytes};
-    registration->head.region.key = bj_region_table_add(&transport->regions, registration->extent, access);
-    if (registration->head.region.key == 0) {
+    registration->head.key = bj_region_table_add(&rail->regions, registration->extent, access);
+    if (registration->head.key == 0) {
         free(registration);
         return bj_fail(error, ENOSPC, "cannot register more than %u regions at once; release some", BJ_REGION_LIMIT);
     }
@@ -137,11 +127,11 @@ static void local_expect_reuse(struct bj_registration *registration)
     }
 }
 
-static void local_deregister(struct bj_transport *head, struct bj_registration *registration)
+static void local_deregister(struct bj_rail *head, struct bj_registration *registration)
 {
     if (!is_inherited(head)) {
-        bj_region_table_remove(&((struct local_transport *)head)->regions, registration->region.key);
-        for (struct bj_lane *lane = TAILQ_FIRST(&head->lanes); lane != NULL; lane = TAILQ_NEXT(lane, link)) {
+        bj_region_table_remove(&((struct local_rail *)head)->regions, registration->key);
+        for (struct bj_lane *lane = TAILQ_FIRST(&head->transport->lanes); lane != NULL; lane = TAILQ_NEXT(lane, link)) {
             if (!lane->accepted) {
                 bj_local_lane_fence((struct bj_local_lane *)lane);
             }
@@ -152,7 +142,7 @@ static void local_deregister(struct bj_transport *head, struct bj_registration *
 
 static void local_close_lane(struct bj_lane *lane)
 {
-    if (is_inherited(lane->transport)) {
+    if (is_inherited(lane->rail)) {
         bj_local_lane_free((struct bj_local_lane *)lane);
     } else {
         bj_local_lane_close((struct bj_local_lane *)lane);
@@ -161,7 +151,7 @@ static void local_close_lane(struct bj_lane *lane)
 
 const struct bj_provider bj_local_provider = {
     .name = "local",
-    .transport_bytes = sizeof(struct local_transport),
+    .rail_bytes = sizeof(struct local_rail),
     .open = local_open,
     .close = local_close,
     .listen = local_listen,

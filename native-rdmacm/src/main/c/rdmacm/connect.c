@@ -12,7 +12,7 @@
 #define REJECTED_BY_LISTENER 28
 
 struct attempt {
-    struct rdmacm_transport *transport;
+    struct rdmacm_rail *rail;
     struct rdma_cm_id *id;
     int64_t deadline_ns;
     struct cm_event event; /* the latest on `id` */
@@ -59,14 +59,14 @@ static int explain_errno(int code, const char *step, struct bj_error *error)
 /* The channel is shared, so this also serves the transport's other lanes. Returns false at the deadline. */
 static bool await_event(struct attempt *attempt)
 {
-    struct pollfd channel = {.fd = attempt->transport->events->fd, .events = POLLIN};
+    struct pollfd channel = {.fd = attempt->rail->events->fd, .events = POLLIN};
     do {
         poll(&channel, 1, left_ms(attempt));
-        while (bj_rdmacm_take_event(attempt->transport, &attempt->event)) {
+        while (bj_rdmacm_take_event(attempt->rail, &attempt->event)) {
             if (attempt->event.id == attempt->id) {
                 return true;
             }
-            bj_rdmacm_on_event(attempt->transport, &attempt->event);
+            bj_rdmacm_on_event(attempt->rail, &attempt->event);
         }
     } while (bj_now_ns() < attempt->deadline_ns);
     return false;
@@ -100,7 +100,7 @@ static int resolve(struct attempt *attempt, union bj_address *address)
     int status = finish_step(attempt, rdma_resolve_addr(id, NULL, &address->any, left_ms(attempt)),
                              RDMA_CM_EVENT_ADDR_RESOLVED, "resolving the address");
     if (status == 0) {
-        status = bj_device_choose(&attempt->transport->device, id, attempt->transport->base.epoll_fd, attempt->error);
+        status = bj_device_choose(&attempt->rail->device, id, attempt->rail->base.epoll_fd, attempt->error);
     }
     if (status == 0) {
         status = finish_step(attempt, rdma_resolve_route(id, left_ms(attempt)), RDMA_CM_EVENT_ROUTE_RESOLVED,
@@ -116,7 +116,7 @@ static int establish(struct attempt *attempt, struct rdmacm_lane *lane)
     struct rdma_conn_param request = {
         .private_data = &greeting,
         .private_data_len = sizeof greeting,
-        .responder_resources = MIN(attempt->transport->device.limits.max_qp_rd_atom, RDMA_MAX_RESP_RES),
+        .responder_resources = MIN(attempt->rail->device.limits.max_qp_rd_atom, RDMA_MAX_RESP_RES),
         .retry_count = RETRY_COUNT,
         .rnr_retry_count = RNR_RETRY_WITHOUT_LIMIT,
     };
@@ -134,7 +134,7 @@ static int open_lane(struct attempt *attempt, union bj_address *address, struct 
     struct rdmacm_lane *lane = NULL;
     int status = resolve(attempt, address);
     if (status == 0) {
-        status = bj_rdmacm_create_lane(attempt->transport, attempt->id, &lane, attempt->error);
+        status = bj_rdmacm_create_lane(attempt->rail, attempt->id, &lane, attempt->error);
     }
     if (status < 0) {
         rdma_destroy_id(attempt->id);
@@ -149,7 +149,7 @@ static int open_lane(struct attempt *attempt, union bj_address *address, struct 
     return 0;
 }
 
-int bj_rdmacm_connect(struct bj_transport *base, const char *endpoint, int64_t deadline_ns, struct bj_lane **lane,
+int bj_rdmacm_connect(struct bj_rail *base, const char *endpoint, int64_t deadline_ns, struct bj_lane **lane,
                       struct bj_error *error)
 {
     union bj_address address;
@@ -160,8 +160,8 @@ int bj_rdmacm_connect(struct bj_transport *base, const char *endpoint, int64_t d
     if (bj_address_port(&address) == 0) {
         return bj_fail(error, EINVAL, "the port is missing; give HOST:PORT or [IPV6]:PORT");
     }
-    struct attempt attempt = {.transport = (struct rdmacm_transport *)base, .deadline_ns = deadline_ns, .error = error};
-    if (rdma_create_id(attempt.transport->events, &attempt.id, NULL, RDMA_PS_TCP) != 0) {
+    struct attempt attempt = {.rail = (struct rdmacm_rail *)base, .deadline_ns = deadline_ns, .error = error};
+    if (rdma_create_id(attempt.rail->events, &attempt.id, NULL, RDMA_PS_TCP) != 0) {
         return bj_fail(error, errno, "%m");
     }
     return open_lane(&attempt, &address, lane);

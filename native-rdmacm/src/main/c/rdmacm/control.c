@@ -5,10 +5,10 @@
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 
-bool bj_rdmacm_take_event(struct rdmacm_transport *transport, struct cm_event *event)
+bool bj_rdmacm_take_event(struct rdmacm_rail *rail, struct cm_event *event)
 {
     struct rdma_cm_event *taken = NULL;
-    if (rdma_get_cm_event(transport->events, &taken) != 0) {
+    if (rdma_get_cm_event(rail->events, &taken) != 0) {
         return false;
     }
     *event = (struct cm_event){
@@ -31,48 +31,48 @@ static void on_lane_event(struct rdmacm_lane *lane, enum rdma_cm_event_type type
         bj_rdmacm_on_disconnected(lane, type);
     } else if (type == RDMA_CM_EVENT_ESTABLISHED) {
         bj_rdmacm_on_established(lane);
-        bj_transport_accept(&lane->owner->base, &lane->base);
+        bj_rail_accept(&lane->owner->base, &lane->base);
     } else {
         bj_rdmacm_close_lane(&lane->base);
     }
 }
 
-void bj_rdmacm_on_event(struct rdmacm_transport *transport, const struct cm_event *event)
+void bj_rdmacm_on_event(struct rdmacm_rail *rail, const struct cm_event *event)
 {
     if (event->type == RDMA_CM_EVENT_CONNECT_REQUEST) {
-        bj_rdmacm_on_request(transport, event->id, &event->parameters);
+        bj_rdmacm_on_request(rail, event->id, &event->parameters);
     } else if (event->id->context != NULL) {
         on_lane_event(event->id->context, event->type);
-    } else if (event->type == RDMA_CM_EVENT_DEVICE_REMOVAL && transport->device.context != NULL) {
-        bj_device_leave_epoll(&transport->device, transport->base.epoll_fd);
+    } else if (event->type == RDMA_CM_EVENT_DEVICE_REMOVAL && rail->device.context != NULL) {
+        bj_device_leave_epoll(&rail->device, rail->base.epoll_fd);
     }
 }
 
 /* Each is acknowledged at once, since destroying a completion queue waits for that. */
-static void take_wake_ups(struct rdmacm_transport *transport)
+static void take_wake_ups(struct rdmacm_rail *rail)
 {
     struct ibv_cq *queue = NULL;
     void *lane = NULL;
-    while (ibv_get_cq_event(transport->device.completions, &queue, &lane) == 0) {
+    while (ibv_get_cq_event(rail->device.completions, &queue, &lane) == 0) {
         ibv_ack_cq_events(queue, 1);
         ((struct rdmacm_lane *)lane)->armed = false;
     }
-    eventfd_read(transport->wake_fd, &(eventfd_t){0});
+    eventfd_read(rail->wake_fd, &(eventfd_t){0});
 }
 
-void bj_rdmacm_poll_control(struct bj_transport *base)
+void bj_rdmacm_poll_control(struct bj_rail *base)
 {
-    struct rdmacm_transport *transport = (struct rdmacm_transport *)base;
+    struct rdmacm_rail *rail = (struct rdmacm_rail *)base;
     /* One system call in place of four, when nothing has happened. */
     if (epoll_wait(base->epoll_fd, &(struct epoll_event){0}, 1, 0) == 0) {
         return;
     }
-    if (transport->device.context != NULL) {
-        bj_alarm_poll(transport->device.context);
-        take_wake_ups(transport);
+    if (rail->device.context != NULL) {
+        bj_alarm_poll(rail->device.context);
+        take_wake_ups(rail);
     }
     struct cm_event event;
-    while (bj_rdmacm_take_event(transport, &event)) {
-        bj_rdmacm_on_event(transport, &event);
+    while (bj_rdmacm_take_event(rail, &event)) {
+        bj_rdmacm_on_event(rail, &event);
     }
 }

@@ -124,19 +124,19 @@ static void release(struct rdmacm_lane *lane)
     free(lane);
 }
 
-int bj_rdmacm_create_lane(struct rdmacm_transport *transport, struct rdma_cm_id *id, struct rdmacm_lane **created,
+int bj_rdmacm_create_lane(struct rdmacm_rail *rail, struct rdma_cm_id *id, struct rdmacm_lane **created,
                           struct bj_error *error)
 {
     struct rdmacm_lane *lane = calloc(1, sizeof *lane);
     if (lane == NULL) {
         return bj_fail(error, ENOMEM, "cannot create a lane: out of memory");
     }
-    lane->owner = transport;
+    lane->owner = rail;
     lane->id = id;
     union bj_address peer = bj_address_copy(rdma_get_peer_addr(id));
     lane->peer_address = bj_address_format(&peer);
     /* An event that is still queued, such as a port that went down and came back, is not about this lane. */
-    bj_alarm_poll(transport->device.context);
+    bj_alarm_poll(rail->device.context);
     int status = equip(lane, error);
     if (status < 0) {
         release(lane);

@@ -9,7 +9,7 @@
 #define BACKLOG 1024
 #define REJECTION_BYTES 148 /* the private data of an InfiniBand REJ */
 
-static int bind_to_device(struct rdmacm_transport *transport, struct rdma_cm_id *id, union bj_address *address,
+static int bind_to_device(struct rdmacm_rail *rail, struct rdma_cm_id *id, union bj_address *address,
                           struct bj_error *error)
 {
     if (rdma_bind_addr(id, &address->any) != 0) {
@@ -22,20 +22,20 @@ static int bind_to_device(struct rdmacm_transport *transport, struct rdma_cm_id 
         }
         return bj_fail(error, errno, "%m");
     }
-    int status = bj_device_choose(&transport->device, id, transport->base.epoll_fd, error);
-    return status < 0 ? status : bj_device_query_port(&transport->device, id, &(struct ibv_port_attr){0}, error);
+    int status = bj_device_choose(&rail->device, id, rail->base.epoll_fd, error);
+    return status < 0 ? status : bj_device_query_port(&rail->device, id, &(struct ibv_port_attr){0}, error);
 }
 
-static int start_listening(struct rdmacm_transport *transport, union bj_address *address, struct bj_error *error)
+static int start_listening(struct rdmacm_rail *rail, union bj_address *address, struct bj_error *error)
 {
-    if (transport->listener != NULL) {
+    if (rail->listener != NULL) {
         return bj_fail(error, EALREADY, "this transport is listening already");
     }
     struct rdma_cm_id *id = NULL;
-    if (rdma_create_id(transport->events, &id, NULL, RDMA_PS_TCP) != 0) {
+    if (rdma_create_id(rail->events, &id, NULL, RDMA_PS_TCP) != 0) {
         return bj_fail(error, errno, "%m");
     }
-    int status = bind_to_device(transport, id, address, error);
+    int status = bind_to_device(rail, id, address, error);
     if (status == 0 && rdma_listen(id, BACKLOG) != 0) {
         status = bj_fail(error, errno, "%m");
     }
@@ -43,13 +43,12 @@ static int start_listening(struct rdmacm_transport *transport, union bj_address 
         rdma_destroy_id(id);
         return status;
     }
-    transport->listener = id;
+    rail->listener = id;
     bj_address_set_port(address, ntohs(rdma_get_src_port(id)));
     return 0;
 }
 
-int bj_rdmacm_listen(struct bj_transport *transport, const char *endpoint, char bound[BJ_TEXT_BYTES],
-                     struct bj_error *error)
+int bj_rdmacm_listen(struct bj_rail *rail, const char *endpoint, char bound[BJ_TEXT_BYTES], struct bj_error *error)
 {
     union bj_address address;
     struct bj_error cause;
@@ -57,7 +56,7 @@ int bj_rdmacm_listen(struct bj_transport *transport, const char *endpoint, char 
     if (status < 0) {
         return bj_fail(error, -status, "cannot listen at rdmacm://%.128s: %s", endpoint, cause.text);
     }
-    status = start_listening((struct rdmacm_transport *)transport, &address, &cause);
+    status = start_listening((struct rdmacm_rail *)rail, &address, &cause);
     if (status < 0) {
         return bj_fail(error, -status, "cannot listen at rdmacm://%s: %s", bj_address_format(&address).text,
                        cause.text);
@@ -86,21 +85,20 @@ static void reject(struct rdma_cm_id *id, const struct bj_error *reason)
     rdma_reject(id, reason->text, (uint8_t)strnlen(reason->text, REJECTION_BYTES));
 }
 
-void bj_rdmacm_on_request(struct rdmacm_transport *transport, struct rdma_cm_id *id,
-                          const struct rdma_conn_param *request)
+void bj_rdmacm_on_request(struct rdmacm_rail *rail, struct rdma_cm_id *id, const struct rdma_conn_param *request)
 {
     struct rdmacm_lane *lane = NULL;
     struct bj_error reason;
-    if (bj_device_choose(&transport->device, id, transport->base.epoll_fd, &reason) < 0 ||
-        bj_rdmacm_create_lane(transport, id, &lane, &reason) < 0) {
+    if (bj_device_choose(&rail->device, id, rail->base.epoll_fd, &reason) < 0 ||
+        bj_rdmacm_create_lane(rail, id, &lane, &reason) < 0) {
         reject(id, &reason);
         rdma_destroy_id(id);
     } else if (accept_lane(lane, request) != 0) {
-        bj_device_fail(&transport->device, errno, "accept a connection", &reason);
+        bj_device_fail(&rail->device, errno, "accept a connection", &reason);
         reject(id, &reason);
         bj_rdmacm_close_lane(&lane->base);
     } else {
         lane->state = LANE_ACCEPTING;
-        LIST_INSERT_HEAD(&transport->accepting, lane, accepting_link);
+        LIST_INSERT_HEAD(&rail->accepting, lane, accepting_link);
     }
 }

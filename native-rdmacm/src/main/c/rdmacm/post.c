@@ -175,7 +175,7 @@ static bool is_postable(struct rdmacm_lane *lane, enum bj_direction direction, u
     return false;
 }
 
-int bj_rdmacm_post(struct bj_lane *base, enum bj_direction direction, const struct bj_region *local,
+int bj_rdmacm_post(struct bj_lane *base, enum bj_direction direction, const struct bj_registration *local,
                    uint64_t remote_key, const struct bj_transfer *transfers, int count)
 {
     struct rdmacm_lane *lane = (struct rdmacm_lane *)base;

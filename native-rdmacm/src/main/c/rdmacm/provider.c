@@ -6,46 +6,46 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-static void close_transport(struct bj_transport *base)
+static void close_rail(struct bj_rail *base)
 {
-    struct rdmacm_transport *transport = (struct rdmacm_transport *)base;
-    while (!LIST_EMPTY(&transport->accepting)) {
-        bj_rdmacm_close_lane(&LIST_FIRST(&transport->accepting)->base);
+    struct rdmacm_rail *rail = (struct rdmacm_rail *)base;
+    while (!LIST_EMPTY(&rail->accepting)) {
+        bj_rdmacm_close_lane(&LIST_FIRST(&rail->accepting)->base);
     }
-    if (transport->listener != NULL) {
-        rdma_destroy_id(transport->listener);
+    if (rail->listener != NULL) {
+        rdma_destroy_id(rail->listener);
     }
-    bj_device_close(&transport->device);
-    if (transport->wake_fd >= 0) {
-        close(transport->wake_fd);
+    bj_device_close(&rail->device);
+    if (rail->wake_fd >= 0) {
+        close(rail->wake_fd);
     }
-    rdma_destroy_event_channel(transport->events);
+    rdma_destroy_event_channel(rail->events);
 }
 
-static int open_transport(struct bj_transport *base, struct bj_error *error)
+static int open_rail(struct bj_rail *base, struct bj_error *error)
 {
-    struct rdmacm_transport *transport = (struct rdmacm_transport *)base;
-    LIST_INIT(&transport->accepting);
+    struct rdmacm_rail *rail = (struct rdmacm_rail *)base;
+    LIST_INIT(&rail->accepting);
     struct bj_error cause;
-    int status = bj_open_event_channel(&transport->events, &cause);
+    int status = bj_open_event_channel(&rail->events, &cause);
     if (status < 0) {
         return bj_fail(error, -status, "cannot open the rdmacm transport: %s", cause.text);
     }
     struct epoll_event readable = {.events = EPOLLIN};
-    transport->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    if (transport->wake_fd < 0 || epoll_ctl(base->epoll_fd, EPOLL_CTL_ADD, transport->wake_fd, &readable) != 0 ||
-        epoll_ctl(base->epoll_fd, EPOLL_CTL_ADD, transport->events->fd, &readable) != 0) {
+    rail->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (rail->wake_fd < 0 || epoll_ctl(base->epoll_fd, EPOLL_CTL_ADD, rail->wake_fd, &readable) != 0 ||
+        epoll_ctl(base->epoll_fd, EPOLL_CTL_ADD, rail->events->fd, &readable) != 0) {
         status = bj_fail(error, errno, "cannot open the rdmacm transport: %m");
-        close_transport(base);
+        close_rail(base);
     }
     return status;
 }
 
 const struct bj_provider bj_rdmacm_provider = {
     .name = "rdmacm",
-    .transport_bytes = sizeof(struct rdmacm_transport),
-    .open = open_transport,
-    .close = close_transport,
+    .rail_bytes = sizeof(struct rdmacm_rail),
+    .open = open_rail,
+    .close = close_rail,
     .listen = bj_rdmacm_listen,
     .connect = bj_rdmacm_connect,
     .poll_control = bj_rdmacm_poll_control,

@@ -19,8 +19,8 @@
 #define RETRY_COUNT 6
 #define RNR_RETRY_WITHOUT_LIMIT 7
 
-struct rdmacm_transport {
-    struct bj_transport base;
+struct rdmacm_rail {
+    struct bj_rail base;
     struct rdma_event_channel *events;
     struct rdma_cm_id *listener;
     struct bj_device device;
@@ -68,7 +68,7 @@ enum lane_state {
 
 struct rdmacm_lane {
     struct bj_lane base;
-    struct rdmacm_transport *owner;
+    struct rdmacm_rail *owner;
     LIST_ENTRY(rdmacm_lane) accepting_link;
     enum lane_state state;
     struct rdma_cm_id *id;
@@ -104,7 +104,7 @@ struct rdmacm_lane {
 /* lane.c: a lane's resources */
 
 /* Makes a lane, with its receives posted, on an id that is bound to the transport's device. It then owns the id. */
-int bj_rdmacm_create_lane(struct rdmacm_transport *transport, struct rdma_cm_id *id, struct rdmacm_lane **lane,
+int bj_rdmacm_create_lane(struct rdmacm_rail *rail, struct rdma_cm_id *id, struct rdmacm_lane **lane,
                           struct bj_error *error);
 struct greeting bj_rdmacm_greeting(const struct rdmacm_lane *lane);
 void bj_rdmacm_on_greeting(struct rdmacm_lane *lane, const struct rdma_conn_param *parameters);
@@ -115,12 +115,10 @@ void bj_rdmacm_close_lane(struct bj_lane *lane);
 
 /* listen.c, connect.c and control.c: connection set-up */
 
-int bj_rdmacm_listen(struct bj_transport *transport, const char *endpoint, char bound[BJ_TEXT_BYTES],
-                     struct bj_error *error);
+int bj_rdmacm_listen(struct bj_rail *rail, const char *endpoint, char bound[BJ_TEXT_BYTES], struct bj_error *error);
 /* Accepts the peer, or rejects it with the reason and destroys `id`. */
-void bj_rdmacm_on_request(struct rdmacm_transport *transport, struct rdma_cm_id *id,
-                          const struct rdma_conn_param *request);
-int bj_rdmacm_connect(struct bj_transport *transport, const char *endpoint, int64_t deadline_ns, struct bj_lane **lane,
+void bj_rdmacm_on_request(struct rdmacm_rail *rail, struct rdma_cm_id *id, const struct rdma_conn_param *request);
+int bj_rdmacm_connect(struct bj_rail *rail, const char *endpoint, int64_t deadline_ns, struct bj_lane **lane,
                       struct bj_error *error);
 
 /* A connection manager event that has been acknowledged, so that its id can be destroyed without blocking. */
@@ -132,9 +130,9 @@ struct cm_event {
     char private_data[UINT8_MAX + 1];  /* ends in a zero */
 };
 
-bool bj_rdmacm_take_event(struct rdmacm_transport *transport, struct cm_event *event);
-void bj_rdmacm_on_event(struct rdmacm_transport *transport, const struct cm_event *event);
-void bj_rdmacm_poll_control(struct bj_transport *transport);
+bool bj_rdmacm_take_event(struct rdmacm_rail *rail, struct cm_event *event);
+void bj_rdmacm_on_event(struct rdmacm_rail *rail, const struct cm_event *event);
+void bj_rdmacm_poll_control(struct bj_rail *rail);
 
 /* post.c and completion.c: the data path */
 
@@ -155,7 +153,7 @@ void bj_rdmacm_replenish(struct rdmacm_lane *lane);
 bool bj_rdmacm_owes_credits(const struct rdmacm_lane *lane);
 int bj_rdmacm_send(struct bj_lane *lane, const void *message, uint32_t bytes);
 int bj_rdmacm_notify(struct bj_lane *lane, uint32_t immediate);
-int bj_rdmacm_post(struct bj_lane *lane, enum bj_direction direction, const struct bj_region *local,
+int bj_rdmacm_post(struct bj_lane *lane, enum bj_direction direction, const struct bj_registration *local,
                    uint64_t remote_key, const struct bj_transfer *transfers, int count);
 
 /* Empties the completion queue into `ready`. */
@@ -173,8 +171,8 @@ void bj_rdmacm_check_alarm(struct rdmacm_lane *lane);
 
 /* region.c */
 
-int bj_rdmacm_register(struct bj_transport *transport, void *address, size_t bytes, enum bj_access access,
+int bj_rdmacm_register(struct bj_rail *rail, void *address, size_t bytes, enum bj_access access,
                        struct bj_registration **registration, struct bj_error *error);
-void bj_rdmacm_deregister(struct bj_transport *transport, struct bj_registration *registration);
+void bj_rdmacm_deregister(struct bj_rail *rail, struct bj_registration *registration);
 
 #endif

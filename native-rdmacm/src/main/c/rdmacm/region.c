@@ -10,13 +10,10 @@ static const unsigned access_flags[] = {
     [BJ_ACCESS_REMOTE_WRITE] = IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE, /* verbs refuses the second alone */
 };
 
-int bj_rdmacm_register(struct bj_transport *transport, void *address, size_t bytes, enum bj_access access,
+int bj_rdmacm_register(struct bj_rail *rail, void *address, size_t bytes, enum bj_access access,
                        struct bj_registration **registered, struct bj_error *error)
 {
-    struct bj_device *device = &((struct rdmacm_transport *)transport)->device;
-    if (device->context == NULL) {
-        return bj_fail(error, ENODEV, "cannot register memory yet: listen or connect first, which chooses the device");
-    }
+    struct bj_device *device = &((struct rdmacm_rail *)rail)->device;
     struct rdmacm_registration *registration = calloc(1, sizeof *registration);
     if (registration == NULL) {
         return bj_fail(error, ENOMEM, "cannot register memory on %s: out of memory", device->name);
@@ -26,14 +23,14 @@ int bj_rdmacm_register(struct bj_transport *transport, void *address, size_t byt
         free(registration);
         return status;
     }
-    registration->base.region.key = registration->pinned->rkey;
+    registration->base.key = registration->pinned->rkey;
     *registered = &registration->base;
     return 0;
 }
 
-void bj_rdmacm_deregister(struct bj_transport *transport, struct bj_registration *registration)
+void bj_rdmacm_deregister(struct bj_rail *rail, struct bj_registration *registration)
 {
-    (void)transport;
+    (void)rail;
     ibv_dereg_mr(((struct rdmacm_registration *)registration)->pinned);
     free(registration);
 }

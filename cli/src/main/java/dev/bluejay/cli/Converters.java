@@ -2,7 +2,9 @@ package dev.bluejay.cli;
 
 import dev.bluejay.cli.units.ByteSize;
 import dev.bluejay.cli.units.Link;
+import dev.bluejay.protocol.Limits;
 import dev.bluejay.server.job.Staging;
+import java.time.Duration;
 import java.util.function.Function;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
@@ -14,10 +16,21 @@ final class Converters {
     static final class Positive implements ITypeConverter<Integer> {
         @Override
         public Integer convert(String text) {
-            if (!text.matches("0*[1-9][0-9]{0,5}")) {
-                throw new TypeConversionException("'" + text + "' is not a number from 1 to 999999");
-            }
-            return Integer.valueOf(text);
+            return upTo(999_999, text);
+        }
+    }
+
+    static final class LaneCount implements ITypeConverter<Integer> {
+        @Override
+        public Integer convert(String text) {
+            return upTo(Limits.LANES, text);
+        }
+    }
+
+    static final class Seconds implements ITypeConverter<Duration> {
+        @Override
+        public Duration convert(String text) {
+            return Duration.ofSeconds(upTo((int) Duration.ofDays(1).toSeconds(), text));
         }
     }
 
@@ -45,6 +58,13 @@ final class Converters {
             }
             return bytes;
         }
+    }
+
+    private static int upTo(int most, String text) {
+        if (!text.matches("0*[1-9][0-9]{0,5}") || Integer.parseInt(text) > most) {
+            throw new TypeConversionException("'" + text + "' is not a number from 1 to " + most);
+        }
+        return Integer.parseInt(text);
     }
 
     private static <T> T read(Function<String, T> parser, String text) {

@@ -6,6 +6,7 @@ import dev.bluejay.cli.launch.Servers;
 import dev.bluejay.server.Server;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.List;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -27,8 +28,9 @@ final class ServeCommand implements Runnable {
     @Option(
             names = "--address",
             paramLabel = "IP",
-            description = "Where to listen. Default: the address of an active RDMA port.")
-    private String address = "";
+            split = ",",
+            description = "Where to listen; lanes take turns at several. Default: the address of an active RDMA port.")
+    private List<String> addresses = List.of("");
 
     @Option(
             names = "--port",
@@ -48,17 +50,22 @@ final class ServeCommand implements Runnable {
     @Override
     public void run() {
         ServerSetup setup = classic ? options.resolveForClassic() : options.resolve();
-        Server.Hosts hosts = classic ? Server.Hosts.classic() : Server.Hosts.knowing(secret());
+        Server.Hosts hosts = classic ? Server.Hosts.classic() : Server.Hosts.knowing(secret(), setup.lanes());
         System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", setup.verbose() ? "debug" : "warn");
         LoggerFactory.getLogger(ServeCommand.class).info("transport {} ({})", setup.provider(), setup.reason());
-        Server server = new Server(new Server.Settings(setup.provider(), endpoint(), setup.stagingBytes(), hosts));
+        Server server = new Server(new Server.Settings(
+                setup.provider(),
+                addresses.stream().map(this::endpoint).toList(),
+                setup.stagingBytes(),
+                setup.peerTimeout(),
+                hosts));
         if (lifeline) {
             Thread.ofPlatform().daemon().name("lifeline").start(() -> stopAtEndOfInput(server));
         }
         server.run((number, bound) -> System.out.println(Servers.announcement(number, bound)));
     }
 
-    private String endpoint() {
+    private String endpoint(String address) {
         String host = address.contains(":") && !address.startsWith("[") ? "[" + address + "]" : address;
         int localRank = Integer.parseInt(System.getenv().getOrDefault("OMPI_COMM_WORLD_LOCAL_RANK", "0"));
         int firstPort = port == 0 && classic ? CLASSIC_PORT : port;

@@ -3,6 +3,8 @@ package dev.bluejay.cli;
 import dev.bluejay.cli.launch.Cluster;
 import dev.bluejay.cli.launch.ServerSetup;
 import dev.bluejay.transport.NativeTransport;
+import dev.bluejay.transport.Transport;
+import java.time.Duration;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -11,6 +13,7 @@ import picocli.CommandLine.Option;
 final class ServerOptions {
     private enum Provider {
         RDMACM,
+        OFI,
         LOCAL
     }
 
@@ -18,8 +21,28 @@ final class ServerOptions {
             names = "--transport",
             paramLabel = "T",
             description =
-                    "How hosts reach their server: rdmacm or local. Default: rdmacm where an RDMA port is active.")
+                    "How hosts reach their server: rdmacm, ofi or local. Default: rdmacm where an RDMA port is active.")
     private @Nullable Provider provider;
+
+    @Option(
+            names = "--ofi-provider",
+            paramLabel = "NAME",
+            description = "The provider of libfabric that ofi uses. Default: tcp.")
+    private String ofiProvider = "tcp";
+
+    @Option(
+            names = "--lanes",
+            paramLabel = "N",
+            converter = Converters.LaneCount.class,
+            description = "How many queue pairs or TCP streams each rank has to its server. Default: 1.")
+    private int lanes = 1;
+
+    @Option(
+            names = "--peer-timeout",
+            paramLabel = "SECONDS",
+            converter = Converters.Seconds.class,
+            description = "How long a host or server may be out of reach before it counts as lost. Default: 30.")
+    private Duration peerTimeout = Transport.DEFAULT_PEER_TIMEOUT;
 
     @Option(
             names = "--staging",
@@ -33,10 +56,10 @@ final class ServerOptions {
 
     ServerSetup resolve() {
         if (provider != null) {
-            return new ServerSetup(provider.name().toLowerCase(Locale.ROOT), "as asked", stagingBytes, verbose);
+            return setUp(provider.name().toLowerCase(Locale.ROOT), "as asked");
         }
         NativeTransport.Suggestion suggestion = NativeTransport.suggest();
-        return new ServerSetup(suggestion.provider(), suggestion.reason(), stagingBytes, verbose);
+        return setUp(suggestion.provider(), suggestion.reason());
     }
 
     ServerSetup resolveFor(Cluster cluster) {
@@ -49,6 +72,11 @@ final class ServerOptions {
     }
 
     private ServerSetup resolveOr(String fallback, String reason) {
-        return provider != null ? resolve() : new ServerSetup(fallback, reason, stagingBytes, verbose);
+        return provider != null ? resolve() : setUp(fallback, reason);
+    }
+
+    private ServerSetup setUp(String transport, String reason) {
+        String name = transport.equals("ofi") ? "ofi+" + ofiProvider : transport;
+        return new ServerSetup(name, reason, lanes, stagingBytes, peerTimeout, verbose);
     }
 }

@@ -6,13 +6,13 @@ import dev.bluejay.protocol.ControlMessage.Rejection;
 import dev.bluejay.protocol.ControlMessage.Stop;
 import dev.bluejay.protocol.ControlMessage.Ticket;
 import dev.bluejay.protocol.ControlMessage.ToCoordinator;
+import dev.bluejay.server.Server.Hosts;
 import dev.bluejay.server.exchange.Exchange;
 import dev.bluejay.server.job.Departures;
 import dev.bluejay.server.job.Groups;
 import dev.bluejay.server.job.Pipeline;
 import dev.bluejay.server.job.Staging;
 import dev.bluejay.server.session.Sessions;
-import dev.bluejay.server.session.WireFormat;
 import dev.bluejay.server.ticket.Coordinator;
 import dev.bluejay.server.ticket.Mailbox;
 import dev.bluejay.transport.Address;
@@ -20,6 +20,7 @@ import dev.bluejay.transport.Lane;
 import dev.bluejay.transport.LaneListener;
 import dev.bluejay.transport.Transport;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** All the state of one server rank. One thread owns it, and it sees only a transport, an exchange and the time. */
@@ -35,7 +36,8 @@ final class Engine {
     }
 
     private final Transport transport;
-    private final Address address;
+    private final List<Address> addresses;
+    private final Staging staging;
     private final Mailbox mailbox;
     private final Coordinator coordinator;
     private final Pipeline pipeline;
@@ -43,20 +45,28 @@ final class Engine {
     private final Sessions sessions;
     private final Consumer<ControlMessage> controlHandler = this::onControl;
 
-    Engine(Transport transport, String endpoint, WireFormat wire, Exchange exchange, MemorySegment staging) {
+    Engine(Transport transport, List<String> endpoints, Hosts hosts, Exchange exchange, MemorySegment memory) {
         this.transport = transport;
-        // Listening chooses the device, so it comes before staging is registered. No lane is accepted until a poll.
-        address = transport.listen(endpoint, this::accept);
+        // Listening chooses the devices, so it comes before staging is registered. No lane is accepted until a poll.
+        addresses = endpoints.stream()
+                .map(endpoint -> transport.listen(endpoint, this::accept))
+                .toList();
+        staging = new Staging(transport, memory);
         Departures departures = new Departures();
         mailbox = new Mailbox(exchange);
         coordinator = new Coordinator(mailbox);
-        pipeline = new Pipeline(new Staging(transport, staging), exchange, departures);
+        pipeline = new Pipeline(staging, exchange, departures);
         groups = new Groups(mailbox, pipeline, departures);
-        sessions = new Sessions(wire, groups);
+        sessions = new Sessions(hosts.wireFor(exchange.server(), exchange.servers(), addresses), groups);
     }
 
-    Address address() {
-        return address;
+    /** Hosts connect to the first, and learn of the others there. */
+    List<Address> addresses() {
+        return addresses;
+    }
+
+    long stagingBytes() {
+        return staging.bytes();
     }
 
     int poll(long nowNs) {

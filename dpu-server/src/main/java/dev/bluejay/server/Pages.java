@@ -1,5 +1,6 @@
 package dev.bluejay.server;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -12,10 +13,12 @@ import java.lang.invoke.MethodHandle;
 /** Memory for staging, in huge pages where the kernel gives them: those are far quicker to touch, pin and translate. */
 final class Pages {
     private static final long HUGE_PAGE_BYTES = 2 << 20;
+    private static final long LEAST_PAGE_BYTES = 4096;
 
     private static final int PROT_READ_WRITE = 0x3;
     private static final int MAP_PRIVATE_ANONYMOUS = 0x22;
     private static final long MAP_FAILED = -1;
+    private static final int MADV_DONTNEED = 4;
     private static final int MADV_HUGEPAGE = 14;
 
     private static final MethodHandle MMAP = libc(
@@ -31,16 +34,39 @@ final class Pages {
         if (address == MAP_FAILED) {
             throw new TransportException("cannot allocate " + bytes + " bytes of staging; lower --staging");
         }
-        return MemorySegment.ofAddress(Math.ceilDiv(address, HUGE_PAGE_BYTES) * HUGE_PAGE_BYTES)
-                .reinterpret(bytes);
+        advise(address, bytes + HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+        return MemorySegment.ofAddress(roundUp(address)).reinterpret(bytes);
+    }
+
+    /** Makes every page exist, on the caller's NUMA node. */
+    static void touch(MemorySegment memory) {
+        for (long offset = 0; offset < memory.byteSize(); offset += LEAST_PAGE_BYTES) {
+            memory.set(JAVA_BYTE, offset, (byte) 0);
+        }
+    }
+
+    /** Gives the system back the huge pages that lie wholly within memory which will not be used. */
+    static void discard(MemorySegment memory) {
+        long start = roundUp(memory.address());
+        advise(start, Math.max(0, memory.address() + memory.byteSize() - start), MADV_DONTNEED);
+    }
+
+    private static long roundUp(long address) {
+        return Math.ceilDiv(address, HUGE_PAGE_BYTES) * HUGE_PAGE_BYTES;
     }
 
     private static long map(long bytes) {
         try {
-            long address = (long) MMAP.invokeExact(0L, bytes, PROT_READ_WRITE, MAP_PRIVATE_ANONYMOUS, -1, 0L);
-            // Only advice: where it fails, ordinary pages do.
-            MADVISE.invokeExact(address, bytes, MADV_HUGEPAGE);
-            return address;
+            return (long) MMAP.invokeExact(0L, bytes, PROT_READ_WRITE, MAP_PRIVATE_ANONYMOUS, -1, 0L);
+        } catch (Throwable e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Only advice: where it fails, the memory works as before. */
+    private static void advise(long address, long bytes, int advice) {
+        try {
+            MADVISE.invokeExact(address, bytes, advice);
         } catch (Throwable e) {
             throw new IllegalStateException(e);
         }

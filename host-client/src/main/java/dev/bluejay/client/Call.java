@@ -3,6 +3,7 @@ package dev.bluejay.client;
 import dev.bluejay.protocol.Blocks;
 import dev.bluejay.protocol.Fault;
 import dev.bluejay.protocol.HostMessage.Request;
+import dev.bluejay.protocol.Keys;
 import org.jspecify.annotations.Nullable;
 
 /** The arguments of one alltoall. */
@@ -26,7 +27,7 @@ record Call(Operand send, Operand receive) {
         if (flaw != null) {
             return Fault.badRequest("the receive buffer " + flaw);
         }
-        Fault fault = new Request(0, 0, send.describe(0), receive.describe(0)).findFault(members);
+        Fault fault = new Request(0, 0, send.describe(Keys.NONE), receive.describe(Keys.NONE)).findFault(members);
         if (fault == null
                 && send.blocks() instanceof Blocks.Even
                 && trimmed(members).overlapsInPart()) {

@@ -83,7 +83,7 @@ final class Client {
                     "libbluejay is loaded and takes this rank's place; use bluejay run --no-preload with the Java client");
         }
         Hello hello = new Hello(Limits.VERSION, settings.secret(), rank, ranks);
-        return Session.open(settings.serverOf(rank, ranks), hello, settings.connectTimeout());
+        return Session.open(settings.serverOf(rank, ranks), hello, settings.connectTimeout(), settings.peerTimeout());
     }
 
     private static boolean isLibbluejayLoaded() {

@@ -1,6 +1,8 @@
 package dev.bluejay.client;
 
+import dev.bluejay.protocol.Keys;
 import dev.bluejay.transport.Access;
+import java.lang.foreign.MemorySegment;
 
 /** One call's hold on one buffer. It keeps the memory reachable, and an allocation from being freed. */
 final class Lease {
@@ -12,9 +14,9 @@ final class Lease {
         registrations.hold();
     }
 
-    /** A key that gives the server this access to the buffer, and no other. */
-    long key(Session session, Access access) {
-        return registrations.key(session, access);
+    /** Keys that give the server this access to part of the memory, and no other. */
+    Keys keysOf(MemorySegment part, Session session, Access access) {
+        return registrations.keysOf(part, session, access);
     }
 
     /** Releasing twice is harmless. */

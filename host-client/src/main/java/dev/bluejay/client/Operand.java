@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.bluejay.protocol.Blocks;
 import dev.bluejay.protocol.Datatype;
 import dev.bluejay.protocol.HostBuffer;
+import dev.bluejay.protocol.Keys;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Map;
@@ -57,12 +58,12 @@ record Operand(MemorySegment memory, Blocks blocks, mpi.Datatype type) {
         return memory.scope().isAlive() ? null : "has been closed";
     }
 
-    HostBuffer describe(long key) {
-        return new HostBuffer(memory.address(), memory.byteSize(), key, requireNonNull(WIRE_TYPES.get(type)), blocks);
+    HostBuffer describe(Keys keys) {
+        return new HostBuffer(memory.address(), memory.byteSize(), keys, requireNonNull(WIRE_TYPES.get(type)), blocks);
     }
 
     /** The same, without the memory past its last block, which no server has any business with. */
     Operand trimmed(int members) {
-        return new Operand(memory.asSlice(0, describe(0).usedBytes(members)), blocks, type);
+        return new Operand(memory.asSlice(0, describe(Keys.NONE).usedBytes(members)), blocks, type);
     }
 }

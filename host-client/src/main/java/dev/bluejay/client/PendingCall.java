@@ -8,6 +8,7 @@ final class PendingCall implements OffloadRequest {
     private final Lease sendLease;
     private final Lease receiveLease;
     private @Nullable String failure;
+    private int notices;
     private volatile boolean ended;
 
     PendingCall(Group group, Lease sendLease, Lease receiveLease) {
@@ -40,6 +41,11 @@ final class PendingCall implements OffloadRequest {
 
     Lease receiveLease() {
         return receiveLease;
+    }
+
+    /** Counts one lane's notice of the outcome, and returns how many there have been. */
+    int countNotice() {
+        return ++notices;
     }
 
     /** Ends the call, with the cause of its failure if it failed. The caller holds the client's lock. */

@@ -1,5 +1,6 @@
 package dev.bluejay.client;
 
+import dev.bluejay.protocol.Keys;
 import dev.bluejay.transport.Access;
 import dev.bluejay.transport.Region;
 import java.lang.foreign.MemorySegment;
@@ -24,11 +25,12 @@ final class Registrations {
                 && part.address() + part.byteSize() <= memory.address() + memory.byteSize();
     }
 
-    long key(Session session, Access access) {
-        return memory.byteSize() == 0
-                ? 0
-                : regions.computeIfAbsent(access, _ -> session.register(memory, access))
-                        .key();
+    Keys keysOf(MemorySegment part, Session session, Access access) {
+        if (part.byteSize() == 0) {
+            return Keys.NONE;
+        }
+        Region region = regions.computeIfAbsent(access, _ -> session.register(memory, access));
+        return new Keys(region.keysOf(part), region.pieceBytes());
     }
 
     int holds() {

@@ -4,6 +4,7 @@ import dev.bluejay.protocol.Fault;
 import dev.bluejay.protocol.HostMessage.BadRequest;
 import dev.bluejay.protocol.HostMessage.CloseGroup;
 import dev.bluejay.protocol.HostMessage.Request;
+import dev.bluejay.protocol.Keys;
 import dev.bluejay.transport.Access;
 
 /** Offloads the calls of a group that the server has been told of. */
@@ -18,13 +19,13 @@ final class ServerRoute implements Route {
 
     @Override
     public void post(Call call, PendingCall pending) {
-        long sendKey = pending.sendLease().key(session, Access.REMOTE_READ);
-        long receiveKey = pending.receiveLease().key(session, Access.REMOTE_WRITE);
+        Keys sendKeys = pending.sendLease().keysOf(call.send().memory(), session, Access.REMOTE_READ);
+        Keys receiveKeys = pending.receiveLease().keysOf(call.receive().memory(), session, Access.REMOTE_WRITE);
         session.send(new Request(
                 session.expect(pending),
                 group,
-                call.send().describe(sendKey),
-                call.receive().describe(receiveKey)));
+                call.send().describe(sendKeys),
+                call.receive().describe(receiveKeys)));
     }
 
     @Override

@@ -13,11 +13,13 @@ import dev.bluejay.transport.Region;
 import dev.bluejay.transport.Transport;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** This rank's connection to its server. The caller holds the client's lock. */
@@ -29,22 +31,21 @@ final class Session implements LaneListener {
 
     private final Transport transport;
     private final Address address;
-    private final Lane lane;
+    private final List<Lane> lanes = new ArrayList<>();
     private final Map<Integer, PendingCall> pendingByCookie = new HashMap<>();
     private int nextCookie;
-    private int server = -1;
+    private final List<ServerMessage.Welcome> welcomes = new ArrayList<>();
     private @Nullable String loss;
 
-    private Session(Transport transport, Address address, Duration timeout) {
+    private Session(Transport transport, Address address) {
         this.transport = transport;
         this.address = address;
-        lane = transport.connect(address.endpoint(), timeout, this);
     }
 
-    static Session open(Address address, HostMessage.Hello hello, Duration timeout) {
-        Transport transport = NativeTransport.open(address.provider());
+    static Session open(Address address, HostMessage.Hello hello, Duration timeout, Duration peerTimeout) {
+        Transport transport = NativeTransport.open(address.provider(), peerTimeout);
         try {
-            Session session = new Session(transport, address, timeout);
+            Session session = new Session(transport, address);
             session.greet(hello, timeout);
             return session;
         } catch (RuntimeException e) {
@@ -55,7 +56,7 @@ final class Session implements LaneListener {
 
     /** The server's number. */
     int server() {
-        return server;
+        return welcomes.getFirst().server();
     }
 
     Region register(MemorySegment memory, Access access) {
@@ -72,12 +73,7 @@ final class Session implements LaneListener {
 
     /** May wait for the server to make room, but never for another rank. */
     void send(HostMessage message) {
-        for (byte[] bytes : HostEncoder.encode(message)) {
-            while (loss == null && !lane.trySend(bytes)) {
-                nap();
-                poll();
-            }
-        }
+        send(lanes.getFirst(), message);
         if (loss != null) {
             failAll();
         }
@@ -91,26 +87,27 @@ final class Session implements LaneListener {
         transport.await(NAP_NS);
     }
 
-    /** Lets the server close the lane, since closing it here could drop the goodbye. */
+    /** Lets the server close the lanes, since closing them here could drop the goodbye. */
     void leave() {
         if (loss == null
-                && lane.trySend(HostEncoder.encode(new HostMessage.Goodbye()).getFirst())) {
+                && lanes.getFirst()
+                        .trySend(HostEncoder.encode(new HostMessage.Goodbye()).getFirst())) {
             pollUntil(() -> false, GOODBYE_TIMEOUT);
         }
     }
 
     @Override
     public void onImmediate(int cookie) {
-        end(cookie, null);
+        onNotice(cookie, null);
     }
 
     @Override
     public void onMessage(byte[] message) {
         try {
             switch (ServerMessage.decode(message)) {
-                case ServerMessage.Welcome welcome -> server = welcome.server();
+                case ServerMessage.Welcome welcome -> welcomes.add(welcome);
                 case ServerMessage.Failure failure ->
-                    end(failure.cookie(), failure.fault().cause());
+                    onNotice(failure.cookie(), failure.fault().cause());
                 case ServerMessage.Refusal refusal -> lose("ended the session: " + refusal.cause());
             }
         } catch (ProtocolException e) {
@@ -129,13 +126,31 @@ final class Session implements LaneListener {
     }
 
     private void greet(HostMessage.Hello hello, Duration timeout) {
-        send(hello);
-        pollUntil(() -> server >= 0, timeout);
-        if (server < 0) {
+        addLane(address.endpoint(), _ -> hello, timeout);
+        for (String endpoint : welcomes.getFirst().furtherLanes()) {
+            addLane(endpoint, lane -> new HostMessage.Join(hello.secret(), hello.rank(), lane.rail()), timeout);
+        }
+    }
+
+    private void addLane(String endpoint, Function<Lane, HostMessage> greeting, Duration timeout) {
+        Lane lane = transport.connect(endpoint, timeout, this);
+        lanes.add(lane);
+        send(lane, greeting.apply(lane));
+        pollUntil(() -> welcomes.size() == lanes.size(), timeout);
+        if (welcomes.size() != lanes.size()) {
             throw new BluejayException(
                     loss != null
                             ? loss
                             : "the server at " + address + " did not answer in " + timeout.toSeconds() + " s");
+        }
+    }
+
+    private void send(Lane lane, HostMessage message) {
+        for (byte[] bytes : HostEncoder.encode(message)) {
+            while (loss == null && !lane.trySend(bytes)) {
+                nap();
+                poll();
+            }
         }
     }
 
@@ -147,18 +162,20 @@ final class Session implements LaneListener {
         }
     }
 
-    private void end(int cookie, @Nullable String cause) {
-        PendingCall call = pendingByCookie.remove(cookie);
-        if (call != null) {
-            call.end(cause);
-        } else {
+    /** Every lane brings the outcome behind its own data, so only the last copy ends the call. */
+    private void onNotice(int cookie, @Nullable String cause) {
+        PendingCall call = pendingByCookie.get(cookie);
+        if (call == null) {
             lose("answered a request that is not open");
+        } else if (call.countNotice() == lanes.size()) {
+            pendingByCookie.remove(cookie);
+            call.end(cause);
         }
     }
 
-    /** The lane goes first: until it has, the server may still write to the calls' buffers. */
+    /** The lanes go first: until they have, the server may still write to the calls' buffers. */
     private void lose(String fate) {
-        lane.close();
+        lanes.forEach(Lane::close);
         loss = "the server at " + address + " " + fate;
         failAll();
     }

@@ -1,6 +1,7 @@
 package dev.bluejay.client;
 
 import dev.bluejay.transport.Address;
+import dev.bluejay.transport.Transport;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code BLUEJAY_*} variables that the Java client reads. A bad one is a {@link BluejayException}. */
 final class Settings {
-    private static final String DEFAULT_CONNECT_TIMEOUT_S = "30";
+    private static final Duration DEFAULT_CONNECT_TIMEOUT = Duration.ofSeconds(30);
 
     private final Map<String, String> variables;
 
@@ -43,18 +44,26 @@ final class Settings {
     }
 
     Duration connectTimeout() {
-        String seconds = get("BLUEJAY_CONNECT_TIMEOUT", DEFAULT_CONNECT_TIMEOUT_S);
-        if (!seconds.matches("[1-9][0-9]{0,5}")) {
-            throw new BluejayException(
-                    "BLUEJAY_CONNECT_TIMEOUT is '" + seconds + "', but must be a number of seconds from 1 to 999999");
-        }
-        return Duration.ofSeconds(Long.parseLong(seconds));
+        return timeout("BLUEJAY_CONNECT_TIMEOUT", DEFAULT_CONNECT_TIMEOUT);
+    }
+
+    Duration peerTimeout() {
+        return timeout("BLUEJAY_PEER_TIMEOUT", Transport.DEFAULT_PEER_TIMEOUT);
     }
 
     @Nullable
     Path tallyFolder() {
         String folder = get("BLUEJAY_TALLY", "");
         return folder.isEmpty() ? null : Path.of(folder);
+    }
+
+    private Duration timeout(String name, Duration fallback) {
+        String seconds = get(name, Long.toString(fallback.toSeconds()));
+        if (!seconds.matches("[1-9][0-9]{0,5}")) {
+            throw new BluejayException(
+                    name + " is '" + seconds + "', but must be a number of seconds from 1 to 999999");
+        }
+        return Duration.ofSeconds(Long.parseLong(seconds));
     }
 
     /** An empty variable counts as unset. */

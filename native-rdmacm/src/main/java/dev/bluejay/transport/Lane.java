@@ -8,6 +8,9 @@ public interface Lane extends AutoCloseable {
     /** The longest message. */
     int MESSAGE_BYTES = 4096;
 
+    /** The number of this end's device, which says which of a region's keys the peer must use on this lane. */
+    int rail();
+
     /** Sends a message, unless the peer has no receive posted for it. */
     boolean trySend(byte[] message);
 

@@ -11,6 +11,7 @@ import java.lang.foreign.MemorySegment;
 final class Library {
     private static final int TEXT_BYTES = 512;
     private static final int EAGAIN = 11;
+    private static final int ENOMEM = 12;
 
     private static final MemorySegment SUGGEST = function("bj_transport_suggest");
     private static final MemorySegment OPEN = function("bj_transport_open");
@@ -22,6 +23,7 @@ final class Library {
     private static final MemorySegment REGISTER = function("bj_region_register");
     private static final MemorySegment EXPECT_REUSE = function("bj_region_expect_reuse");
     private static final MemorySegment DEREGISTER = function("bj_region_deregister");
+    private static final MemorySegment RAIL = function("bj_lane_rail");
     private static final MemorySegment SEND = function("bj_lane_send");
     private static final MemorySegment NOTIFY = function("bj_lane_notify");
     private static final MemorySegment POST = function("bj_lane_post");
@@ -37,9 +39,9 @@ final class Library {
         }
     }
 
-    static long open(String provider) {
+    static long open(String provider, int peerTimeoutMs) {
         try (Outcome outcome = new Outcome()) {
-            long status = call(OPEN, outcome.text(provider), outcome.result(), outcome.error());
+            long status = call(OPEN, outcome.text(provider), peerTimeoutMs, outcome.result(), outcome.error(), 0, 0);
             return outcome.pointer(status);
         }
     }
@@ -81,16 +83,16 @@ final class Library {
         }
     }
 
-    static long keyOf(long region) {
-        return Downcalls.longAt(region);
-    }
-
     static void expectReuse(long transport, long region) {
         call(EXPECT_REUSE, transport, region);
     }
 
     static void deregister(long transport, long region) {
         call(DEREGISTER, transport, region);
+    }
+
+    static int railOf(long lane) {
+        return (int) call(RAIL, lane);
     }
 
     static boolean trySend(long lane, byte[] message) {
@@ -101,9 +103,9 @@ final class Library {
         return wasTaken("bj_lane_notify", (int) call(NOTIFY, lane, Integer.toUnsignedLong(immediate)));
     }
 
-    static int post(long lane, Direction direction, long region, long remoteKey, long transfers, int count) {
+    static int post(long lane, Direction direction, long region, long transfers, int count) {
         int code = direction == Direction.READ ? 0 : 1;
-        return checked("bj_lane_post", (int) call(POST, lane, code, region, remoteKey, transfers, count));
+        return checked("bj_lane_post", (int) call(POST, lane, code, region, transfers, count, 0));
     }
 
     static void closeLane(long lane) {
@@ -155,7 +157,7 @@ final class Library {
 
         private void check(long status) {
             if ((int) status < 0) {
-                throw new TransportException(error.getString(0));
+                throw new TransportException(error.getString(0), (int) status == -ENOMEM);
             }
         }
 

@@ -9,6 +9,7 @@ final class NativeLane implements Lane {
     private final NativeTransport transport;
     private final long pointer;
     private final boolean accepted;
+    private final int rail;
     private @Nullable LaneListener listener;
     private boolean closed;
 
@@ -16,6 +17,12 @@ final class NativeLane implements Lane {
         this.transport = transport;
         this.pointer = pointer;
         this.accepted = accepted;
+        rail = Library.railOf(pointer);
+    }
+
+    @Override
+    public int rail() {
+        return rail;
     }
 
     @Override
@@ -48,7 +55,6 @@ final class NativeLane implements Lane {
                     pointer,
                     transfers.direction(),
                     local.pointer(),
-                    transfers.remoteKey(),
                     transfers.addressOf(from),
                     transfers.size() - from);
         } finally {

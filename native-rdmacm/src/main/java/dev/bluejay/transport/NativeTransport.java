@@ -24,15 +24,19 @@ public final class NativeTransport implements Transport {
     private boolean polling;
     private boolean closed;
 
-    private NativeTransport(String provider) {
+    private NativeTransport(String provider, Duration peerTimeout) {
         this.provider = provider;
-        this.pointer = Library.open(provider);
+        this.pointer = Library.open(provider, toMs(peerTimeout));
     }
 
-    /** Opens the provider of this name, {@code local} or {@code rdmacm}. */
-    public static Transport open(String provider) {
+    /**
+     * Opens {@code local}, {@code rdmacm} or {@code ofi+NAME}, where NAME is a provider of libfabric.
+     *
+     * @param peerTimeout how long a peer's machine may be out of reach before its lanes are lost
+     */
+    public static Transport open(String provider, Duration peerTimeout) {
         LibraryLoader.load();
-        return new NativeTransport(provider);
+        return new NativeTransport(provider, peerTimeout);
     }
 
     /** Suggests {@code rdmacm} where an active RDMA port has an IP address, and {@code local} otherwise. */
@@ -54,8 +58,7 @@ public final class NativeTransport implements Transport {
     public Lane connect(String endpoint, Duration timeout, LaneListener listener) {
         checkOpen();
         Objects.requireNonNull(listener, "listener");
-        int timeoutMs = Math.clamp(TimeUnit.MILLISECONDS.convert(timeout), 0, Integer.MAX_VALUE);
-        NativeLane lane = new NativeLane(this, Library.connect(pointer, endpoint, timeoutMs), false);
+        NativeLane lane = new NativeLane(this, Library.connect(pointer, endpoint, toMs(timeout)), false);
         lane.listenWith(listener);
         lanes.add(lane);
         return lane;
@@ -169,6 +172,10 @@ public final class NativeTransport implements Transport {
     private static void onLost(NativeLane lane, String cause) {
         lane.close();
         lane.listener().onLost(cause);
+    }
+
+    private static int toMs(Duration timeout) {
+        return Math.clamp(TimeUnit.MILLISECONDS.convert(timeout), 0, Integer.MAX_VALUE);
     }
 
     private void checkOpen() {

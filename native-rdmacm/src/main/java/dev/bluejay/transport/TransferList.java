@@ -6,7 +6,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /**
- * Transfers in one direction between one local region and one remote region. A list is meant for reuse: it is an array
+ * Transfers in one direction between one local region and a peer. A list is meant for reuse: it is an array
  * of {@code struct bj_transfer} that only ever grows, so posting it copies and allocates nothing.
  */
 public final class TransferList {
@@ -16,13 +16,13 @@ public final class TransferList {
     private static final int LOCAL_ADDRESS = 0;
     private static final int REMOTE_ADDRESS = 1;
     private static final int BYTES = 2;
-    private static final int FIELDS = 3;
+    private static final int REMOTE_KEY = 3;
+    private static final int FIELDS = 4;
     private static final int INITIAL_CAPACITY = 16;
 
     private final Region local;
     private MemorySegment entries = allocate(INITIAL_CAPACITY);
     private Direction direction = Direction.READ;
-    private long remoteKey;
     private int size;
 
     public TransferList(Region local) {
@@ -30,28 +30,21 @@ public final class TransferList {
     }
 
     /** Empties the list for a new use. */
-    public void reset(Direction direction, long remoteKey) {
+    public void reset(Direction direction) {
         this.direction = direction;
-        this.remoteKey = remoteKey;
         size = 0;
     }
 
-    /** Appends a transfer, or lengthens the last one if this continues it at both ends. */
-    public void add(long localAddress, long remoteAddress, long bytes) {
+    /** Appends a transfer, cut where the local region's pieces meet, and joined to the last one if it continues that. */
+    public void add(long localAddress, long remoteAddress, long bytes, long remoteKey) {
         if (bytes <= 0 || bytes > TRANSFER_BYTES) {
             throw new IllegalArgumentException("a transfer of " + bytes + " bytes");
         }
-        if (size > 0 && continuesLast(localAddress, remoteAddress, bytes)) {
-            set(size - 1, BYTES, bytes(size - 1) + bytes);
-            return;
+        for (long done = 0; done < bytes; ) {
+            long part = Math.min(bytes - done, leftInPiece(localAddress + done));
+            append(localAddress + done, remoteAddress + done, part, remoteKey);
+            done += part;
         }
-        if (offsetOf(size) == entries.byteSize()) {
-            entries = allocate(2 * size).copyFrom(entries);
-        }
-        set(size, LOCAL_ADDRESS, localAddress);
-        set(size, REMOTE_ADDRESS, remoteAddress);
-        set(size, BYTES, bytes);
-        size++;
     }
 
     public int size() {
@@ -62,8 +55,8 @@ public final class TransferList {
         return direction;
     }
 
-    public long remoteKey() {
-        return remoteKey;
+    public long remoteKey(int index) {
+        return get(index, REMOTE_KEY);
     }
 
     public long localAddress(int index) {
@@ -87,11 +80,32 @@ public final class TransferList {
         return entries.address() + offsetOf(index);
     }
 
+    private void append(long localAddress, long remoteAddress, long bytes, long remoteKey) {
+        if (size > 0 && remoteKey(size - 1) == remoteKey && continuesLast(localAddress, remoteAddress, bytes)) {
+            set(size - 1, BYTES, bytes(size - 1) + bytes);
+            return;
+        }
+        if (offsetOf(size) == entries.byteSize()) {
+            entries = allocate(2 * size).copyFrom(entries);
+        }
+        set(size, LOCAL_ADDRESS, localAddress);
+        set(size, REMOTE_ADDRESS, remoteAddress);
+        set(size, BYTES, bytes);
+        set(size, REMOTE_KEY, remoteKey);
+        size++;
+    }
+
     private boolean continuesLast(long localAddress, long remoteAddress, long bytes) {
+        long lastAddress = localAddress(size - 1);
         long lastBytes = bytes(size - 1);
-        return localAddress(size - 1) + lastBytes == localAddress
+        return lastAddress + lastBytes == localAddress
                 && remoteAddress(size - 1) + lastBytes == remoteAddress
-                && lastBytes + bytes <= TRANSFER_BYTES;
+                && lastBytes + bytes <= Math.min(TRANSFER_BYTES, leftInPiece(lastAddress));
+    }
+
+    private long leftInPiece(long localAddress) {
+        long pieceBytes = local.pieceBytes();
+        return pieceBytes == 0 ? Long.MAX_VALUE : pieceBytes - localAddress % pieceBytes;
     }
 
     private long get(int index, int field) {

@@ -12,8 +12,10 @@ import java.util.function.Function;
  * TransportException}; a lane that breaks later says so through its listener.
  */
 public interface Transport extends AutoCloseable {
+    Duration DEFAULT_PEER_TIMEOUT = Duration.ofSeconds(30);
+
     /**
-     * Starts to accept lanes.
+     * Starts to accept lanes. Where endpoints are addresses it may be called for several, with the same acceptor.
      *
      * @param endpoint where to listen; the provider chooses whatever is left out
      * @param acceptor called from {@link #poll} with each new lane, which it then owns
@@ -24,7 +26,7 @@ public interface Transport extends AutoCloseable {
     /** Opens a lane, trying again until the timeout while nobody listens there. */
     Lane connect(String endpoint, Duration timeout, LaneListener listener);
 
-    /** Registers native memory, after {@link #listen} or {@link #connect} has chosen the device. */
+    /** Registers native memory, on the devices that {@link #listen} and {@link #connect} have chosen so far. */
     Region register(MemorySegment memory, Access access);
 
     /** Hands a batch of events to the lanes' listeners, and returns how many there were. */

@@ -24,7 +24,7 @@ class LocalTransportTest extends TransportContract {
         Buffer target = buffer(link.host(), REMOTE_WRITE, new byte[4096]);
         target.region().close();
         link.host().transport().register(target.memory(), REMOTE_WRITE);
-        assertViolation(link, WRITE, target.memory(), target.region().key());
+        assertViolation(link, WRITE, target.memory(), target.key());
     }
 
     @Test
@@ -33,7 +33,7 @@ class LocalTransportTest extends TransportContract {
         Buffer target = buffer(link.host(), REMOTE_WRITE, new byte[64]);
         Buffer staging = buffer(link.server(), LOCAL, pattern(1, 64));
         TransferList transfers = whole(WRITE, staging, target);
-        transfers.add(staging.address(), -8, 16);
+        transfers.add(staging.address(), -8, 16, target.key());
         assertLostAtBothEnds(link, transfers, "remote access error: 16 bytes at 0xfffffffffffffff8");
         assertThat(target.bytes()).isEqualTo(new byte[64]);
     }
@@ -85,7 +85,7 @@ class LocalTransportTest extends TransportContract {
         }
         assertThatThrownBy(() -> server.register(memory, LOCAL)).hasMessageContaining("more than 65536 regions");
         first.close();
-        assertThat(server.register(memory, LOCAL).key()).isNotEqualTo(first.key());
+        assertThat(server.register(memory, LOCAL).keysOf(memory)).isNotEqualTo(first.keysOf(memory));
     }
 
     @Test

@@ -21,7 +21,7 @@ class NativeTransportTest extends TransportFixture {
 
     @Test
     void listsTheProvidersWhenOneIsUnknown() {
-        assertThatThrownBy(() -> NativeTransport.open("pigeon"))
+        assertThatThrownBy(() -> NativeTransport.open("pigeon", DEADLINE))
                 .isInstanceOf(TransportException.class)
                 .hasMessageContainingAll("pigeon", "local", "rdmacm");
     }
@@ -30,7 +30,7 @@ class NativeTransportTest extends TransportFixture {
     void suggestsAProviderThatCanListen() {
         NativeTransport.Suggestion suggestion = NativeTransport.suggest();
         assertThat(suggestion.reason()).isNotBlank();
-        try (Transport transport = NativeTransport.open(suggestion.provider())) {
+        try (Transport transport = NativeTransport.open(suggestion.provider(), DEADLINE)) {
             assertThat(listen(transport, "").provider()).isEqualTo(suggestion.provider());
         }
     }
@@ -120,7 +120,7 @@ class NativeTransportTest extends TransportFixture {
                 .hasMessageContaining("read-only");
         assertThatThrownBy(() -> server.register(memory.asSlice(0, 0), Access.LOCAL))
                 .hasMessageContaining("0 bytes");
-        assertThatThrownBy(() -> open().register(memory, Access.LOCAL)).hasMessageContaining("listened or connected");
+        assertThatThrownBy(() -> open().register(memory, Access.LOCAL)).hasMessageContaining("listen or connect first");
     }
 
     @Test

@@ -113,10 +113,10 @@ abstract class TransportContract extends TransportFixture {
         Buffer staging = buffer(link.server(), LOCAL, new byte[content.length]);
         byte[] reversed = new byte[content.length];
         TransferList transfers = new TransferList(staging.region());
-        transfers.reset(READ, source.region().key());
+        transfers.reset(READ);
         for (int near = 0; near < content.length; near += blockBytes) {
             int far = content.length - blockBytes - near;
-            transfers.add(staging.address() + near, source.address() + far, blockBytes);
+            transfers.add(staging.address() + near, source.address() + far, blockBytes, source.key());
             System.arraycopy(content, far, reversed, near, blockBytes);
         }
         assertThat(transfer(link.server(), transfers)).as("posts").isGreaterThan(1);
@@ -159,7 +159,7 @@ abstract class TransportContract extends TransportFixture {
     void losesTheLaneOnAWrongKey() {
         Link link = connect();
         Buffer target = buffer(link.host(), REMOTE_WRITE, new byte[PAGE]);
-        assertViolation(link, WRITE, target.memory(), target.region().key() ^ 0x5a5a5a);
+        assertViolation(link, WRITE, target.memory(), target.key() ^ 0x5a5a5a);
     }
 
     @Test
@@ -167,7 +167,7 @@ abstract class TransportContract extends TransportFixture {
         Link link = connect();
         MemorySegment memory = arena.allocate(PAGE);
         Region region = link.host().transport().register(memory.asSlice(0, PAGE - 1), REMOTE_WRITE);
-        assertViolation(link, WRITE, memory, region.key());
+        assertViolation(link, WRITE, memory, region.keysOf(memory).getFirst());
     }
 
     @Test
@@ -175,21 +175,21 @@ abstract class TransportContract extends TransportFixture {
         Link link = connect();
         MemorySegment memory = arena.allocate(PAGE);
         Region region = link.host().transport().register(memory.asSlice(1), REMOTE_WRITE);
-        assertViolation(link, WRITE, memory, region.key());
+        assertViolation(link, WRITE, memory, region.keysOf(memory).getFirst());
     }
 
     @Test
     void losesTheLaneOnAWriteToAReadableRegion() {
         Link link = connect();
         Buffer target = buffer(link.host(), REMOTE_READ, new byte[PAGE]);
-        assertViolation(link, WRITE, target.memory(), target.region().key());
+        assertViolation(link, WRITE, target.memory(), target.key());
     }
 
     @Test
     void losesTheLaneOnAReadOfAWritableRegion() {
         Link link = connect();
         Buffer source = buffer(link.host(), REMOTE_WRITE, new byte[PAGE]);
-        assertViolation(link, READ, source.memory(), source.region().key());
+        assertViolation(link, READ, source.memory(), source.key());
     }
 
     @Test
@@ -197,7 +197,7 @@ abstract class TransportContract extends TransportFixture {
         Link link = connect();
         Buffer target = buffer(link.host(), REMOTE_WRITE, new byte[PAGE]);
         target.region().close();
-        assertViolation(link, WRITE, target.memory(), target.region().key());
+        assertViolation(link, WRITE, target.memory(), target.key());
     }
 
     @Test
@@ -361,8 +361,8 @@ abstract class TransportContract extends TransportFixture {
         Link bystander = connect();
         Buffer staging = buffer(link.server(), LOCAL, pattern(1, PAGE));
         TransferList transfers = new TransferList(staging.region());
-        transfers.reset(direction, key);
-        transfers.add(staging.address(), remote.address(), PAGE);
+        transfers.reset(direction);
+        transfers.add(staging.address(), remote.address(), PAGE, key);
         link.server().lane().post(transfers, 0);
 
         pollUntil(() -> link.server().events().isLost() && link.host().events().isLost(), link);

@@ -35,6 +35,10 @@ abstract class TransportFixture {
             return memory.address();
         }
 
+        long key() {
+            return region.keysOf(memory).getFirst();
+        }
+
         byte[] bytes() {
             return memory.toArray(JAVA_BYTE);
         }
@@ -63,7 +67,7 @@ abstract class TransportFixture {
     }
 
     Transport open() {
-        Transport transport = NativeTransport.open(provider());
+        Transport transport = NativeTransport.open(provider(), Transport.DEFAULT_PEER_TIMEOUT);
         transports.add(transport);
         return transport;
     }
@@ -137,8 +141,8 @@ abstract class TransportFixture {
     /** A list that moves all of {@code remote}, to or from the start of {@code local}. */
     static TransferList whole(Direction direction, Buffer local, Buffer remote) {
         TransferList transfers = new TransferList(local.region());
-        transfers.reset(direction, remote.region().key());
-        transfers.add(local.address(), remote.address(), remote.memory().byteSize());
+        transfers.reset(direction);
+        transfers.add(local.address(), remote.address(), remote.memory().byteSize(), remote.key());
         return transfers;
     }
 

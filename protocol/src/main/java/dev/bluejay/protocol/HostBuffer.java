@@ -3,7 +3,12 @@ package dev.bluejay.protocol;
 import org.jspecify.annotations.Nullable;
 
 /** A send or receive buffer in a host's memory. Its block arithmetic is safe once {@link #findFlaw} has found none. */
-public record HostBuffer(long address, long lengthBytes, long key, Datatype datatype, Blocks blocks) {
+public record HostBuffer(long address, long lengthBytes, Keys keys, Datatype datatype, Blocks blocks) {
+    /** A buffer in one piece, on a host with one rail. */
+    public HostBuffer(long address, long lengthBytes, long key, Datatype datatype, Blocks blocks) {
+        this(address, lengthBytes, Keys.of(key), datatype, blocks);
+    }
+
     public long blockBytes(int member) {
         return blocks.count(member) * datatype.bytes();
     }
@@ -32,6 +37,11 @@ public record HostBuffer(long address, long lengthBytes, long key, Datatype data
             }
         }
         return Math.multiplyExact(end, datatype.bytes());
+    }
+
+    @Nullable
+    String findKeyFlaw(int rails) {
+        return keys.findFlaw(address, lengthBytes, rails);
     }
 
     /** Says why this cannot be the buffer of a group with so many members, in words that follow "the buffer". */

@@ -6,11 +6,13 @@ import dev.bluejay.protocol.HostMessage.BadRequest;
 import dev.bluejay.protocol.HostMessage.CloseGroup;
 import dev.bluejay.protocol.HostMessage.Goodbye;
 import dev.bluejay.protocol.HostMessage.Hello;
+import dev.bluejay.protocol.HostMessage.Join;
 import dev.bluejay.protocol.HostMessage.Member;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
 import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.protocol.wire.Wire;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +32,7 @@ public final class HostDecoder {
         try {
             Wire.HostMessageOrBuilder message = scratch.clear().mergeFrom(bytes);
             if (message.hasFragment()) {
-                return join(message.getFragment());
+                return append(message.getFragment());
             }
             if (!fragments.isEmpty()) {
                 throw new ProtocolException("a message came between the fragments of another");
@@ -41,7 +43,7 @@ public final class HostDecoder {
         }
     }
 
-    private @Nullable HostMessage join(Wire.Fragment fragment)
+    private @Nullable HostMessage append(Wire.Fragment fragment)
             throws ProtocolException, InvalidProtocolBufferException {
         ByteString joined = fragments.concat(fragment.getData());
         if (joined.size() > Limits.JOINED_BYTES) {
@@ -54,6 +56,7 @@ public final class HostDecoder {
     private static HostMessage fromWire(Wire.HostMessageOrBuilder message) throws ProtocolException {
         return switch (message.getBodyCase()) {
             case HELLO -> hello(message.getHello());
+            case JOIN -> join(message.getJoin());
             case OPEN_GROUP -> openGroup(message.getOpenGroup());
             case REQUEST -> request(message.getRequestOrBuilder());
             case CLOSE_GROUP -> new CloseGroup(message.getCloseGroup().getGroup());
@@ -72,6 +75,12 @@ public final class HostDecoder {
         requireBelow("the number of ranks", hello.getRanks(), Limits.RANKS + 1);
         requireBelow("the rank", hello.getRank(), hello.getRanks());
         return new Hello(hello.getVersion(), hello.getSecret(), hello.getRank(), hello.getRanks());
+    }
+
+    private static Join join(Wire.Join join) throws ProtocolException {
+        requireBelow("the rank", join.getRank(), Limits.RANKS);
+        requireBelow("a lane's rail", join.getRail(), Limits.RAILS);
+        return new Join(join.getSecret(), join.getRank(), join.getRail());
     }
 
     private static OpenGroup openGroup(Wire.OpenGroup open) throws ProtocolException {
@@ -115,7 +124,13 @@ public final class HostDecoder {
             throw new ProtocolException(
                     "the " + role + " buffer has the unknown datatype " + buffer.getDatatypeValue());
         }
-        return new HostBuffer(buffer.getAddress(), buffer.getLength(), buffer.getKey(), datatype, blocks(role, buffer));
+        return new HostBuffer(buffer.getAddress(), buffer.getLength(), keys(buffer), datatype, blocks(role, buffer));
+    }
+
+    private static Keys keys(Wire.BufferOrBuilder buffer) {
+        Long[] table = new Long[1 + buffer.getMoreKeysCount()];
+        Arrays.setAll(table, index -> index == 0 ? buffer.getKey() : buffer.getMoreKeys(index - 1));
+        return new Keys(List.of(table), buffer.getPieceBytes());
     }
 
     private static Blocks blocks(String role, Wire.BufferOrBuilder buffer) throws ProtocolException {

@@ -5,6 +5,7 @@ import dev.bluejay.protocol.HostMessage.BadRequest;
 import dev.bluejay.protocol.HostMessage.CloseGroup;
 import dev.bluejay.protocol.HostMessage.Goodbye;
 import dev.bluejay.protocol.HostMessage.Hello;
+import dev.bluejay.protocol.HostMessage.Join;
 import dev.bluejay.protocol.HostMessage.Member;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
 import dev.bluejay.protocol.HostMessage.Request;
@@ -46,6 +47,11 @@ public final class HostEncoder {
                         .setSecret(hello.secret())
                         .setRank(hello.rank())
                         .setRanks(hello.ranks()));
+            case Join join ->
+                wire.setJoin(Wire.Join.newBuilder()
+                        .setSecret(join.secret())
+                        .setRank(join.rank())
+                        .setRail(join.rail()));
             case OpenGroup open -> wire.setOpenGroup(toWire(open));
             case Request request ->
                 wire.setRequest(Wire.Request.newBuilder()
@@ -74,11 +80,16 @@ public final class HostEncoder {
     }
 
     private static Wire.Buffer.Builder toWire(HostBuffer buffer) {
+        List<Long> keys = buffer.keys().table();
         Wire.Buffer.Builder wire = Wire.Buffer.newBuilder()
                 .setAddress(buffer.address())
                 .setLength(buffer.lengthBytes())
-                .setKey(buffer.key())
+                .setKey(keys.getFirst())
+                .setPieceBytes(buffer.keys().pieceBytes())
                 .setDatatypeValue(buffer.datatype().code());
+        for (int index = 1; index < keys.size(); index++) {
+            wire.addMoreKeys(keys.get(index));
+        }
         switch (buffer.blocks()) {
             case Blocks.Even even -> wire.setCount(even.count());
             case Blocks.Uneven uneven -> {

@@ -13,6 +13,15 @@ public sealed interface HostMessage {
         }
     }
 
+    /** Adds the lane that it comes on to the session of a rank. */
+    record Join(String secret, int rank, int rail) implements HostMessage {
+        /** Leaves out the secret, so that no log can show it. */
+        @Override
+        public String toString() {
+            return "Join[rank=" + rank + ", rail=" + rail + "]";
+        }
+    }
+
     record OpenGroup(long group, List<Member> members) implements HostMessage {}
 
     record Member(int rank, int server) {}
@@ -36,6 +45,16 @@ public sealed interface HostMessage {
                                 + receive.blockBytes(0));
             }
             return null;
+        }
+
+        /** Says why a request with no other fault cannot come from a host with so many rails. */
+        public @Nullable Fault findKeyFault(int rails) {
+            String flaw = send.findKeyFlaw(rails);
+            if (flaw != null) {
+                return Fault.badRequest("the send buffer " + flaw);
+            }
+            flaw = receive.findKeyFlaw(rails);
+            return flaw == null ? null : Fault.badRequest("the receive buffer " + flaw);
         }
 
         public boolean isEven() {

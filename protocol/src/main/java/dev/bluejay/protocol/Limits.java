@@ -15,6 +15,15 @@ public final class Limits {
     /** The most that one buffer's blocks may span. A job takes all its turns even if it fails, so it must be finite. */
     public static final long BUFFER_BYTES = 1L << 40;
 
+    /** The most lanes of a session. */
+    public static final int LANES = 16;
+
+    /** The most devices that one end of a session uses. */
+    public static final int RAILS = 8;
+
+    /** The smallest piece in which a buffer may be registered. */
+    public static final int LEAST_PIECE_BYTES = 4096;
+
     /** The longest cause. At three bytes a character, a message that holds one still fits a lane. */
     public static final int CAUSE_CHARS = 1000;
 

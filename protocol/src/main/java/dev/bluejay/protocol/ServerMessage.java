@@ -2,10 +2,12 @@ package dev.bluejay.protocol;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.bluejay.protocol.wire.Wire;
+import java.util.List;
 
 /** What a server says to a host rank. Success needs no message: the request's cookie arrives as immediate data. */
 public sealed interface ServerMessage {
-    record Welcome(int version, int server) implements ServerMessage {}
+    /** A lane has been admitted. The first one's gives the endpoint of each lane that the host must add. */
+    record Welcome(int version, int server, List<String> furtherLanes) implements ServerMessage {}
 
     /** One request has failed, and nothing will touch its buffers. */
     record Failure(int cookie, Fault fault) implements ServerMessage {}
@@ -21,8 +23,10 @@ public sealed interface ServerMessage {
         Wire.ServerMessage.Builder wire = Wire.ServerMessage.newBuilder();
         switch (this) {
             case Welcome welcome ->
-                wire.setWelcome(
-                        Wire.Welcome.newBuilder().setVersion(welcome.version()).setServer(welcome.server()));
+                wire.setWelcome(Wire.Welcome.newBuilder()
+                        .setVersion(welcome.version())
+                        .setServer(welcome.server())
+                        .addAllFurtherLanes(welcome.furtherLanes()));
             case Failure failure ->
                 wire.setFailure(Wire.Failure.newBuilder()
                         .setCookie(failure.cookie())
@@ -40,8 +44,7 @@ public sealed interface ServerMessage {
             throw new ProtocolException("a message is malformed: " + e.getMessage());
         }
         return switch (wire.getBodyCase()) {
-            case WELCOME ->
-                new Welcome(wire.getWelcome().getVersion(), wire.getWelcome().getServer());
+            case WELCOME -> welcome(wire.getWelcome());
             case FAILURE ->
                 new Failure(
                         wire.getFailure().getCookie(),
@@ -49,5 +52,12 @@ public sealed interface ServerMessage {
             case REFUSAL -> new Refusal(wire.getRefusal().getCause());
             case BODY_NOT_SET -> throw new ProtocolException("a message is empty or of an unknown kind");
         };
+    }
+
+    private static Welcome welcome(Wire.Welcome welcome) throws ProtocolException {
+        if (welcome.getFurtherLanesCount() >= Limits.LANES) {
+            throw new ProtocolException("a session cannot have more than " + Limits.LANES + " lanes");
+        }
+        return new Welcome(welcome.getVersion(), welcome.getServer(), List.copyOf(welcome.getFurtherLanesList()));
     }
 }

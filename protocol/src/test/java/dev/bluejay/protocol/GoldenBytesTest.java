@@ -51,13 +51,28 @@ class GoldenBytesTest {
                                 new HostBuffer(8192, 12, 2, Datatype.BYTE, received))),
                 arguments(
                         "bad-request", new HostMessage.BadRequest(3, 9, new Fault(Fault.Kind.NO_MEMORY, "cannot pin"))),
+                arguments("join", new HostMessage.Join("sesame", 3, 1)),
+                arguments(
+                        "pieced-request",
+                        new Request(
+                                1,
+                                0,
+                                new HostBuffer(
+                                        8191,
+                                        2,
+                                        new Keys(List.of(1L, 2L, 3L, 4L), 4096),
+                                        Datatype.BYTE,
+                                        new Blocks.Even(1)),
+                                new HostBuffer(
+                                        16384, 2, new Keys(List.of(5L, 6L), 0), Datatype.BYTE, new Blocks.Even(1)))),
                 arguments("close-group", new HostMessage.CloseGroup(9)),
                 arguments("goodbye", new HostMessage.Goodbye()));
     }
 
     static Stream<Arguments> serverMessages() {
         return Stream.of(
-                arguments("welcome", new ServerMessage.Welcome(1, 2)),
+                arguments("welcome", new ServerMessage.Welcome(1, 2, List.of())),
+                arguments("welcome-with-lanes", new ServerMessage.Welcome(1, 2, List.of("a:1", "b:2"))),
                 arguments("failure", new ServerMessage.Failure(3, new Fault(Fault.Kind.PEER_LOST, "rank 1 was lost"))),
                 arguments("refusal", new ServerMessage.Refusal("wrong secret")));
     }

@@ -91,7 +91,7 @@ class LayersTest {
                 .that()
                 .resideInAPackage("dev.bluejay.server..")
                 .and()
-                .doNotHaveSimpleName("Staging")
+                .doNotHaveSimpleName("Pinned")
                 .should()
                 .callMethod(Transport.class, "register", MemorySegment.class, dev.bluejay.transport.Access.class)
                 .check(PRODUCT);

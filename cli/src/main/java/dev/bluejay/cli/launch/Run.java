@@ -41,6 +41,10 @@ public final class Run {
             String secret = newSecret();
             Servers servers = cleanup.start(() -> new Servers(mpiruns, cluster.nodes(), setup, secret));
             mpirun.environment().put("BLUEJAY_SECRET", secret);
+            mpirun.environment()
+                    .putIfAbsent(
+                            "BLUEJAY_PEER_TIMEOUT",
+                            Long.toString(setup.peerTimeout().toSeconds()));
             mpirun.environment().put("BLUEJAY_SERVERS", servers.awaitAddresses());
             int status = runProgram(cleanup, mpirun, output);
             int serversStatus = servers.stop();

@@ -43,7 +43,7 @@ final class HostTransfers {
             HostBuffer buffer = direction == Direction.READ
                     ? job.request(local).send()
                     : job.request(local).receive();
-            batches.get(local).reset(direction, buffer.key());
+            batches.get(local).reset(direction, buffer);
         }
         stripsOffset = direction == Direction.READ ? slot.sendArea().capacity() : 0;
         rewind();

@@ -67,6 +67,9 @@ final class Job {
 
     void add(int local, Session session, Request request) {
         Fault found = request.findFault(placement.members().size());
+        if (found == null) {
+            found = request.findKeyFault(session.hostRails());
+        }
         if (found != null) {
             addBad(local, session, request.cookie(), found);
         } else {

@@ -1,6 +1,5 @@
 package dev.bluejay.server.job;
 
-import dev.bluejay.transport.Access;
 import dev.bluejay.transport.Region;
 import dev.bluejay.transport.Transport;
 import java.lang.foreign.MemorySegment;
@@ -32,11 +31,17 @@ public final class Staging {
         if (memory.byteSize() < MIN_BYTES || memory.byteSize() > MAX_BYTES) {
             throw new IllegalArgumentException("staging of " + memory.byteSize() + " bytes");
         }
-        areaBytes = (int) (memory.byteSize() / SLOTS / 2) & -AREA_ALIGNMENT;
-        Region region = transport.register(memory, Access.LOCAL);
+        Pinned pinned = Pinned.asMuchAsFits(transport, memory, MIN_BYTES);
+        Region region = pinned.region();
+        areaBytes = (int) (pinned.bytes() / SLOTS / 2) & -AREA_ALIGNMENT;
         slots = IntStream.range(0, SLOTS)
                 .mapToObj(index -> slot(region, memory.asSlice(2L * areaBytes * index, 2L * areaBytes)))
                 .toList();
+    }
+
+    /** How much of the memory's start is in use, which is less than was given if no more could be pinned. */
+    public long bytes() {
+        return 2L * SLOTS * areaBytes;
     }
 
     int areaBytes() {
@@ -48,8 +53,7 @@ public final class Staging {
     }
 
     private Slot slot(Region region, MemorySegment memory) {
-        // A device has faulted in all of it by now. For a transport that pins nothing, do so where most chunks will
-        // lie.
+        // Where nothing is pinned, nothing has been faulted in. Do that where most chunks will lie.
         memory.asSlice(0, Math.min(areaBytes, BUSY_BYTES)).fill((byte) 0);
         memory.asSlice(areaBytes, Math.min(areaBytes, BUSY_BYTES)).fill((byte) 0);
         return new Slot(

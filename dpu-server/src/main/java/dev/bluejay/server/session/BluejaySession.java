@@ -7,12 +7,14 @@ import dev.bluejay.protocol.HostMessage.BadRequest;
 import dev.bluejay.protocol.HostMessage.CloseGroup;
 import dev.bluejay.protocol.HostMessage.Goodbye;
 import dev.bluejay.protocol.HostMessage.Hello;
+import dev.bluejay.protocol.HostMessage.Join;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
 import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.protocol.Limits;
 import dev.bluejay.protocol.ProtocolException;
 import dev.bluejay.protocol.ServerMessage;
 import dev.bluejay.transport.Lane;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A session that speaks Bluejay's own protocol. */
@@ -37,21 +39,28 @@ final class BluejaySession extends Session {
 
     @Override
     void sendFailure(int cookie, Fault fault) {
-        outbox.postMessage(new ServerMessage.Failure(cookie, fault).encode());
+        lanes.postMessage(new ServerMessage.Failure(cookie, fault).encode());
     }
 
     @Override
     void sendRefusal(String cause) {
-        outbox.postMessage(new ServerMessage.Refusal(cause).encode());
+        lanes.postMessage(new ServerMessage.Refusal(cause).encode());
     }
 
     private void greet(@Nullable HostMessage message) throws ProtocolException {
-        if (!(message instanceof Hello hello)) {
-            throw new ProtocolException("a session must begin with a greeting");
+        switch (message) {
+            case Hello hello -> {
+                run.claim(hello, this);
+                admit(hello.rank(), hello.ranks(), 1 + run.furtherLanes().size());
+                welcome(lanes.first(), run.furtherLanes());
+            }
+            case Join join -> welcome(run.sessionFor(join).absorb(this, join.rail()), List.of());
+            case null, default -> throw new ProtocolException("a session must begin with a greeting");
         }
-        run.claim(hello);
-        admit(hello.rank(), hello.ranks());
-        outbox.postMessage(new ServerMessage.Welcome(Limits.VERSION, run.server()).encode());
+    }
+
+    private void welcome(SessionLane lane, List<String> furtherLanes) {
+        lane.postMessage(new ServerMessage.Welcome(Limits.VERSION, run.server(), furtherLanes).encode());
     }
 
     private void dispatch(HostMessage message) throws ProtocolException {
@@ -61,7 +70,7 @@ final class BluejaySession extends Session {
             case OpenGroup open -> handler.onOpenGroup(this, open);
             case CloseGroup close -> handler.onCloseGroup(this, close.group());
             case Goodbye _ -> close("has finished");
-            case Hello _ -> throw new ProtocolException("a session may greet only once");
+            case Hello _, Join _ -> throw new ProtocolException("a session may greet only once");
         }
     }
 }

@@ -29,7 +29,7 @@ final class ClassicSession extends Session {
 
     /** Does what a host of Bluejay's own would ask for: joins the run, and opens the group of one rank per server. */
     void join(int rank) {
-        admit(rank, ranks);
+        admit(rank, ranks, 1);
         List<Member> members = IntStream.range(0, ranks)
                 .mapToObj(each -> new Member(each, each))
                 .toList();
@@ -55,13 +55,13 @@ final class ClassicSession extends Session {
         LOG.warn("request {} of rank {} has failed: {}", Integer.toUnsignedString(cookie), rank(), fault.cause());
         // Cookie 0 is its own negation, which would read as success.
         if (-cookie != cookie) {
-            outbox.postImmediate(-cookie);
+            lanes.postImmediate(-cookie);
         }
-        outbox.postImmediate(NO_COOKIE);
+        lanes.postImmediate(NO_COOKIE);
     }
 
     @Override
     void sendRefusal(String cause) {
-        outbox.postImmediate(NO_COOKIE);
+        lanes.postImmediate(NO_COOKIE);
     }
 }

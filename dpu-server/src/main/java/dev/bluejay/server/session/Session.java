@@ -4,13 +4,12 @@ import dev.bluejay.protocol.ControlMessage.Departure;
 import dev.bluejay.protocol.Fault;
 import dev.bluejay.protocol.ProtocolException;
 import dev.bluejay.transport.Lane;
-import dev.bluejay.transport.LaneListener;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One host rank's connection, from its greeting to its end. A subclass speaks the wire format. */
-public abstract class Session implements LaneListener {
+public abstract class Session {
     private static final Logger LOG = LoggerFactory.getLogger(Session.class);
 
     private static final long GREETING_TIMEOUT_S = 30;
@@ -20,12 +19,14 @@ public abstract class Session implements LaneListener {
 
     private enum State {
         GREETING,
+        /** The rank is in the run, but has yet to add its further lanes. */
+        JOINING,
         OPEN,
         LINGERING,
         CLOSED
     }
 
-    final Outbox outbox;
+    final Lanes lanes = new Lanes();
     final SessionHandler handler;
 
     private State state = State.GREETING;
@@ -33,9 +34,10 @@ public abstract class Session implements LaneListener {
     private long enteredNs;
     private int rank = -1;
     private int ranks;
+    private int wantedLanes;
 
     Session(Lane lane, SessionHandler handler) {
-        this.outbox = new Outbox(lane);
+        lanes.add(new SessionLane(lane, this));
         this.handler = handler;
     }
 
@@ -52,20 +54,20 @@ public abstract class Session implements LaneListener {
 
     /** Starts a batch of transfers, or fails it at once if the session has ended. */
     public final void post(Batch batch) {
-        if (batch.isPosted()) {
+        if (batch.isEmpty()) {
             return;
         }
         if (isOpen()) {
-            outbox.post(batch);
+            batch.postTo(lanes);
         } else {
-            batch.failed = true;
+            batch.fail();
         }
     }
 
     /** Tells the host that a request's data is in place. */
     public final void succeed(int cookie) {
         if (isOpen()) {
-            outbox.postImmediate(cookie);
+            lanes.postImmediate(cookie);
         }
     }
 
@@ -75,9 +77,17 @@ public abstract class Session implements LaneListener {
         }
     }
 
-    @Override
-    public final void onMessage(byte[] message) {
+    /** How many keys each piece of the host's buffers has. */
+    public final int hostRails() {
+        return lanes.hostRails();
+    }
+
+    final void onMessage(SessionLane lane, byte[] message) {
         if (state == State.LINGERING) {
+            return;
+        }
+        if (state == State.JOINING || !lane.equals(lanes.first())) {
+            refuse("a host must add all its lanes, and then speak on the first alone");
             return;
         }
         try {
@@ -87,19 +97,8 @@ public abstract class Session implements LaneListener {
         }
     }
 
-    @Override
-    public final void onImmediate(int immediate) {
-        refuse("a host may not send immediate data");
-    }
-
-    @Override
-    public final void onCompleted() {
-        outbox.onCompleted();
-    }
-
-    @Override
-    public final void onLost(String cause) {
-        if (isOpen()) {
+    final void onLost(String cause) {
+        if (isInRun()) {
             LOG.warn("rank {} was lost: {}", rank, cause);
         }
         close("was lost: " + cause);
@@ -113,11 +112,25 @@ public abstract class Session implements LaneListener {
         return state == State.CLOSED;
     }
 
-    final void admit(int admittedRank, int runRanks) {
+    final boolean awaitsLanes() {
+        return state == State.JOINING;
+    }
+
+    final void admit(int admittedRank, int runRanks, int laneCount) {
         rank = admittedRank;
         ranks = runRanks;
-        state = State.OPEN;
-        LOG.debug("rank {} has joined", rank);
+        wantedLanes = laneCount;
+        openIfComplete();
+    }
+
+    /** Takes over the lane of a session that has only just connected, and ends that one. */
+    final SessionLane absorb(Session newcomer, int hostRail) {
+        SessionLane lane = newcomer.lanes.surrender();
+        newcomer.state = State.CLOSED;
+        lane.moveTo(this, hostRail);
+        lanes.add(lane);
+        openIfComplete();
+        return lane;
     }
 
     final int poll(long nowNs) {
@@ -128,36 +141,49 @@ public abstract class Session implements LaneListener {
         long elapsedS = TimeUnit.NANOSECONDS.toSeconds(nowNs - enteredNs);
         if (state == State.GREETING && elapsedS >= GREETING_TIMEOUT_S) {
             refuse("no greeting came in " + GREETING_TIMEOUT_S + " s");
+        } else if (state == State.JOINING && elapsedS >= GREETING_TIMEOUT_S) {
+            refuse("only " + lanes.count() + " of " + wantedLanes + " lanes came in " + GREETING_TIMEOUT_S + " s");
         } else if (state == State.LINGERING && elapsedS >= LINGER_TIMEOUT_S) {
             close("did not disconnect");
         }
-        return outbox.flush();
+        return lanes.flush();
     }
 
     /** Ends the session and tells the host why. */
     final void refuse(String cause) {
-        if (state == State.GREETING || state == State.OPEN) {
-            LOG.warn("refused {}: {}", isOpen() ? "rank " + rank : "a connection", cause);
+        if (state == State.GREETING || isInRun()) {
+            LOG.warn("refused {}: {}", isInRun() ? "rank " + rank : "a connection", cause);
             sendRefusal(cause);
             linger("was refused: " + cause);
         }
     }
 
-    /** Ends the session, but leaves the lane for the host to close. */
+    /** Ends the session, but leaves the lanes for the host to close. */
     final void linger(String fate) {
         leave(State.LINGERING, fate);
     }
 
     /** Ends the session at once. The fate is for its peers, in words that follow "rank N". */
     final void close(String fate) {
-        outbox.close();
+        lanes.close();
         leave(State.CLOSED, fate);
     }
 
+    private void openIfComplete() {
+        state = lanes.count() == wantedLanes ? State.OPEN : State.JOINING;
+        if (isOpen()) {
+            LOG.debug("rank {} has joined, with {} lanes on {} of its devices", rank, wantedLanes, hostRails());
+        }
+    }
+
+    private boolean isInRun() {
+        return state == State.JOINING || state == State.OPEN;
+    }
+
     private void leave(State next, String fate) {
-        boolean wasOpen = isOpen();
+        boolean wasInRun = isInRun();
         state = next;
-        if (wasOpen) {
+        if (wasInRun) {
             handler.onEnded(this, new Departure(rank, ranks, fate));
         }
     }

@@ -25,7 +25,7 @@ public final class Sessions {
         if (stopping) {
             session.refuse(STOPPING);
         }
-        return session;
+        return session.lanes.first();
     }
 
     /** Posts what has been waiting for room, enforces deadlines, and forgets the sessions that have closed. */

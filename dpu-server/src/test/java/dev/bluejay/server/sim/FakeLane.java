@@ -41,6 +41,11 @@ final class FakeLane implements Lane {
     }
 
     @Override
+    public int rail() {
+        return 0;
+    }
+
+    @Override
     public boolean trySend(byte[] message) {
         if (message.length == 0 || message.length > MESSAGE_BYTES) {
             throw new Violation("a message of " + message.length + " bytes on a lane");

@@ -18,7 +18,12 @@ import java.util.function.Function;
 final class FakeTransport implements Transport {
     private record Accepted(FakeLane lane, LaneListener listener) {}
 
-    private record StagingRegion(long key) implements Region {
+    private record StagingRegion(long pieceBytes) implements Region {
+        @Override
+        public List<Long> keysOf(MemorySegment part) {
+            throw new Violation("a server asked for the keys of its staging");
+        }
+
         @Override
         public void close() {
             throw new Violation("staging was deregistered while its server ran");
@@ -64,7 +69,7 @@ final class FakeTransport implements Transport {
         }
         registered = true;
         trace.add(Event.REGISTERED);
-        return new StagingRegion(1);
+        return new StagingRegion(0);
     }
 
     @Override

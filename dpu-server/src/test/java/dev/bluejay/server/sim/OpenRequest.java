@@ -85,8 +85,8 @@ final class OpenRequest {
     }
 
     void release() {
-        memory.deregister(send.key());
-        memory.deregister(receive.key());
+        memory.deregister(send.keys().table().getFirst());
+        memory.deregister(receive.keys().table().getFirst());
     }
 
     private void copyIncomingBlocks(byte[] buffer) {
@@ -109,7 +109,7 @@ final class OpenRequest {
 
     private static HostBuffer withCount(HostBuffer buffer, long count) {
         return new HostBuffer(
-                buffer.address(), buffer.lengthBytes(), buffer.key(), Datatype.INT16, new Blocks.Even(count));
+                buffer.address(), buffer.lengthBytes(), buffer.keys(), Datatype.INT16, new Blocks.Even(count));
     }
 
     private static byte[] gaps(Layout layout) {

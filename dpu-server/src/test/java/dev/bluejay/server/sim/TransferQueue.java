@@ -22,7 +22,7 @@ final class TransferQueue {
 
         Transfer(TransferList list, int index, MemorySegment staging, long postNumber) {
             direction = list.direction();
-            key = list.remoteKey();
+            key = list.remoteKey(index);
             hostAddress = list.remoteAddress(index);
             this.staging = staging;
             this.postNumber = postNumber;

@@ -100,7 +100,12 @@ public final class BadHosts {
         Pair pair = new Pair();
         HostBuffer send = pair.bad.send;
         pair.bad.postWith(
-                new HostBuffer(send.address(), send.lengthBytes(), send.key() ^ 0x55, send.datatype(), send.blocks()),
+                new HostBuffer(
+                        send.address(),
+                        send.lengthBytes(),
+                        send.keys().table().getFirst() ^ 0x55,
+                        send.datatype(),
+                        send.blocks()),
                 pair.bad.receive);
         String heard = pair.good.post().hear();
         Check.contains(heard, "rank " + pair.bad.rank + " was lost");
@@ -117,7 +122,7 @@ public final class BadHosts {
                 new HostBuffer(
                         receive.address() + 1,
                         receive.lengthBytes(),
-                        receive.key(),
+                        receive.keys(),
                         receive.datatype(),
                         receive.blocks()));
         pair.good.post();
@@ -130,7 +135,7 @@ public final class BadHosts {
 
     private static HostBuffer withCount(HostBuffer buffer, long count) {
         return new HostBuffer(
-                buffer.address(), buffer.lengthBytes(), buffer.key(), buffer.datatype(), new Blocks.Even(count));
+                buffer.address(), buffer.lengthBytes(), buffer.keys(), buffer.datatype(), new Blocks.Even(count));
     }
 
     /** A group of two new ranks, one on each server. */

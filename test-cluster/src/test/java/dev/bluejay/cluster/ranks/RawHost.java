@@ -27,12 +27,12 @@ final class RawHost implements LaneListener {
 
     RawHost(int server) {
         Address address = Address.parse(System.getenv("BLUEJAY_SERVERS").split(",", -1)[server]);
-        transport = NativeTransport.open(address.provider());
+        transport = NativeTransport.open(address.provider(), TIMEOUT);
         lane = transport.connect(address.endpoint(), TIMEOUT, this);
     }
 
     HostBuffer register(MemorySegment memory, Access access, long blockBytes) {
-        long key = transport.register(memory, access).key();
+        long key = transport.register(memory, access).keysOf(memory).getFirst();
         return new HostBuffer(memory.address(), memory.byteSize(), key, Datatype.BYTE, new Blocks.Even(blockBytes));
     }
 

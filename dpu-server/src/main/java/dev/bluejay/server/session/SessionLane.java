@@ -1,13 +1,14 @@
 package dev.bluejay.server.session;
 
 import dev.bluejay.transport.Lane;
+import dev.bluejay.transport.LaneListener;
 import java.util.ArrayDeque;
 
 /**
- * What waits for room on a lane. Transfers and notices queue apart: a notice needs a receive that the host has posted,
- * and data must keep arriving at a host that makes no call.
+ * One lane of a session, and what waits for room on it. Transfers and notices queue apart: a notice needs a receive that
+ * the host has posted, and data must keep arriving at a host that makes no call.
  */
-final class Outbox {
+final class SessionLane implements LaneListener {
     private sealed interface Notice {}
 
     private record Immediate(int value) implements Notice {}
@@ -16,19 +17,33 @@ final class Outbox {
     private record Message(byte[] bytes) implements Notice {}
 
     private final Lane lane;
-    private final ArrayDeque<Batch> unposted = new ArrayDeque<>();
+    private final ArrayDeque<Stripe> unposted = new ArrayDeque<>();
 
     /** One entry for each completion to come, in their order. */
-    private final ArrayDeque<Batch> posted = new ArrayDeque<>();
+    private final ArrayDeque<Stripe> posted = new ArrayDeque<>();
 
     private final ArrayDeque<Notice> notices = new ArrayDeque<>();
 
-    Outbox(Lane lane) {
+    private Session session;
+    private int hostRail;
+
+    SessionLane(Lane lane, Session session) {
         this.lane = lane;
+        this.session = session;
     }
 
-    void post(Batch batch) {
-        unposted.add(batch);
+    /** Every lane begins as the first of a session of its own, until it says that it belongs to another. */
+    void moveTo(Session owner, int rail) {
+        session = owner;
+        hostRail = rail;
+    }
+
+    int hostRail() {
+        return hostRail;
+    }
+
+    void post(Stripe stripe) {
+        unposted.add(stripe);
         flushTransfers();
     }
 
@@ -44,8 +59,24 @@ final class Outbox {
         }
     }
 
-    void onCompleted() {
-        posted.remove().openPosts--;
+    @Override
+    public void onMessage(byte[] message) {
+        session.onMessage(this, message);
+    }
+
+    @Override
+    public void onImmediate(int immediate) {
+        session.refuse("a host may not send immediate data");
+    }
+
+    @Override
+    public void onCompleted() {
+        posted.remove().onCompleted();
+    }
+
+    @Override
+    public void onLost(String cause) {
+        session.onLost(cause);
     }
 
     int flush() {
@@ -62,19 +93,11 @@ final class Outbox {
 
     private int flushTransfers() {
         int work = 0;
-        while (!unposted.isEmpty()) {
-            Batch batch = unposted.element();
-            int taken = lane.post(batch.transfers, batch.posted);
-            if (taken == 0) {
-                break;
-            }
-            batch.posted += taken;
-            batch.openPosts++;
-            posted.add(batch);
-            if (batch.isPosted()) {
+        for (; !unposted.isEmpty() && unposted.element().tryPost(lane); work++) {
+            posted.add(unposted.element());
+            if (unposted.element().isPosted()) {
                 unposted.remove();
             }
-            work++;
         }
         return work;
     }
@@ -94,9 +117,9 @@ final class Outbox {
         };
     }
 
-    private static void fail(ArrayDeque<Batch> batches) {
-        while (!batches.isEmpty()) {
-            batches.remove().failed = true;
+    private static void fail(ArrayDeque<Stripe> stripes) {
+        while (!stripes.isEmpty()) {
+            stripes.remove().fail();
         }
     }
 }

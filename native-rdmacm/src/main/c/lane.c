@@ -1,0 +1,65 @@
+/* What is the same on every provider's lanes: argument checks, and declining once broken. */
+#include "region.h"
+
+#include <errno.h>
+#include <sys/param.h>
+
+static const struct bj_provider *provider_of(const struct bj_lane *lane)
+{
+    return lane->rail->transport->provider;
+}
+
+int bj_lane_rail(const struct bj_lane *lane)
+{
+    return lane->rail->number;
+}
+
+static int note_starvation(struct bj_lane *lane, int status)
+{
+    lane->starved = status == -EAGAIN;
+    return status;
+}
+
+int bj_lane_send(struct bj_lane *lane, const void *message, uint32_t bytes)
+{
+    if (bytes == 0 || bytes > BJ_MESSAGE_BYTES) {
+        return -EINVAL;
+    }
+    return lane->broken ? -EAGAIN : note_starvation(lane, provider_of(lane)->send(lane, message, bytes));
+}
+
+int bj_lane_notify(struct bj_lane *lane, uint32_t immediate)
+{
+    return lane->broken ? -EAGAIN : note_starvation(lane, provider_of(lane)->notify(lane, immediate));
+}
+
+int bj_lane_post(struct bj_lane *lane, enum bj_direction direction, const struct bj_region *local,
+                 const struct bj_transfer *transfers, int count)
+{
+    if (!lane->accepted || (unsigned)direction > BJ_WRITE || count < 0) {
+        return -EINVAL;
+    }
+    if (lane->broken || count == 0) {
+        return 0;
+    }
+    /* A provider takes one pair of keys at a time, so it is offered the transfers that share the first one's. */
+    const struct bj_registration *piece = bj_region_piece(local, lane->rail, transfers);
+    int offered = 0;
+    for (; offered < MIN(count, BJ_POST_TRANSFERS); offered++) {
+        const struct bj_transfer *next = &transfers[offered];
+        if (next->bytes == 0 || next->bytes > BJ_TRANSFER_BYTES) {
+            return -EINVAL;
+        }
+        if (next->remote_key != transfers->remote_key || bj_region_piece(local, lane->rail, next) != piece) {
+            break;
+        }
+    }
+    return piece == NULL ? -EINVAL
+                         : provider_of(lane)->post(lane, direction, piece, transfers->remote_key, transfers, offered);
+}
+
+void bj_lane_close(struct bj_lane *lane)
+{
+    TAILQ_REMOVE(&lane->rail->transport->lanes, lane, link);
+    provider_of(lane)->close_lane(lane);
+}
