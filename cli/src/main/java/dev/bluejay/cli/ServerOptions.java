@@ -1,10 +1,12 @@
 package dev.bluejay.cli;
 
+import dev.bluejay.cli.devices.Wishes;
 import dev.bluejay.cli.launch.Cluster;
 import dev.bluejay.cli.launch.ServerSetup;
 import dev.bluejay.transport.NativeTransport;
 import dev.bluejay.transport.Transport;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -77,6 +79,7 @@ final class ServerOptions {
 
     private ServerSetup setUp(String transport, String reason) {
         String name = transport.equals("ofi") ? "ofi+" + ofiProvider : transport;
-        return new ServerSetup(name, reason, lanes, stagingBytes, peerTimeout, verbose);
+        Wishes wishes = new Wishes(provider == null ? null : transport, null, List.of(), List.of(), List.of(), lanes);
+        return new ServerSetup(name, reason, wishes, stagingBytes, peerTimeout, verbose);
     }
 }

@@ -1,32 +1,53 @@
 package dev.bluejay.cli.launch;
 
+import dev.bluejay.cli.devices.Wishes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * How a run's servers are set up.
+ * How a run's servers are set up. The launcher settles the transport, and each server chooses its own addresses.
  *
  * @param provider as in an address, such as {@code rdmacm} or {@code ofi+tcp}
  * @param reason why that provider
  */
 public record ServerSetup(
-        String provider, String reason, int lanes, long stagingBytes, Duration peerTimeout, boolean verbose) {
+        String provider, String reason, Wishes wishes, long stagingBytes, Duration peerTimeout, boolean verbose) {
+    /**
+     * This set-up for servers that their hosts reach over a network: on {@code ofi} and these interfaces, with a lane
+     * for each, except where the user has asked otherwise.
+     */
+    public ServerSetup across(List<String> interfaces) {
+        return new ServerSetup(
+                wishes.provider().orElse(Wishes.OFI_TCP),
+                wishes.provider().isPresent() ? reason : "a network lies between hosts and servers",
+                wishes.orOn(interfaces),
+                stagingBytes,
+                peerTimeout,
+                verbose);
+    }
+
+    public int lanes() {
+        return wishes.laneCount();
+    }
+
     public String describe() {
-        return "transport " + provider + " (" + reason + ")" + (lanes > 1 ? ", " + lanes + " lanes" : "");
+        return "transport " + provider + " (" + reason + ")" + (lanes() > 1 ? ", " + lanes() + " lanes" : "");
     }
 
     /** The options that give {@code bluejay serve} this set-up. */
-    List<String> options() {
+    public List<String> options() {
         String[] names = provider.split("\\+", 2);
         List<String> options = new ArrayList<>(List.of(
                 "--transport=" + names[0],
-                "--lanes=" + lanes,
+                "--lanes=" + lanes(),
                 "--staging=" + stagingBytes,
                 "--peer-timeout=" + peerTimeout.toSeconds()));
         if (names.length > 1) {
             options.add("--ofi-provider=" + names[1]);
         }
+        wishes.devices().forEach(device -> options.add("--device=" + device));
+        wishes.interfaces().forEach(name -> options.add("--interface=" + name));
         if (verbose) {
             options.add("--verbose");
         }
