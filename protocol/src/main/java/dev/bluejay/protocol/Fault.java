@@ -24,9 +24,10 @@ public record Fault(Kind kind, String cause) {
         return new Fault(kind, "rank " + rank + ": " + cause);
     }
 
+    /** The cut may leave half of a surrogate pair, which no encoding can carry. */
     static String oneLine(String text) {
         return text.substring(0, Math.min(text.length(), Limits.CAUSE_CHARS))
-                .replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", "?");
+                .replaceAll("[\\p{Cc}\\p{Cs}\\p{Zl}\\p{Zp}]", "?");
     }
 
     Wire.Fault toWire() {
