@@ -20,6 +20,13 @@ final class Converters {
         }
     }
 
+    static final class Port implements ITypeConverter<Integer> {
+        @Override
+        public Integer convert(String text) {
+            return upTo(65_535, text);
+        }
+    }
+
     static final class LaneCount implements ITypeConverter<Integer> {
         @Override
         public Integer convert(String text) {

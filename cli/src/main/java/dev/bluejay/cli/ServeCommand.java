@@ -1,5 +1,11 @@
 package dev.bluejay.cli;
 
+import dev.bluejay.cli.devices.Candidate;
+import dev.bluejay.cli.devices.Choice;
+import dev.bluejay.cli.devices.Chooser;
+import dev.bluejay.cli.devices.Machine;
+import dev.bluejay.cli.devices.TransportChoice;
+import dev.bluejay.cli.devices.Wishes;
 import dev.bluejay.cli.launch.LaunchException;
 import dev.bluejay.cli.launch.ServerSetup;
 import dev.bluejay.cli.launch.Servers;
@@ -7,6 +13,7 @@ import dev.bluejay.server.Server;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
+import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -29,13 +36,13 @@ final class ServeCommand implements Runnable {
             names = "--address",
             paramLabel = "IP",
             split = ",",
-            description = "Where to listen; lanes take turns at several. Default: the address of an active RDMA port.")
-    private List<String> addresses = List.of("");
+            description = "Where to listen; lanes take turns at several. Default: as bluejay devices shows.")
+    private List<String> addresses = List.of();
 
     @Option(
             names = "--port",
             paramLabel = "PORT",
-            converter = Converters.Positive.class,
+            converter = Converters.Port.class,
             description = "The port of a machine's first server; further ones count up. Default: any free port.")
     private int port;
 
@@ -49,13 +56,15 @@ final class ServeCommand implements Runnable {
 
     @Override
     public void run() {
-        ServerSetup setup = classic ? options.resolveForClassic() : options.resolve();
+        Wishes wishes = options.wishes(addresses);
+        Choice choice = choose(wishes);
+        ServerSetup setup = options.setUp(choice.transport(), wishes);
         Server.Hosts hosts = classic ? Server.Hosts.classic() : Server.Hosts.knowing(secret(), setup.lanes());
         System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", setup.verbose() ? "debug" : "warn");
-        LoggerFactory.getLogger(ServeCommand.class).info("transport {} ({})", setup.provider(), setup.reason());
+        LoggerFactory.getLogger(ServeCommand.class).info("{}", choice.describe());
         Server server = new Server(new Server.Settings(
                 setup.provider(),
-                addresses.stream().map(this::endpoint).toList(),
+                hostNames(choice, wishes).map(this::endpoint).toList(),
                 setup.stagingBytes(),
                 setup.peerTimeout(),
                 hosts));
@@ -65,11 +74,36 @@ final class ServeCommand implements Runnable {
         server.run((number, bound) -> System.out.println(Servers.announcement(number, bound)));
     }
 
+    private Choice choose(Wishes wishes) {
+        if (classic && wishes.lanes() != null) {
+            throw new LaunchException("a classic client has one queue pair; leave out --lanes");
+        }
+        Chooser chooser = new Chooser(Machine.read(), wishes);
+        // With no device, it is better to say so than to listen where no classic client can connect.
+        TransportChoice transport = classic
+                ? wishes.transportOr(() -> new TransportChoice(Wishes.RDMACM, "for classic clients"))
+                : chooser.transport(port != 0 || fromMpirun("LOCAL_SIZE") < fromMpirun("SIZE"));
+        return chooser.addresses(transport);
+    }
+
+    /** On {@code local} an address is any name, and the transport makes one up for an empty one. */
+    private static Stream<String> hostNames(Choice choice, Wishes wishes) {
+        if (!choice.listeners().isEmpty()) {
+            return choice.listeners().stream().map(Candidate::host);
+        }
+        return wishes.addresses().isEmpty()
+                ? Stream.of("")
+                : wishes.addresses().stream().limit(wishes.laneCount());
+    }
+
     private String endpoint(String address) {
         String host = address.contains(":") && !address.startsWith("[") ? "[" + address + "]" : address;
-        int localRank = Integer.parseInt(System.getenv().getOrDefault("OMPI_COMM_WORLD_LOCAL_RANK", "0"));
         int firstPort = port == 0 && classic ? CLASSIC_PORT : port;
-        return firstPort == 0 ? host : host + ":" + (firstPort + localRank);
+        return firstPort == 0 ? host : host + ":" + (firstPort + fromMpirun("LOCAL_RANK"));
+    }
+
+    private static int fromMpirun(String name) {
+        return Integer.parseInt(System.getenv().getOrDefault("OMPI_COMM_WORLD_" + name, "0"));
     }
 
     private static String secret() {

@@ -1,9 +1,12 @@
 package dev.bluejay.cli;
 
+import dev.bluejay.cli.devices.Choice;
+import dev.bluejay.cli.devices.Chooser;
+import dev.bluejay.cli.devices.Machine;
+import dev.bluejay.cli.devices.TransportChoice;
 import dev.bluejay.cli.devices.Wishes;
 import dev.bluejay.cli.launch.Cluster;
 import dev.bluejay.cli.launch.ServerSetup;
-import dev.bluejay.transport.NativeTransport;
 import dev.bluejay.transport.Transport;
 import java.time.Duration;
 import java.util.List;
@@ -23,21 +26,38 @@ final class ServerOptions {
             names = "--transport",
             paramLabel = "T",
             description =
-                    "How hosts reach their server: rdmacm, ofi or local. Default: rdmacm where an RDMA port is active.")
+                    "How hosts reach their server: rdmacm, ofi or local. Default: rdmacm where an RDMA port is usable,"
+                            + " or else ofi between machines and local within one.")
     private @Nullable Provider provider;
 
     @Option(
             names = "--ofi-provider",
             paramLabel = "NAME",
-            description = "The provider of libfabric that ofi uses. Default: tcp.")
-    private String ofiProvider = "tcp";
+            description = "The provider of libfabric that ofi uses. Default: tcp, or verbs with --device.")
+    private @Nullable String ofiProvider;
+
+    @Option(
+            names = "--device",
+            paramLabel = "NAME",
+            split = ",",
+            description =
+                    "Use only these RDMA devices, such as mlx5_2, or ports, such as mlx5_2:1. See bluejay devices.")
+    private List<String> devices = List.of();
+
+    @Option(
+            names = "--interface",
+            paramLabel = "NAME",
+            split = ",",
+            description = "Use only these network interfaces, or the RDMA ports behind them.")
+    private List<String> interfaces = List.of();
 
     @Option(
             names = "--lanes",
             paramLabel = "N",
             converter = Converters.LaneCount.class,
-            description = "How many queue pairs or TCP streams each rank has to its server. Default: 1.")
-    private int lanes = 1;
+            description = "How many queue pairs or TCP streams each rank has to its server. Default: one for each"
+                    + " device, interface or address that is named, or else 1.")
+    private @Nullable Integer lanes;
 
     @Option(
             names = "--peer-timeout",
@@ -56,30 +76,36 @@ final class ServerOptions {
     @Option(names = "--verbose", description = "Log what the servers do.")
     private boolean verbose;
 
-    ServerSetup resolve() {
-        if (provider != null) {
-            return setUp(provider.name().toLowerCase(Locale.ROOT), "as asked");
-        }
-        NativeTransport.Suggestion suggestion = NativeTransport.suggest();
-        return setUp(suggestion.provider(), suggestion.reason());
+    Wishes wishes(List<String> addresses) {
+        String transport = provider == null ? null : provider.name().toLowerCase(Locale.ROOT);
+        return new Wishes(transport, ofiProvider, devices, interfaces, addresses, lanes);
     }
 
+    ServerSetup setUp(TransportChoice transport, Wishes wishes) {
+        return new ServerSetup(transport.provider(), transport.reason(), wishes, stagingBytes, peerTimeout, verbose);
+    }
+
+    /** Settles the transport of an emulated cluster, and finds what mistakes it can before any server starts. */
     ServerSetup resolveFor(Cluster cluster) {
-        return cluster.link() == null ? resolve() : resolveOr("local", "the nodes' namespaces have no RDMA address");
+        Wishes wishes = wishes(List.of());
+        return cluster.link() == null ? resolveHere(Machine.read(), wishes) : resolveInNamespaces(wishes);
     }
 
-    /** With no device, it is better to say so than to listen where no classic client can connect. */
-    ServerSetup resolveForClassic() {
-        return resolveOr("rdmacm", "for classic clients");
+    private ServerSetup resolveHere(Machine machine, Wishes asked) {
+        TransportChoice transport = new Chooser(machine, asked).transport(false);
+        // Nothing outside this machine has any business with an emulated run.
+        boolean sockets = !transport.provider().equals(Wishes.LOCAL) && !Wishes.needsRdma(transport.provider());
+        Wishes wishes = sockets ? asked.orOn(List.of("lo")) : asked;
+        Choice choice = new Chooser(machine, wishes).addresses(transport);
+        String where = choice.listeners().isEmpty() ? "" : ", at " + choice.describeListeners();
+        return setUp(new TransportChoice(transport.provider(), transport.reason() + where), wishes);
     }
 
-    private ServerSetup resolveOr(String fallback, String reason) {
-        return provider != null ? resolve() : setUp(fallback, reason);
-    }
-
-    private ServerSetup setUp(String transport, String reason) {
-        String name = transport.equals("ofi") ? "ofi+" + ofiProvider : transport;
-        Wishes wishes = new Wishes(provider == null ? null : transport, null, List.of(), List.of(), List.of(), lanes);
-        return new ServerSetup(name, reason, wishes, stagingBytes, peerTimeout, verbose);
+    /** The servers will see other interfaces than the launcher does, so only they can check the names. */
+    private ServerSetup resolveInNamespaces(Wishes wishes) {
+        TransportChoice fallback = wishes.namesAPlace()
+                ? new TransportChoice(Wishes.OFI_TCP, "--interface is given")
+                : new TransportChoice(Wishes.LOCAL, "the nodes' namespaces have no RDMA address");
+        return setUp(wishes.transportOr(() -> fallback), wishes);
     }
 }

@@ -4,6 +4,7 @@ import dev.bluejay.protocol.Limits;
 import dev.bluejay.transport.TransportException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,8 +53,12 @@ public record Wishes(
         return provider.equals(RDMACM) || provider.equals(OFI_PREFIX + "verbs");
     }
 
-    /** The provider as in an address, if the options settle it whatever the machine has. */
-    public Optional<String> provider() {
+    /** The transport that the options settle whatever the machine has, or else the fallback. */
+    public TransportChoice transportOr(Supplier<TransportChoice> fallback) {
+        return provider().map(name -> new TransportChoice(name, "as asked")).orElseGet(fallback);
+    }
+
+    private Optional<String> provider() {
         if (ofiProvider != null) {
             return Optional.of(OFI_PREFIX + ofiProvider);
         }

@@ -1,5 +1,6 @@
 package dev.bluejay.cli.launch;
 
+import dev.bluejay.cli.devices.TransportChoice;
 import dev.bluejay.cli.devices.Wishes;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,13 +19,10 @@ public record ServerSetup(
      * for each, except where the user has asked otherwise.
      */
     public ServerSetup across(List<String> interfaces) {
+        TransportChoice transport =
+                wishes.transportOr(() -> new TransportChoice(Wishes.OFI_TCP, "hosts come over a network"));
         return new ServerSetup(
-                wishes.provider().orElse(Wishes.OFI_TCP),
-                wishes.provider().isPresent() ? reason : "a network lies between hosts and servers",
-                wishes.orOn(interfaces),
-                stagingBytes,
-                peerTimeout,
-                verbose);
+                transport.provider(), transport.reason(), wishes.orOn(interfaces), stagingBytes, peerTimeout, verbose);
     }
 
     public int lanes() {

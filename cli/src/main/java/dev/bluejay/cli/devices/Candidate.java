@@ -1,0 +1,70 @@
+package dev.bluejay.cli.devices;
+
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.util.Comparator;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An address at which a server could listen.
+ *
+ * @param rdma null for a socket
+ */
+public record Candidate(
+        InetAddress address, NetInterface nic, @Nullable Rdma rdma) {
+    /** The port and the GID that the connection manager finds for the address. */
+    public record Rdma(RdmaPort port, Gid gid) {
+        public String reason() {
+            return port.explain(gid);
+        }
+    }
+
+    /** RoCE v1 comes last because it crosses no router. */
+    static final Comparator<Candidate> BEST_FIRST = Comparator.comparing(Candidate::isRoceV1)
+            .thenComparing(candidate -> candidate.address() instanceof Inet6Address)
+            .thenComparing(Candidate::speedMbps, Comparator.reverseOrder());
+
+    /** The address as a transport takes it. */
+    public String host() {
+        boolean scoped = address instanceof Inet6Address && address.isLinkLocalAddress();
+        return Addresses.format(address) + (scoped ? "%" + nic.name() : "");
+    }
+
+    public String describe() {
+        String socket = host() + " on " + nic.name();
+        return rdma == null
+                ? socket
+                : socket + " of " + rdma.port().name() + ", GID " + rdma.gid().index() + " ("
+                        + rdma.gid().type() + ")";
+    }
+
+    boolean isRoutable() {
+        return !address.isLinkLocalAddress();
+    }
+
+    /** This candidate at an address that the user has fixed. Loopback answers at all of 127/8, though it lists one. */
+    Optional<Candidate> at(InetAddress fixed) {
+        boolean answers = address.equals(fixed) || (address.isLoopbackAddress() && fixed.isLoopbackAddress());
+        return answers ? Optional.of(new Candidate(fixed, nic, rdma)) : Optional.empty();
+    }
+
+    boolean isOnDevice(String name) {
+        return rdma != null
+                && (rdma.port().device().equals(name) || rdma.port().name().equals(name));
+    }
+
+    /** The port, or for a socket the interface. */
+    String outlet() {
+        return rdma != null ? rdma.port().name() : nic.name();
+    }
+
+    private boolean isRoceV1() {
+        return rdma != null && rdma.gid().type().equals(Gid.ROCE_V1);
+    }
+
+    private int speedMbps() {
+        return Objects.requireNonNullElse(rdma != null ? rdma.port().speedMbps() : nic.speedMbps(), 0);
+    }
+}
