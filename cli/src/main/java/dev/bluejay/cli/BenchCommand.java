@@ -78,6 +78,11 @@ final class BenchCommand implements Runnable {
     private boolean noApp;
 
     @Option(
+            names = "--compare-lanes",
+            description = "Also measure Bluejay's pure time with one lane, as a ratio to that with all of --lanes.")
+    private boolean compareLanes;
+
+    @Option(
             names = "--json",
             paramLabel = "FILE",
             description = "Also write JSON. For any form, - is standard output, in place of the table.")
@@ -95,15 +100,17 @@ final class BenchCommand implements Runnable {
         Optional.ofNullable(json).ifPresent(file -> outputs.add(Form.JSON, file));
         Optional.ofNullable(csv).ifPresent(file -> outputs.add(Form.CSV, file));
         Optional.ofNullable(plot).ifPresent(file -> outputs.add(Form.PLOT, file));
-        Cluster cluster = new Cluster(ranks != null ? ranks : nodes, nodes, linkOption.link(), true);
+        Cluster cluster =
+                new Cluster(ranks != null ? ranks : nodes, nodes, linkOption.link(), linkOption.hostLinks(), true);
         Agenda agenda = new Agenda(
                 blockSizes.stream().sorted().distinct().toList(),
                 samples != null ? OptionalInt.of(samples) : OptionalInt.empty(),
                 blocking,
                 !blocking && !noJava,
-                !blocking && !noApp);
-        Benchmark benchmark =
-                new Benchmark(cluster, serverOptions.resolveFor(cluster), Mode.valueOf(mode.name()), agenda);
+                !blocking && !noApp,
+                compareLanes);
+        Benchmark benchmark = new Benchmark(
+                cluster, cluster.adapt(serverOptions.resolveFor(cluster)), Mode.valueOf(mode.name()), agenda);
         outputs.write(benchmark.run(), System.out);
     }
 }

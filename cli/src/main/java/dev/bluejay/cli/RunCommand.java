@@ -77,12 +77,17 @@ final class RunCommand implements Callable<Integer> {
         Mode mode = chosenMode != null ? chosenMode : Mode.fromEnvironment();
         Program program = Program.find(command, mpirun, !noPreload);
         Link link = linkOption.link();
-        Cluster cluster =
-                new Cluster(ranks, nodes != null ? nodes : Math.min(DEFAULT_NODES, ranks), link, link != null);
-        ServerSetup servers = serverOptions.resolveFor(cluster);
+        Cluster cluster = new Cluster(
+                ranks,
+                nodes != null ? nodes : Math.min(DEFAULT_NODES, ranks),
+                link,
+                linkOption.hostLinks(),
+                link != null);
+        ServerSetup servers = cluster.adapt(serverOptions.resolveFor(cluster));
         note(cluster.describe() + ", " + (mode == Mode.OFF ? "no servers" : servers.describe()));
         Run.Outcome outcome = Run.execute(cluster, servers, mode, program, null);
         note(outcome.summary().toString());
+        outcome.failure().ifPresent(failure -> System.err.println("bluejay: " + failure));
         return outcome.status();
     }
 

@@ -69,7 +69,7 @@ class AlltoallTest {
 
     @Test
     void outlivesHostsThatBreakTheProtocol() {
-        Cases.assertPass(Launch.of(1, 2), BadHosts.class, Cases.of(BadHosts.class));
+        Cases.assertPassDespiteLosses(Launch.of(1, 2), BadHosts.class, Cases.of(BadHosts.class));
     }
 
     @Test

@@ -25,7 +25,15 @@ final class Cases {
     }
 
     static Result assertPass(Launch launch, Class<?> program, String... names) {
-        Result result = launch.java(program, names).run().assertSucceeded();
+        return assertPassed(launch.java(program, names).run().assertSucceeded(), names);
+    }
+
+    /** For cases that lose ranks on purpose, which fails the run although the program succeeds. */
+    static Result assertPassDespiteLosses(Launch launch, Class<?> program, String... names) {
+        return assertPassed(launch.java(program, names).run().assertFirstLoss("rank "), names);
+    }
+
+    private static Result assertPassed(Result result, String... names) {
         assertThat(result.out().lines())
                 .containsAll(Stream.of(names).map(name -> "passed " + name).toList());
         return result;

@@ -50,7 +50,7 @@ class GuestTest {
 
     @Test
     void outlivesHostsThatBreakTheProtocolOverVerbs() {
-        assertThat(Cases.assertPass(guest(1, 2), BadHosts.class, Cases.of(BadHosts.class))
+        assertThat(Cases.assertPassDespiteLosses(guest(1, 2), BadHosts.class, Cases.of(BadHosts.class))
                         .err())
                 .contains("transport rdmacm");
     }

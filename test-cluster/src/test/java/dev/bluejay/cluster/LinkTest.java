@@ -1,13 +1,10 @@
 package dev.bluejay.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.bluejay.cluster.harness.Launch;
 import dev.bluejay.cluster.harness.Result;
-import dev.bluejay.cluster.harness.Running;
 import dev.bluejay.cluster.ranks.GoodCalls;
-import java.time.Duration;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -15,9 +12,7 @@ import org.junit.jupiter.api.Test;
 class LinkTest {
     @BeforeAll
     static void needUserNamespaces() {
-        Result probe =
-                Running.run(new ProcessBuilder("unshare", "--map-root-user", "--net", "true"), Duration.ofSeconds(30));
-        assumeTrue(probe.status() == 0, "this system forbids user namespaces: " + probe.err());
+        Launch.assumeUserNamespaces();
     }
 
     @Test

@@ -150,7 +150,9 @@ class RunTest {
             assertThat(victim.find()).isTrue();
             ProcessHandle.of(Long.parseLong(victim.group(1))).orElseThrow().destroyForcibly();
 
-            assertThat(run.finish("").out()).contains("rank 0 saw: rank 2 was lost", "rank 1 saw: rank 2 was lost");
+            Result result = run.finish("");
+            assertThat(result.out()).contains("rank 0 saw: rank 2 was lost", "rank 1 saw: rank 2 was lost");
+            result.assertFirstLoss("rank 2: ");
         }
     }
 
@@ -158,14 +160,38 @@ class RunTest {
     void failsEveryRankWhenAServerIsKilled() {
         try (Running run = survivors().start()) {
             run.awaitOutput("rank 2 is");
-            run.descendantsWith("serve").getLast().destroyForcibly();
+            run.server(1).destroyForcibly();
 
             Result result = run.finish("");
-            assertThat(result.status()).isNotZero();
             assertThat(result.out())
                     .contains("rank 0 saw: the server at", "rank 1 saw: the server at", "rank 2 saw: the server at");
-            assertThat(result.err()).contains("bluejay: the servers failed");
+            result.assertFirstLoss("server 1: it was ended by signal 9");
         }
+    }
+
+    /** The runs wait side by side, and the second can only be ended after the first one's time is up too. */
+    @Test
+    void endsAProgramWhoseServersFailedUnlessItHasFinalized() {
+        String start = "from mpi4py import MPI; print('ready', flush=True); input(); ";
+        try (Running finalized = python(start + "MPI.Finalize(); print('alone', flush=True); input()");
+                Running stranded = python(start)) {
+            finalized.awaitOutput("ready");
+            stranded.awaitOutput("ready");
+            finalized.server(0).destroyForcibly();
+            finalized.tell("");
+            finalized.awaitOutput("alone");
+            stranded.server(0).destroyForcibly();
+
+            await().atMost(Duration.ofMinutes(1)).until(() -> !stranded.handle().isAlive());
+            assertThat(stranded.finish("").assertFirstLoss("server 0: ").err()).contains("ending the program");
+            assertThat(finalized.handle().isAlive()).isTrue();
+            assertThat(finalized.finish("\n").assertFirstLoss("server 0: ").err())
+                    .doesNotContain("ending the program");
+        }
+    }
+
+    private static Running python(String program) {
+        return Launch.of(1, 1).program("/usr/bin/python3", "-c", program).start();
     }
 
     /** mpirun would otherwise end the other ranks before they could say what they saw. */

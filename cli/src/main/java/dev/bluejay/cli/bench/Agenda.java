@@ -8,6 +8,12 @@ import java.util.OptionalInt;
  *
  * @param samples of each contender at each size; if empty, as many as fit in a short time
  * @param blocking whether to measure the blocking call, which has only a pure time
+ * @param oneLane whether to measure Bluejay again with a single lane
  */
 public record Agenda(
-        List<Long> blockSizes, OptionalInt samples, boolean blocking, boolean javaClient, boolean application) {}
+        List<Long> blockSizes,
+        OptionalInt samples,
+        boolean blocking,
+        boolean javaClient,
+        boolean application,
+        boolean oneLane) {}

@@ -12,6 +12,7 @@ import dev.bluejay.cli.launch.Summary;
 import dev.bluejay.cli.units.ByteSize;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Starts the ranks that measure, and collects what they find. */
@@ -34,6 +35,9 @@ public final class Benchmark {
                         + ": a rank's buffer must hold from 1 byte to under 2 GiB");
             }
         }
+        if (agenda.oneLane() && servers.lanes() == 1) {
+            throw new LaunchException("--compare-lanes needs several lanes; give --lanes or --host-links");
+        }
         this.cluster = cluster;
         this.servers = servers;
         this.mode = mode;
@@ -48,7 +52,7 @@ public final class Benchmark {
         }
         return new Report(
                 servers.provider(),
-                cluster.describe(),
+                cluster.describe() + (servers.lanes() > 1 ? ", " + servers.lanes() + " lanes" : ""),
                 Report.key(mode),
                 agenda.blocking() ? "MPI_Alltoall" : "MPI_Ialltoall",
                 warmUpCalls,
@@ -62,11 +66,19 @@ public final class Benchmark {
     private void measure(List<Long> sizes, boolean application, int socketsPerPeer) {
         if (!sizes.isEmpty() || application) {
             progress.show("Starting and warming up");
-            execute(withBestSettings(nativeRanks(sizes, application), socketsPerPeer));
+            execute(withBestSettings(nativeRanks(sizes, application), socketsPerPeer), servers, this::onSample);
+        }
+        if (!sizes.isEmpty() && agenda.oneLane()) {
+            progress.show("Measuring again with one lane");
+            execute(
+                    withBestSettings(nativeRanks(sizes, false), socketsPerPeer),
+                    servers.withLanes(1),
+                    this::onOneLaneSample);
         }
         if (!sizes.isEmpty() && agenda.javaClient()) {
             progress.show("Starting and warming up the Java client");
-            noteJavaOffload(sizes, execute(withBestSettings(javaRanks(sizes), socketsPerPeer)));
+            noteJavaOffload(
+                    sizes, execute(withBestSettings(javaRanks(sizes), socketsPerPeer), servers, this::onSample));
         }
     }
 
@@ -106,10 +118,11 @@ public final class Benchmark {
         }
     }
 
-    private Summary execute(Program ranks) {
-        Run.Outcome outcome = Run.execute(cluster, servers, mode, ranks, this::onLine);
+    private Summary execute(Program ranks, ServerSetup setup, Consumer<Sample> taker) {
+        Run.Outcome outcome = Run.execute(cluster, setup, mode, ranks, line -> onLine(line, taker));
         if (outcome.status() != 0) {
-            throw new LaunchException("the benchmark's run failed with status " + outcome.status());
+            throw new LaunchException("the benchmark's run failed with status " + outcome.status()
+                    + outcome.failure().map(failure -> "; " + failure).orElse(""));
         }
         return outcome.summary();
     }
@@ -127,11 +140,11 @@ public final class Benchmark {
         return tuned;
     }
 
-    private void onLine(String line) {
+    private void onLine(String line, Consumer<Sample> taker) {
         if (line.startsWith(WARM_UP)) {
             warmUpCalls = Long.parseLong(line.substring(WARM_UP.length()));
         } else {
-            Sample.parse(line).ifPresentOrElse(this::onSample, () -> progress.say(line));
+            Sample.parse(line).ifPresentOrElse(taker, () -> progress.say(line));
         }
     }
 
@@ -141,6 +154,19 @@ public final class Benchmark {
                 && sample.contender() == sample.contender().baseline()) {
             int count = samples.count(sample.workload(), sample.blockBytes(), sample.contender());
             progress.show("Measuring " + describe(sample) + ": sample " + count);
+        }
+    }
+
+    /** That run calibrates its work anew, so only its pure time can be compared. */
+    private void onOneLaneSample(Sample sample) {
+        if (sample.contender() == Contender.BLUEJAY
+                && (sample.metric() == Metric.PURE || sample.metric() == Metric.OFFLOADED_CALLS)) {
+            samples.add(new Sample(
+                    sample.workload(),
+                    sample.blockBytes(),
+                    Contender.BLUEJAY_ONE_LANE,
+                    sample.metric(),
+                    sample.value()));
         }
     }
 

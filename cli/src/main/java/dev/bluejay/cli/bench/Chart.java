@@ -36,6 +36,8 @@ final class Chart {
         svg = new Svg(WIDTH, HEIGHT, report.title());
         rows = report.rows(Workload.ALLTOALL).stream()
                 .filter(row -> row.contender() != row.contender().baseline())
+                // Its ratio is not to Open MPI, as the axes say.
+                .filter(row -> row.contender() != Contender.BLUEJAY_ONE_LANE)
                 .toList();
         blockSizes = rows.stream().map(Row::blockBytes).distinct().toList();
         challengers = rows.stream().map(Row::contender).distinct().toList();
@@ -80,7 +82,7 @@ final class Chart {
         return switch (contender) {
             case OPEN_MPI, OPEN_MPI_JAVA -> "#555555";
             case PROGRESS_THREAD -> "#e69f00";
-            case BLUEJAY -> "#0060b0";
+            case BLUEJAY, BLUEJAY_ONE_LANE -> "#0060b0";
             case BLUEJAY_JAVA -> "#6cc0ee";
         };
     }

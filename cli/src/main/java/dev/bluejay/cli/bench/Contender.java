@@ -5,6 +5,7 @@ enum Contender {
     OPEN_MPI("Open MPI"),
     PROGRESS_THREAD("progress thread"),
     BLUEJAY("Bluejay"),
+    BLUEJAY_ONE_LANE("Bluejay, 1 lane"),
     OPEN_MPI_JAVA("Open MPI, Java"),
     BLUEJAY_JAVA("Bluejay, Java");
 
@@ -18,10 +19,11 @@ enum Contender {
         return label;
     }
 
-    /** Open MPI, as measured in the same run. */
+    /** What its ratios are relative to: mostly Open MPI, as measured in the same run. */
     Contender baseline() {
         return switch (this) {
             case OPEN_MPI, PROGRESS_THREAD, BLUEJAY -> OPEN_MPI;
+            case BLUEJAY_ONE_LANE -> BLUEJAY;
             case OPEN_MPI_JAVA, BLUEJAY_JAVA -> OPEN_MPI_JAVA;
         };
     }

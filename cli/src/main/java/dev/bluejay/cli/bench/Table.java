@@ -65,6 +65,9 @@ final class Table {
                 + (samples.getMax() > samples.getMin() ? " to " + samples.getMax() : "")
                 + " samples, with the interquartile range in brackets. Every timed call's data was verified.");
         table.paragraph("The servers are JVMs, and were warmed up with " + report.warmUpCalls() + " offloaded calls.");
+        if (report.rows().stream().anyMatch(row -> row.contender() == Contender.BLUEJAY_ONE_LANE)) {
+            table.paragraph("The ratio of 1 lane is to Bluejay with all lanes, so it is what the others gain.");
+        }
         table.section("", report.rows(Workload.ALLTOALL), ALLTOALL_COLUMNS);
         table.section("Transpose", report.rows(Workload.TRANSPOSE), TRANSPOSE_COLUMNS);
         return table.text.toString();

@@ -9,10 +9,12 @@ import org.jspecify.annotations.Nullable;
  * Nodes emulated on this machine, with one server each.
  *
  * @param link what joins the nodes; with none they share memory
+ * @param hostLinks what joins a node's hosts to its server; with none they share memory
  * @param separateCores whether hosts keep to one half of the cores and servers to the other, since a real DPU's cores
  *     are extra hardware
  */
-public record Cluster(int ranks, int nodes, @Nullable Link link, boolean separateCores) {
+public record Cluster(
+        int ranks, int nodes, @Nullable Link link, @Nullable HostLinks hostLinks, boolean separateCores) {
     /** One of a run's two MPI jobs. */
     enum Side {
         HOSTS,
@@ -24,11 +26,27 @@ public record Cluster(int ranks, int nodes, @Nullable Link link, boolean separat
         if (link != null) {
             text += " with " + link + " links";
         }
+        if (hostLinks != null) {
+            text += " and " + hostLinks.describe();
+        }
         if (separateCores) {
             text += ", hosts on " + cores(Side.HOSTS).describe() + " and servers on "
                     + serverCores().describe();
         }
         return text;
+    }
+
+    /** Fills in what the user has left open about the way from hosts to servers. */
+    public ServerSetup adapt(ServerSetup setup) {
+        if (hostLinks == null) {
+            return setup;
+        }
+        ServerSetup adapted = setup.across(hostLinks.interfaces());
+        if (!adapted.provider().startsWith("ofi")) {
+            throw new LaunchException(
+                    "the transport " + adapted.provider() + " cannot cross --host-link; use ofi, which is the default");
+        }
+        return adapted;
     }
 
     public Cores serverCores() {

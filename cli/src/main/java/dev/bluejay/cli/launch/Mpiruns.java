@@ -13,10 +13,10 @@ record Mpiruns(Cluster cluster, Network network, RunFolder folder) {
         RankScript placed = cluster.separateCores()
                 ? script.through(List.of("taskset", "-c", cluster.cores(side).toString()))
                 : script;
-        List<String> command = new ArrayList<>(network.mpirun(mpirun, cluster.processesByNode(side)));
+        List<String> command = new ArrayList<>(network.mpirun(mpirun, side, cluster.processesByNode(side)));
         command.addAll(List.of("-n", Integer.toString(cluster.processes(side)), "--bind-to", "none"));
-        command.addAll(
-                List.of("/bin/sh", folder.write(side + ".sh", placed.text()).toString()));
+        String text = side == Side.SERVERS ? placed.watchingText() : placed.text();
+        command.addAll(List.of("/bin/sh", folder.write(side + ".sh", text).toString()));
         ProcessBuilder builder = new ProcessBuilder(command);
         restoreLocale(builder.environment());
         suggest(builder.environment());

@@ -25,16 +25,26 @@ record RankScript(Map<String, String> variables, List<String> command) {
     }
 
     String text() {
-        StringBuilder text = new StringBuilder();
-        variables.forEach((name, value) -> text.append("export " + name + "=" + quote(value) + "\n"));
-        return text + "exec " + quote(command) + "\n";
+        return exports() + "exec " + Shell.quote(command) + "\n";
     }
 
-    static String quote(List<String> words) {
-        return words.stream().map(RankScript::quote).collect(joining(" "));
+    /** A script that stays to report a failure at once. mpirun does so only after it has ended all other ranks. */
+    String watchingText() {
+        // mpirun signals the whole process group, and what it ends is no loss. The shell itself would print "Killed".
+        return exports() + """
+                trap 'told=1' INT TERM
+                told=
+                exec 3>&2 2>/dev/null
+                (exec %s 2>&3 3>&-)
+                status=$?
+                [ $status = 0 ] || [ -n "$told" ] || echo "%s"
+                exit $status
+                """.formatted(Shell.quote(command), Losses.EXIT_LINE);
     }
 
-    private static String quote(String word) {
-        return "'" + word.replace("'", "'\\''") + "'";
+    private String exports() {
+        return variables.entrySet().stream()
+                .map(variable -> "export " + variable.getKey() + "=" + Shell.quote(variable.getValue()) + "\n")
+                .collect(joining());
     }
 }

@@ -4,15 +4,26 @@ import dev.bluejay.cli.units.Link;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a program with its servers. */
 public final class Run {
-    /** The status is the program's, unless only the servers failed. */
-    public record Outcome(int status, Summary summary) {}
+    /**
+     * How a run ended.
+     *
+     * @param status the program's, unless that is 0 after a failure
+     * @param failure names the first rank or server that was lost
+     */
+    public record Outcome(int status, Summary summary, Optional<String> failure) {}
+
+    /** For a program whose servers have failed to see its errors, and to say what it has to. */
+    private static final Duration LAST_WORDS = Duration.ofSeconds(5);
 
     private static final int SECRET_BYTES = 16;
 
@@ -28,15 +39,17 @@ public final class Run {
         try (Cleanup cleanup = new Cleanup()) {
             RunFolder folder = cleanup.start(RunFolder::new);
             Path tallies = folder.subfolder("tally");
+            Supplier<Summary> summary = () -> Summary.read(tallies, cluster.ranks());
             Link link = cluster.link();
-            Network network =
-                    cleanup.start(() -> link == null ? new Loopback() : new Namespaces(cluster.nodes(), link, folder));
+            Network network = cleanup.start(() ->
+                    link == null ? new Loopback() : new Namespaces(cluster.nodes(), link, cluster.hostLinks(), folder));
             Mpiruns mpiruns = new Mpiruns(cluster, network, folder);
             ProcessBuilder mpirun = mpiruns.prepare(Cluster.Side.HOSTS, program.mpirun(), program.script(folder));
             mpirun.environment().put("BLUEJAY_MODE", mode.name().toLowerCase(Locale.ROOT));
             mpirun.environment().put("BLUEJAY_TALLY", tallies.toString());
             if (mode == Mode.OFF) {
-                return new Outcome(runProgram(cleanup, mpirun, output), Summary.read(tallies, cluster.ranks()));
+                int status = await(startProgram(cleanup, mpirun, output), output);
+                return new Outcome(status, summary.get(), Optional.empty());
             }
             String secret = newSecret();
             Servers servers = cleanup.start(() -> new Servers(mpiruns, cluster.nodes(), setup, secret));
@@ -46,22 +59,35 @@ public final class Run {
                             "BLUEJAY_PEER_TIMEOUT",
                             Long.toString(setup.peerTimeout().toSeconds()));
             mpirun.environment().put("BLUEJAY_SERVERS", servers.awaitAddresses());
-            int status = runProgram(cleanup, mpirun, output);
-            int serversStatus = servers.stop();
-            if (serversStatus != 0 && cleanup.isOpen()) {
-                System.err.println("bluejay: the servers failed: their mpirun ended with status " + serversStatus);
-            }
-            return new Outcome(status != 0 ? status : serversStatus, Summary.read(tallies, cluster.ranks()));
+            MpiJob job = startProgram(cleanup, mpirun, output);
+            Thread.ofPlatform().daemon().name("watch").start(() -> endIfStranded(job, servers, summary));
+            int status = await(job, output);
+            servers.stop();
+            Optional<String> failure = servers.describeFailure();
+            return new Outcome(status == 0 && failure.isPresent() ? 1 : status, summary.get(), failure);
         }
     }
 
-    private static int runProgram(Cleanup cleanup, ProcessBuilder mpirun, @Nullable Consumer<String> output) {
+    private static MpiJob startProgram(Cleanup cleanup, ProcessBuilder mpirun, @Nullable Consumer<String> output) {
         mpirun.inheritIO().redirectOutput(output == null ? Redirect.INHERIT : Redirect.PIPE);
-        MpiJob job = cleanup.start(() -> new MpiJob(mpirun));
+        return cleanup.start(() -> new MpiJob(mpirun));
+    }
+
+    private static int await(MpiJob program, @Nullable Consumer<String> output) {
         if (output != null) {
-            job.readOutput(output);
+            program.readOutput(output);
         }
-        return job.awaitExit();
+        return program.awaitExit();
+    }
+
+    /** A rank leaves its counts as it finalizes Bluejay. Once all have, the program needs no servers. */
+    private static void endIfStranded(MpiJob program, Servers servers, Supplier<Summary> summary) {
+        if (servers.awaitFailure()
+                && !program.endsWithin(LAST_WORDS)
+                && summary.get().silentRanks() > 0) {
+            System.err.println("bluejay: ending the program, since its servers have failed");
+            program.close();
+        }
     }
 
     private static String newSecret() {

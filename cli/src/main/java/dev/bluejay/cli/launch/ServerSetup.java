@@ -25,6 +25,17 @@ public record ServerSetup(
                 transport.provider(), transport.reason(), wishes.orOn(interfaces), stagingBytes, peerTimeout, verbose);
     }
 
+    public ServerSetup withLanes(int lanes) {
+        Wishes changed = new Wishes(
+                wishes.transport(),
+                wishes.ofiProvider(),
+                wishes.devices(),
+                wishes.interfaces(),
+                wishes.addresses(),
+                lanes);
+        return new ServerSetup(provider, reason, changed, stagingBytes, peerTimeout, verbose);
+    }
+
     public int lanes() {
         return wishes.laneCount();
     }

@@ -1,11 +1,11 @@
 package dev.bluejay.cli.launch;
 
 import dev.bluejay.transport.Address;
-import java.lang.ProcessBuilder.Redirect;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -25,7 +25,13 @@ public final class Servers implements AutoCloseable {
 
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
 
+    /** For mpirun to end the other servers after one has failed. Across a cut link it would wait for ever. */
+    private static final Duration COLLAPSE_TIMEOUT = Duration.ofSeconds(5);
+
     private final MpiJob job;
+    private final Losses losses;
+    private final CompletableFuture<Void> lostOrSilent = new CompletableFuture<>();
+    private final CompletableFuture<Void> outputRead = new CompletableFuture<>();
     private final CompletableFuture<String> addresses = new CompletableFuture<>();
 
     Servers(Mpiruns mpiruns, int count, ServerSetup setup, String secret) {
@@ -42,7 +48,8 @@ public final class Servers implements AutoCloseable {
         mpirun.environment().put("OMPI_MCA_orte_enable_recovery", "0");
         // A server yields when it has nothing to do. Open MPI would also yield while it has chunks to move.
         mpirun.environment().put("OMPI_MCA_mpi_yield_when_idle", "0");
-        job = new MpiJob(mpirun.redirectError(Redirect.INHERIT));
+        losses = new Losses(setup.peerTimeout());
+        job = new MpiJob(mpirun.redirectErrorStream(true));
         Thread.ofPlatform().daemon().name("servers-output").start(() -> readOutput(count));
     }
 
@@ -65,13 +72,30 @@ public final class Servers implements AutoCloseable {
         return list;
     }
 
-    /** Asks the servers to stop, if they have not by themselves, and returns their exit status. */
-    int stop() {
+    /** Waits until the servers have gone, however long they serve, and returns whether they failed. */
+    boolean awaitFailure() {
+        lostOrSilent.join();
+        if (!job.endsWithin(losses.includeAServer() ? COLLAPSE_TIMEOUT : STOP_TIMEOUT)) {
+            job.close();
+        }
+        return job.awaitExit() != 0 || losses.includeAServer();
+    }
+
+    /** Asks the servers to stop, if they have not by themselves. */
+    void stop() {
         job.closeInput();
         if (!job.endsWithin(STOP_TIMEOUT)) {
             job.close();
         }
-        return job.awaitExit();
+        outputRead.completeOnTimeout(null, 1, TimeUnit.SECONDS).join();
+    }
+
+    /** What went wrong first, if anything. Only for servers that have been stopped. */
+    Optional<String> describeFailure() {
+        int status = job.awaitExit();
+        return losses.describeFirst()
+                .or(() -> Optional.of("the servers failed: their mpirun ended with status " + status)
+                        .filter(_ -> status != 0));
     }
 
     @Override
@@ -86,8 +110,11 @@ public final class Servers implements AutoCloseable {
                 Matcher announced = ANNOUNCEMENT.matcher(line);
                 if (announced.matches()) {
                     byServer.put(Integer.valueOf(announced.group(1)), announced.group(2));
-                } else {
+                } else if (!losses.onLine(line, System.nanoTime())) {
                     System.err.println(line);
+                }
+                if (losses.includeAServer()) {
+                    lostOrSilent.complete(null);
                 }
                 if (byServer.size() == servers) {
                     addresses.complete(String.join(",", byServer.values()));
@@ -95,6 +122,8 @@ public final class Servers implements AutoCloseable {
             });
         } finally {
             addresses.complete("");
+            lostOrSilent.complete(null);
+            outputRead.complete(null);
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.bluejay.cluster.harness;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -28,6 +30,13 @@ public final class Launch {
         ProcessBuilder command = new ProcessBuilder(arguments);
         command.command().addFirst(Checkout.script("bluejay"));
         return Running.run(command, Duration.ofMinutes(3));
+    }
+
+    /** Skips the test where {@code --link} cannot work. */
+    public static void assumeUserNamespaces() {
+        Result probe =
+                Running.run(new ProcessBuilder("unshare", "--map-root-user", "--net", "true"), Duration.ofSeconds(30));
+        assumeTrue(probe.status() == 0, "this system forbids user namespaces: " + probe.err());
     }
 
     public Launch options(String... more) {
@@ -89,7 +98,7 @@ public final class Launch {
         environment.forEach((name, value) -> command.add(name + "=" + value));
         command.addAll(wrapper);
         command.addAll(List.of(Checkout.script("bluejay"), "run"));
-        if (!inGuest && !options.contains("--transport")) {
+        if (!inGuest && !options.contains("--transport") && !options.contains("--host-link")) {
             command.addAll(List.of("--transport", "local"));
         }
         command.addAll(options);

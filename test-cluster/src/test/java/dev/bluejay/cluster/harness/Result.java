@@ -25,6 +25,13 @@ public record Result(int status, String out, String err) {
         return this;
     }
 
+    /** Asserts failure, and that the last line names this rank or server, as in {@code "rank 2: "}. */
+    public Result assertFirstLoss(String loss) {
+        assertThat(status).as("the status of %s", this).isNotZero();
+        assertThat(err.lines()).as("%s", this).last().asString().startsWith("bluejay: the first loss was " + loss);
+        return this;
+    }
+
     public long offloaded() {
         return Long.parseLong(matchSummary().group(1));
     }

@@ -50,6 +50,15 @@ public final class Running implements AutoCloseable {
                 .toList();
     }
 
+    /** The process of a server that is running. */
+    public ProcessHandle server(int number) {
+        return descendantsWith("serve").stream()
+                .filter(each -> read(Path.of("/proc/" + each.pid() + "/environ"))
+                        .contains("OMPI_COMM_WORLD_RANK=" + number + "\0"))
+                .findFirst()
+                .orElseThrow();
+    }
+
     /** Waits until the output holds this text, and returns all of it. */
     public String awaitOutput(String text) {
         await().atMost(deadline).until(() -> read(out).contains(text) || !process.isAlive());
