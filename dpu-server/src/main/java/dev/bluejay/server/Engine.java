@@ -1,27 +1,42 @@
 package dev.bluejay.server;
 
 import dev.bluejay.protocol.ControlMessage;
+import dev.bluejay.protocol.ControlMessage.Abort;
+import dev.bluejay.protocol.ControlMessage.Admission;
 import dev.bluejay.protocol.ControlMessage.Departure;
+import dev.bluejay.protocol.ControlMessage.Drained;
+import dev.bluejay.protocol.ControlMessage.Exit;
+import dev.bluejay.protocol.ControlMessage.Heartbeat;
+import dev.bluejay.protocol.ControlMessage.Inquiry;
+import dev.bluejay.protocol.ControlMessage.Posted;
 import dev.bluejay.protocol.ControlMessage.Rejection;
 import dev.bluejay.protocol.ControlMessage.Stop;
+import dev.bluejay.protocol.ControlMessage.Stopped;
 import dev.bluejay.protocol.ControlMessage.Ticket;
 import dev.bluejay.protocol.ControlMessage.ToCoordinator;
-import dev.bluejay.server.Server.Hosts;
 import dev.bluejay.server.exchange.Exchange;
+import dev.bluejay.server.job.Delays;
 import dev.bluejay.server.job.Departures;
 import dev.bluejay.server.job.Groups;
 import dev.bluejay.server.job.Pipeline;
 import dev.bluejay.server.job.Staging;
+import dev.bluejay.server.job.Teams;
 import dev.bluejay.server.session.Sessions;
+import dev.bluejay.server.session.WireFormat;
 import dev.bluejay.server.ticket.Coordinator;
+import dev.bluejay.server.ticket.Heartbeats;
 import dev.bluejay.server.ticket.Mailbox;
 import dev.bluejay.transport.Address;
 import dev.bluejay.transport.Lane;
 import dev.bluejay.transport.LaneListener;
 import dev.bluejay.transport.Transport;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** All the state of one server rank. One thread owns it, and it sees only a transport, an exchange and the time. */
 final class Engine {
@@ -35,29 +50,54 @@ final class Engine {
         RUNNING
     }
 
+    private enum Phase {
+        SERVING,
+        /** The run is over: sessions are ending, and the last turns are being taken. */
+        STOPPING,
+        /** It waits for the other servers to have stopped too. */
+        STOPPED,
+        EXITED
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
+
     private final Transport transport;
+    private final Duration peerTimeout;
     private final List<Address> addresses;
     private final Staging staging;
     private final Mailbox mailbox;
     private final Coordinator coordinator;
+    private final Heartbeats heartbeats;
+    private final Teams teams;
     private final Pipeline pipeline;
     private final Groups groups;
+    private final Delays delays;
+    private final WireFormat wire;
     private final Sessions sessions;
     private final Consumer<ControlMessage> controlHandler = this::onControl;
 
-    Engine(Transport transport, List<String> endpoints, Hosts hosts, Exchange exchange, MemorySegment memory) {
+    private Phase phase = Phase.SERVING;
+    private @Nullable String abortCause;
+    private long pollNs;
+
+    Engine(Transport transport, Server.Settings settings, Exchange exchange, MemorySegment memory) {
         this.transport = transport;
+        peerTimeout = settings.peerTimeout();
         // Listening chooses the devices, so it comes before staging is registered. No lane is accepted until a poll.
-        addresses = endpoints.stream()
+        addresses = settings.endpoints().stream()
                 .map(endpoint -> transport.listen(endpoint, this::accept))
                 .toList();
         staging = new Staging(transport, memory);
         Departures departures = new Departures();
         mailbox = new Mailbox(exchange);
-        coordinator = new Coordinator(mailbox);
-        pipeline = new Pipeline(staging, exchange, departures);
+        coordinator = new Coordinator(mailbox, peerTimeout);
+        teams = new Teams(exchange, mailbox);
+        pipeline = new Pipeline(staging, exchange.servers(), teams, departures);
+        heartbeats = new Heartbeats(mailbox, peerTimeout, pipeline::stalledTeam);
         groups = new Groups(mailbox, pipeline, departures);
-        sessions = new Sessions(hosts.wireFor(exchange.server(), exchange.servers(), addresses), groups);
+        delays = new Delays(mailbox, groups, pipeline);
+        wire = settings.hosts().wireFor(exchange.server(), exchange.servers(), addresses);
+        sessions = new Sessions(wire, groups);
     }
 
     /** Hosts connect to the first, and learn of the others there. */
@@ -70,29 +110,54 @@ final class Engine {
     }
 
     int poll(long nowNs) {
+        pollNs = nowNs;
         int work = transport.poll();
-        work += mailbox.poll(controlHandler);
-        work += pipeline.advance();
-        work += sessions.poll(nowNs);
-        return work;
+        if (abortCause == null) {
+            work += mailbox.poll(controlHandler);
+        }
+        if (abortCause == null && phase != Phase.EXITED) {
+            work += pipeline.advance();
+            work += coordinator.poll(nowNs);
+            delays.poll(nowNs);
+            watchServers(nowNs);
+            reportIfStopped();
+        }
+        return work + sessions.poll(nowNs);
     }
 
     Load load() {
+        if (abortCause != null) {
+            return Load.IDLE;
+        }
         if (!pipeline.isEmpty()) {
             return Load.RUNNING;
         }
-        return groups.awaitsVerdict() ? Load.AWAITING_VERDICT : Load.IDLE;
+        return groups.awaitsVerdict() || phase == Phase.STOPPED ? Load.AWAITING_VERDICT : Load.IDLE;
     }
 
     /** Ends the run for all servers, whether or not its ranks have finished. Only the coordinator's server can. */
     void stopRun() {
-        if (mailbox.server() == Coordinator.SERVER) {
+        if (abortCause == null && mailbox.server() == Coordinator.SERVER) {
             coordinator.stop();
         }
     }
 
+    /** Fails every request here with this cause, and takes no further turn. The other servers cannot go on either. */
+    void abort(String cause) {
+        if (abortCause == null) {
+            abortCause = cause;
+            sessions.stop(cause);
+        }
+    }
+
+    /** If there is one, collectives may be open, so the process must end without ending MPI. */
+    @Nullable
+    String abortCause() {
+        return abortCause;
+    }
+
     boolean hasStopped() {
-        return sessions.haveStopped() && pipeline.isEmpty();
+        return (abortCause != null || phase == Phase.EXITED) && sessions.haveStopped();
     }
 
     long completedJobs() {
@@ -103,13 +168,41 @@ final class Engine {
         return sessions.accept(lane);
     }
 
+    private void watchServers(long nowNs) {
+        int silent = heartbeats.findSilent(nowNs);
+        if (silent != Heartbeats.NONE) {
+            String cause = "server " + silent + " was lost: it did not answer server " + mailbox.server()
+                    + " within the peer time-out of " + peerTimeout.toSeconds() + " s";
+            LOG.error(cause);
+            mailbox.broadcast(new Abort(cause));
+            abort(cause);
+        }
+    }
+
+    private void reportIfStopped() {
+        if (phase == Phase.STOPPING && sessions.haveStopped() && pipeline.isEmpty()) {
+            phase = Phase.STOPPED;
+            mailbox.send(Coordinator.SERVER, new Stopped());
+        }
+    }
+
     private void onControl(ControlMessage message) {
         switch (message) {
-            case ToCoordinator request -> coordinator.onMessage(request);
+            case ToCoordinator request -> coordinator.onMessage(request, pollNs);
             case Ticket ticket -> groups.onTicket(ticket);
             case Rejection rejection -> groups.onRejection(rejection);
             case Departure departure -> groups.onDeparture(departure);
-            case Stop _ -> sessions.stop();
+            case Admission admission -> wire.onAdmission(admission);
+            case Drained drained -> teams.onDrained(drained);
+            case Inquiry inquiry -> delays.onInquiry(inquiry);
+            case Posted posted -> delays.onPosted(posted);
+            case Heartbeat heartbeat -> heartbeats.onHeartbeat(heartbeat);
+            case Abort abort -> abort(abort.cause());
+            case Stop _ -> {
+                phase = Phase.STOPPING;
+                sessions.stop("the servers are stopping");
+            }
+            case Exit _ -> phase = Phase.EXITED;
         }
     }
 }

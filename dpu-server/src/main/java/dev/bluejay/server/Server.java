@@ -1,6 +1,7 @@
 package dev.bluejay.server;
 
 import dev.bluejay.server.exchange.Exchange;
+import dev.bluejay.server.exchange.ExchangeException;
 import dev.bluejay.server.exchange.MpiExchange;
 import dev.bluejay.server.session.BluejayWire;
 import dev.bluejay.server.session.ClassicWire;
@@ -11,12 +12,17 @@ import dev.bluejay.transport.Transport;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One server rank on the real transport, MPI and clock. */
 public final class Server {
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+
+    /** A little longer than a session lingers. */
+    private static final long TERMINATION_TIMEOUT_S = 3;
 
     /**
      * How to serve.
@@ -46,22 +52,32 @@ public final class Server {
     }
 
     private final Settings settings;
+    private final CountDownLatch ended = new CountDownLatch(1);
+    private volatile boolean serving;
     private volatile boolean stopRequested;
+    private volatile boolean terminating;
 
     public Server(Settings settings) {
         this.settings = settings;
     }
 
-    /** Serves until every rank of the run has finished or been lost, or until {@link #requestStop} on server 0. */
+    /**
+     * Serves until every rank of the run has finished or been lost, or until {@link #requestStop} on server 0.
+     *
+     * @throws ExchangeException if another server is lost; the process must then exit
+     */
     public void run(Listener listener) {
+        Runtime.getRuntime().addShutdownHook(new Thread(this::terminate, "terminate"));
         try (Transport transport = NativeTransport.open(settings.provider(), settings.peerTimeout())) {
             MpiExchange exchange = MpiExchange.start();
             Engine engine = startEngine(transport, exchange);
+            // A server that is slower to start must not seem silent.
+            exchange.awaitAll();
             LOG.info("server {} takes lanes at {}", exchange.server(), engine.addresses());
             listener.onListening(exchange.server(), engine.addresses().getFirst());
-            drive(engine, transport);
-            LOG.info("server {} has completed {} jobs", exchange.server(), engine.completedJobs());
-            exchange.finish();
+            serve(engine, transport, exchange);
+        } finally {
+            ended.countDown();
         }
     }
 
@@ -70,24 +86,52 @@ public final class Server {
         stopRequested = true;
     }
 
+    /** On SIGTERM, gives the engine's thread the time to fail its requests and release everything. */
+    private void terminate() {
+        terminating = true;
+        try {
+            if (serving && !ended.await(TERMINATION_TIMEOUT_S, TimeUnit.SECONDS)) {
+                LOG.warn("exiting with sessions still open");
+            }
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
     private Engine startEngine(Transport transport, Exchange exchange) {
         MemorySegment staging = Pages.allocate(settings.stagingBytes());
         // Nothing is pinned on local, so pages that no chunk reaches need never exist.
         if (!settings.provider().equals("local")) {
             Pages.touch(staging);
         }
-        Engine engine = new Engine(transport, settings.endpoints(), settings.hosts(), exchange, staging);
+        Engine engine = new Engine(transport, settings, exchange, staging);
         Pages.discard(staging.asSlice(engine.stagingBytes()));
         return engine;
     }
 
-    private void drive(Engine engine, Transport transport) {
+    private void serve(Engine engine, Transport transport, MpiExchange exchange) {
+        serving = true;
+        try (Watchdog watchdog = new Watchdog(exchange.server(), settings.peerTimeout())) {
+            drive(engine, transport, watchdog, exchange.server());
+            LOG.info("server {} has completed {} jobs", exchange.server(), engine.completedJobs());
+            if (engine.abortCause() == null) {
+                exchange.finish();
+            } else if (!terminating) {
+                throw new ExchangeException("server " + exchange.server() + " cannot go on without the others");
+            }
+        }
+    }
+
+    private void drive(Engine engine, Transport transport, Watchdog watchdog, int server) {
         Pacer pacer = new Pacer(transport, System.nanoTime());
         while (!engine.hasStopped()) {
             long nowNs = System.nanoTime();
-            if (stopRequested) {
+            if (terminating) {
+                engine.abort("server " + server + " was told to terminate");
+            } else if (stopRequested) {
                 engine.stopRun();
             }
+            watchdog.onPolled();
             pacer.pace(engine.poll(nowNs), engine.load(), nowNs);
         }
     }

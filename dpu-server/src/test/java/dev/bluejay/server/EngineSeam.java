@@ -10,7 +10,17 @@ public final class EngineSeam {
     private final Engine engine;
 
     public EngineSeam(Transport transport, Exchange exchange, MemorySegment staging, String secret) {
-        engine = new Engine(transport, List.of(""), Server.Hosts.knowing(secret, 1), exchange, staging);
+        this(transport, exchange, staging, secret, 1);
+    }
+
+    public EngineSeam(Transport transport, Exchange exchange, MemorySegment staging, String secret, int lanes) {
+        Server.Settings settings = new Server.Settings(
+                "fake",
+                List.of(""),
+                staging.byteSize(),
+                Transport.DEFAULT_PEER_TIMEOUT,
+                Server.Hosts.knowing(secret, lanes));
+        engine = new Engine(transport, settings, exchange, staging);
     }
 
     public int poll(long nowNs) {
@@ -27,6 +37,14 @@ public final class EngineSeam {
 
     public void stopRun() {
         engine.stopRun();
+    }
+
+    public void abort(String cause) {
+        engine.abort(cause);
+    }
+
+    public String abortCause() {
+        return engine.abortCause();
     }
 
     public boolean hasStopped() {

@@ -1,17 +1,30 @@
 package dev.bluejay.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.bluejay.protocol.ControlMessage.Abort;
+import dev.bluejay.protocol.ControlMessage.Admission;
+import dev.bluejay.protocol.ControlMessage.Arrival;
 import dev.bluejay.protocol.ControlMessage.Departure;
+import dev.bluejay.protocol.ControlMessage.Drained;
+import dev.bluejay.protocol.ControlMessage.Exit;
+import dev.bluejay.protocol.ControlMessage.Inquiry;
 import dev.bluejay.protocol.ControlMessage.JobId;
 import dev.bluejay.protocol.ControlMessage.Loss;
+import dev.bluejay.protocol.ControlMessage.Ping;
+import dev.bluejay.protocol.ControlMessage.Pong;
+import dev.bluejay.protocol.ControlMessage.Posted;
 import dev.bluejay.protocol.ControlMessage.Rejection;
 import dev.bluejay.protocol.ControlMessage.Report;
 import dev.bluejay.protocol.ControlMessage.Stop;
+import dev.bluejay.protocol.ControlMessage.Stopped;
 import dev.bluejay.protocol.ControlMessage.Ticket;
 import dev.bluejay.protocol.ControlMessage.Withdrawal;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +40,16 @@ public final class ControlCodec {
     private static final byte REJECTION = 5;
     private static final byte DEPARTURE = 6;
     private static final byte STOP = 7;
+    private static final byte ARRIVAL = 8;
+    private static final byte ADMISSION = 9;
+    private static final byte DRAINED = 10;
+    private static final byte INQUIRY = 11;
+    private static final byte POSTED = 12;
+    private static final byte PING = 13;
+    private static final byte PONG = 14;
+    private static final byte ABORT = 15;
+    private static final byte STOPPED = 16;
+    private static final byte EXIT = 17;
 
     private final ByteBuffer buffer = ByteBuffer.allocate(Limits.MESSAGE_BYTES);
 
@@ -35,14 +58,23 @@ public final class ControlCodec {
         switch (message) {
             case Report report -> tag(REPORT).put(report);
             case Withdrawal withdrawal -> tag(WITHDRAWAL).put(withdrawal.job());
-            case Loss loss -> tag(LOSS).put(loss.departure());
+            case Loss loss -> tag(LOSS).put(loss.server()).put(loss.departure());
             case Ticket ticket -> tag(TICKET).put(ticket);
-            case Rejection rejection -> {
-                tag(REJECTION).put(rejection.job());
-                put(rejection.fault());
-            }
+            case Rejection rejection -> tag(REJECTION).put(rejection.job()).put(rejection.fault());
             case Departure departure -> tag(DEPARTURE).put(departure);
+            case Arrival arrival ->
+                tag(ARRIVAL).put(arrival.server()).put(arrival.rank()).put(arrival.ranks());
+            case Admission admission ->
+                tag(ADMISSION).put(admission.rank()).put(requireNonNullElse(admission.refusal(), ""));
+            case Drained drained -> buffer.put(DRAINED).putLong(drained.ticket());
+            case Inquiry inquiry -> tag(INQUIRY).put(inquiry.job()).put(inquiry.server());
+            case Posted posted -> tag(POSTED).put(posted.job()).put(posted.ranks());
+            case Ping ping -> tag(PING).put(ping.server());
+            case Pong pong -> tag(PONG).put(pong.server());
+            case Abort abort -> tag(ABORT).put(abort.cause());
             case Stop _ -> buffer.put(STOP);
+            case Stopped _ -> buffer.put(STOPPED);
+            case Exit _ -> buffer.put(EXIT);
         }
         return Arrays.copyOf(buffer.array(), buffer.position());
     }
@@ -61,12 +93,22 @@ public final class ControlCodec {
                         sizes(),
                         faultIfAny());
             case WITHDRAWAL -> new Withdrawal(job());
-            case LOSS -> new Loss(departure());
+            case LOSS -> new Loss(buffer.getInt(), departure());
             case TICKET ->
                 new Ticket(job(), buffer.getLong(), flag(), buffer.getLong(), buffer.getInt(), buffer.getInt());
             case REJECTION -> new Rejection(job(), fault());
             case DEPARTURE -> departure();
+            case ARRIVAL -> new Arrival(buffer.getInt(), buffer.getInt(), buffer.getInt());
+            case ADMISSION -> new Admission(buffer.getInt(), buffer.hasRemaining() ? rest() : null);
+            case DRAINED -> new Drained(buffer.getLong());
+            case INQUIRY -> new Inquiry(job(), buffer.getInt());
+            case POSTED -> new Posted(job(), numbers());
+            case PING -> new Ping(buffer.getInt());
+            case PONG -> new Pong(buffer.getInt());
+            case ABORT -> new Abort(rest());
             case STOP -> new Stop();
+            case STOPPED -> new Stopped();
+            case EXIT -> new Exit();
             default ->
                 throw new IllegalStateException("another server sent a message with the unknown tag " + bytes[0]);
         };
@@ -95,8 +137,9 @@ public final class ControlCodec {
         buffer.putLong(ticket.largestBytes()).putInt(ticket.sliceBytes()).putInt(ticket.windowPeers());
     }
 
-    private void put(JobId job) {
+    private ControlCodec put(JobId job) {
         buffer.putLong(job.group()).putLong(job.sequence());
+        return this;
     }
 
     private JobId job() {
@@ -115,17 +158,17 @@ public final class ControlCodec {
     }
 
     private void put(Departure departure) {
-        buffer.putInt(departure.rank())
-                .putInt(departure.ranks())
-                .put(departure.cause().getBytes(UTF_8));
+        put(departure.rank()).put(departure.manner().name() + " " + departure.cause());
     }
 
     private Departure departure() {
-        return new Departure(buffer.getInt(), buffer.getInt(), rest());
+        int rank = buffer.getInt();
+        String[] mannerAndCause = rest().split(" ", 2);
+        return new Departure(rank, Departure.Manner.valueOf(mannerAndCause[0]), mannerAndCause[1]);
     }
 
     private void put(Fault fault) {
-        buffer.put((fault.kind() + " " + fault.cause()).getBytes(UTF_8));
+        put(fault.kind() + " " + fault.cause());
     }
 
     private Fault fault() {
@@ -143,6 +186,25 @@ public final class ControlCodec {
 
     private boolean flag() {
         return buffer.get() != 0;
+    }
+
+    private ControlCodec put(int number) {
+        buffer.putInt(number);
+        return this;
+    }
+
+    private void put(List<Integer> numbers) {
+        numbers.forEach(buffer::putInt);
+    }
+
+    private List<Integer> numbers() {
+        return IntStream.range(0, buffer.remaining() / Integer.BYTES)
+                .mapToObj(_ -> buffer.getInt())
+                .toList();
+    }
+
+    private void put(String text) {
+        buffer.put(text.getBytes(UTF_8));
     }
 
     /** Text is always a message's last field. */

@@ -17,6 +17,11 @@ public record HostBuffer(long address, long lengthBytes, Keys keys, Datatype dat
         return address + blocks.displacement(member) * datatype.bytes();
     }
 
+    /** How many keys and counts describe it. */
+    public int tableEntries() {
+        return keys.table().size() + (blocks instanceof Blocks.Uneven uneven ? uneven.members() : 1);
+    }
+
     public boolean isEven() {
         return blocks instanceof Blocks.Even;
     }

@@ -15,6 +15,21 @@ public final class Limits {
     /** The most that one buffer's blocks may span. A job takes all its turns even if it fails, so it must be finite. */
     public static final long BUFFER_BYTES = 1L << 40;
 
+    /** The most ranks on one server. A list of them fits a message between servers. */
+    public static final int SESSIONS = 512;
+
+    /** The most groups that a server keeps for the session that opened them first. Open MPI has no more communicators. */
+    public static final int GROUPS = 1 << 16;
+
+    /** The most requests of one session whose outcome the server has yet to send. */
+    public static final int REQUESTS = 1 << 16;
+
+    /** The most members, counts and keys in all those groups and requests: two uneven calls among {@link #RANKS}. */
+    public static final long TABLE_ENTRIES = 6L * RANKS;
+
+    /** The most sets of servers that one server's groups may span in a run. Each keeps an MPI communicator. */
+    public static final int TEAMS = 8192;
+
     /** The most lanes of a session. */
     public static final int LANES = 16;
 

@@ -4,6 +4,10 @@ package dev.bluejay.server.exchange;
 public final class ExchangeException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
+    public ExchangeException(String message) {
+        super(message);
+    }
+
     ExchangeException(String action, Throwable cause) {
         super("cannot " + action + ": " + cause.getMessage(), cause);
     }

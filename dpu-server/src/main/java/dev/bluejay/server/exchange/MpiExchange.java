@@ -87,6 +87,15 @@ public final class MpiExchange implements Exchange {
         }
     }
 
+    /** Blocks until every server has made this call. */
+    public void awaitAll() {
+        try {
+            MPI.COMM_WORLD.barrier();
+        } catch (MPIException e) {
+            throw new ExchangeException("wait for the other servers", e);
+        }
+    }
+
     /**
      * Ends MPI together with the other servers. A server that fails must exit without this, which would wait for them;
      * {@code mpirun} then ends the rest.

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.bluejay.server.exchange.Shares;
 import dev.bluejay.server.exchange.Team;
 import dev.bluejay.server.plan.ChunkLayout;
+import dev.bluejay.server.plan.Placement;
 import dev.bluejay.transport.Direction;
+import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,9 +31,14 @@ final class Chunk {
         transfers = new HostTransfers(slot);
     }
 
+    Passage passage() {
+        return requireNonNull(passage);
+    }
+
     void postReads(Passage next) {
         passage = next;
         number = next.startChunk();
+        next.startTransfers();
         next.layout.placeShares(number, sent, received);
         transfers.begin(next.job, Direction.READ);
         if (!next.isSpoiled()) {
@@ -44,8 +51,19 @@ final class Chunk {
         return transfers.haveEnded();
     }
 
+    /** The ranks whose transfers are still open. */
+    BitSet ranksTransferring() {
+        Placement placement = passage().job.placement();
+        BitSet ranks = new BitSet();
+        for (int local = 0; local < placement.locals(); local++) {
+            ranks.set(placement.rankOf(local), !transfers.hasEnded(local));
+        }
+        return ranks;
+    }
+
     void postExchange() {
         Passage current = passage();
+        current.endTransfers();
         int failedLocal = transfers.findFailed();
         if (failedLocal >= 0) {
             current.spoil(current.job.placement().rankOf(failedLocal));
@@ -68,6 +86,7 @@ final class Chunk {
     void postWrites() {
         Passage current = passage();
         checkStatus(current);
+        current.startTransfers();
         transfers.begin(current.job, Direction.WRITE);
         if (!current.isSpoiled()) {
             current.layout.forEachIncoming(
@@ -79,6 +98,7 @@ final class Chunk {
     /** Frees the slot, and returns whose chunk it held. */
     Passage end() {
         Passage ended = passage();
+        ended.endTransfers();
         ended.endChunk();
         passage = null;
         collective = null;
@@ -105,9 +125,5 @@ final class Chunk {
 
     private boolean regroups() {
         return passage().layout.plan().regroups();
-    }
-
-    private Passage passage() {
-        return requireNonNull(passage);
     }
 }

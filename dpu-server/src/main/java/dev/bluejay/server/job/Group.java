@@ -3,23 +3,29 @@ package dev.bluejay.server.job;
 import dev.bluejay.protocol.ControlMessage.JobId;
 import dev.bluejay.protocol.Fault;
 import dev.bluejay.server.plan.Placement;
+import dev.bluejay.server.session.Allowance;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One host communicator, and those of its jobs that have no verdict yet. Requests match in the order of posting. */
 final class Group {
     private final long id;
     private final Placement placement;
+    private final Allowance payer;
     private final long[] nextSequence;
     private final BitSet joined = new BitSet();
     private final BitSet open = new BitSet();
     private final Map<Long, Job> waiting = new LinkedHashMap<>();
     private @Nullable Fault fault;
 
-    Group(long id, Placement placement) {
+    /** The group counts against the allowance of the session that opened it first, for as long as it is kept. */
+    Group(long id, Placement placement, Allowance payer) {
+        this.payer = payer;
+        payer.chargeGroup(placement.members().size());
         this.id = id;
         this.placement = placement;
         nextSequence = new long[placement.locals()];
@@ -66,6 +72,28 @@ final class Group {
             waiting.put(sequence, job);
         }
         return job;
+    }
+
+    @Nullable
+    Job oldestWaiting() {
+        return waiting.isEmpty() ? null : waiting.values().iterator().next();
+    }
+
+    @Nullable
+    Job findWaiting(long sequence) {
+        return waiting.get(sequence);
+    }
+
+    /** The ranks here that have posted to a job. */
+    List<Integer> postedTo(long sequence) {
+        return IntStream.range(0, nextSequence.length)
+                .filter(local -> nextSequence[local] > sequence)
+                .mapToObj(placement::rankOf)
+                .toList();
+    }
+
+    void onForgotten() {
+        payer.refundGroup(placement.members().size());
     }
 
     /** Gives up a job whose verdict has come, unless a departure has taken it first. */

@@ -1,5 +1,6 @@
 package dev.bluejay.server.job;
 
+import dev.bluejay.protocol.ControlMessage.Arrival;
 import dev.bluejay.protocol.ControlMessage.Departure;
 import dev.bluejay.protocol.ControlMessage.JobId;
 import dev.bluejay.protocol.ControlMessage.Loss;
@@ -11,14 +12,20 @@ import dev.bluejay.protocol.HostMessage.BadRequest;
 import dev.bluejay.protocol.HostMessage.Member;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
 import dev.bluejay.protocol.HostMessage.Request;
+import dev.bluejay.protocol.Limits;
 import dev.bluejay.protocol.ProtocolException;
 import dev.bluejay.server.plan.Placement;
 import dev.bluejay.server.session.Session;
 import dev.bluejay.server.session.SessionHandler;
 import dev.bluejay.server.ticket.Coordinator;
 import dev.bluejay.server.ticket.Mailbox;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers requests into jobs, reports them, and acts on the coordinator's verdicts. */
@@ -27,6 +34,7 @@ public final class Groups implements SessionHandler {
     private final Pipeline pipeline;
     private final Departures departures;
     private final Map<Long, Group> groups = new HashMap<>();
+    private final Set<List<Integer>> teams = new HashSet<>();
     private int readyJobs;
 
     public Groups(Mailbox mailbox, Pipeline pipeline, Departures departures) {
@@ -41,6 +49,11 @@ public final class Groups implements SessionHandler {
     }
 
     @Override
+    public void onClaim(int rank, int ranks) {
+        mailbox.send(Coordinator.SERVER, new Arrival(mailbox.server(), rank, ranks));
+    }
+
+    @Override
     public void onOpenGroup(Session session, OpenGroup open) throws ProtocolException {
         if (!open.members().contains(new Member(session.rank(), mailbox.server()))) {
             throw new ProtocolException("group " + open.group() + " does not list rank " + session.rank()
@@ -48,7 +61,7 @@ public final class Groups implements SessionHandler {
         }
         Group group = groups.get(open.group());
         if (group == null) {
-            group = create(open);
+            group = create(open, session);
             groups.put(open.group(), group);
         }
         if (!group.placement().members().equals(open.members())) {
@@ -61,22 +74,16 @@ public final class Groups implements SessionHandler {
 
     @Override
     public void onRequest(Session session, Request request) throws ProtocolException {
-        Group group = groupOf(session, request.group());
-        Job job = nextJob(group, session, request.cookie());
-        if (job != null) {
-            job.add(group.placement().localOf(session.rank()), session, request);
-            reportIfReady(job);
-        }
+        gather(session, request.group(), request.cookie(), (job, local) -> job.add(local, session, request));
     }
 
     @Override
-    public void onBadRequest(Session session, BadRequest request) throws ProtocolException {
-        Group group = groupOf(session, request.group());
-        Job job = nextJob(group, session, request.cookie());
-        if (job != null) {
-            job.addBad(group.placement().localOf(session.rank()), session, request.cookie(), request.fault());
-            reportIfReady(job);
-        }
+    public void onBadRequest(Session session, BadRequest bad) throws ProtocolException {
+        gather(
+                session,
+                bad.group(),
+                bad.cookie(),
+                (job, local) -> job.addBad(local, session, bad.cookie(), bad.fault()));
     }
 
     @Override
@@ -94,7 +101,7 @@ public final class Groups implements SessionHandler {
                 group.leave(local);
             }
         }
-        mailbox.send(Coordinator.SERVER, new Loss(departure));
+        mailbox.send(Coordinator.SERVER, new Loss(mailbox.server(), departure));
     }
 
     public void onTicket(Ticket ticket) {
@@ -113,19 +120,43 @@ public final class Groups implements SessionHandler {
 
     public void onDeparture(Departure departure) {
         departures.add(departure);
-        for (Group group : groups.values()) {
-            breakUpIfDeserted(group);
+        if (departure.manner() == Departure.Manner.BUSY) {
+            pipeline.spoilJobsOf(departure.rank());
         }
-        groups.values().removeIf(Group::isSpent);
+        for (Group group : List.copyOf(groups.values())) {
+            breakUpIfDeserted(group);
+            forgetIfSpent(group);
+        }
     }
 
-    private Group create(OpenGroup open) throws ProtocolException {
+    Collection<Group> all() {
+        return groups.values();
+    }
+
+    @Nullable
+    Job findWaiting(JobId job) {
+        Group group = groups.get(job.group());
+        return group == null ? null : group.findWaiting(job.sequence());
+    }
+
+    /** The ranks here that have posted to a job. */
+    List<Integer> postedTo(JobId job) {
+        Group group = groups.get(job.group());
+        return group == null ? List.of() : group.postedTo(job.sequence());
+    }
+
+    private Group create(OpenGroup open, Session session) throws ProtocolException {
         Placement placement = new Placement(open.members(), mailbox.server());
         if (placement.servers().getLast() >= mailbox.servers()) {
             throw new ProtocolException("group " + open.group() + " lists server "
                     + placement.servers().getLast() + ", but there are only " + mailbox.servers());
         }
-        Group group = new Group(open.group(), placement);
+        if (teams.size() == Limits.TEAMS && !teams.contains(placement.servers())) {
+            throw new ProtocolException(
+                    "a run's groups may span at most " + Limits.TEAMS + " different sets of servers");
+        }
+        teams.add(placement.servers());
+        Group group = new Group(open.group(), placement, session.allowance());
         breakUpIfDeserted(group);
         return group;
     }
@@ -138,17 +169,17 @@ public final class Groups implements SessionHandler {
         return group;
     }
 
-    /** Returns the job that a request belongs to, or fails the request if its group is broken. */
-    private static @Nullable Job nextJob(Group group, Session session, int cookie) {
+    /** Adds a request to the job that it belongs to, or fails it if its group is broken. */
+    private void gather(Session session, long id, int cookie, ObjIntConsumer<Job> adder) throws ProtocolException {
+        Group group = groupOf(session, id);
         Fault fault = group.fault();
         if (fault != null) {
             session.fail(cookie, fault);
-            return null;
+            return;
         }
-        return group.nextJobOf(group.placement().localOf(session.rank()));
-    }
-
-    private void reportIfReady(Job job) {
+        int local = group.placement().localOf(session.rank());
+        Job job = group.nextJobOf(local);
+        adder.accept(job, local);
         if (job.state() == Job.State.READY) {
             readyJobs++;
             mailbox.send(Coordinator.of(job.placement().servers()), job.report(mailbox.server(), pipeline.areaBytes()));
@@ -183,6 +214,7 @@ public final class Groups implements SessionHandler {
     private void forgetIfSpent(Group group) {
         if (group.isSpent()) {
             groups.remove(group.id());
+            group.onForgotten();
         }
     }
 }

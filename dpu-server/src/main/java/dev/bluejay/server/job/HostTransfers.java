@@ -64,11 +64,15 @@ final class HostTransfers {
 
     boolean haveEnded() {
         for (int local = 0; local < locals; local++) {
-            if (!batches.get(local).hasEnded()) {
+            if (!hasEnded(local)) {
                 return false;
             }
         }
         return true;
+    }
+
+    boolean hasEnded(int local) {
+        return batches.get(local).hasEnded();
     }
 
     /** Returns a local member whose batch has failed, or -1. */

@@ -28,7 +28,13 @@ final class Job {
     }
 
     private record Part(
-            Session session, int cookie, @Nullable Request request) {}
+            Session session, int cookie, @Nullable Request request) {
+        int tableEntries() {
+            return request == null
+                    ? 0
+                    : request.send().tableEntries() + request.receive().tableEntries();
+        }
+    }
 
     private final JobId id;
     private final Placement placement;
@@ -51,6 +57,10 @@ final class Job {
 
     State state() {
         return state;
+    }
+
+    boolean awaitsTicket() {
+        return state == State.GATHERING || state == State.READY;
     }
 
     Placement placement() {
@@ -100,8 +110,9 @@ final class Job {
 
     void succeed() {
         move(state == State.RUNNING, State.DONE);
-        for (int local = 0; local < parts.length; local++) {
-            session(local).succeed(request(local).cookie());
+        for (Part part : parts) {
+            requireNonNull(part).session().allowance().refundRequest(part.tableEntries());
+            part.session().succeed(part.cookie());
         }
     }
 
@@ -110,6 +121,7 @@ final class Job {
         move(state != State.DONE && state != State.FAILED, State.FAILED);
         for (Part part : parts) {
             if (part != null) {
+                part.session().allowance().refundRequest(part.tableEntries());
                 part.session().fail(part.cookie(), cause);
             }
         }
@@ -120,6 +132,7 @@ final class Job {
                 state == State.GATHERING && parts[local] == null,
                 ++posted == parts.length ? State.READY : State.GATHERING);
         parts[local] = part;
+        part.session().allowance().chargeRequest(part.tableEntries());
     }
 
     private void move(boolean allowed, State next) {

@@ -11,15 +11,19 @@ final class Passage {
     static final int NO_RANK = -1;
 
     final Job job;
+    final long ticket;
     final ChunkLayout layout;
 
     private final long chunks;
     private long startedChunks;
     private long endedChunks;
+    private int transferringChunks;
+    private boolean concluded;
     private int lostRank = NO_RANK;
     private @Nullable Team team;
 
-    Passage(Job job, ChunkLayout layout) {
+    Passage(Job job, long ticket, ChunkLayout layout) {
+        this.ticket = ticket;
         this.job = job;
         this.layout = layout;
         chunks = layout.plan().chunks();
@@ -50,11 +54,25 @@ final class Passage {
         endedChunks++;
     }
 
-    boolean hasEnded() {
-        return endedChunks == chunks;
+    void startTransfers() {
+        transferringChunks++;
     }
 
-    /** The first rank whose data could not be read, here or on a peer. From then on, chunks touch no host. */
+    void endTransfers() {
+        transferringChunks--;
+    }
+
+    /**
+     * Returns true once, as soon as the hosts may be told the outcome. A spoiled job's remaining turns touch no host, so
+     * they need not be waited for.
+     */
+    boolean tryConclude() {
+        boolean due = !concluded && (isSpoiled() ? transferringChunks == 0 : endedChunks == chunks);
+        concluded |= due;
+        return due;
+    }
+
+    /** The first rank that left in mid-job, as far as this server knows. From then on, chunks touch no host. */
     int lostRank() {
         return lostRank;
     }

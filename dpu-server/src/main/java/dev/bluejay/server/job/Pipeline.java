@@ -1,9 +1,9 @@
 package dev.bluejay.server.job;
 
 import dev.bluejay.protocol.ControlMessage.Ticket;
-import dev.bluejay.server.exchange.Exchange;
 import java.util.ArrayDeque;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the jobs that have tickets, several chunks at a time, so that reading, exchanging and writing overlap.
@@ -12,7 +12,7 @@ import java.util.List;
  * It also rules out deadlock: the run's oldest unfinished chunk is at the front on each of its servers, and has a slot.
  */
 public final class Pipeline {
-    private final Exchange exchange;
+    private final Teams teams;
     private final Departures departures;
     private final int areaBytes;
     private final int slots;
@@ -27,18 +27,31 @@ public final class Pipeline {
 
     private long lastTicket = -1;
     private long completedJobs;
+    private long steps;
+    private long stepsAtLastCall;
 
-    public Pipeline(Staging staging, Exchange exchange, Departures departures) {
-        this.exchange = exchange;
+    public Pipeline(Staging staging, int servers, Teams teams, Departures departures) {
+        this.teams = teams;
         this.departures = departures;
         areaBytes = staging.areaBytes();
         slots = staging.slots().size();
-        staging.slots().forEach(slot -> free.add(new Chunk(slot, exchange.servers())));
+        staging.slots().forEach(slot -> free.add(new Chunk(slot, servers)));
     }
 
     /** Moves one chunk on from each stage, so that no stage waits long for another. */
     public int advance() {
-        return endWrites() + endReads() + endExchange() + startChunk();
+        int work = endWrites() + endReads() + endExchange() + startChunk();
+        steps += work;
+        return work;
+    }
+
+    /** If nothing has moved since the last call, returns the servers that the oldest job may be waiting for. */
+    public List<Integer> stalledTeam() {
+        Passage oldest =
+                exchanging.isEmpty() ? queued.peek() : exchanging.element().passage();
+        boolean stalled = steps == stepsAtLastCall;
+        stepsAtLastCall = steps;
+        return stalled && oldest != null ? oldest.job.placement().servers() : List.of();
     }
 
     public boolean isEmpty() {
@@ -53,6 +66,26 @@ public final class Pipeline {
         return areaBytes;
     }
 
+    /** A count that grows whenever a chunk moves on. */
+    long steps() {
+        return steps;
+    }
+
+    @Nullable
+    Chunk oldestTransferring() {
+        return writing.isEmpty() ? reading.peek() : writing.peek();
+    }
+
+    /** Fails those of a rank's jobs that have chunks yet to start, without waiting for their turns or earlier jobs'. */
+    void spoilJobsOf(int rank) {
+        for (Passage passage : queued) {
+            if (passage.job.placement().members().stream().anyMatch(member -> member.rank() == rank)) {
+                passage.spoil(rank);
+                concludeIfDue(passage);
+            }
+        }
+    }
+
     void add(Job job, Ticket ticket) {
         if (job.placement().servers().size() > 1) {
             if (ticket.number() <= lastTicket) {
@@ -60,7 +93,7 @@ public final class Pipeline {
             }
             lastTicket = ticket.number();
         }
-        queued.add(new Passage(job, job.start(ticket, areaBytes)));
+        queued.add(new Passage(job, ticket.number(), job.start(ticket, areaBytes)));
     }
 
     private int startChunk() {
@@ -75,7 +108,7 @@ public final class Pipeline {
         }
         if (!passage.hasChunksToStart()) {
             queued.remove();
-            concludeIfEnded(passage);
+            concludeIfDue(passage);
         }
         return 1;
     }
@@ -83,11 +116,10 @@ public final class Pipeline {
     private boolean tryJoinTeam(Passage passage) {
         List<Integer> servers = passage.job.placement().servers();
         if (!passage.hasTeam()) {
-            passage.setTeam(exchange.findTeam(servers));
+            passage.setTeam(teams.find(servers));
         }
-        // Creating a team blocks this thread, so no other server may be left waiting for an earlier chunk of ours.
         if (!passage.hasTeam() && isDrained()) {
-            passage.setTeam(exchange.createTeam(servers));
+            passage.setTeam(teams.tryCreate(servers, passage.ticket));
         }
         return passage.hasTeam();
     }
@@ -99,6 +131,7 @@ public final class Pipeline {
         Chunk chunk = reading.remove();
         chunk.postExchange();
         exchanging.add(chunk);
+        concludeIfDue(chunk.passage());
         return 1;
     }
 
@@ -117,13 +150,13 @@ public final class Pipeline {
             return 0;
         }
         Chunk chunk = writing.remove();
-        concludeIfEnded(chunk.end());
+        concludeIfDue(chunk.end());
         free.push(chunk);
         return 1;
     }
 
-    private void concludeIfEnded(Passage passage) {
-        if (!passage.hasEnded()) {
+    private void concludeIfDue(Passage passage) {
+        if (!passage.tryConclude()) {
             return;
         }
         if (passage.isSpoiled()) {

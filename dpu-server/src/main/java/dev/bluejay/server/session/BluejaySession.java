@@ -37,6 +37,12 @@ final class BluejaySession extends Session {
         }
     }
 
+    /** The coordinator has granted the rank. */
+    void onAdmitted() {
+        admit(1 + run.furtherLanes().size());
+        welcome(lanes.first(), run.furtherLanes());
+    }
+
     @Override
     void sendFailure(int cookie, Fault fault) {
         lanes.postMessage(new ServerMessage.Failure(cookie, fault).encode());
@@ -51,8 +57,7 @@ final class BluejaySession extends Session {
         switch (message) {
             case Hello hello -> {
                 run.claim(hello, this);
-                admit(hello.rank(), hello.ranks(), 1 + run.furtherLanes().size());
-                welcome(lanes.first(), run.furtherLanes());
+                claim(hello.rank(), hello.ranks());
             }
             case Join join -> welcome(run.sessionFor(join).absorb(this, join.rail()), List.of());
             case null, default -> throw new ProtocolException("a session must begin with a greeting");
@@ -69,7 +74,7 @@ final class BluejaySession extends Session {
             case BadRequest request -> handler.onBadRequest(this, request);
             case OpenGroup open -> handler.onOpenGroup(this, open);
             case CloseGroup close -> handler.onCloseGroup(this, close.group());
-            case Goodbye _ -> close("has finished");
+            case Goodbye _ -> close(FINISHED);
             case Hello _, Join _ -> throw new ProtocolException("a session may greet only once");
         }
     }

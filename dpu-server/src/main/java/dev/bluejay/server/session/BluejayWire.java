@@ -1,9 +1,12 @@
 package dev.bluejay.server.session;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import dev.bluejay.protocol.ControlMessage.Admission;
 import dev.bluejay.protocol.HostMessage.Hello;
 import dev.bluejay.protocol.HostMessage.Join;
+import dev.bluejay.protocol.Limits;
 import dev.bluejay.protocol.ProtocolException;
 import dev.bluejay.transport.Address;
 import dev.bluejay.transport.Lane;
@@ -18,8 +21,7 @@ public final class BluejayWire implements WireFormat {
     private final int server;
     private final byte[] secret;
     private final List<String> furtherLanes;
-    private final Map<Integer, Session> byRank = new HashMap<>();
-    private int ranks;
+    private final Map<Integer, BluejaySession> byRank = new HashMap<>();
 
     /** A session's lanes take turns at the addresses, of which hosts are given the first. */
     public BluejayWire(int server, String secret, List<Address> addresses, int lanes) {
@@ -35,6 +37,23 @@ public final class BluejayWire implements WireFormat {
         return new BluejaySession(lane, handler, this);
     }
 
+    @Override
+    public void onAdmission(Admission admission) {
+        BluejaySession session = requireNonNull(byRank.get(admission.rank()));
+        String refusal = admission.refusal();
+        if (refusal != null) {
+            byRank.remove(admission.rank());
+        }
+        if (!session.isClaiming()) {
+            return;
+        }
+        if (refusal == null) {
+            session.onAdmitted();
+        } else {
+            session.deny(refusal);
+        }
+    }
+
     int server() {
         return server;
     }
@@ -43,15 +62,14 @@ public final class BluejayWire implements WireFormat {
         return furtherLanes;
     }
 
-    void claim(Hello hello, Session session) throws ProtocolException {
+    void claim(Hello hello, BluejaySession session) throws ProtocolException {
         checkSecret(hello.secret());
-        if (!byRank.isEmpty() && hello.ranks() != ranks) {
-            throw new ProtocolException("this run has " + ranks + " ranks, not " + hello.ranks());
+        if (byRank.size() == Limits.SESSIONS) {
+            throw new ProtocolException("a server takes at most " + Limits.SESSIONS + " ranks; start more servers");
         }
         if (byRank.putIfAbsent(hello.rank(), session) != null) {
             throw new ProtocolException("rank " + hello.rank() + " is taken; servers serve one run of one program");
         }
-        ranks = hello.ranks();
     }
 
     Session sessionFor(Join join) throws ProtocolException {

@@ -29,7 +29,9 @@ final class ClassicSession extends Session {
 
     /** Does what a host of Bluejay's own would ask for: joins the run, and opens the group of one rank per server. */
     void join(int rank) {
-        admit(rank, ranks, 1);
+        claim(rank, ranks);
+        // This client cannot be told to wait, and need not: no other server gives out this rank.
+        admit(1);
         List<Member> members = IntStream.range(0, ranks)
                 .mapToObj(each -> new Member(each, each))
                 .toList();
@@ -46,7 +48,7 @@ final class ClassicSession extends Session {
             case Request request -> handler.onRequest(this, request);
             case BadRequest request -> handler.onBadRequest(this, request);
             // The client waits for its goodbye to be acknowledged, and then disconnects by itself.
-            default -> linger("has finished");
+            default -> linger(FINISHED);
         }
     }
 

@@ -50,6 +50,15 @@ final class Lanes {
         lanes.forEach(lane -> lane.postMessage(bytes));
     }
 
+    /** How many notices wait on the lane that has most. */
+    int unsentNotices() {
+        int most = 0;
+        for (int i = 0; i < lanes.size(); i++) {
+            most = Math.max(most, lanes.get(i).unsentNotices());
+        }
+        return most;
+    }
+
     int flush() {
         int work = 0;
         for (int i = 0; i < lanes.size(); i++) {

@@ -17,8 +17,13 @@ public abstract class Session {
     /** How long a host has to close its end first, since closing ours may drop what was sent last. */
     private static final long LINGER_TIMEOUT_S = 2;
 
+    /** The fate of a rank that has said goodbye. */
+    static final String FINISHED = "has finished";
+
     private enum State {
         GREETING,
+        /** It knows the secret, and the coordinator has yet to say whether its rank is free. */
+        CLAIMING,
         /** The rank is in the run, but has yet to add its further lanes. */
         JOINING,
         OPEN,
@@ -29,11 +34,11 @@ public abstract class Session {
     final Lanes lanes = new Lanes();
     final SessionHandler handler;
 
+    private final Allowance allowance = new Allowance();
     private State state = State.GREETING;
     private State timedState = State.CLOSED;
     private long enteredNs;
     private int rank = -1;
-    private int ranks;
     private int wantedLanes;
 
     Session(Lane lane, SessionHandler handler) {
@@ -50,6 +55,10 @@ public abstract class Session {
 
     public final int rank() {
         return rank;
+    }
+
+    public final Allowance allowance() {
+        return allowance;
     }
 
     /** Starts a batch of transfers, or fails it at once if the session has ended. */
@@ -86,12 +95,13 @@ public abstract class Session {
         if (state == State.LINGERING) {
             return;
         }
-        if (state == State.JOINING || !lane.equals(lanes.first())) {
-            refuse("a host must add all its lanes, and then speak on the first alone");
+        if (state == State.CLAIMING || state == State.JOINING || !lane.equals(lanes.first())) {
+            refuse("a host must wait until all its lanes are welcome, and then speak on the first alone");
             return;
         }
         try {
             receive(message);
+            allowance.check(lanes.unsentNotices());
         } catch (ProtocolException e) {
             refuse(e.getMessage());
         }
@@ -116,9 +126,23 @@ public abstract class Session {
         return state == State.JOINING;
     }
 
-    final void admit(int admittedRank, int runRanks, int laneCount) {
-        rank = admittedRank;
-        ranks = runRanks;
+    final boolean isClaiming() {
+        return state == State.CLAIMING;
+    }
+
+    final void claim(int claimedRank, int ranks) {
+        rank = claimedRank;
+        state = State.CLAIMING;
+        handler.onClaim(rank, ranks);
+    }
+
+    /** The rank is not this session's, so its end is no departure. */
+    final void deny(String cause) {
+        state = State.GREETING;
+        refuse(cause);
+    }
+
+    final void admit(int laneCount) {
         wantedLanes = laneCount;
         openIfComplete();
     }
@@ -177,14 +201,21 @@ public abstract class Session {
     }
 
     private boolean isInRun() {
-        return state == State.JOINING || state == State.OPEN;
+        return state == State.CLAIMING || state == State.JOINING || state == State.OPEN;
     }
 
     private void leave(State next, String fate) {
         boolean wasInRun = isInRun();
         state = next;
         if (wasInRun) {
-            handler.onEnded(this, new Departure(rank, ranks, fate));
+            handler.onEnded(this, new Departure(rank, mannerOf(fate), fate));
         }
+    }
+
+    private Departure.Manner mannerOf(String fate) {
+        if (allowance.hasOpenRequests()) {
+            return Departure.Manner.BUSY;
+        }
+        return fate.equals(FINISHED) ? Departure.Manner.FINISHED : Departure.Manner.IDLE;
     }
 }

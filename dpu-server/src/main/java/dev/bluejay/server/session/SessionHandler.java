@@ -6,8 +6,11 @@ import dev.bluejay.protocol.HostMessage.OpenGroup;
 import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.protocol.ProtocolException;
 
-/** Receives what admitted sessions ask for. A {@link ProtocolException} ends the session that asked. */
+/** Receives what sessions ask for. A {@link ProtocolException} ends the session that asked. */
 public interface SessionHandler {
+    /** The session's first event. The answer goes to {@link WireFormat#onAdmission}. */
+    void onClaim(int rank, int ranks);
+
     void onOpenGroup(Session session, OpenGroup open) throws ProtocolException;
 
     void onRequest(Session session, Request request) throws ProtocolException;

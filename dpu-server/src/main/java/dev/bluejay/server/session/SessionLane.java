@@ -79,6 +79,10 @@ final class SessionLane implements LaneListener {
         session.onLost(cause);
     }
 
+    int unsentNotices() {
+        return notices.size();
+    }
+
     int flush() {
         return flushTransfers() + flushNotices();
     }

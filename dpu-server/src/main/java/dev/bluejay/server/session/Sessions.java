@@ -4,15 +4,14 @@ import dev.bluejay.transport.Lane;
 import dev.bluejay.transport.LaneListener;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A server's sessions. */
 public final class Sessions {
-    private static final String STOPPING = "the servers are stopping";
-
     private final WireFormat wire;
     private final SessionHandler handler;
     private final List<Session> sessions = new ArrayList<>();
-    private boolean stopping;
+    private @Nullable String stopCause;
 
     public Sessions(WireFormat wire, SessionHandler handler) {
         this.wire = wire;
@@ -22,8 +21,8 @@ public final class Sessions {
     public LaneListener accept(Lane lane) {
         Session session = wire.open(lane, handler);
         sessions.add(session);
-        if (stopping) {
-            session.refuse(STOPPING);
+        if (stopCause != null) {
+            session.refuse(stopCause);
         }
         return session.lanes.first();
     }
@@ -42,12 +41,12 @@ public final class Sessions {
     }
 
     /** Refuses every session, now and from now on. */
-    public void stop() {
-        stopping = true;
-        sessions.forEach(session -> session.refuse(STOPPING));
+    public void stop(String cause) {
+        stopCause = cause;
+        sessions.forEach(session -> session.refuse(cause));
     }
 
     public boolean haveStopped() {
-        return stopping && sessions.isEmpty();
+        return stopCause != null && sessions.isEmpty();
     }
 }

@@ -1,8 +1,12 @@
 package dev.bluejay.server.session;
 
+import dev.bluejay.protocol.ControlMessage.Admission;
 import dev.bluejay.transport.Lane;
 
 /** What a server's hosts speak, and who among them may join. */
 public interface WireFormat {
     Session open(Lane lane, SessionHandler handler);
+
+    /** The coordinator's answer to a session's claim. */
+    default void onAdmission(Admission admission) {}
 }

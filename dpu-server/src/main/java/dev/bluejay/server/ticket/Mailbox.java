@@ -34,22 +34,32 @@ public final class Mailbox {
         }
     }
 
-    /** Delivers what has arrived, and what the handler sends to this server meanwhile. */
+    /**
+     * Delivers what has arrived, and what the handler sends to this server meanwhile. Heartbeats are not counted as work,
+     * which would keep an idle server awake; so all that are there must be taken before it sleeps again.
+     */
     public int poll(Consumer<ControlMessage> handler) {
         // Asking the exchange costs a system call, which would only delay what is here already.
-        if (inbox.isEmpty()) {
-            exchange.pollMessages(receiver);
-        }
-        int work = 0;
-        for (; !inbox.isEmpty(); work++) {
-            handler.accept(inbox.remove());
+        int work = deliver(handler);
+        while (work == 0 && exchange.pollMessages(receiver) > 0) {
+            work = deliver(handler);
         }
         return work;
     }
 
-    void broadcast(ControlMessage message) {
+    public void broadcast(ControlMessage message) {
         for (int server = 0; server < exchange.servers(); server++) {
             send(server, message);
         }
+    }
+
+    private int deliver(Consumer<ControlMessage> handler) {
+        int work = 0;
+        while (!inbox.isEmpty()) {
+            ControlMessage message = inbox.remove();
+            handler.accept(message);
+            work += message instanceof ControlMessage.Heartbeat ? 0 : 1;
+        }
+        return work;
     }
 }

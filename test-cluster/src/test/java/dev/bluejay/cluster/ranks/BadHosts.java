@@ -1,5 +1,7 @@
 package dev.bluejay.cluster.ranks;
 
+import dev.bluejay.protocol.Keys;
+import dev.bluejay.protocol.HostMessage.Join;
 import dev.bluejay.protocol.Blocks;
 import dev.bluejay.protocol.HostBuffer;
 import dev.bluejay.protocol.HostEncoder;
@@ -59,6 +61,23 @@ public final class BadHosts {
     void rankTaken() {
         Check.contains(
                 new RawHost(0).say(new Hello(Limits.VERSION, SECRET, 0, RANKS)).hear(), "rank 0 is taken");
+    }
+
+    void rankTakenOnAnotherServer() {
+        Check.contains(new RawHost(1).say(new Hello(Limits.VERSION, SECRET, 0, RANKS)).hear(), "rank 0 is taken, on server 0");
+    }
+
+    void laneForASessionThatLacksNone() {
+        Check.contains(new RawHost(0).say(new Join(SECRET, 0, 0)).hear(), "no session here that lacks a lane");
+        Check.contains(new RawHost(0).say(new Join("guess", 0, 0)).hear(), "BLUEJAY_SECRET");
+    }
+
+    void tooManyKeys() {
+        Pair pair = new Pair();
+        HostBuffer send = pair.bad.send;
+        Keys keys = new Keys(List.of(1L, 2L), 0);
+        pair.bad.postWith(new HostBuffer(send.address(), send.lengthBytes(), keys, send.datatype(), send.blocks()), pair.bad.receive);
+        pair.failsBoth("has 2 keys for 1 pieces on 1 rails");
     }
 
     void anothersGroup() {
