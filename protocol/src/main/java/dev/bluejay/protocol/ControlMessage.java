@@ -36,7 +36,11 @@ public sealed interface ControlMessage {
     record Arrival(int server, int rank, int ranks) implements ToCoordinator {}
 
     /** Answers an {@link Arrival}. */
-    record Admission(int rank, @Nullable String refusal) implements ControlMessage {}
+    record Admission(int rank, @Nullable String refusal) implements ControlMessage {
+        public Admission {
+            refusal = refusal == null ? null : Fault.oneLine(refusal);
+        }
+    }
 
     /** A session has ended. It takes effect when the coordinator repeats it to all as a {@link Departure}. */
     record Loss(int server, Departure departure) implements ToCoordinator {}
@@ -84,7 +88,11 @@ public sealed interface ControlMessage {
     record Pong(int server) implements Heartbeat {}
 
     /** A server is lost, so no collective can be counted on: fail every request, and exit. */
-    record Abort(String cause) implements ControlMessage {}
+    record Abort(String cause) implements ControlMessage {
+        public Abort {
+            cause = Fault.oneLine(cause);
+        }
+    }
 
     /** No more tickets will come: end the sessions, and take the turns that other servers count on. */
     record Stop() implements ControlMessage {}

@@ -74,7 +74,7 @@ public final class ServerTarget {
         JobId job = new JobId(1, 2);
         check(new Report(job, 1, 2, 3, 4, 5, Sizes.NONE, fault));
         check(new Rejection(job, fault));
-        check(new Departure(1, 2, cause));
+        check(new Departure(1, Departure.Manner.BUSY, cause));
         check(new Failure(1, fault));
         check(new Refusal(cause));
     }

@@ -1,14 +1,14 @@
 package dev.bluejay.cluster.ranks;
 
-import dev.bluejay.protocol.Keys;
-import dev.bluejay.protocol.HostMessage.Join;
 import dev.bluejay.protocol.Blocks;
 import dev.bluejay.protocol.HostBuffer;
 import dev.bluejay.protocol.HostEncoder;
 import dev.bluejay.protocol.HostMessage.Hello;
+import dev.bluejay.protocol.HostMessage.Join;
 import dev.bluejay.protocol.HostMessage.Member;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
 import dev.bluejay.protocol.HostMessage.Request;
+import dev.bluejay.protocol.Keys;
 import dev.bluejay.protocol.Limits;
 import dev.bluejay.protocol.wire.Wire;
 import dev.bluejay.transport.Access;
@@ -64,7 +64,8 @@ public final class BadHosts {
     }
 
     void rankTakenOnAnotherServer() {
-        Check.contains(new RawHost(1).say(new Hello(Limits.VERSION, SECRET, 0, RANKS)).hear(), "rank 0 is taken, on server 0");
+        Check.contains(
+                new RawHost(1).say(new Hello(Limits.VERSION, SECRET, 0, RANKS)).hear(), "rank 0 is taken, on server 0");
     }
 
     void laneForASessionThatLacksNone() {
@@ -76,7 +77,9 @@ public final class BadHosts {
         Pair pair = new Pair();
         HostBuffer send = pair.bad.send;
         Keys keys = new Keys(List.of(1L, 2L), 0);
-        pair.bad.postWith(new HostBuffer(send.address(), send.lengthBytes(), keys, send.datatype(), send.blocks()), pair.bad.receive);
+        pair.bad.postWith(
+                new HostBuffer(send.address(), send.lengthBytes(), keys, send.datatype(), send.blocks()),
+                pair.bad.receive);
         pair.failsBoth("has 2 keys for 1 pieces on 1 rails");
     }
 
