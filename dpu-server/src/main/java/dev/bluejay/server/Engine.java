@@ -80,7 +80,12 @@ final class Engine {
     private @Nullable String abortCause;
     private long pollNs;
 
-    Engine(Transport transport, Server.Settings settings, Exchange exchange, MemorySegment memory) {
+    Engine(
+            Transport transport,
+            Server.Settings settings,
+            Exchange exchange,
+            MemorySegment memory,
+            Consumer<String> delayLog) {
         this.transport = transport;
         peerTimeout = settings.peerTimeout();
         // Listening chooses the devices, so it comes before staging is registered. No lane is accepted until a poll.
@@ -95,7 +100,7 @@ final class Engine {
         pipeline = new Pipeline(staging, exchange.servers(), teams, departures);
         heartbeats = new Heartbeats(mailbox, peerTimeout, pipeline::stalledTeam);
         groups = new Groups(mailbox, pipeline, departures);
-        delays = new Delays(mailbox, groups, pipeline);
+        delays = new Delays(mailbox, groups, pipeline, delayLog);
         wire = settings.hosts().wireFor(exchange.server(), exchange.servers(), addresses);
         sessions = new Sessions(wire, groups);
     }

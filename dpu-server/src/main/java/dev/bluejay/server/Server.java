@@ -104,7 +104,7 @@ public final class Server {
         if (!settings.provider().equals("local")) {
             Pages.touch(staging);
         }
-        Engine engine = new Engine(transport, settings, exchange, staging);
+        Engine engine = new Engine(transport, settings, exchange, staging, LOG::warn);
         Pages.discard(staging.asSlice(engine.stagingBytes()));
         return engine;
     }

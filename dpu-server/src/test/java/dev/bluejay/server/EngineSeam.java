@@ -20,7 +20,7 @@ public final class EngineSeam {
                 staging.byteSize(),
                 Transport.DEFAULT_PEER_TIMEOUT,
                 Server.Hosts.knowing(secret, lanes));
-        engine = new Engine(transport, settings, exchange, staging);
+        engine = new Engine(transport, settings, exchange, staging, _ -> {});
     }
 
     public int poll(long nowNs) {

@@ -9,8 +9,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.function.Consumer;
 
 /**
  * Logs, once, which ranks a job has waited a minute for. A slow rank is no error, so that is all that happens.
@@ -19,8 +18,6 @@ import org.slf4j.LoggerFactory;
  * one with the lowest number logs. A group's later jobs wait behind its oldest, and say nothing.
  */
 public final class Delays {
-    private static final Logger LOG = LoggerFactory.getLogger(Delays.class);
-
     private static final long PATIENCE_NS = TimeUnit.MINUTES.toNanos(1);
     private static final long PERIOD_NS = TimeUnit.SECONDS.toNanos(1);
 
@@ -46,13 +43,15 @@ public final class Delays {
     private final Mailbox mailbox;
     private final Groups groups;
     private final Pipeline pipeline;
+    private final Consumer<String> log;
     private final Map<JobId, Wait> waits = new HashMap<>();
     private long looks;
     private long lastLookNs;
     private long pipelineSteps;
     private long stalledLooks;
 
-    public Delays(Mailbox mailbox, Groups groups, Pipeline pipeline) {
+    public Delays(Mailbox mailbox, Groups groups, Pipeline pipeline, Consumer<String> log) {
+        this.log = log;
         this.mailbox = mailbox;
         this.groups = groups;
         this.pipeline = pipeline;
@@ -119,12 +118,8 @@ public final class Delays {
         }
     }
 
-    private static void log(Job job, BitSet ranks, String what) {
-        LOG.warn(
-                "call {} on group {} has waited a minute for {} {}",
-                job.id().sequence() + 1,
-                job.id().group(),
-                Ranks.describe(ranks),
-                what);
+    private void log(Job job, BitSet ranks, String what) {
+        log.accept("call " + (job.id().sequence() + 1) + " on group " + job.id().group() + " has waited a minute for "
+                + Ranks.describe(ranks) + " " + what);
     }
 }

@@ -24,13 +24,14 @@ abstract class CallsContract {
                 .allOffloaded();
     }
 
-    /** Little staging cuts blocks into many chunks. {@code TEST_SEED} in the environment repeats a run. */
+    /** Little staging cuts blocks into many chunks, and those into stripes and pieces.
+     * {@code TEST_SEED} in the environment repeats a run. */
     @TestFactory
     Stream<DynamicTest> randomCalls() {
         String seed = System.getenv()
                 .getOrDefault("TEST_SEED", "" + ThreadLocalRandom.current().nextLong(Long.MAX_VALUE));
         System.out.println("random calls on " + build + ": TEST_SEED=" + seed);
-        Launch launch = build.launch(7, 3, "always").options("--staging", "1MiB");
+        Launch launch = build.launch(7, 3, "always").options("--staging", "1MiB", "--lanes", "3").env("BLUEJAY_MAX_REGION_MIB", "1");
         return Cases.run(build, launch.env("TEST_SEED", seed), "random").allOffloaded();
     }
 
