@@ -20,7 +20,7 @@ LINK_FLAGS := -shared -Wl,--version-script=$(EXPORTS) -Wl,-z,max-page-size=65536
 all: $(BUILD)/libbluejay-transport.so $(BUILD)/libbluejay-transport.a
 
 $(BUILD)/libbluejay-transport.so: $(OBJECTS) $(EXPORTS)
-	$(CC) $(LINK_FLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(OBJECTS) -libverbs -lrdmacm
+	$(CC) $(LINK_FLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(OBJECTS) -libverbs -lrdmacm -ldl -pthread
 
 # Appending to a fresh archive keeps objects of the same name from different folders.
 $(BUILD)/libbluejay-transport.a: $(OBJECTS)
@@ -35,7 +35,7 @@ test-programs: $(TEST_SOURCES:src/test/c/%.c=$(BUILD)/tests/%)
 
 $(BUILD)/tests/%: src/test/c/%.c $(BUILD)/libbluejay-transport.a
 	@mkdir -p $(@D)
-	$(CC) $(LANGUAGE_FLAGS) -O2 -g $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ -libverbs -lrdmacm
+	$(CC) $(LANGUAGE_FLAGS) -O2 -g $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ -libverbs -lrdmacm -ldl -pthread
 
 # One file a run: clang-tidy 14 carries its model of va_list from one file into the next, and then reports falsely.
 lint:

@@ -97,6 +97,7 @@ struct bj_provider {
 
 extern const struct bj_provider bj_local_provider;
 extern const struct bj_provider bj_rdmacm_provider;
+extern const struct bj_provider bj_ofi_provider;
 
 /* Returns whether an active RDMA port has an IP address, and says which, or why not. */
 bool bj_rdmacm_available(struct bj_error *reason);

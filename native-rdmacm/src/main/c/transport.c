@@ -11,7 +11,7 @@
 
 #define RETRY_PAUSE_NS (10 * BJ_NS_PER_MS)
 
-static const struct bj_provider *const providers[] = {&bj_local_provider, &bj_rdmacm_provider, NULL};
+static const struct bj_provider *const providers[] = {&bj_local_provider, &bj_rdmacm_provider, &bj_ofi_provider, NULL};
 
 uint32_t bj_abi_version(void)
 {

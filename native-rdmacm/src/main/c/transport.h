@@ -79,6 +79,9 @@ uint32_t bj_abi_version(void);
  */
 const char *bj_transport_suggest(struct bj_error *reason);
 
+/* Loads libfabric, and lists those of its providers that can serve here, separated by ", ". Fails if none can. */
+int bj_ofi_providers(char names[BJ_TEXT_BYTES], struct bj_error *error);
+
 /*
  * Opens "local", "rdmacm" or "ofi+NAME", where NAME is a provider of libfabric. A lane is lost once its peer's machine
  * has been out of reach for peer_timeout_ms, even if it is quiet. A peer that is merely slow or stopped is not.

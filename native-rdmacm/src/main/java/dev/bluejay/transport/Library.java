@@ -14,6 +14,7 @@ final class Library {
     private static final int ENOMEM = 12;
 
     private static final MemorySegment SUGGEST = function("bj_transport_suggest");
+    private static final MemorySegment OFI_PROVIDERS = function("bj_ofi_providers");
     private static final MemorySegment OPEN = function("bj_transport_open");
     private static final MemorySegment CLOSE = function("bj_transport_close");
     private static final MemorySegment LISTEN = function("bj_transport_listen");
@@ -36,6 +37,12 @@ final class Library {
             MemorySegment reason = arena.allocate(TEXT_BYTES);
             long provider = call(SUGGEST, reason.address());
             return new NativeTransport.Suggestion(Downcalls.stringAt(provider), reason.getString(0));
+        }
+    }
+
+    static String ofiProviders() {
+        try (Outcome outcome = new Outcome()) {
+            return outcome.string(call(OFI_PROVIDERS, outcome.result(), outcome.error()));
         }
     }
 

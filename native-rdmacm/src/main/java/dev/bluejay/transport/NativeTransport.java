@@ -45,6 +45,16 @@ public final class NativeTransport implements Transport {
         return Library.suggest();
     }
 
+    /**
+     * Loads libfabric, and names those of its providers that can serve here.
+     *
+     * @throws TransportException with the reason, if libfabric is missing or none can
+     */
+    public static List<String> ofiProviders() {
+        LibraryLoader.load();
+        return List.of(Library.ofiProviders().split(", "));
+    }
+
     @Override
     public Address listen(String endpoint, Function<Lane, LaneListener> acceptor) {
         checkOpen();

@@ -1,0 +1,216 @@
+/* The host's side of the handshake: it opens the watch, greets the server, and accepts the server's endpoint. */
+#include "ofi.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <poll.h>
+#include <sys/param.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+struct attempt {
+    struct ofi_lane *lane;
+    struct fid_pep *listener;
+    uint64_t token;
+    int64_t deadline_ns;
+    struct bj_error *error;
+};
+
+/* Asks the routing table which of our addresses reaches `server`. Connecting a datagram socket sends nothing. */
+static int find_source(const union bj_address *server, union bj_address *source, struct bj_error *error)
+{
+    int fd = socket(server->any.sa_family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    bool found = fd >= 0 && connect(fd, &server->any, sizeof *server) == 0 &&
+                 getsockname(fd, &source->any, &(socklen_t){sizeof *source}) == 0;
+    int status = found ? 0 : bj_fail(error, errno, "%m");
+    if (fd >= 0) {
+        close(fd);
+    }
+    return status;
+}
+
+/* Returns false once the deadline has passed. */
+static bool await(struct pollfd *ready, nfds_t count, int64_t deadline_ns)
+{
+    int64_t left_ns = deadline_ns - bj_now_ns();
+    if (left_ns > 0) {
+        struct timespec timeout = bj_to_timespec(MIN(left_ns, BJ_LONGEST_WAIT_NS));
+        ppoll(ready, count, &timeout, NULL);
+    }
+    return left_ns > 0;
+}
+
+static int open_watch(struct attempt *attempt, const union bj_address *server)
+{
+    struct pollfd watch = {.fd = attempt->lane->watch_fd, .events = POLLOUT};
+    int code = connect(watch.fd, &server->any, sizeof *server) == 0 ? 0 : errno;
+    while (code == EINPROGRESS) {
+        if (!await(&watch, 1, attempt->deadline_ns)) {
+            return bj_fail(attempt->error, ETIMEDOUT, "its machine does not answer");
+        }
+        if (watch.revents != 0) {
+            getsockopt(watch.fd, SOL_SOCKET, SO_ERROR, &code, &(socklen_t){sizeof code});
+        }
+    }
+    if (code == ECONNREFUSED || code == ECONNRESET) {
+        return bj_fail(attempt->error, ECONNREFUSED, "nobody listens there");
+    }
+    if (code != 0) {
+        errno = code;
+        return bj_fail(attempt->error, code == EHOSTUNREACH ? ETIMEDOUT : code, "%m");
+    }
+    return bj_ofi_keep_alive(watch.fd, attempt->lane->owner->base.transport->peer_timeout_ns, attempt->error);
+}
+
+static int listen_for_server(struct attempt *attempt, struct fi_info *info, union bj_address *address)
+{
+    struct fid_pep *listener = NULL;
+    int status = fi_passive_ep(attempt->lane->owner->fabric, info, &listener, NULL);
+    if (status == 0) {
+        attempt->listener = listener;
+        status = fi_pep_bind(listener, &attempt->lane->events->fid, 0);
+    }
+    if (status == 0) {
+        status = fi_listen(listener);
+    }
+    if (status == 0) {
+        status = fi_getname(&listener->fid, address, &(size_t){sizeof *address});
+    }
+    return status == 0 ? 0 : bj_ofi_fail(attempt->error, status, "listen for the server");
+}
+
+static int greet(struct attempt *attempt, struct fi_info *info)
+{
+    union bj_address address = {.v6 = {0}};
+    int status = listen_for_server(attempt, info, &address);
+    if (status < 0) {
+        return status;
+    }
+    if (getrandom(&attempt->token, sizeof attempt->token, 0) != sizeof attempt->token) {
+        return bj_fail(attempt->error, errno, "cannot get random bytes: %m");
+    }
+    struct ofi_greeting greeting = bj_ofi_greeting(attempt->lane, attempt->token, bj_address_port(&address));
+    if (send(attempt->lane->watch_fd, &greeting, sizeof greeting, MSG_NOSIGNAL) != sizeof greeting) {
+        return bj_fail(attempt->error, ECONNREFUSED, "the server hung up");
+    }
+    return 0;
+}
+
+/* Only the server that read our greeting knows the token. */
+static int on_request(struct attempt *attempt, const struct ofi_connection_event *event)
+{
+    struct ofi_lane *lane = attempt->lane;
+    if (lane->endpoint != NULL || event->greeting.token != attempt->token) {
+        fi_reject(attempt->listener, event->request->handle, NULL, 0);
+        return 0;
+    }
+    lane->peer = event->greeting;
+    int status = bj_ofi_open_endpoint(lane, event->request, attempt->error);
+    if (status < 0) {
+        if (lane->endpoint == NULL) {
+            fi_reject(attempt->listener, event->request->handle, NULL, 0);
+        }
+        return status;
+    }
+    status = fi_accept(lane->endpoint, NULL, 0);
+    return status == 0 ? 0 : bj_ofi_fail(attempt->error, status, "accept the server");
+}
+
+static int read_refusal(struct attempt *attempt)
+{
+    char reason[BJ_TEXT_BYTES / 2] = "";
+    ssize_t bytes = recv(attempt->lane->watch_fd, reason, sizeof reason - 1, 0);
+    if (bytes <= 0) {
+        return bj_fail(attempt->error, ECONNREFUSED, "the server hung up");
+    }
+    for (ssize_t i = 0; i < bytes; i++) {
+        reason[i] = isascii(reason[i]) && isprint(reason[i]) ? reason[i] : '?';
+    }
+    return bj_fail(attempt->error, EPROTO, "the server refused: %s", reason);
+}
+
+static int await_server(struct attempt *attempt)
+{
+    struct pollfd ready[] = {{.fd = attempt->lane->watch_fd, .events = POLLIN},
+                             {.fd = attempt->lane->events_fd, .events = POLLIN}};
+    for (;;) {
+        struct ofi_connection_event event;
+        int status = bj_ofi_take_event(attempt->lane, &event, attempt->error);
+        if (status > 0 && event.kind == FI_CONNECTED) {
+            return 0;
+        }
+        if (status > 0 && event.kind == FI_CONNREQ) {
+            status = on_request(attempt, &event);
+            bj_libfabric.freeinfo(event.request);
+        } else if (status == 0 && ready[0].revents != 0) {
+            return read_refusal(attempt);
+        }
+        if (status < 0) {
+            return status;
+        }
+        if (!await(ready, 2, attempt->deadline_ns)) {
+            return bj_fail(attempt->error, ETIMEDOUT,
+                           "the server did not connect back; it is stopped, or a firewall keeps it from this machine");
+        }
+    }
+}
+
+static int shake_hands(struct attempt *attempt, const union bj_address *server, struct fi_info *info)
+{
+    int status = open_watch(attempt, server);
+    if (status == 0) {
+        status = bj_ofi_equip(attempt->lane, attempt->error);
+    }
+    if (status == 0) {
+        status = greet(attempt, info);
+    }
+    if (status == 0) {
+        status = await_server(attempt);
+    }
+    if (attempt->listener != NULL) {
+        fi_close(&attempt->listener->fid);
+    }
+    return status == 0 ? bj_ofi_start_serving(attempt->lane, attempt->error) : status;
+}
+
+static int open_lane(struct ofi_rail *rail, struct attempt *attempt, const union bj_address *server,
+                     struct fi_info *info)
+{
+    int fd = socket(server->any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    attempt->lane = fd < 0 ? NULL : bj_ofi_create_lane(rail, fd, server);
+    if (attempt->lane == NULL) {
+        return bj_fail(attempt->error, errno, "cannot create a lane: %m");
+    }
+    int status = shake_hands(attempt, server, info);
+    if (status < 0) {
+        bj_ofi_free_lane(attempt->lane);
+        attempt->lane = NULL;
+    }
+    return status;
+}
+
+int bj_ofi_connect(struct bj_rail *base, const char *endpoint, int64_t deadline_ns, struct bj_lane **lane,
+                   struct bj_error *error)
+{
+    struct ofi_rail *rail = (struct ofi_rail *)base;
+    union bj_address server;
+    union bj_address source;
+    struct fi_info *info = NULL;
+    int status = bj_ofi_parse(rail->provider, endpoint, &server, error);
+    if (status == 0 && bj_address_port(&server) == 0) {
+        status = bj_fail(error, EINVAL, "the address has no port");
+    }
+    if (status == 0) {
+        status = find_source(&server, &source, error);
+    }
+    if (status == 0) {
+        status = bj_ofi_bind(rail, &source, &info, error);
+    }
+    if (status == 0) {
+        struct attempt attempt = {.deadline_ns = deadline_ns, .error = error};
+        status = open_lane(rail, &attempt, &server, info);
+        *lane = (struct bj_lane *)attempt.lane;
+        bj_libfabric.freeinfo(info);
+    }
+    return status;
+}

@@ -1,0 +1,165 @@
+/* A lane's queues and buffers, from their creation to their release. */
+#include "ofi.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+struct ofi_lane *bj_ofi_create_lane(struct ofi_rail *rail, int watch_fd, const union bj_address *peer)
+{
+    struct ofi_lane *lane = calloc(1, sizeof *lane);
+    if (lane == NULL) {
+        close(watch_fd);
+        return NULL;
+    }
+    lane->owner = rail;
+    lane->peer_address = bj_address_format(peer);
+    lane->watch_fd = watch_fd;
+    lane->epoll_fd = -1;
+    lane->events_fd = -1;
+    lane->completions_fd = -1;
+    return lane;
+}
+
+static int pin_memory(struct ofi_lane *lane, struct bj_error *error)
+{
+    struct ofi_memory *memory = mmap(NULL, sizeof *memory, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED) {
+        return bj_fail(error, errno, "cannot allocate a lane's buffers: %m");
+    }
+    lane->memory = memory;
+    /* A child has no use for these pages, and fork() would copy them where they are pinned. */
+    madvise(memory, sizeof *memory, MADV_DONTFORK);
+    int status =
+        bj_ofi_pin(lane->owner, memory, sizeof *memory, FI_SEND | FI_RECV | FI_WRITE, &lane->memory_region, error);
+    if (status < 0) {
+        return status;
+    }
+    return bj_ofi_pin(lane->owner, &memory->mailbox, sizeof memory->mailbox, FI_REMOTE_WRITE, &lane->mailbox_region,
+                      error);
+}
+
+int bj_ofi_equip(struct ofi_lane *lane, struct bj_error *error)
+{
+    int status = fi_eq_open(lane->owner->fabric, &(struct fi_eq_attr){.wait_obj = FI_WAIT_FD}, &lane->events, NULL);
+    if (status == 0) {
+        status = fi_control(&lane->events->fid, FI_GETWAIT, &lane->events_fd);
+    }
+    return status == 0 ? pin_memory(lane, error) : bj_ofi_fail(error, status, "open an event queue");
+}
+
+static int fit_to_provider(struct ofi_lane *lane, const struct fi_info *info, struct bj_error *error)
+{
+    lane->depth = MIN(info->tx_attr->size, QUEUE_DEPTH);
+    lane->piece_bytes = MIN(info->ep_attr->max_msg_size, BJ_TRANSFER_BYTES);
+    bool holds_a_transfer =
+        lane->depth > NOTICE_ROOM && (lane->depth - NOTICE_ROOM) * lane->piece_bytes >= BJ_TRANSFER_BYTES;
+    if (!holds_a_transfer || info->rx_attr->size < RECEIVE_DEPTH) {
+        return bj_fail(error, ENOTSUP, "the queues of %s are too small: %zu sends of at most %zu bytes, %zu receives",
+                       info->domain_attr->name, info->tx_attr->size, info->ep_attr->max_msg_size, info->rx_attr->size);
+    }
+    return 0;
+}
+
+/* Returns libfabric's status. */
+static int open_completions(struct ofi_lane *lane, const struct fi_info *info)
+{
+    /* Room for every operation, since a failure completes the unsignalled ones too. */
+    struct fi_cq_attr wanted = {
+        .size = info->tx_attr->size + info->rx_attr->size, .format = FI_CQ_FORMAT_DATA, .wait_obj = FI_WAIT_FD};
+    int status = fi_cq_open(lane->owner->domain, &wanted, &lane->completions, NULL);
+    return status == 0 ? fi_control(&lane->completions->fid, FI_GETWAIT, &lane->completions_fd) : status;
+}
+
+/* Returns libfabric's status. */
+static int enable(struct ofi_lane *lane)
+{
+    int status = fi_ep_bind(lane->endpoint, &lane->events->fid, 0);
+    if (status == 0) {
+        status = fi_ep_bind(lane->endpoint, &lane->completions->fid, FI_TRANSMIT | FI_SELECTIVE_COMPLETION);
+    }
+    if (status == 0) {
+        status = fi_ep_bind(lane->endpoint, &lane->completions->fid, FI_RECV);
+    }
+    if (status == 0) {
+        status = fi_enable(lane->endpoint);
+    }
+    for (int i = 0; status == 0 && i < RECEIVE_DEPTH; i++) {
+        status = (int)bj_ofi_post_receive(lane, lane->memory->receives[i]);
+    }
+    return status;
+}
+
+int bj_ofi_open_endpoint(struct ofi_lane *lane, struct fi_info *info, struct bj_error *error)
+{
+    int status = fit_to_provider(lane, info, error);
+    if (status < 0) {
+        return status;
+    }
+    status = open_completions(lane, info);
+    if (status != 0) {
+        return bj_ofi_fail(error, status, "open a completion queue");
+    }
+    struct fid_ep *endpoint = NULL;
+    status = fi_endpoint(lane->owner->domain, info, &endpoint, NULL);
+    if (status == 0) {
+        lane->endpoint = endpoint;
+        status = enable(lane);
+    }
+    return status == 0 ? 0 : bj_ofi_fail(error, status, "open an endpoint");
+}
+
+int bj_ofi_observe(struct ofi_lane *lane, int fd, struct bj_error *error)
+{
+    struct epoll_event wanted = {.events = EPOLLIN, .data.ptr = fd == lane->watch_fd ? lane : NULL};
+    return epoll_ctl(lane->epoll_fd, EPOLL_CTL_ADD, fd, &wanted) == 0
+               ? 0
+               : bj_fail(error, errno, "cannot wait for a lane: %m");
+}
+
+/* Closing a descriptor would not take it out of the set while a forked child has a copy. */
+void bj_ofi_ignore(struct ofi_lane *lane, int fd)
+{
+    if (lane->epoll_fd >= 0 && fd >= 0) {
+        epoll_ctl(lane->epoll_fd, EPOLL_CTL_DEL, fd, NULL);
+    }
+}
+
+void bj_ofi_close_endpoint(struct ofi_lane *lane)
+{
+    bj_ofi_ignore(lane, lane->completions_fd);
+    lane->completions_fd = -1;
+    if (lane->endpoint != NULL) {
+        /* Children inherit libfabric's sockets, so closing ours alone would tell the peer nothing. */
+        if (lane->open) {
+            fi_shutdown(lane->endpoint, 0);
+        }
+        fi_close(&lane->endpoint->fid);
+        lane->endpoint = NULL;
+    }
+    if (lane->completions != NULL) {
+        fi_close(&lane->completions->fid);
+        lane->completions = NULL;
+    }
+}
+
+void bj_ofi_free_lane(struct ofi_lane *lane)
+{
+    bj_ofi_ignore(lane, lane->watch_fd);
+    bj_ofi_ignore(lane, lane->events_fd);
+    shutdown(lane->watch_fd, SHUT_RDWR);
+    close(lane->watch_fd);
+    bj_ofi_close_endpoint(lane);
+    if (lane->events != NULL) {
+        fi_close(&lane->events->fid);
+    }
+    bj_ofi_unpin(&lane->mailbox_region);
+    bj_ofi_unpin(&lane->memory_region);
+    if (lane->memory != NULL) {
+        munmap(lane->memory, sizeof *lane->memory);
+    }
+    free(lane);
+}

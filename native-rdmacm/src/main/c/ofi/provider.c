@@ -1,0 +1,96 @@
+/* The ofi provider: libfabric's connected endpoints. */
+#include "ofi.h"
+
+#include <errno.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#define DEFAULT_PROVIDER "tcp"
+#define READY_BATCH 64
+
+static int open_rail(struct bj_rail *base, struct bj_error *error)
+{
+    struct ofi_rail *rail = (struct ofi_rail *)base;
+    rail->provider = base->transport->variant[0] == '\0' ? DEFAULT_PROVIDER : base->transport->variant;
+    int status = bj_ofi_load(error);
+    if (status == 0) {
+        status = bj_ofi_check_provider(rail->provider, error);
+    }
+    if (status < 0) {
+        return status;
+    }
+    rail->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    struct epoll_event wanted = {.events = EPOLLIN, .data.ptr = rail};
+    if (rail->wake_fd < 0 || epoll_ctl(base->epoll_fd, EPOLL_CTL_ADD, rail->wake_fd, &wanted) != 0) {
+        status = bj_fail(error, errno, "cannot open the ofi transport: %m");
+        if (rail->wake_fd >= 0) {
+            close(rail->wake_fd);
+        }
+        return status;
+    }
+    pthread_mutex_init(&rail->lock, NULL);
+    pthread_mutex_init(&rail->turnstile, NULL);
+    return 0;
+}
+
+static void close_rail(struct bj_rail *base)
+{
+    struct ofi_rail *rail = (struct ofi_rail *)base;
+    bj_ofi_stop_progress(rail);
+    bj_ofi_stop_listening(rail);
+    bj_ofi_unbind(rail);
+    pthread_mutex_destroy(&rail->turnstile);
+    pthread_mutex_destroy(&rail->lock);
+    close(rail->wake_fd);
+}
+
+/* An event names the rail for its wake-up, a lane for its watch, and nothing for what is polled anyway. */
+static void poll_control(struct bj_rail *base)
+{
+    struct ofi_rail *rail = (struct ofi_rail *)base;
+    struct epoll_event ready[READY_BATCH];
+    int count = epoll_wait(base->epoll_fd, ready, READY_BATCH, 0);
+    for (int i = 0; i < count; i++) {
+        struct ofi_lane *lane = ready[i].data.ptr;
+        if (ready[i].data.ptr == rail) {
+            eventfd_read(rail->wake_fd, &(eventfd_t){0});
+        } else if (lane != NULL && lane->open) {
+            bj_ofi_lock(rail);
+            bj_ofi_read_watch(lane);
+            bj_ofi_unlock(rail);
+        }
+    }
+    bj_ofi_poll_handshakes(rail);
+}
+
+static void close_lane(struct bj_lane *base)
+{
+    struct ofi_lane *lane = (struct ofi_lane *)base;
+    struct ofi_rail *rail = lane->owner;
+    bj_ofi_lock(rail);
+    if (!lane->is_server) {
+        LIST_REMOVE(lane, link);
+    }
+    bj_ofi_free_lane(lane);
+    bj_ofi_unlock(rail);
+}
+
+const struct bj_provider bj_ofi_provider = {
+    .name = "ofi",
+    .has_variants = true,
+    .rail_bytes = sizeof(struct ofi_rail),
+    .open = open_rail,
+    .close = close_rail,
+    .listen = bj_ofi_listen,
+    .connect = bj_ofi_connect,
+    .poll_control = poll_control,
+    .poll_lane = bj_ofi_poll_lane,
+    .arm_lane = bj_ofi_arm_lane,
+    .register_region = bj_ofi_register,
+    .deregister_region = bj_ofi_deregister,
+    .send = bj_ofi_send,
+    .notify = bj_ofi_notify,
+    .post = bj_ofi_post,
+    .close_lane = close_lane,
+};

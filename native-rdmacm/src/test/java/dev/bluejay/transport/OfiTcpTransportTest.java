@@ -1,0 +1,8 @@
+package dev.bluejay.transport;
+
+class OfiTcpTransportTest extends TransportContract {
+    @Override
+    String provider() {
+        return "ofi+tcp";
+    }
+}
