@@ -14,7 +14,7 @@
 #include <stdint.h>
 
 /* Raised whenever a declaration here changes. Java checks it at load. */
-#define BJ_ABI_VERSION 3
+#define BJ_ABI_VERSION 4
 
 #define BJ_MESSAGE_BYTES 4096
 #define BJ_TRANSFER_BYTES (1ULL << 30)
