@@ -90,9 +90,8 @@ static int greet(struct attempt *attempt, struct fi_info *info)
         return bj_fail(attempt->error, errno, "cannot get random bytes: %m");
     }
     struct ofi_greeting greeting = bj_ofi_greeting(attempt->lane, attempt->token, bj_address_port(&address));
-    if (send(attempt->lane->watch_fd, &greeting, sizeof greeting, MSG_NOSIGNAL) != sizeof greeting) {
-        return bj_fail(attempt->error, ECONNREFUSED, "the server hung up");
-    }
+    /* If the server has hung up already, its reason is on the watch. */
+    send(attempt->lane->watch_fd, &greeting, sizeof greeting, MSG_NOSIGNAL);
     return 0;
 }
 

@@ -21,6 +21,7 @@ struct ofi_lane *bj_ofi_create_lane(struct ofi_rail *rail, int watch_fd, const u
     lane->epoll_fd = -1;
     lane->events_fd = -1;
     lane->completions_fd = -1;
+    bj_ofi_keep_from_children(lane);
     return lane;
 }
 
@@ -150,8 +151,7 @@ void bj_ofi_free_lane(struct ofi_lane *lane)
 {
     bj_ofi_ignore(lane, lane->watch_fd);
     bj_ofi_ignore(lane, lane->events_fd);
-    shutdown(lane->watch_fd, SHUT_RDWR);
-    close(lane->watch_fd);
+    bj_ofi_close_watch(lane);
     bj_ofi_close_endpoint(lane);
     if (lane->events != NULL) {
         fi_close(&lane->events->fid);

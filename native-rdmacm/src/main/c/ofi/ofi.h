@@ -40,6 +40,7 @@ struct ofi_progress {
 struct ofi_rail {
     struct bj_rail base;
     const char *provider;
+    pid_t process;
     struct fi_info *info; /* NULL until the rail has a device */
     struct fid_fabric *fabric;
     struct fid_domain *domain;
@@ -127,6 +128,7 @@ struct ofi_lane {
     struct bj_lane base;
     struct ofi_rail *owner;
     LIST_ENTRY(ofi_lane) link; /* among the handshakes, or the thread's lanes */
+    LIST_ENTRY(ofi_lane) process_link;
     struct bj_address_text peer_address;
     struct ofi_greeting peer;
     size_t greeting_bytes;
@@ -226,6 +228,13 @@ void bj_ofi_poll_handshakes(struct ofi_rail *rail);
 void bj_ofi_stop_listening(struct ofi_rail *rail);
 int bj_ofi_connect(struct bj_rail *rail, const char *endpoint, int64_t deadline_ns, struct bj_lane **lane,
                    struct bj_error *error);
+
+/* fork.c */
+
+void bj_ofi_keep_from_children(struct ofi_lane *lane);
+void bj_ofi_close_watch(struct ofi_lane *lane);
+/* In a forked child, closing must do nothing: the sockets are the parent's too, and the thread is only the parent's. */
+bool bj_ofi_is_inherited(const struct ofi_rail *rail);
 
 /* progress.c */
 

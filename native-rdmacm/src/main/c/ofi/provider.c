@@ -13,6 +13,7 @@ static int open_rail(struct bj_rail *base, struct bj_error *error)
 {
     struct ofi_rail *rail = (struct ofi_rail *)base;
     rail->provider = base->transport->variant[0] == '\0' ? DEFAULT_PROVIDER : base->transport->variant;
+    rail->process = getpid();
     int status = bj_ofi_load(error);
     if (status == 0) {
         status = bj_ofi_check_provider(rail->provider, error);
@@ -37,6 +38,9 @@ static int open_rail(struct bj_rail *base, struct bj_error *error)
 static void close_rail(struct bj_rail *base)
 {
     struct ofi_rail *rail = (struct ofi_rail *)base;
+    if (bj_ofi_is_inherited(rail)) {
+        return;
+    }
     bj_ofi_stop_progress(rail);
     bj_ofi_stop_listening(rail);
     bj_ofi_unbind(rail);
@@ -68,6 +72,9 @@ static void close_lane(struct bj_lane *base)
 {
     struct ofi_lane *lane = (struct ofi_lane *)base;
     struct ofi_rail *rail = lane->owner;
+    if (bj_ofi_is_inherited(rail)) {
+        return;
+    }
     bj_ofi_lock(rail);
     if (!lane->is_server) {
         LIST_REMOVE(lane, link);

@@ -98,14 +98,18 @@ int bj_ofi_register(struct bj_rail *base, void *address, size_t bytes, enum bj_a
     return 0;
 }
 
-void bj_ofi_deregister(struct bj_rail *rail, struct bj_registration *registration)
+void bj_ofi_deregister(struct bj_rail *base, struct bj_registration *registration)
 {
+    struct ofi_rail *rail = (struct ofi_rail *)base;
+    if (bj_ofi_is_inherited(rail)) {
+        return;
+    }
     struct ofi_registration *region = (struct ofi_registration *)registration;
     /* A peer must lose the key before we wait for it to leave, whereas our own operations need the handle. */
     if (region->remote) {
         bj_ofi_unpin(region);
     }
-    bj_ofi_vacate((struct ofi_rail *)rail, region);
+    bj_ofi_vacate(rail, region);
     bj_ofi_unpin(region);
     free(region);
 }
