@@ -46,6 +46,7 @@ record Call(int number, Group group, List<Part> parts) {
         HOST_CANNOT_PIN(Fault.Kind.NO_MEMORY),
         SHORT_BUFFER(Fault.Kind.BAD_REQUEST),
         OVERFLOWING_COUNT(Fault.Kind.BAD_REQUEST),
+        EXTRA_KEY(Fault.Kind.BAD_REQUEST),
         OTHER_SIZES(Fault.Kind.SIZES_DISAGREE),
         WRONG_SEND_KEY(null),
         WRONG_RECEIVE_KEY(null),

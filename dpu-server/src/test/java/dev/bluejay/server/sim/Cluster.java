@@ -1,19 +1,37 @@
 package dev.bluejay.server.sim;
 
 import dev.bluejay.server.sim.Dice.Lag;
-import dev.bluejay.server.sim.Scenario.Mishap;
+import dev.bluejay.server.sim.Scenario.Dpu;
 import dev.bluejay.server.sim.Trace.Event;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Runs a scenario to its end: every rank gone, and every server stopped. Each step gives one actor a turn. */
+/**
+ * Runs a scenario to its end: every rank gone, and every server stopped. Each step gives one actor a turn, and a round
+ * is as many steps as there are actors. Time creeps while anything happens, and passes in naps at a standstill.
+ */
 final class Cluster {
+    /** Lets a test supply the staging, and look at the servers while they run. */
+    interface Observer {
+        /** Each server's staging starts at a fixed place within a piece, or else a seed would not replay. */
+        default MemorySegment allocateStaging(Dpu dpu, Arena arena) {
+            long offset = dpu.pieceBytes() / 2;
+            return arena.allocate(offset + dpu.stagingBytes(), Math.max(4096, dpu.pieceBytes()))
+                    .asSlice(offset);
+        }
+
+        default void onStarted(Node node) {}
+
+        default void onStandstill(List<Node> nodes) {}
+    }
+
     /** A server's thread, its NIC, or a host. */
     private record Actor(Runnable turn, Lag lag) {}
 
@@ -21,64 +39,77 @@ final class Cluster {
     private static final int PATIENT_ROUNDS = 3;
 
     /** Rounds with no event, after which none can come unless time passes or a host wakes. */
-    private static final int STANDSTILL_ROUNDS = PATIENT_ROUNDS + 20;
+    private static final int STANDSTILL_ROUNDS = PATIENT_ROUNDS + 6;
+
+    /** At the longest, the worst of lags still ends well within a server's deadlines. */
+    private static final List<Integer> ROUND_NS = List.of(2_000, 50_000, 500_000);
+
+    /** Heartbeats go on through a standstill, so time cannot leap by more than their period. */
+    private static final long NAP_NS = Duration.ofSeconds(1).toNanos();
+
+    /** Enough for a ping and its answer. */
+    private static final int ROUNDS_PER_NAP = 2;
 
     /** Longer than any deadline of a server's. */
-    private static final long LONG_WAIT_NS = TimeUnit.MINUTES.toNanos(2);
-
-    private static final int LONG_WAITS_IN_A_HANG = 3;
+    private static final int NAPS_IN_A_HANG = 150;
 
     /** Far above what the largest call takes. It catches engines that keep busy and get nowhere. */
-    private static final long MOST_STEPS_WITHOUT_SUCCESS = 20_000_000;
+    private static final long MOST_ROUNDS_WITHOUT_SUCCESS = 1_000_000;
 
+    private final Scenario scenario;
+    private final Observer observer;
     private final Dice dice;
     private final Trace trace = new Trace();
+    private final Clock clock;
     private final Baton baton = new Baton(this::step);
     private final FakeMpi mpi;
-    private final Oracle oracle;
     private final List<Node> nodes = new ArrayList<>();
     private final List<Host> hosts = new ArrayList<>();
     private final List<Actor> actors = new ArrayList<>();
     private final List<Saboteur> saboteurs = new ArrayList<>();
-    private final int tickNs;
+    private final long tickNs;
 
-    private long nowNs;
     private long steps;
     private long seenEvents;
     private int quietSteps;
-    private int longWaits;
+    private int quietNaps;
+    private int napsUntilWaking = -1;
     private long seenSuccesses;
     private long lastSuccessStep;
 
-    private Cluster(Scenario scenario, Dice dice, Arena arena) {
+    private Cluster(Scenario scenario, Dice dice, Observer observer, Arena arena) {
+        this.scenario = scenario;
         this.dice = dice;
-        tickNs = dice.pick(List.of(100, 10_000, 200_000));
+        this.observer = observer;
         // The real clock starts anywhere, below zero too.
-        nowNs = (long) dice.between(-1, 1) << 60;
-        mpi = new FakeMpi(scenario.servers(), dice);
-        oracle = new Oracle(scenario.calls().size(), trace);
-        for (int bytes : scenario.stagingBytes()) {
-            Node node = new Node(nodes.size(), arena.allocate(bytes, 4096), mpi, baton, dice, trace);
-            nodes.add(node);
-            actors.add(new Actor(() -> node.step(nowNs), dice.lag()));
-            actors.add(new Actor(node.transport()::advanceLanes, dice.lag()));
+        clock = new Clock((long) dice.between(-1, 1) << 60);
+        World world = new World(dice, trace, clock, scenario.defect());
+        mpi = new FakeMpi(world, scenario.servers());
+        Oracle oracle = new Oracle(world, scenario, mpi.outages());
+        for (Dpu dpu : scenario.dpus()) {
+            add(new Node(world, nodes.size(), dpu, observer.allocateStaging(dpu, arena), mpi, baton));
         }
         for (int server : scenario.serverByRank()) {
-            Host host = new Host(hosts.size(), scenario, nodes.get(server).transport(), oracle, trace);
+            Host host =
+                    new Host(world, hosts.size(), scenario, nodes.get(server).transport(), oracle);
             hosts.add(host);
             actors.add(new Actor(host::step, dice.lag()));
         }
-        for (Mishap mishap : scenario.mishaps()) {
-            saboteurs.add(new Saboteur(mishap, hosts.get(mishap.rank()), this::stopRun, trace));
-        }
+        scenario.mishaps()
+                .forEach(mishap -> saboteurs.add(new Saboteur(world, mishap, hosts, nodes, mpi.outages(), oracle)));
+        tickNs = Math.ceilDiv(dice.pick(ROUND_NS), actors.size());
+    }
+
+    static Trace run(long seed, Function<Dice, Scenario> author) throws InterruptedException {
+        return run(seed, author, new Observer() {});
     }
 
     /** Returns what happened, or throws with the seed and the cluster's last state. */
-    static Trace run(long seed, Function<Dice, Scenario> author) throws InterruptedException {
+    static Trace run(long seed, Function<Dice, Scenario> author, Observer observer) throws InterruptedException {
         Dice dice = new Dice(seed);
         Scenario scenario = author.apply(dice);
         try (Arena arena = Arena.ofShared()) {
-            Cluster cluster = new Cluster(scenario, dice, arena);
+            Cluster cluster = new Cluster(scenario, dice, observer, arena);
             try {
                 cluster.baton.run();
             } catch (ExecutionException e) {
@@ -97,9 +128,17 @@ final class Cluster {
                 .collect(Collectors.joining("\n  ", "at step " + steps + ":\n  ", ""));
     }
 
+    private void add(Node node) {
+        observer.onStarted(node);
+        nodes.add(node);
+        actors.add(new Actor(node::step, dice.lag()));
+        actors.add(new Actor(node.transport()::advanceLanes, dice.lag()));
+    }
+
     private boolean step() {
-        watchProgress();
-        if (quietSteps > STANDSTILL_ROUNDS * actors.size()) {
+        if (trace.total() != seenEvents) {
+            onProgress();
+        } else if (++quietSteps > STANDSTILL_ROUNDS * actors.size()) {
             if (nodes.stream().allMatch(Node::hasExited) && hosts.stream().allMatch(Host::isGone)) {
                 mpi.checkNoRoundIsAwaited();
                 return false;
@@ -107,10 +146,9 @@ final class Cluster {
             breakStandstill();
         }
         steps++;
-        nowNs += tickNs;
+        clock.advance(tickNs);
         boolean hurried = quietSteps > PATIENT_ROUNDS * actors.size();
         dice.setHurried(hurried);
-        saboteurs.forEach(Saboteur::step);
         Actor actor = hurried ? actors.get((int) (steps % actors.size())) : dice.pick(actors);
         if (!actor.lag().holds()) {
             actor.turn().run();
@@ -118,39 +156,57 @@ final class Cluster {
         return true;
     }
 
-    private void watchProgress() {
-        quietSteps++;
-        if (trace.total() != seenEvents) {
-            seenEvents = trace.total();
-            quietSteps = 0;
-            longWaits = 0;
+    private void onProgress() {
+        if (!saboteurs.isEmpty()) {
+            saboteurs.removeIf(Saboteur::tryStrike);
         }
+        seenEvents = trace.total();
+        quietSteps = 0;
+        quietNaps = 0;
         if (trace.count(Event.SUCCEEDED) != seenSuccesses) {
             seenSuccesses = trace.count(Event.SUCCEEDED);
             lastSuccessStep = steps;
         }
-        if (steps - lastSuccessStep > MOST_STEPS_WITHOUT_SUCCESS) {
+        if (steps - lastSuccessStep > MOST_ROUNDS_WITHOUT_SUCCESS * actors.size()) {
             throw new Violation("the cluster keeps busy, but gets nowhere");
         }
     }
 
     private void breakStandstill() {
-        quietSteps = 0;
-        hosts.forEach(Host::checkArrivals);
-        // Checking is no progress.
-        seenEvents = trace.total();
+        if (quietNaps == 0) {
+            hosts.forEach(Host::checkArrivals);
+            // Checking is no progress.
+            seenEvents = trace.total();
+            observer.onStandstill(nodes);
+        }
+        hosts.forEach(Host::checkPatience);
         List<Host> computing = hosts.stream().filter(Host::isComputing).toList();
-        if (!computing.isEmpty() && (longWaits > 0 || !dice.oneIn(3))) {
-            dice.pick(computing).wake();
-        } else if (longWaits++ < LONG_WAITS_IN_A_HANG) {
-            nowNs += LONG_WAIT_NS;
-        } else {
+        if (computing.isEmpty() && quietNaps > NAPS_IN_A_HANG) {
             throw new Violation("the cluster hangs");
+        }
+        if (!computing.isEmpty() && napsUntilWaking < 0) {
+            napsUntilWaking = dice.pick(scenario.pausesS());
+        }
+        if (!computing.isEmpty() && napsUntilWaking-- == 0) {
+            wakeSome(computing);
+        } else {
+            nap();
         }
     }
 
-    private void stopRun() {
-        oracle.onStopRequested();
-        nodes.getFirst().requestStop();
+    /** In a large cluster, a standstill for each host would take too long. */
+    private void wakeSome(List<Host> computing) {
+        if (hosts.size() > Scenarios.MOST_RANKS) {
+            computing.forEach(Host::wake);
+        } else {
+            dice.pick(computing).wake();
+        }
+    }
+
+    private void nap() {
+        quietNaps++;
+        clock.advance(NAP_NS);
+        trace.addNap();
+        quietSteps = (STANDSTILL_ROUNDS - ROUNDS_PER_NAP) * actors.size();
     }
 }

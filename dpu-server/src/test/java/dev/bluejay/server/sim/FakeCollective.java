@@ -54,7 +54,7 @@ final class FakeCollective {
         }
     }
 
-    void advance(Lag lag) {
+    void advance(Lag lag, Outages outages) {
         for (int peer = 0; peer < round.parts.length; peer++) {
             Share out = outgoing.get(peer);
             if (!out.sent && !lag.holds()) {
@@ -64,7 +64,8 @@ final class FakeCollective {
             }
             FakeCollective sender = round.parts[peer];
             Share in = incoming.get(peer);
-            if (!in.hasLanded() && sender != null && sender.outgoing.get(self).sent && !lag.holds()) {
+            boolean offered = !in.hasLanded() && sender != null && sender.outgoing.get(self).sent;
+            if (offered && outages.connects(sender.server(), server()) && !lag.holds()) {
                 landPiece(sender.outgoing.get(self), in);
             }
         }

@@ -1,16 +1,22 @@
 package dev.bluejay.server.sim;
 
+import dev.bluejay.protocol.ControlCodec;
+import dev.bluejay.protocol.ControlMessage;
+import dev.bluejay.protocol.ControlMessage.Abort;
+import dev.bluejay.protocol.ControlMessage.Heartbeat;
 import dev.bluejay.protocol.Limits;
 import dev.bluejay.server.exchange.Exchange;
 import dev.bluejay.server.exchange.Shares;
 import dev.bluejay.server.exchange.Team;
 import dev.bluejay.server.sim.Dice.Lag;
+import dev.bluejay.server.sim.FakeMpi.Letter;
 import dev.bluejay.server.sim.FakeMpi.Link;
 import dev.bluejay.server.sim.FakeMpi.Round;
 import dev.bluejay.server.sim.StagingLedger.Borrower;
 import dev.bluejay.server.sim.Trace.Event;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -24,22 +30,26 @@ final class FakeExchange implements Exchange {
     private final int server;
     private final FakeMpi mpi;
     private final StagingLedger ledger;
+    private final Outages outages;
     private final Baton baton;
     private final Dice dice;
     private final Trace trace;
     private final Lag collectiveLag;
     private final Map<List<Integer>, Team> teams = new HashMap<>();
     private final List<FakeCollective> open = new ArrayList<>();
+    private final ControlCodec codec = new ControlCodec();
+    private final Map<String, Long> messagesByKind = new HashMap<>();
     private final Semaphore gate = new Semaphore(0);
     private Round blockedIn;
 
-    FakeExchange(int server, FakeMpi mpi, StagingLedger ledger, Baton baton, Dice dice, Trace trace) {
+    FakeExchange(World world, int server, FakeMpi mpi, StagingLedger ledger, Baton baton) {
         this.server = server;
         this.mpi = mpi;
         this.ledger = ledger;
         this.baton = baton;
-        this.dice = dice;
-        this.trace = trace;
+        outages = mpi.outages();
+        dice = world.dice();
+        trace = world.trace();
         collectiveLag = dice.lag();
         teams.computeIfAbsent(IntStream.range(0, servers()).boxed().toList(), FakeTeam::new);
         teams.computeIfAbsent(List.of(server), FakeTeam::new);
@@ -60,7 +70,12 @@ final class FakeExchange implements Exchange {
         if (message.length > Limits.MESSAGE_BYTES) {
             throw new Violation("a control message of " + message.length + " bytes");
         }
-        mpi.link(server, to).messages().add(message.clone());
+        Letter letter = new Letter(message.clone(), codec.decode(message));
+        count(letter.message());
+        if (letter.message() instanceof Abort abort) {
+            outages.onAbortSent(server, abort.cause());
+        }
+        mpi.link(server, to).letters().add(letter);
     }
 
     @Override
@@ -68,10 +83,14 @@ final class FakeExchange implements Exchange {
         int messages = 0;
         int first = dice.below(servers());
         for (int i = 0; i < servers(); i++) {
-            Link link = mpi.link((first + i) % servers(), server);
-            for (; !link.messages().isEmpty() && !link.lag().holds(); messages++) {
-                trace.add(Event.MESSAGE_MOVED);
-                receiver.accept(link.messages().remove());
+            int from = first + i < servers() ? first + i : first + i - servers();
+            Link link = mpi.link(from, server);
+            for (;
+                    !link.letters().isEmpty()
+                            && outages.connects(from, server)
+                            && !link.lag().holds();
+                    messages++) {
+                deliver(link.letters().remove(), receiver);
             }
         }
         return messages;
@@ -88,7 +107,10 @@ final class FakeExchange implements Exchange {
             throw new Violation("server " + server + " creates the team " + members + " again");
         }
         blockedIn = mpi.join(server, members, "createTeam");
+        outages.setBlocked(server, true);
+        trace.add(Event.BLOCKED);
         baton.block(gate);
+        outages.setBlocked(server, false);
         blockedIn = null;
         trace.add(Event.TEAM_CREATED);
         return teams.computeIfAbsent(members, FakeTeam::new);
@@ -100,7 +122,7 @@ final class FakeExchange implements Exchange {
     }
 
     void resumeIfAllHaveCalled() {
-        if (blockedIn.isFull()) {
+        if (blockedIn.isFull() && blockedIn.team.stream().allMatch(peer -> outages.connects(server, peer))) {
             baton.resume(gate);
         }
     }
@@ -109,12 +131,43 @@ final class FakeExchange implements Exchange {
         return !open.isEmpty();
     }
 
+    /** How many control messages this server has sent or received, by the name of their class. */
+    Map<String, Long> messagesByKind() {
+        return messagesByKind;
+    }
+
+    /** A process that dies takes some of what it sent last with it. */
+    void dropLastMessages() {
+        for (int to = 0; to < servers(); to++) {
+            ArrayDeque<Letter> letters = mpi.link(server, to).letters();
+            while (!letters.isEmpty() && dice.oneIn(2)) {
+                letters.removeLast();
+            }
+        }
+    }
+
+    private void deliver(Letter letter, Consumer<byte[]> receiver) {
+        count(letter.message());
+        if (letter.message() instanceof Abort) {
+            outages.onGivenUp(server);
+        }
+        // Heartbeats never end, so they are no sign of progress.
+        if (!(letter.message() instanceof Heartbeat)) {
+            trace.add(Event.MESSAGE_MOVED);
+        }
+        receiver.accept(letter.bytes());
+    }
+
+    private void count(ControlMessage message) {
+        messagesByKind.merge(message.getClass().getSimpleName(), 1L, Long::sum);
+    }
+
     private boolean test(FakeCollective collective) {
         if (!open.contains(collective)) {
             throw new Violation("server " + server + " tests a collective that has ended");
         }
-        dice.pick(open).advance(collectiveLag);
-        collective.advance(collectiveLag);
+        dice.pick(open).advance(collectiveLag, outages);
+        collective.advance(collectiveLag, outages);
         return !collectiveLag.holds() && collective.tryEnd(ledger) && open.remove(collective);
     }
 

@@ -12,11 +12,14 @@ import java.util.function.Consumer;
 
 /** Both ends of a lane. The server's is the {@link Lane}; the methods that name the host are the other. */
 final class FakeLane implements Lane {
+    static final String BROKEN = "the lane broke";
+
     /** A message or an immediate on its way to the host. */
     private record Notice(boolean immediate, long earlierPosts, Consumer<LaneListener> delivery) {}
 
     private final Dice dice;
     private final Trace trace;
+    private final Defect defect;
     private final TransferQueue transfers;
     private final int credits;
     private final Lag roomLag;
@@ -29,10 +32,16 @@ final class FakeLane implements Lane {
     private boolean closedByServer;
     private boolean closedByHost;
 
-    FakeLane(Dice dice, Trace trace, TransferQueue transfers) {
-        this.dice = dice;
-        this.trace = trace;
+    /** How many completions the transfers have had, and how many the server was given. Only a defect parts them. */
+    private long completions;
+
+    private long reportedCompletions;
+
+    FakeLane(World world, TransferQueue transfers) {
         this.transfers = transfers;
+        dice = world.dice();
+        trace = world.trace();
+        defect = world.defect();
         credits = dice.pick(List.of(1, 2, 64));
         roomLag = dice.lag();
         dataLag = dice.lag();
@@ -75,9 +84,10 @@ final class FakeLane implements Lane {
 
     /** The NICs' turn. It needs no call at either end. */
     void advance() {
-        if (!broken && !dataLag.holds() && !transfers.tryAdvance()) {
+        if (!broken && transfers.isMoving() && !dataLag.holds() && !transfers.tryAdvance()) {
             cut();
         }
+        transfers.land();
     }
 
     /** Gives the server at most one event, and returns whether it did. */
@@ -85,15 +95,14 @@ final class FakeLane implements Lane {
         if (closedByServer) {
             return false;
         }
-        if (!completionLag.holds() && transfers.tryComplete()) {
-            trace.add(Event.TRANSFERS_COMPLETED);
+        if (tryTakeCompletion()) {
             server.onCompleted();
         } else if ((toServer.isEmpty() && !broken) || messageLag.holds()) {
             return false;
         } else if (toServer.isEmpty()) {
             trace.add(Event.LANE_ENDED);
             close();
-            server.onLost("the lane broke");
+            server.onLost(BROKEN);
         } else {
             trace.add(Event.MESSAGE_MOVED);
             server.onMessage(toServer.remove());
@@ -112,7 +121,7 @@ final class FakeLane implements Lane {
         }
         if (!closedByHost && broken && toHost.isEmpty()) {
             closeFromHost();
-            host.onLost("the lane broke");
+            host.onLost(BROKEN);
         }
     }
 
@@ -120,6 +129,26 @@ final class FakeLane implements Lane {
         trace.add(Event.LANE_ENDED);
         closedByHost = true;
         cut();
+        transfers.dropUnseen();
+    }
+
+    boolean carriesNotice(boolean immediate) {
+        return toHost.stream().anyMatch(notice -> notice.immediate() == immediate);
+    }
+
+    private boolean tryTakeCompletion() {
+        if (transfers.hasOpenPosts() && !completionLag.holds() && transfers.tryComplete()) {
+            trace.add(Event.TRANSFERS_COMPLETED);
+            if (++completions == 3 && defect == Defect.LOST_COMPLETION) {
+                reportedCompletions++;
+            }
+        }
+        long due = defect == Defect.EARLY_SLOT && !transfers.isReading() ? transfers.posts() : completions;
+        if (reportedCompletions >= due) {
+            return false;
+        }
+        reportedCompletions++;
+        return true;
     }
 
     private boolean tryQueue(Notice notice) {
@@ -141,7 +170,7 @@ final class FakeLane implements Lane {
     }
 
     /** Stops the data where it is, and drops some of what was sent last. */
-    private void cut() {
+    void cut() {
         if (broken) {
             return;
         }

@@ -1,5 +1,6 @@
 package dev.bluejay.server.sim;
 
+import dev.bluejay.protocol.ControlMessage;
 import dev.bluejay.server.sim.Dice.Lag;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -8,8 +9,12 @@ import java.util.List;
 
 /** What lies between the servers: their links, and the calls that must match across them. */
 final class FakeMpi {
+    /** A control message, as it was sent and as it reads. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared or printed.
+    record Letter(byte[] bytes, ControlMessage message) {}
+
     /** The messages from one server to another. */
-    record Link(ArrayDeque<byte[]> messages, Lag lag) {}
+    record Link(ArrayDeque<Letter> letters, Lag lag) {}
 
     /** One collective call on a team. Each server's part joins it when that server makes the call. */
     static final class Round {
@@ -35,21 +40,27 @@ final class FakeMpi {
     }
 
     private final int servers;
+    private final Outages outages;
     private final List<Link> links = new ArrayList<>();
 
     /** For each ordered pair of servers, the rounds that the first has joined and the second has yet to. */
     private final List<ArrayDeque<Round>> awaited = new ArrayList<>();
 
-    FakeMpi(int servers, Dice dice) {
+    FakeMpi(World world, int servers) {
         this.servers = servers;
+        outages = new Outages(servers, world.clock());
         for (int pair = 0; pair < servers * servers; pair++) {
-            links.add(new Link(new ArrayDeque<>(), dice.lag()));
+            links.add(new Link(new ArrayDeque<>(), world.dice().lag()));
             awaited.add(new ArrayDeque<>());
         }
     }
 
     int servers() {
         return servers;
+    }
+
+    Outages outages() {
+        return outages;
     }
 
     Link link(int from, int to) {
@@ -81,7 +92,7 @@ final class FakeMpi {
 
     void checkNoRoundIsAwaited() {
         for (ArrayDeque<Round> rounds : awaited) {
-            if (!rounds.isEmpty()) {
+            if (!rounds.isEmpty() && !outages.haveBegun()) {
                 throw new Violation("not every server called " + rounds.element());
             }
         }

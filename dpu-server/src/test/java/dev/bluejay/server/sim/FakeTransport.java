@@ -1,6 +1,7 @@
 package dev.bluejay.server.sim;
 
 import dev.bluejay.server.sim.Dice.Lag;
+import dev.bluejay.server.sim.Scenario.Dpu;
 import dev.bluejay.server.sim.Trace.Event;
 import dev.bluejay.transport.Access;
 import dev.bluejay.transport.Address;
@@ -8,6 +9,7 @@ import dev.bluejay.transport.Lane;
 import dev.bluejay.transport.LaneListener;
 import dev.bluejay.transport.Region;
 import dev.bluejay.transport.Transport;
+import dev.bluejay.transport.TransportException;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,7 +20,12 @@ import java.util.function.Function;
 final class FakeTransport implements Transport {
     private record Accepted(FakeLane lane, LaneListener listener) {}
 
-    private record StagingRegion(long pieceBytes) implements Region {
+    private final class StagingRegion implements Region {
+        @Override
+        public long pieceBytes() {
+            return dpu.pieceBytes();
+        }
+
         @Override
         public List<Long> keysOf(MemorySegment part) {
             throw new Violation("a server asked for the keys of its staging");
@@ -26,10 +33,16 @@ final class FakeTransport implements Transport {
 
         @Override
         public void close() {
-            throw new Violation("staging was deregistered while its server ran");
+            if (polled) {
+                throw new Violation("staging was deregistered while its server ran");
+            }
+            registered = false;
+            ledger.onRegistered(0, 0);
         }
     }
 
+    private final World world;
+    private final Dpu dpu;
     private final Dice dice;
     private final Trace trace;
     private final MemorySegment staging;
@@ -39,12 +52,16 @@ final class FakeTransport implements Transport {
     private final List<Accepted> accepted = new ArrayList<>();
     private Function<Lane, LaneListener> acceptor;
     private boolean registered;
+    private boolean polled;
+    private boolean closed;
 
-    FakeTransport(Dice dice, Trace trace, MemorySegment staging, StagingLedger ledger) {
-        this.dice = dice;
-        this.trace = trace;
+    FakeTransport(World world, Dpu dpu, MemorySegment staging, StagingLedger ledger) {
+        this.world = world;
+        this.dpu = dpu;
         this.staging = staging;
         this.ledger = ledger;
+        dice = world.dice();
+        trace = world.trace();
         acceptLag = dice.lag();
     }
 
@@ -61,19 +78,25 @@ final class FakeTransport implements Transport {
 
     @Override
     public Region register(MemorySegment memory, Access access) {
-        if (acceptor == null || registered) {
-            throw new Violation("a server must register memory once, after it listens");
+        if (acceptor == null || registered || polled) {
+            throw new Violation("a server must register one region, after it listens and before it polls");
         }
-        if (access != Access.LOCAL || !memory.equals(staging) || memory.byteSize() != staging.byteSize()) {
+        if (access != Access.LOCAL || memory.address() != staging.address() || memory.byteSize() > staging.byteSize()) {
             throw new Violation("a server registered " + memory + " with " + access + ", not its staging alone");
         }
+        if (memory.byteSize() > dpu.pinnableBytes()) {
+            trace.add(Event.PINNING_REFUSED);
+            throw new TransportException("the locked-memory limit is " + dpu.pinnableBytes(), true);
+        }
         registered = true;
+        ledger.onRegistered(memory.byteSize(), dpu.pieceBytes());
         trace.add(Event.REGISTERED);
-        return new StagingRegion(0);
+        return new StagingRegion();
     }
 
     @Override
     public int poll() {
+        polled = true;
         int events = 0;
         if (accepted.size() < lanes.size() && !acceptLag.holds()) {
             FakeLane lane = lanes.get(accepted.size());
@@ -98,17 +121,25 @@ final class FakeTransport implements Transport {
 
     @Override
     public void close() {
+        closed = true;
         lanes.forEach(FakeLane::close);
+        accepted.clear();
+        acceptor = null;
     }
 
     /** Opens a lane from a host. Some later poll accepts it. */
-    FakeLane connectFrom(HostMemory host) {
-        FakeLane lane = new FakeLane(dice, trace, new TransferQueue(dice, trace, ledger, host));
+    FakeLane connectFrom(HostMemory host, int hostRail) {
+        FakeLane lane = new FakeLane(world, new TransferQueue(world, ledger, host, hostRail));
         lanes.add(lane);
+        if (closed) {
+            lane.close();
+        }
         return lane;
     }
 
     void advanceLanes() {
-        lanes.forEach(FakeLane::advance);
+        for (FakeLane lane : lanes) {
+            lane.advance();
+        }
     }
 }

@@ -1,67 +1,75 @@
 package dev.bluejay.server.sim;
 
-import dev.bluejay.protocol.HostEncoder;
-import dev.bluejay.protocol.HostMessage;
+import dev.bluejay.protocol.Fault;
 import dev.bluejay.protocol.HostMessage.CloseGroup;
 import dev.bluejay.protocol.HostMessage.Goodbye;
 import dev.bluejay.protocol.HostMessage.Hello;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
 import dev.bluejay.protocol.Limits;
-import dev.bluejay.protocol.ProtocolException;
-import dev.bluejay.protocol.ServerMessage;
-import dev.bluejay.protocol.ServerMessage.Failure;
-import dev.bluejay.protocol.ServerMessage.Refusal;
-import dev.bluejay.protocol.ServerMessage.Welcome;
 import dev.bluejay.server.sim.Trace.Event;
-import dev.bluejay.transport.LaneListener;
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** One host rank, which follows its script and speaks the real protocol. */
-final class Host implements LaneListener {
+final class Host implements HostSession.Listener {
     private enum State {
         GREETING,
         AWAKE,
         /** It makes no call until the rest of the cluster has come to a standstill. */
         COMPUTING,
         LEAVING,
-        /** It has broken the protocol and will never poll again, but leaves its lane open. */
+        /** It has broken the protocol and will never poll again, but leaves its lanes open. */
         DEAF,
         GONE
     }
+
+    /** Most devices take a buffer whole. */
+    private static final List<Integer> PIECE_BYTES = List.of(0, 0, 0, Limits.LEAST_PIECE_BYTES, 64 << 10);
 
     private final int rank;
     private final Scenario scenario;
     private final Oracle oracle;
     private final Trace trace;
     private final HostMemory memory;
-    private final FakeLane lane;
+    private final Clock clock;
+    private final HostSession session;
     private final ArrayDeque<Action> script;
     private final Map<Integer, OpenRequest> openByCookie = new LinkedHashMap<>();
-    private final ArrayDeque<byte[]> unsent = new ArrayDeque<>();
     private State state = State.GREETING;
     private Call beingPosted;
-    private int posts;
 
-    Host(int rank, Scenario scenario, FakeTransport server, Oracle oracle, Trace trace) {
+    Host(World world, int rank, Scenario scenario, FakeTransport server, Oracle oracle) {
         this.rank = rank;
         this.scenario = scenario;
         this.oracle = oracle;
-        this.trace = trace;
-        memory = new HostMemory(rank, this::onDenial);
-        lane = server.connectFrom(memory);
+        trace = world.trace();
+        clock = world.clock();
+        memory = new HostMemory(rank, world.dice().pick(PIECE_BYTES), this::onDenial);
         script = new ArrayDeque<>(scenario.scripts().get(rank));
-        send(new Hello(Limits.VERSION, Node.SECRET, rank, scenario.ranks()));
+        Hello hello = new Hello(Limits.VERSION, Node.SECRET, rank, scenario.ranks());
+        session = new HostSession(world, hello, server, memory, this);
     }
 
-    int posts() {
-        return posts;
+    int rank() {
+        return rank;
     }
 
-    boolean isInSession() {
-        return state == State.AWAKE || state == State.COMPUTING;
+    int server() {
+        return scenario.serverByRank().get(rank);
+    }
+
+    boolean isInRun() {
+        return isJoining() || state == State.AWAKE || state == State.COMPUTING;
+    }
+
+    boolean isJoining() {
+        return state == State.GREETING && session.isAdmitted();
+    }
+
+    boolean expectsNotice(boolean success) {
+        return !openByCookie.isEmpty() && session.expectsNotice(success);
     }
 
     boolean isComputing() {
@@ -76,9 +84,9 @@ final class Host implements LaneListener {
         if (state == State.DEAF) {
             flush();
         } else if (state != State.COMPUTING && state != State.GONE) {
-            lane.pollFromHost(this);
+            session.poll();
             flush();
-            if (state == State.AWAKE && unsent.isEmpty() && tryNextAction()) {
+            if (state == State.AWAKE && session.hasSentAll() && tryNextAction()) {
                 trace.add(Event.HOST_ACTED);
             }
         }
@@ -94,13 +102,26 @@ final class Host implements LaneListener {
         }
     }
 
+    /** At a standstill, a host that polls must not have waited too long for an outcome. */
+    void checkPatience() {
+        if (state == State.AWAKE) {
+            openByCookie.values().forEach(request -> oracle.checkPatience(request.call(), rank, request.postedNs()));
+        }
+    }
+
     void wake() {
         state = State.AWAKE;
+        trace.add(Event.HOST_ACTED);
     }
 
     void kill() {
         oracle.onFaulty(rank);
-        closeLane();
+        close();
+    }
+
+    void breakOneLane() {
+        oracle.onFaulty(rank);
+        session.breakOneLane();
     }
 
     void leaveEarly() {
@@ -111,33 +132,28 @@ final class Host implements LaneListener {
     /** Sends bytes that are no message, and never hears the refusal. */
     void babble() {
         oracle.onFaulty(rank);
-        unsent.add(new byte[] {-1});
+        session.sendGarbage();
         state = State.DEAF;
     }
 
     @Override
-    public void onImmediate(int cookie) {
-        OpenRequest request = take(cookie);
-        oracle.checkSuccess(request.call(), rank);
-        request.checkData("after it succeeded");
-    }
-
-    @Override
-    public void onMessage(byte[] message) {
-        switch (decode(message)) {
-            case Welcome welcome -> onWelcome(welcome);
-            case Refusal refusal -> onLost(refusal.cause());
-            case Failure failure -> {
-                OpenRequest request = take(failure.cookie());
-                oracle.checkFailure(request.call(), rank, failure.fault());
-                request.checkGaps();
-            }
+    public void onOpened(int server) {
+        if (state != State.GREETING || server != server()) {
+            throw new Violation(this + ", and was welcomed by server " + server);
         }
+        state = State.AWAKE;
     }
 
     @Override
-    public void onCompleted() {
-        throw new IllegalStateException("a host posts no transfers");
+    public void onOutcome(int cookie, Fault fault) {
+        OpenRequest request = take(cookie);
+        if (fault == null) {
+            oracle.checkSuccess(request.call(), rank);
+            request.checkData("after it succeeded");
+        } else {
+            oracle.checkFailure(request.call(), rank, fault);
+            request.checkGaps();
+        }
     }
 
     @Override
@@ -145,7 +161,7 @@ final class Host implements LaneListener {
         if (state != State.LEAVING) {
             oracle.checkLoss(rank, cause);
         }
-        closeLane();
+        close();
     }
 
     @Override
@@ -161,9 +177,9 @@ final class Host implements LaneListener {
             return state == State.LEAVING;
         }
         switch (script.element()) {
-            case Action.Open open -> send(new OpenGroup(open.group().id(), scenario.membersOf(open.group())));
+            case Action.Open open -> session.send(new OpenGroup(open.group().id(), scenario.membersOf(open.group())));
             case Action.Post post -> post(post.call());
-            case Action.Close close -> send(new CloseGroup(close.group().id()));
+            case Action.Close close -> session.send(new CloseGroup(close.group().id()));
             case Action.Compute _ -> state = State.COMPUTING;
             case Action.Await await -> {
                 if (openByCookie.containsKey(await.call().number())) {
@@ -176,40 +192,24 @@ final class Host implements LaneListener {
     }
 
     private void post(Call call) {
-        OpenRequest request = new OpenRequest(call, rank, memory);
+        OpenRequest request = new OpenRequest(call, rank, memory, clock.nowNs());
         openByCookie.put(call.number(), request);
         beingPosted = call;
-        send(request.message());
+        session.send(request.message());
+        flush();
     }
 
     private void leave() {
         state = State.LEAVING;
-        send(new Goodbye());
-    }
-
-    private void send(HostMessage message) {
-        unsent.addAll(HostEncoder.encode(message));
-        flush();
+        session.send(new Goodbye());
     }
 
     private void flush() {
-        while (!unsent.isEmpty() && lane.trySendFromHost(unsent.element())) {
-            unsent.remove();
-            trace.add(Event.HOST_ACTED);
-        }
-        if (unsent.isEmpty() && beingPosted != null) {
+        session.flush();
+        if (session.hasSentAll() && beingPosted != null) {
             oracle.onPosted(beingPosted);
             beingPosted = null;
-            posts++;
         }
-    }
-
-    private void onWelcome(Welcome welcome) {
-        if (state != State.GREETING
-                || welcome.server() != scenario.serverByRank().get(rank)) {
-            throw new Violation(this + ", and got " + welcome);
-        }
-        state = State.AWAKE;
     }
 
     private void onDenial() {
@@ -226,17 +226,9 @@ final class Host implements LaneListener {
         return request;
     }
 
-    private void closeLane() {
-        lane.closeFromHost();
+    private void close() {
+        session.close();
         state = State.GONE;
         List.copyOf(openByCookie.keySet()).forEach(cookie -> take(cookie).checkGaps());
-    }
-
-    private ServerMessage decode(byte[] message) {
-        try {
-            return ServerMessage.decode(message);
-        } catch (ProtocolException e) {
-            throw new Violation("rank " + rank + " cannot read its server: " + e.getMessage());
-        }
     }
 }

@@ -1,48 +1,80 @@
 package dev.bluejay.server.sim;
 
+import dev.bluejay.protocol.Keys;
+import dev.bluejay.protocol.Limits;
 import dev.bluejay.transport.Access;
 import dev.bluejay.transport.Direction;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
-/** One host's regions, as its NIC sees them. */
+/** One host's regions, as its NICs see them. A key opens one piece of one region, on one rail. */
 final class HostMemory {
     private record Registration(long address, MemorySegment bytes, Access access, boolean spoiled) {}
 
+    /** The low bits of a key, which tell the keys of one region apart. */
+    private static final int INDEX_BITS = 20;
+
     private final Map<Long, Registration> regions = new HashMap<>();
     private final int rank;
+    private final long pieceBytes;
     private final Runnable onDenial;
-    private long lastKey;
+    private long lastRegion;
+    private int rails;
 
-    HostMemory(int rank, Runnable onDenial) {
+    /** Regions are whole if {@code pieceBytes} is 0. */
+    HostMemory(int rank, long pieceBytes, Runnable onDenial) {
         this.rank = rank;
+        this.pieceBytes = pieceBytes;
         this.onDenial = onDenial;
-        lastKey = (long) rank << Integer.SIZE;
+        lastRegion = (long) rank << INDEX_BITS;
+    }
+
+    /** How many devices the host's lanes have used so far. */
+    int rails() {
+        return rails;
+    }
+
+    void useRail(int rail) {
+        rails = Math.max(rails, rail + 1);
     }
 
     /**
-     * Returns the key.
+     * Returns the keys of a buffer.
      *
+     * @param bytes as much of the buffer's start as is registered
      * @param spoiled whether the region does not fit its request, so that a denial is the host's own fault
      */
-    long register(long address, MemorySegment bytes, Access access, boolean spoiled) {
-        regions.put(++lastKey, new Registration(address, bytes, access, spoiled));
-        return lastKey;
+    Keys register(long address, int lengthBytes, MemorySegment bytes, Access access, boolean spoiled) {
+        regions.put(++lastRegion, new Registration(address, bytes, access, spoiled));
+        List<Long> table = new ArrayList<>();
+        for (long piece = 0; piece <= pieceOf(address, address + Math.max(0, lengthBytes - 1)); piece++) {
+            for (int rail = 0; rail < rails; rail++) {
+                table.add(key(lastRegion, piece, rail));
+            }
+        }
+        return new Keys(table, pieceBytes);
     }
 
-    void deregister(long key) {
-        regions.remove(key);
+    void deregister(Keys keys) {
+        regions.remove(keys.table().getFirst() >> INDEX_BITS);
     }
 
     /** Returns the bytes that a transfer names, or null if it is denied through the host's own fault. */
-    MemorySegment find(Direction direction, long key, long address, long bytes) {
-        Registration region = regions.get(key);
+    MemorySegment find(Direction direction, int rail, long key, long address, long bytes) {
+        Registration region = regions.get(key >> INDEX_BITS);
         if (region == null) {
             throw new Violation("a " + direction + " on rank " + rank + " uses key " + key
                     + ", whose request has had its outcome or never was");
         }
         long offset = address - region.address();
+        long piece = pieceOf(region.address(), address);
+        if (key != key(key >> INDEX_BITS, piece, rail) || piece != pieceOf(region.address(), address + bytes - 1)) {
+            throw new Violation("a " + direction + " of " + bytes + " bytes at offset " + offset + " on rank " + rank
+                    + " has the key of another piece or rail");
+        }
         Access needed = direction == Direction.READ ? Access.REMOTE_READ : Access.REMOTE_WRITE;
         if (region.access() == needed
                 && offset >= 0
@@ -55,5 +87,13 @@ final class HostMemory {
         }
         onDenial.run();
         return null;
+    }
+
+    private long pieceOf(long start, long address) {
+        return pieceBytes == 0 ? 0 : address / pieceBytes - start / pieceBytes;
+    }
+
+    private static long key(long region, long piece, int rail) {
+        return (region << INDEX_BITS) + piece * Limits.RAILS + rail;
     }
 }

@@ -1,31 +1,46 @@
 package dev.bluejay.server.sim;
 
 import dev.bluejay.server.EngineSeam;
+import dev.bluejay.server.sim.Scenario.Dpu;
 import dev.bluejay.server.sim.Trace.Event;
+import dev.bluejay.transport.Transport;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 
 /** One real engine with its fakes, driven as a server drives it. */
 final class Node {
     static final String SECRET = "simulated";
+    static final Duration PEER_TIMEOUT = Transport.DEFAULT_PEER_TIMEOUT;
 
-    private final Trace trace;
+    private final World world;
+    private final int server;
+    private final Outages outages;
     private final StagingLedger ledger;
     private final FakeTransport transport;
     private final FakeExchange exchange;
-    private final EngineSeam engine;
-    private boolean stopRequested;
-    private boolean exited;
 
-    Node(int server, MemorySegment staging, FakeMpi mpi, Baton baton, Dice dice, Trace trace) {
-        this.trace = trace;
-        ledger = new StagingLedger(staging, trace);
-        transport = new FakeTransport(dice, trace, staging, ledger);
-        exchange = new FakeExchange(server, mpi, ledger, baton, dice, trace);
-        engine = new EngineSeam(transport, exchange, staging, SECRET);
+    /** Null once the server has exited, and with it the last reference to the engine. */
+    private EngineSeam engine;
+
+    private boolean stopRequested;
+    private long lastPollNs;
+
+    Node(World world, int server, Dpu dpu, MemorySegment staging, FakeMpi mpi, Baton baton) {
+        this.world = world;
+        this.server = server;
+        outages = mpi.outages();
+        ledger = new StagingLedger(staging, world.trace());
+        transport = new FakeTransport(world, dpu, staging, ledger);
+        exchange = new FakeExchange(world, server, mpi, ledger, baton);
+        engine = new EngineSeam(transport, exchange, staging, SECRET, dpu.lanes());
     }
 
     FakeTransport transport() {
         return transport;
+    }
+
+    FakeExchange exchange() {
+        return exchange;
     }
 
     void requestStop() {
@@ -33,40 +48,79 @@ final class Node {
     }
 
     boolean hasExited() {
-        return exited;
+        return engine == null;
     }
 
-    void step(long nowNs) {
-        if (exchange.blockedIn() != null) {
+    boolean hasJobIn(Stage stage, int rank) {
+        return new Probe(engine).hasJobIn(stage, rank);
+    }
+
+    void kill() {
+        outages.onKilled(server);
+        exchange.dropLastMessages();
+        exit();
+    }
+
+    void step() {
+        if (hasExited()) {
+            return;
+        }
+        if (exchange.blockedIn() == null) {
+            poll();
+        } else if (world.clock().nowNs() - lastPollNs < PEER_TIMEOUT.toNanos()) {
             exchange.resumeIfAllHaveCalled();
-        } else if (!exited) {
-            poll(nowNs);
+        } else {
+            halt();
         }
     }
 
     @Override
     public String toString() {
-        String state = engine.isRunning() ? "is running" : engine.isIdle() ? "is idle" : "awaits a verdict";
-        if (exchange.blockedIn() != null) {
-            state = "is blocked in " + exchange.blockedIn();
+        if (hasExited()) {
+            return "server " + server + " has exited";
         }
-        return "server " + exchange.server() + " " + (exited ? "has exited" : state);
+        if (exchange.blockedIn() != null) {
+            return "server " + server + " is blocked in " + exchange.blockedIn();
+        }
+        return "server " + server
+                + (engine.isRunning() ? " is running" : engine.isIdle() ? " is idle" : " awaits word");
     }
 
-    private void poll(long nowNs) {
+    private void poll() {
         if (stopRequested) {
             engine.stopRun();
         }
-        if (engine.poll(nowNs) > 0) {
-            trace.add(Event.ENGINE_WORKED);
+        if (world.defect() == Defect.TICKET_ORDER && server == exchange.servers() - 1) {
+            new Probe(engine).jumpTheQueue();
         }
-        exited = engine.hasStopped();
-        if ((exited || !engine.isRunning()) && (ledger.hasLoans() || exchange.hasOpenCollectives())) {
+        lastPollNs = world.clock().nowNs();
+        if (engine.poll(lastPollNs) > 0) {
+            world.trace().add(Event.ENGINE_WORKED);
+        }
+        boolean stopped = engine.hasStopped();
+        if ((stopped || !engine.isRunning())
+                && !outages.isDown(server)
+                && (ledger.hasLoans() || exchange.hasOpenCollectives())) {
             throw new Violation(this + ", but has a transfer or a collective open");
         }
-        if (exited) {
-            trace.add(Event.STOPPED);
-            transport.close();
+        if (stopped) {
+            exit();
         }
+    }
+
+    /** Stands in for the server's watchdog, which is a thread of its own. */
+    private void halt() {
+        if (!outages.haveBegun()) {
+            throw new Violation(this + " for the whole peer time-out");
+        }
+        world.trace().add(Event.HALTED);
+        outages.onGivenUp(server);
+        exit();
+    }
+
+    private void exit() {
+        world.trace().add(Event.STOPPED);
+        engine = null;
+        transport.close();
     }
 }

@@ -7,27 +7,34 @@ import dev.bluejay.protocol.HostBuffer;
 import dev.bluejay.protocol.HostMessage;
 import dev.bluejay.protocol.HostMessage.BadRequest;
 import dev.bluejay.protocol.HostMessage.Request;
+import dev.bluejay.protocol.Keys;
 import dev.bluejay.server.sim.Call.Flaw;
 import dev.bluejay.server.sim.Call.Layout;
 import dev.bluejay.server.sim.Call.Part;
 import dev.bluejay.transport.Access;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.Collections;
 
 /** One rank's buffers for a call, registered from its posting to its outcome. */
 final class OpenRequest {
     private static final byte GAP = 0x5a;
 
+    /** Starts each call's buffers at another place within a piece. */
+    private static final long ADDRESS_STRIDE = (1L << 32) + 1237;
+
     private final Call call;
     private final int rank;
     private final int member;
+    private final long postedNs;
     private final Part part;
     private final HostMemory memory;
     private final byte[] received;
     private final HostBuffer send;
     private final HostBuffer receive;
 
-    OpenRequest(Call call, int rank, HostMemory memory) {
+    OpenRequest(Call call, int rank, HostMemory memory, long postedNs) {
+        this.postedNs = postedNs;
         this.call = call;
         this.rank = rank;
         this.memory = memory;
@@ -39,7 +46,7 @@ final class OpenRequest {
                     member, to, sent, part.send().blockOffset(to), part.send().blockBytes(to));
         }
         received = part.inPlace() ? sent : gaps(part.receive());
-        long sendAddress = (call.number() + 1L) << Integer.SIZE;
+        long sendAddress = (call.number() + 1L) * ADDRESS_STRIDE;
         long receiveAddress = part.inPlace() ? sendAddress : sendAddress + sent.length;
         send = register(
                 sendAddress, sent, part.send(), Access.REMOTE_READ, Flaw.WRONG_SEND_KEY, Flaw.SHORT_SEND_REGION);
@@ -56,6 +63,10 @@ final class OpenRequest {
         return call;
     }
 
+    long postedNs() {
+        return postedNs;
+    }
+
     HostMessage message() {
         long group = call.group().id();
         return switch (part.flaw()) {
@@ -63,6 +74,7 @@ final class OpenRequest {
                 new BadRequest(call.number(), group, new Fault(Fault.Kind.NO_MEMORY, "cannot pin the buffer"));
             case SHORT_BUFFER -> new Request(call.number(), group, send, withCount(receive, received.length + 1L));
             case OVERFLOWING_COUNT -> new Request(call.number(), group, withCount(send, Long.MAX_VALUE), receive);
+            case EXTRA_KEY -> new Request(call.number(), group, send, withExtraKey(receive));
             default -> new Request(call.number(), group, send, receive);
         };
     }
@@ -85,8 +97,8 @@ final class OpenRequest {
     }
 
     void release() {
-        memory.deregister(send.keys().table().getFirst());
-        memory.deregister(receive.keys().table().getFirst());
+        memory.deregister(send.keys());
+        memory.deregister(receive.keys());
     }
 
     private void copyIncomingBlocks(byte[] buffer) {
@@ -99,12 +111,19 @@ final class OpenRequest {
     private HostBuffer register(
             long address, byte[] bytes, Layout layout, Access access, Flaw wrongKey, Flaw shortRegion) {
         MemorySegment region = MemorySegment.ofArray(bytes);
-        long key = memory.register(
+        Keys keys = memory.register(
                 address,
+                bytes.length,
                 part.flaw() == shortRegion ? region.asSlice(0, bytes.length * 3L / 4) : region,
                 part.flaw() == wrongKey ? Access.LOCAL : access,
                 part.flaw() == shortRegion || part.flaw() == wrongKey);
-        return new HostBuffer(address, bytes.length, key, layout.datatype(), layout.blocks());
+        return new HostBuffer(address, bytes.length, keys, layout.datatype(), layout.blocks());
+    }
+
+    /** One byte longer too, since nobody looks at the keys of an empty buffer. */
+    private HostBuffer withExtraKey(HostBuffer buffer) {
+        Keys keys = new Keys(Collections.nCopies(memory.rails() + 1, 0L), 0);
+        return new HostBuffer(buffer.address(), buffer.lengthBytes() + 1, keys, buffer.datatype(), buffer.blocks());
     }
 
     private static HostBuffer withCount(HostBuffer buffer, long count) {

@@ -2,26 +2,40 @@ package dev.bluejay.server.sim;
 
 import dev.bluejay.protocol.Fault;
 import dev.bluejay.server.sim.Trace.Event;
-import java.util.BitSet;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 
-/** Knows what has gone wrong so far, and from that which outcomes are allowed. */
+/** Knows what has gone wrong so far, and from that which outcomes are allowed, and by when. */
 final class Oracle {
+    /** How long a request may stay open once its fate is sealed, if no server is out of reach. */
+    private static final Duration PROMPTLY = Duration.ofSeconds(5);
+
+    private final Scenario scenario;
+    private final Outages outages;
     private final Trace trace;
-    private final BitSet faulty = new BitSet();
+    private final Clock clock;
+    private final Map<Integer, Long> faultNsByRank = new HashMap<>();
     private final int[] postsByCall;
+    private final long[] lastPostNsByCall;
     private boolean stopped;
 
-    Oracle(int calls, Trace trace) {
-        this.trace = trace;
-        postsByCall = new int[calls];
+    Oracle(World world, Scenario scenario, Outages outages) {
+        this.scenario = scenario;
+        this.outages = outages;
+        trace = world.trace();
+        clock = world.clock();
+        postsByCall = new int[scenario.calls().size()];
+        lastPostNsByCall = new long[postsByCall.length];
     }
 
     void onPosted(Call call) {
         postsByCall[call.number()]++;
+        lastPostNsByCall[call.number()] = clock.nowNs();
     }
 
     void onFaulty(int rank) {
-        faulty.set(rank);
+        faultNsByRank.putIfAbsent(rank, clock.nowNs());
     }
 
     void onStopRequested() {
@@ -30,10 +44,28 @@ final class Oracle {
 
     /** Whether the call must end well with no further help from any host. */
     boolean isDue(Call call) {
-        return postsByCall[call.number()] == call.parts().size()
+        return isPosted(call)
                 && call.rejection() == null
                 && !stopped
-                && call.group().ranks().stream().noneMatch(faulty::get);
+                && !outages.haveBegun()
+                && firstFaultNs(call) == Long.MAX_VALUE;
+    }
+
+    /** For a request that is still open at a standstill, on a rank that polls. */
+    void checkPatience(Call call, int rank, long postedNs) {
+        long sealedNs = Math.min(firstFaultNs(call), isPosted(call) ? lastPostNsByCall[call.number()] : Long.MAX_VALUE);
+        if (outages.haveBegun()) {
+            sealedNs = outages.areFatal() ? outages.latestNs() : Math.max(sealedNs, outages.latestNs());
+        }
+        // A blocked server cannot tell its hosts. Its watchdog has a deadline of its own.
+        if (sealedNs == Long.MAX_VALUE || outages.isBlocked(serverOf(rank))) {
+            return;
+        }
+        Duration waited = Duration.ofNanos(clock.nowNs() - Math.max(sealedNs, postedNs));
+        if (waited.compareTo(outages.haveBegun() ? Node.PEER_TIMEOUT : PROMPTLY) > 0) {
+            throw new Violation(
+                    call + " hangs on rank " + rank + ", " + waited.toMillis() + " ms after its fate was sealed");
+        }
     }
 
     void checkSuccess(Call call, int rank) {
@@ -45,21 +77,45 @@ final class Oracle {
 
     void checkFailure(Call call, int rank, Fault fault) {
         boolean peerLost = fault.kind() == Fault.Kind.PEER_LOST;
-        if (peerLost ? !stopped && !namesFaultyMember(call, fault) : fault.kind() != call.rejection()) {
+        boolean isTrue = peerLost
+                ? stopped || namesFaultyMember(call, fault) || outages.isExplainedBy(fault.cause())
+                : fault.kind() == call.rejection();
+        if (!isTrue) {
             throw new Violation(call + " failed on rank " + rank + " with the false cause " + fault);
         }
         trace.add(peerLost ? Event.PEER_LOST : Event.REJECTED);
     }
 
-    /** For a session that ends before its rank has said goodbye. */
+    /** For a session that ends before its rank has said goodbye. A client blames a broken lane on its own server. */
     void checkLoss(int rank, String cause) {
-        if (!stopped && !faulty.get(rank)) {
+        if (outages.isExplainedBy(cause) || (cause.equals(FakeLane.BROKEN) && outages.isDown(serverOf(rank)))) {
+            trace.add(Event.SERVER_LOST);
+        } else if (!stopped && !faultNsByRank.containsKey(rank)) {
             throw new Violation("rank " + rank + " did nothing wrong, but lost its session: " + cause);
         }
     }
 
+    private boolean isPosted(Call call) {
+        return postsByCall[call.number()] == call.parts().size();
+    }
+
+    private long firstFaultNs(Call call) {
+        long firstNs = Long.MAX_VALUE;
+        for (Map.Entry<Integer, Long> fault : faultNsByRank.entrySet()) {
+            if (call.group().ranks().contains(fault.getKey())) {
+                firstNs = Math.min(firstNs, fault.getValue());
+            }
+        }
+        return firstNs;
+    }
+
     private boolean namesFaultyMember(Call call, Fault fault) {
-        return call.group().ranks().stream()
-                .anyMatch(rank -> faulty.get(rank) && fault.cause().contains("rank " + rank + " "));
+        return faultNsByRank.keySet().stream()
+                .anyMatch(rank ->
+                        call.group().ranks().contains(rank) && fault.cause().contains("rank " + rank + " "));
+    }
+
+    private int serverOf(int rank) {
+        return scenario.serverByRank().get(rank);
     }
 }

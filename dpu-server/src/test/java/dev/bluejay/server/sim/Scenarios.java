@@ -2,7 +2,9 @@ package dev.bluejay.server.sim;
 
 import dev.bluejay.server.sim.Call.Flaw;
 import dev.bluejay.server.sim.Call.Group;
+import dev.bluejay.server.sim.Scenario.Dpu;
 import dev.bluejay.server.sim.Scenario.Mishap;
+import dev.bluejay.server.sim.Trace.Strike;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -10,10 +12,15 @@ import java.util.stream.IntStream;
 
 /** Makes up scenarios. */
 final class Scenarios {
+    static final int MOST_RANKS = 12;
+
     private static final int KIB = 1 << 10;
 
     /** About how much data a scenario may move, which decides how long a seed takes. */
-    private static final int BUDGET_BYTES = 4 << 20;
+    private static final List<Integer> BUDGET_BYTES = List.of(64 * KIB, 512 * KIB, 1024 * KIB, 4096 * KIB);
+
+    /** Mostly none; and one beyond each of a server's deadlines: lingering, the peer time-out, and a minute's wait. */
+    private static final List<Integer> PAUSES_S = List.of(0, 0, 0, 0, 0, 0, 1, 7, 35, 70);
 
     private final Dice dice;
 
@@ -21,85 +28,117 @@ final class Scenarios {
         this.dice = dice;
     }
 
-    /** Anything. Half of these have no fault at all. */
-    Scenario random() {
-        int servers = dice.between(1, 6);
-        List<Integer> staging =
-                IntStream.range(0, servers).mapToObj(_ -> stagingBytes()).toList();
-        List<Integer> serverByRank = placeRanks(servers);
-        int ranks = serverByRank.size();
-        boolean faults = dice.oneIn(2);
-        int count = dice.oneIn(20) ? dice.between(50, 200) : dice.between(1, 12);
-        List<Call> calls = calls(groups(ranks), count, BUDGET_BYTES / count, faults && dice.oneIn(2));
-        List<Mishap> mishaps = IntStream.range(0, faults ? dice.below(3) : 0)
-                .mapToObj(_ -> mishap(dice.below(ranks), calls))
-                .toList();
-        return new Scenario(staging, serverByRank, calls, Scripts.forRanks(dice, ranks, calls), mishaps);
+    /** Odd seeds take turns at the strikes, since chance alone would leave some of them out of a short range. */
+    Scenario forSeed(long seed) {
+        return seed % 2 == 0 ? random() : aimedAt(Strike.ALL.get(Math.floorMod(seed / 2, Strike.ALL.size())));
     }
 
     /** So many faultless calls of mixed sizes, on three uneven servers. */
     Scenario longRun(int count) {
         List<Integer> serverByRank = List.of(0, 0, 1, 2, 2);
-        List<Call> calls = calls(groups(serverByRank.size()), count, 256 * KIB, false);
-        List<Integer> staging = List.of(1024 * KIB, 512 * KIB, 2048 * KIB);
-        return new Scenario(
-                staging, serverByRank, calls, Scripts.forRanks(dice, serverByRank.size(), calls), List.of());
+        List<Call> calls = calls(groups(serverByRank.size(), 3), count, 256 * KIB, 0);
+        List<Dpu> dpus = List.of(Dpu.plain(1024 * KIB, 1), Dpu.plain(512 * KIB, 2), Dpu.plain(2048 * KIB, 1));
+        return new Scenario(dpus, serverByRank, calls, Scripts.forRanks(dice, serverByRank.size(), calls));
     }
 
-    /** One plain alltoall among all ranks, which all compute once they have posted it. */
-    static Scenario oneCall(List<Integer> serverByRank, int stagingBytes, int blockBytes) {
+    /** Plain alltoalls among all ranks. */
+    static Scenario evenCalls(List<Integer> serverByRank, Dpu dpu, int count, int blockBytes) {
         int ranks = serverByRank.size();
         Group world = new Group(0, IntStream.range(0, ranks).boxed().toList());
-        Call call = Calls.even(0, world, blockBytes);
-        List<Action> script = List.of(new Action.Open(world), new Action.Post(call), new Action.Compute());
-        List<Integer> staging = Collections.nCopies(Collections.max(serverByRank) + 1, stagingBytes);
-        return new Scenario(staging, serverByRank, List.of(call), Collections.nCopies(ranks, script), List.of());
+        List<Call> calls = IntStream.range(0, count)
+                .mapToObj(number -> Calls.even(number, world, blockBytes))
+                .toList();
+        List<Action> script = new ArrayList<>(List.of(new Action.Open(world)));
+        calls.forEach(call -> script.add(new Action.Post(call)));
+        List<Dpu> dpus = Collections.nCopies(Collections.max(serverByRank) + 1, dpu);
+        return new Scenario(dpus, serverByRank, calls, Collections.nCopies(ranks, script));
     }
 
-    private int stagingBytes() {
-        return dice.oneIn(4) ? 64 * KIB : 64 * KIB + dice.scaled(32) * 60_001;
+    /** Anything. Half of these have no fault at all. */
+    private Scenario random() {
+        int servers = dice.between(1, 6);
+        List<Integer> serverByRank = placeRanks(servers);
+        boolean faults = dice.oneIn(2);
+        int count = dice.oneIn(20) ? dice.between(50, 200) : dice.between(1, 12);
+        List<Group> groups = groups(serverByRank.size(), dice.below(6));
+        List<Call> calls = calls(groups, count, dice.pick(BUDGET_BYTES) / count, faults && dice.oneIn(2) ? 4 : 0);
+        return around(servers, serverByRank, calls).with(mishaps(faults ? dice.below(4) : 0));
+    }
+
+    /** A cluster in which all stages are likely to come about. Sometimes another mishap strikes too. */
+    private Scenario aimedAt(Strike strike) {
+        int servers = dice.between(3, 5);
+        List<Integer> serverByRank = dice.permutation(dice.between(servers, 2 * servers)).stream()
+                .map(place -> place % servers)
+                .toList();
+        Stage stage = strike.stage();
+        List<Group> groups = groups(serverByRank.size(), stage == Stage.MAKING_TEAM ? 12 : 2);
+        List<Call> calls = calls(groups, 10, dice.pick(BUDGET_BYTES) / 10, stage == Stage.FAILED ? 1 : 0);
+        List<Mishap> mishaps = new ArrayList<>(mishaps(dice.oneIn(5) ? 1 : 0));
+        boolean earlyOnly = stage == Stage.JOINING || stage == Stage.MAKING_TEAM;
+        mishaps.add(new Mishap(strike.kind(), stage, earlyOnly ? 0 : dice.scaled(1000)));
+        return around(servers, serverByRank, calls).with(mishaps);
+    }
+
+    private Scenario around(int servers, List<Integer> serverByRank, List<Call> calls) {
+        List<Dpu> dpus = IntStream.range(0, servers).mapToObj(_ -> dpu()).toList();
+        return new Scenario(dpus, serverByRank, calls, Scripts.forRanks(dice, serverByRank.size(), calls))
+                .withPausesS(PAUSES_S);
+    }
+
+    private Dpu dpu() {
+        int stagingBytes = dice.oneIn(4) ? 64 * KIB : 64 * KIB + dice.scaled(32) * 60_001;
+        // A server takes half of what can be pinned, and needs 64 KiB.
+        boolean limited = stagingBytes > 128 * KIB && dice.oneIn(5);
+        return new Dpu(
+                stagingBytes,
+                limited ? dice.between(128 * KIB, stagingBytes) : stagingBytes,
+                dice.pick(List.of(0, 0, 0, 8 * KIB, 64 * KIB)),
+                dice.between(1, 4));
     }
 
     private List<Integer> placeRanks(int servers) {
         if (dice.oneIn(3)) {
-            int each = dice.between(1, Math.min(4, 12 / servers));
+            int each = dice.between(1, Math.min(4, MOST_RANKS / servers));
             return IntStream.range(0, servers * each)
                     .mapToObj(rank -> rank / each)
                     .toList();
         }
-        return IntStream.range(0, dice.between(1, 12))
+        return IntStream.range(0, dice.between(1, MOST_RANKS))
                 .mapToObj(_ -> dice.below(servers))
                 .toList();
     }
 
-    /** The world, and some groups of any ranks in any order. */
-    private List<Group> groups(int ranks) {
+    /** The world, and so many groups of any ranks in any order. */
+    private List<Group> groups(int ranks, int others) {
         List<Group> groups = new ArrayList<>();
         groups.add(new Group(0, IntStream.range(0, ranks).boxed().toList()));
-        for (int id = dice.below(6); id > 0; id--) {
+        for (int id = others; id > 0; id--) {
             groups.add(new Group(id, dice.permutation(ranks).subList(0, dice.between(1, ranks))));
         }
         return groups;
     }
 
-    private List<Call> calls(List<Group> groups, int count, int mostCallBytes, boolean flaws) {
+    /** One call in {@code flawOdds} has a flaw, or none if that is 0. */
+    private List<Call> calls(List<Group> groups, int count, int mostCallBytes, int flawOdds) {
         Calls maker = new Calls(dice);
         List<Call> calls = new ArrayList<>();
         for (int number = 0; number < count; number++) {
             Group group = dice.pick(groups);
             int blocks = group.ranks().size() * group.ranks().size();
             int mostBlockBytes = Math.min(mostCallBytes / blocks, Call.LARGEST_BLOCK_BYTES / 4);
-            Flaw flaw = flaws && dice.oneIn(4) ? dice.pick(List.of(Flaw.values())) : Flaw.NONE;
+            Flaw flaw = flawOdds > 0 && dice.oneIn(flawOdds) ? dice.pick(List.of(Flaw.values())) : Flaw.NONE;
             calls.add(maker.random(number, group, mostBlockBytes, flaw));
         }
         return calls;
     }
 
-    private Mishap mishap(int rank, List<Call> calls) {
-        int posts = (int) calls.stream()
-                .filter(call -> call.group().ranks().contains(rank))
-                .count();
-        Mishap.Kind kind = dice.oneIn(3) ? Mishap.Kind.KILL : dice.pick(List.of(Mishap.Kind.values()));
-        return new Mishap(kind, rank, dice.between(0, posts), dice.scaled(2000) - 1);
+    private List<Mishap> mishaps(int count) {
+        return IntStream.range(0, count)
+                .mapToObj(_ -> new Mishap(
+                        dice.pick(List.of(Mishap.Kind.values())),
+                        dice.oneIn(2) ? Stage.ADMITTED : dice.pick(List.of(Stage.values())),
+                        dice.scaled(5000)))
+                .toList();
     }
 }

@@ -2,36 +2,42 @@ package dev.bluejay.server.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.bluejay.server.sim.Scenario.Dpu;
 import dev.bluejay.server.sim.Trace.Event;
+import dev.bluejay.server.sim.Trace.Strike;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 /**
- * Runs the simulation. {@code -Dsimulation.seeds=N} chooses how many random scenarios, and {@code -Dsimulation.seed=S}
- * replays one. A seed means the same run for as long as neither the server nor the simulation changes.
+ * Runs the simulation. {@code -Dsimulation.seeds=N} chooses how many random scenarios, {@code -Dsimulation.first=S} the
+ * seed to begin with, and {@code -Dsimulation.seed=S} replays one. A seed means the same run for as long as neither the
+ * server nor the simulation changes.
  */
 class SimulationTest {
     private static final int DEFAULT_SEEDS = 1000;
     private static final int MIB = 1 << 20;
     private static final List<Integer> TWO_BY_TWO = List.of(0, 0, 1, 1);
-    private static final Function<Dice, Scenario> RANDOM = dice -> new Scenarios(dice).random();
 
     @Test
     void keepsEveryInvariantInRandomScenarios() throws InterruptedException {
         Long replayed = Long.getLong("simulation.seed");
-        long first = replayed == null ? 0 : replayed;
+        long first = replayed == null ? Long.getLong("simulation.first", 0) : replayed;
         int seeds = replayed == null ? Integer.getInteger("simulation.seeds", DEFAULT_SEEDS) : 1;
         Set<Event> unseen = EnumSet.allOf(Event.class);
+        Set<Strike> unstruck = new HashSet<>(Strike.ALL);
         for (long seed = first; seed < first + seeds; seed++) {
-            Trace trace = Cluster.run(seed, RANDOM);
+            Trace trace = runSeed(seed);
             unseen.removeIf(event -> trace.count(event) > 0);
+            unstruck.removeAll(trace.strikes());
         }
         if (seeds >= DEFAULT_SEEDS) {
             assertThat(unseen).as("what no scenario brought about").isEmpty();
+            assertThat(unstruck).as("where no mishap struck").isEmpty();
         }
     }
 
@@ -39,10 +45,8 @@ class SimulationTest {
     void replaysASeedExactly() throws InterruptedException {
         Set<Long> fingerprints = new HashSet<>();
         for (long seed = 0; seed < 20; seed++) {
-            long fingerprint = Cluster.run(seed, RANDOM).fingerprint();
-            assertThat(Cluster.run(seed, RANDOM).fingerprint())
-                    .as("seed %d", seed)
-                    .isEqualTo(fingerprint);
+            long fingerprint = runSeed(seed).fingerprint();
+            assertThat(runSeed(seed).fingerprint()).as("seed %d", seed).isEqualTo(fingerprint);
             fingerprints.add(fingerprint);
         }
         assertThat(fingerprints).hasSize(20);
@@ -68,6 +72,22 @@ class SimulationTest {
     }
 
     @Test
+    void waitsForHoursForAHostThatHasStopped() throws InterruptedException {
+        Scenario prompt = Scenarios.evenCalls(List.of(0, 1, 2), Dpu.plain(MIB, 2), 2, 1000);
+        List<Action> polling = prompt.scripts().getFirst();
+        // Rank 2 stops between its two calls.
+        List<Action> stopping = new ArrayList<>(polling);
+        stopping.add(polling.size() - 1, new Action.Compute());
+        int pauseS = (int) Duration.ofHours(3).toSeconds();
+        Scenario scenario = new Scenario(
+                        prompt.dpus(), prompt.serverByRank(), prompt.calls(), List.of(polling, polling, stopping))
+                .withPausesS(List.of(pauseS));
+        Trace trace = Cluster.run(0, _ -> scenario);
+        assertThat(trace.naps()).isGreaterThanOrEqualTo(pauseS);
+        assertThat(trace.count(Event.SUCCEEDED)).isEqualTo(scenario.requests());
+    }
+
+    @Test
     void keepsLargeBlocksBetweenRanksOfOneServerOutOfTheExchange() throws InterruptedException {
         for (List<Integer> serverByRank : List.of(List.of(0, 0, 0), TWO_BY_TWO, List.of(0, 1, 1, 2))) {
             Trace trace = runOneCall(serverByRank, MIB + 1);
@@ -78,7 +98,14 @@ class SimulationTest {
         }
     }
 
+    private static Trace runSeed(long seed) throws InterruptedException {
+        return Cluster.run(seed, dice -> new Scenarios(dice).forSeed(seed));
+    }
+
     private static Trace runOneCall(List<Integer> serverByRank, int blockBytes) throws InterruptedException {
-        return Cluster.run(0, _ -> Scenarios.oneCall(serverByRank, MIB, blockBytes));
+        return Cluster.run(
+                0,
+                _ -> Scenarios.evenCalls(serverByRank, Dpu.plain(MIB, 2), 1, blockBytes)
+                        .thenComputing());
     }
 }

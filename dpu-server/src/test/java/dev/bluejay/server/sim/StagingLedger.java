@@ -20,16 +20,27 @@ final class StagingLedger {
     private final Trace trace;
     private final TreeMap<Long, Loan> loansByAddress = new TreeMap<>();
     private final Map<Borrower, Integer> openLoans = new EnumMap<>(Borrower.class);
+    private long registeredBytes;
+    private long pieceBytes;
 
     StagingLedger(MemorySegment staging, Trace trace) {
         this.staging = staging;
         this.trace = trace;
     }
 
+    /** From now on only so much of the start is staging, in pieces unless their size is 0. */
+    void onRegistered(long bytes, long registeredPieceBytes) {
+        registeredBytes = bytes;
+        pieceBytes = registeredPieceBytes;
+    }
+
     MemorySegment lend(long address, long bytes, Borrower borrower) {
         long offset = address - staging.address();
-        if (offset < 0 || offset + bytes > staging.byteSize()) {
+        if (offset < 0 || offset + bytes > registeredBytes) {
             throw new Violation("a " + borrower + " of " + bytes + " bytes at offset " + offset + " leaves staging");
+        }
+        if (borrower != Borrower.COLLECTIVE && pieceBytes > 0 && address % pieceBytes + bytes > pieceBytes) {
+            throw new Violation("a " + borrower + " at offset " + offset + " spans two pieces of staging");
         }
         if (bytes > 0) {
             Map.Entry<Long, Loan> before = loansByAddress.lowerEntry(address + bytes);

@@ -1,17 +1,34 @@
 package dev.bluejay.server.sim;
 
+import dev.bluejay.server.sim.Scenario.Mishap;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
 /** What has happened in a run. */
 final class Trace {
     enum Event {
         ENGINE_WORKED,
         HOST_ACTED,
         REGISTERED,
+        PINNING_REFUSED,
         ACCEPTED,
+        /** A host adds a lane on its first rail. */
+        LANE_JOINED,
+        /** A host adds a lane on another rail. */
+        RAIL_JOINED,
+        /** A host's message goes in several fragments. */
+        FRAGMENTED,
         MESSAGE_MOVED,
         BYTES_MOVED,
         TRANSFERS_COMPLETED,
+        /** A write has completed at the server before the host can see it. */
+        COMPLETED_UNSEEN,
         LANE_ENDED,
         ACCESS_DENIED,
+        /** A server begins to make a team. */
+        BLOCKED,
         TEAM_CREATED,
         EQUAL_POSTED,
         UNEQUAL_POSTED,
@@ -24,13 +41,32 @@ final class Trace {
         SUCCEEDED,
         REJECTED,
         PEER_LOST,
+        /** A host hears of the loss of a server. */
+        SERVER_LOST,
         MISHAP,
+        /** The watchdog ends a server that is blocked. */
+        HALTED,
         STOPPED
     }
 
+    /** A mishap, and a stage that its victim was in. */
+    record Strike(Mishap.Kind kind, Stage stage) {
+        static final List<Strike> ALL = Arrays.stream(Mishap.Kind.values())
+                .flatMap(kind -> Arrays.stream(Stage.values()).map(stage -> new Strike(kind, stage)))
+                .filter(Strike::isPossible)
+                .toList();
+
+        /** A host that is still joining sends nothing else. */
+        private boolean isPossible() {
+            return stage != Stage.JOINING || (kind != Mishap.Kind.EARLY_GOODBYE && kind != Mishap.Kind.BABBLE);
+        }
+    }
+
+    private final Set<Strike> strikes = new HashSet<>();
     private final long[] counts = new long[Event.values().length];
     private long total;
     private long fingerprint;
+    private long naps;
 
     @SuppressWarnings("EnumOrdinal") // An index that never leaves this class.
     void add(Event event) {
@@ -42,6 +78,24 @@ final class Trace {
     @SuppressWarnings("EnumOrdinal")
     long count(Event event) {
         return counts[event.ordinal()];
+    }
+
+    void addStrike(Mishap.Kind kind, Stage stage) {
+        strikes.add(new Strike(kind, stage));
+        add(Event.MISHAP);
+    }
+
+    Set<Strike> strikes() {
+        return strikes;
+    }
+
+    /** A nap is no event, or a cluster would never stand still. */
+    void addNap() {
+        naps++;
+    }
+
+    long naps() {
+        return naps;
     }
 
     long total() {

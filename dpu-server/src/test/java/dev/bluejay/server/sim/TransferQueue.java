@@ -1,15 +1,20 @@
 package dev.bluejay.server.sim;
 
+import dev.bluejay.server.sim.Dice.Lag;
 import dev.bluejay.server.sim.StagingLedger.Borrower;
 import dev.bluejay.server.sim.Trace.Event;
 import dev.bluejay.transport.Direction;
 import dev.bluejay.transport.TransferList;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A lane's open transfers. Their bytes move late, in pieces and in any order; only completions keep their order. */
+/**
+ * A lane's open transfers. Their bytes move late, in pieces and in any order; only completions keep their order. A write
+ * completes when the host's NIC has it, which may be long before the host's memory does.
+ */
 final class TransferQueue {
     private static final class Transfer {
         final Direction direction;
@@ -30,22 +35,44 @@ final class TransferQueue {
         }
     }
 
+    /** Part of a write that the host's NIC has acknowledged, and that the host cannot see yet. */
+    private record Unseen(Transfer write, int offset, MemorySegment bytes) {}
+
     private final Dice dice;
     private final Trace trace;
     private final StagingLedger ledger;
     private final HostMemory host;
+    private final int hostRail;
     private final int depth;
+    private final boolean buffersWrites;
+    private final Lag landingLag;
     private final ArrayDeque<List<Transfer>> openPosts = new ArrayDeque<>();
     private final List<Transfer> moving = new ArrayList<>();
+    private final List<Unseen> unseen = new ArrayList<>();
     private int openTransfers;
     private long posts;
 
-    TransferQueue(Dice dice, Trace trace, StagingLedger ledger, HostMemory host) {
-        this.dice = dice;
-        this.trace = trace;
+    TransferQueue(World world, StagingLedger ledger, HostMemory host, int hostRail) {
         this.ledger = ledger;
         this.host = host;
+        this.hostRail = hostRail;
+        dice = world.dice();
+        trace = world.trace();
         depth = dice.pick(List.of(1, 3, 16, 256));
+        buffersWrites = dice.oneIn(2);
+        landingLag = dice.lag();
+    }
+
+    boolean isMoving() {
+        return !moving.isEmpty();
+    }
+
+    boolean isReading() {
+        return openPosts.stream().anyMatch(post -> post.getFirst().direction == Direction.READ);
+    }
+
+    boolean hasOpenPosts() {
+        return !openPosts.isEmpty();
     }
 
     /** How many posts there have been. */
@@ -63,8 +90,8 @@ final class TransferQueue {
         Borrower borrower = list.direction() == Direction.READ ? Borrower.READ : Borrower.WRITE;
         List<Transfer> post = new ArrayList<>();
         for (int index = from; index < from + taken; index++) {
-            post.add(new Transfer(
-                    list, index, ledger.lend(list.localAddress(index), list.bytes(index), borrower), posts));
+            MemorySegment staging = ledger.lend(list.localAddress(index), list.bytes(index), borrower);
+            post.add(new Transfer(list, index, staging, posts));
         }
         posts++;
         openPosts.add(post);
@@ -75,11 +102,10 @@ final class TransferQueue {
 
     /** Moves some bytes, and returns false if the host denies access. */
     boolean tryAdvance() {
-        for (int pieces = moving.isEmpty() ? 0 : dice.scaled(32); pieces > 0 && !moving.isEmpty(); pieces--) {
+        for (int pieces = dice.scaled(32); pieces > 0 && !moving.isEmpty(); pieces--) {
             int index = dice.below(moving.size());
             Transfer transfer = moving.get(index);
-            MemorySegment remote =
-                    host.find(transfer.direction, transfer.key, transfer.hostAddress, transfer.staging.byteSize());
+            MemorySegment remote = find(transfer);
             if (remote == null) {
                 return false;
             }
@@ -91,10 +117,32 @@ final class TransferQueue {
         return true;
     }
 
+    /** Lets the host see some of what has been written to it. */
+    void land() {
+        if (unseen.isEmpty() || landingLag.holds()) {
+            return;
+        }
+        for (int pieces = dice.scaled(32); pieces > 0 && !unseen.isEmpty(); pieces--) {
+            Unseen piece = unseen.remove(dice.below(unseen.size()));
+            find(piece.write()).asSlice(piece.offset()).copyFrom(piece.bytes());
+            trace.add(Event.BYTES_MOVED);
+        }
+    }
+
+    /** The host has closed the lane, so nothing more reaches its memory. */
+    void dropUnseen() {
+        unseen.clear();
+    }
+
     /** Whether all transfers in this direction, among the first so many posts, have moved their last byte. */
     boolean haveLanded(Direction direction, long firstPosts) {
         for (Transfer transfer : moving) {
             if (transfer.postNumber < firstPosts && transfer.direction == direction) {
+                return false;
+            }
+        }
+        for (Unseen piece : unseen) {
+            if (piece.write().postNumber < firstPosts && direction == Direction.WRITE) {
                 return false;
             }
         }
@@ -107,6 +155,9 @@ final class TransferQueue {
         if (openPosts.isEmpty() || (!moving.isEmpty() && moving.getFirst().postNumber == oldest)) {
             return false;
         }
+        if (!unseen.isEmpty() && unseen.getFirst().write().postNumber <= oldest) {
+            trace.add(Event.COMPLETED_UNSEEN);
+        }
         release(openPosts.remove());
         return true;
     }
@@ -115,6 +166,10 @@ final class TransferQueue {
         while (!openPosts.isEmpty()) {
             release(openPosts.remove());
         }
+    }
+
+    private MemorySegment find(Transfer transfer) {
+        return host.find(transfer.direction, hostRail, transfer.key, transfer.hostAddress, transfer.staging.byteSize());
     }
 
     private void movePiece(Transfer transfer, MemorySegment remote) {
@@ -130,6 +185,9 @@ final class TransferQueue {
         }
         if (transfer.direction == Direction.READ) {
             MemorySegment.copy(remote, offset, transfer.staging, offset, bytes);
+        } else if (buffersWrites) {
+            byte[] copy = transfer.staging.asSlice(offset, bytes).toArray(ValueLayout.JAVA_BYTE);
+            unseen.add(new Unseen(transfer, offset, MemorySegment.ofArray(copy)));
         } else {
             MemorySegment.copy(transfer.staging, offset, remote, offset, bytes);
         }

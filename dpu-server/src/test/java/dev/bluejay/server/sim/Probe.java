@@ -1,0 +1,81 @@
+package dev.bluejay.server.sim;
+
+import dev.bluejay.server.EngineSeam;
+import dev.bluejay.server.plan.Placement;
+import java.lang.reflect.Field;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Reaches into an engine by reflection, so that the product needs no hooks. No other class knows its fields. */
+final class Probe {
+    private static final ClassValue<Map<String, Field>> FIELDS = new ClassValue<>() {
+        @Override
+        protected Map<String, Field> computeValue(Class<?> type) {
+            Field[] fields = type.getDeclaredFields();
+            Field.setAccessible(fields, true);
+            return Arrays.stream(fields).collect(Collectors.toMap(Field::getName, field -> field));
+        }
+    };
+
+    private final Object engine;
+
+    Probe(EngineSeam seam) {
+        engine = get(seam, "engine");
+    }
+
+    /** Whether one of this rank's jobs is in a stage that only the engine knows of. */
+    boolean hasJobIn(Stage stage, int rank) {
+        Stream<?> jobs = switch (stage) {
+            case GATHERING, READY ->
+                waitingJobs().filter(job -> get(job, "state").toString().equals(stage.name()));
+            case QUEUED -> queue("queued").stream().map(passage -> get(passage, "job"));
+            case READING -> jobsOfChunks("reading");
+            case EXCHANGING -> jobsOfChunks("exchanging");
+            case WRITING -> jobsOfChunks("writing");
+            default -> throw new IllegalArgumentException(stage.name());
+        };
+        return jobs.anyMatch(job -> ((Placement) get(job, "placement")).localOf(rank) >= 0);
+    }
+
+    /** Moves the job with the newest ticket to the front. */
+    void jumpTheQueue() {
+        Deque<Object> queued = queue("queued");
+        if (queued.size() > 1) {
+            queued.addFirst(queued.removeLast());
+        }
+    }
+
+    private Stream<?> waitingJobs() {
+        return values(get(get(engine, "groups"), "groups")).stream()
+                .flatMap(group -> values(get(group, "waiting")).stream());
+    }
+
+    private Stream<?> jobsOfChunks(String name) {
+        return queue(name).stream().map(chunk -> get(get(chunk, "passage"), "job"));
+    }
+
+    @SuppressWarnings("unchecked") // Only its own elements are put back.
+    private Deque<Object> queue(String name) {
+        return (Deque<Object>) get(get(engine, "pipeline"), name);
+    }
+
+    private static Collection<?> values(Object map) {
+        return ((Map<?, ?>) map).values();
+    }
+
+    private static Object get(Object owner, String name) {
+        Field field = FIELDS.get(owner.getClass()).get(name);
+        if (field == null) {
+            throw new LinkageError(owner.getClass() + " has no field " + name + " any more; tell Probe its new name");
+        }
+        try {
+            return field.get(owner);
+        } catch (IllegalAccessException e) {
+            throw new LinkageError("cannot read " + field, e);
+        }
+    }
+}
