@@ -17,7 +17,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "bluejay",
         description = "Offloads MPI alltoall to a server on each node's DPU.",
-        subcommands = {RunCommand.class, ServeCommand.class, BenchCommand.class},
+        subcommands = {RunCommand.class, ServeCommand.class, BenchCommand.class, DevicesCommand.class},
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
         scope = ScopeType.INHERIT,

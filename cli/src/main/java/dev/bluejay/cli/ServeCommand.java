@@ -3,6 +3,7 @@ package dev.bluejay.cli;
 import dev.bluejay.cli.devices.Candidate;
 import dev.bluejay.cli.devices.Choice;
 import dev.bluejay.cli.devices.Chooser;
+import dev.bluejay.cli.devices.Libfabric;
 import dev.bluejay.cli.devices.Machine;
 import dev.bluejay.cli.devices.TransportChoice;
 import dev.bluejay.cli.devices.Wishes;
@@ -83,6 +84,7 @@ final class ServeCommand implements Runnable {
         TransportChoice transport = classic
                 ? wishes.transportOr(() -> new TransportChoice(Wishes.RDMACM, "for classic clients"))
                 : chooser.transport(port != 0 || fromMpirun("LOCAL_SIZE") < fromMpirun("SIZE"));
+        Libfabric.check(transport);
         return chooser.addresses(transport);
     }
 

@@ -2,6 +2,7 @@ package dev.bluejay.cli;
 
 import dev.bluejay.cli.devices.Choice;
 import dev.bluejay.cli.devices.Chooser;
+import dev.bluejay.cli.devices.Libfabric;
 import dev.bluejay.cli.devices.Machine;
 import dev.bluejay.cli.devices.TransportChoice;
 import dev.bluejay.cli.devices.Wishes;
@@ -93,6 +94,7 @@ final class ServerOptions {
 
     private ServerSetup resolveHere(Machine machine, Wishes asked) {
         TransportChoice transport = new Chooser(machine, asked).transport(false);
+        Libfabric.check(transport);
         // Nothing outside this machine has any business with an emulated run.
         boolean sockets = !transport.provider().equals(Wishes.LOCAL) && !Wishes.needsRdma(transport.provider());
         Wishes wishes = sockets ? asked.orOn(List.of("lo")) : asked;

@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What a user sees of the command. */
 class CommandTest {
     @ParameterizedTest
-    @ValueSource(strings = {"--help", "run --help", "serve --help", "bench --help"})
+    @ValueSource(strings = {"--help", "run --help", "serve --help", "bench --help", "devices --help"})
     void explainsItselfWithAnExample(String arguments) {
         assertThat(Launch.command(arguments.split(" ", -1)).assertSucceeded().out())
                 .containsPattern("Example:\n  .*bluejay ");
@@ -30,6 +30,11 @@ class CommandTest {
                     bench --sizes 1KiB,large            | 'large' is not a size
                     bench --sizes 2GiB                  | under 2 GiB
                     serve                               | BLUEJAY_SECRET is not set
+                    serve --classic --lanes 2           | leave out --lanes
+                    serve --port 65536                  | is not a number from 1 to 65535
+                    serve --ofi-provider pigeon         | no usable provider 'pigeon'
+                    run -n 2 --device pigeon -- true    | there is no RDMA device 'pigeon'; this machine has
+                    bench --interface pigeon            | there is no interface 'pigeon'; this machine has
                     rnu                                 | rnu
                     """)
     void answersAMistakeWithOneLine(String arguments, String cause) {

@@ -19,6 +19,18 @@ import org.junit.jupiter.api.Test;
 class ServeTest {
     private static final Duration DEADLINE = Duration.ofMinutes(2);
 
+    /** Two interfaces that are up and one that is down. sysfs is mounted outside, and knows none of them. */
+    private static final String NETWORK = """
+            PATH=$PATH:/usr/sbin:/sbin; set -e
+            ip link add name left type veth peer name right
+            ip link add name dark type veth peer name darker
+            ip address add 192.0.2.1/24 dev left
+            ip address add 2001:db8::2/64 dev right nodad
+            ip address add 198.51.100.3/24 dev dark
+            for each in lo left right; do ip link set dev $each up; done
+            exec "$@"
+            """;
+
     private final String name = "bluejay-test-" + UUID.randomUUID();
     private final String addresses = "local://" + name + ":7000,local://" + name + ":7001";
 
@@ -55,6 +67,53 @@ class ServeTest {
                 .run();
 
         assertThat(result.out()).contains("use bluejay run --no-preload");
+    }
+
+    @Test
+    void choosesOfiAndAnAddressForEachLaneWhenGivenAPort() {
+        ProcessBuilder server =
+                mpirun(1, Checkout.script("bluejay"), "serve", "--verbose", "--lifeline", "--port=7000", "--lanes=3");
+        server.command().add("--staging=1MiB");
+
+        Result served = inOwnNetwork(server).assertSucceeded();
+
+        assertThat(served.out()).contains("server 0 listens at ofi+tcp://192.0.2.1:7000");
+        assertThat(served.err())
+                .contains("at 192.0.2.1 on left and 2001:db8::2 on right", "ofi+tcp://[2001:db8::2]:7000]");
+    }
+
+    @Test
+    void saysAtOnceThatAnInterfaceIsDown() {
+        Result result = inOwnNetwork(bluejay("serve --interface left,dark --transport ofi"));
+
+        assertThat(result.status()).isNotZero();
+        assertThat(result.err()).isEqualTo("bluejay: dark is down\n");
+    }
+
+    @Test
+    void listsTheInterfacesOfItsOwnNamespace() {
+        assertThat(inOwnNetwork(bluejay("devices")).assertSucceeded().out())
+                .contains("  dark  down, MTU 1500\n", "  darker  state unknown, no address\n")
+                .containsPattern("libfabric providers\n  .*tcp")
+                .contains("at         192.0.2.1 on left\n");
+    }
+
+    @Test
+    void keepsTheServersOfAnEmulatedRunOnLoopback() {
+        Result result = inOwnNetwork(bluejay("run -n 1 --transport ofi --staging 1MiB -- printenv BLUEJAY_SERVERS"));
+
+        assertThat(result.assertSucceeded().out()).startsWith("ofi+tcp://127.0.0.1:");
+    }
+
+    private static ProcessBuilder bluejay(String arguments) {
+        ProcessBuilder command = new ProcessBuilder(arguments.split(" ", -1));
+        command.command().addFirst(Checkout.script("bluejay"));
+        return command;
+    }
+
+    private static Result inOwnNetwork(ProcessBuilder command) {
+        command.command().addAll(0, List.of("unshare", "--map-root-user", "--net", "sh", "-c", NETWORK, "sh"));
+        return Running.run(command, DEADLINE);
     }
 
     private ProcessBuilder servers(int count) {

@@ -1,0 +1,35 @@
+package dev.bluejay.cli.devices;
+
+import dev.bluejay.transport.TransportException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** All that {@code bluejay devices} shows. */
+public record Survey(Machine machine, Libfabric libfabric) {
+    /**
+     * What {@code bluejay serve} would do with no options.
+     *
+     * @param problem why it would not start; the choice then has no listeners
+     */
+    public record Forecast(Choice choice, @Nullable String problem) {}
+
+    /** Foretells the choice for hosts that are on other machines, or on this one. */
+    public Forecast forecast(boolean apart) {
+        Chooser chooser = new Chooser(machine, Wishes.NONE);
+        TransportChoice transport = chooser.transport(apart);
+        try {
+            transport.ofiProvider().ifPresent(libfabric::require);
+            return new Forecast(chooser.addresses(transport), null);
+        } catch (TransportException e) {
+            return new Forecast(new Choice(transport, List.of(), ""), e.getMessage());
+        }
+    }
+
+    public String toText() {
+        return SurveyText.render(this);
+    }
+
+    public String toJson() {
+        return SurveyJson.render(this);
+    }
+}
