@@ -20,6 +20,10 @@ bool bj_ofi_is_hardware(const struct fi_info *info)
 /* What hints cannot express. guard.c and region.c say why they need these. */
 static bool can_serve(const struct fi_info *info)
 {
+    /* This one, which libfabric has deprecated, claims all that we ask but stalls a peer that sleeps between polls. */
+    if (strcmp(info->fabric_attr->prov_name, "sockets") == 0) {
+        return false;
+    }
     const struct fi_domain_attr *domain = info->domain_attr;
     bool can_guard = domain->cq_data_size >= sizeof(uint64_t) && !(info->rx_attr->mode & FI_RX_CQ_DATA);
     bool key_holds_address = !(domain->mr_mode & FI_MR_PROV_KEY) && domain->mr_key_size >= sizeof(uint64_t);

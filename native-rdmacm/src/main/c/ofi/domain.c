@@ -10,9 +10,9 @@ static int check_uncached(struct ofi_rail *rail, struct bj_error *error)
     static char probe[64];
     struct ofi_registration first = {0};
     struct ofi_registration second = {0};
-    int status = bj_ofi_pin(rail, probe, sizeof probe, FI_RECV, &first, error);
+    int status = bj_ofi_pin(rail, probe, sizeof probe, FI_REMOTE_READ, &first, error);
     if (status == 0) {
-        status = bj_ofi_pin(rail, probe, sizeof probe, FI_RECV, &second, error);
+        status = bj_ofi_pin(rail, probe, sizeof probe, FI_REMOTE_READ, &second, error);
     }
     if (status == 0 && first.base.key == second.base.key) {
         status = bj_fail(error, ENOTSUP,
