@@ -8,7 +8,6 @@ import java.net.SocketException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -62,7 +61,7 @@ final class InterfaceReader {
 
     List<NetInterface> read() {
         return names.stream()
-                .sorted(Comparator.comparing(Sysfs::sortKey))
+                .sorted(Sysfs.BY_NUMBERS)
                 .map(name -> sysfsIsOurs ? describe(name) : sketch(name))
                 .toList();
     }

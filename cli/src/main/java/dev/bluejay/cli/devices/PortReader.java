@@ -14,9 +14,6 @@ final class PortReader {
     private static final Pattern RATE = Pattern.compile("([0-9]+(\\.[0-9]+)?) Gb/sec.*");
     private static final Pattern GID = Pattern.compile("\\p{XDigit}{4}(:\\p{XDigit}{4}){7}");
 
-    /** An empty entry is all zeros, on InfiniBand after the subnet's prefix. */
-    private static final Pattern EMPTY_GID = Pattern.compile("(0000|fe80)(:0000){7}");
-
     private final Path root;
     private final List<NetInterface> interfaces;
 
@@ -64,7 +61,7 @@ final class PortReader {
         List<Gid> gids = new ArrayList<>();
         for (int index : Sysfs.numbers(port.resolve("gids"))) {
             String value = Sysfs.text(port.resolve("gids/" + index));
-            if (!GID.matcher(value).matches() || EMPTY_GID.matcher(value).matches()) {
+            if (isEmpty(value) || !GID.matcher(value).matches()) {
                 continue;
             }
             String type =
@@ -74,6 +71,12 @@ final class PortReader {
             }
         }
         return List.copyOf(gids);
+    }
+
+    /** An empty entry is all zeros, on InfiniBand after the subnet's prefix. */
+    private static boolean isEmpty(String gid) {
+        return gid.equals("0000:0000:0000:0000:0000:0000:0000:0000")
+                || gid.equals("fe80:0000:0000:0000:0000:0000:0000:0000");
     }
 
     private static String roceVersion(String kernelName) {

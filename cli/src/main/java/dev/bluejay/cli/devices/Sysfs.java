@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,12 @@ import org.jspecify.annotations.Nullable;
  * a link that is down and for the type of an empty GID, and devices come and go while we look.
  */
 final class Sysfs {
+    /** Orders names as people do, with eth2 before eth10. */
+    static final Comparator<String> BY_NUMBERS = Comparator.comparing(Sysfs::padNumbers);
+
+    private static final int DIGITS = 9;
+    private static final Pattern NUMBER = Pattern.compile("[0-9]{1," + DIGITS + "}");
+
     private Sysfs() {}
 
     /** Empty if unknown. */
@@ -28,30 +35,33 @@ final class Sysfs {
     /** Null if unknown, for which the kernel also writes -1. */
     static @Nullable Integer number(Path file) {
         String text = text(file);
-        return text.matches("[0-9]{1,9}") ? Integer.valueOf(text) : null;
+        return NUMBER.matcher(text).matches() ? Integer.valueOf(text) : null;
     }
 
-    /** A folder's entries, with mlx5_2 before mlx5_10. */
+    /** A folder's entries, in order. */
     static List<String> names(Path folder) {
+        return list(folder).stream().sorted(BY_NUMBERS).toList();
+    }
+
+    /** The entries of a folder that are named by numbers, in order. A GID table may have a thousand. */
+    static List<Integer> numbers(Path folder) {
+        return list(folder).stream()
+                .filter(name -> NUMBER.matcher(name).matches())
+                .map(Integer::valueOf)
+                .sorted()
+                .toList();
+    }
+
+    private static List<String> list(Path folder) {
         try (Stream<Path> entries = Files.list(folder)) {
-            return entries.map(entry -> entry.getFileName().toString())
-                    .sorted(Comparator.comparing(Sysfs::sortKey))
-                    .toList();
+            return entries.map(entry -> entry.getFileName().toString()).toList();
         } catch (IOException | UncheckedIOException _) {
             return List.of();
         }
     }
 
-    /** The entries of a folder that are named by numbers, in order. */
-    static List<Integer> numbers(Path folder) {
-        return names(folder).stream()
-                .filter(name -> name.matches("[0-9]{1,9}"))
-                .map(Integer::valueOf)
-                .toList();
-    }
-
-    /** Pads every number in a name to one width. */
-    static String sortKey(String name) {
-        return name.replaceAll("[0-9]+", "00000$0").replaceAll("0*([0-9]{6,})", "$1");
+    private static String padNumbers(String name) {
+        return NUMBER.matcher(name)
+                .replaceAll(number -> "0".repeat(DIGITS - number.group().length()) + "$0");
     }
 }
