@@ -11,15 +11,20 @@ OBJECTS := $(SOURCES:src/main/c/%.c=$(BUILD)/%.o)
 MPI_INCLUDES := $(addprefix -isystem ,$(shell $(MPICC) --showme:incdirs))
 LANGUAGE_FLAGS := -std=gnu11 -D_GNU_SOURCE= -iquote ../host-client/src/main/c $(MPI_INCLUDES) -Wall -Wextra -Werror
 
-.PHONY: all lint clean
+.PHONY: all note-mpi lint clean
 .DELETE_ON_ERROR:
 
-all: $(PREFIX)/libexec/bluejay-bench
+all: $(PREFIX)/libexec/bluejay-bench note-mpi
+
+# Tells bin/bluejay which libmpi the mpi.jar beside this link is for.
+note-mpi:
+	@mkdir -p $(PREFIX)/lib/mpi
+	ln -sfn $(firstword $(realpath $(addsuffix /libmpi.so,$(shell $(MPICC) --showme:libdirs)))) $(PREFIX)/lib/mpi/built-for
 
 # It does not link libbluejay, but gets it by preload, as an unchanged program does.
 $(PREFIX)/libexec/bluejay-bench: $(OBJECTS)
 	@mkdir -p $(@D)
-	$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -ldl -lm -pthread
+	$(MPICC) -Wl,-z,max-page-size=65536 $(CFLAGS) $(LDFLAGS) -o $@ $^ -ldl -lm -pthread
 
 # -O3 vectorizes the filling and checking of buffers.
 $(BUILD)/%.o: src/main/c/%.c

@@ -105,12 +105,27 @@
             </goals>
             <configuration>
               <outputDirectory>${project.build.directory}/bluejay/lib</outputDirectory>
-              <includeScope>runtime</includeScope>
-              <stripVersion>true</stripVersion>
-              <overWriteReleases>true</overWriteReleases>
+              <excludeGroupIds>org.open-mpi</excludeGroupIds>
+            </configuration>
+          </execution>
+          <!-- Apart, since bin/bluejay uses it only with the Open MPI that it was built for. -->
+          <execution>
+            <id>copy-mpi</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/bluejay/lib/mpi</outputDirectory>
+              <includeGroupIds>org.open-mpi</includeGroupIds>
             </configuration>
           </execution>
         </executions>
+        <configuration>
+          <includeScope>runtime</includeScope>
+          <stripVersion>true</stripVersion>
+          <overWriteReleases>true</overWriteReleases>
+        </configuration>
       </plugin>
     </plugins>
   </build>

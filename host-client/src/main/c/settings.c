@@ -119,6 +119,7 @@ static const struct variable variables[] = {
     {"BLUEJAY_SECRET", parse_secret, NULL},
     {"BLUEJAY_TALLY", parse_tally, NULL},
     {"BLUEJAY_MAX_REGION_MIB", NULL, NULL},
+    {"BLUEJAY_EXCHANGE", NULL, NULL},
     {"BLUEJAY_JAVA", NULL, NULL},
     {NULL, NULL, NULL},
 };

@@ -1,5 +1,6 @@
 package dev.bluejay.server;
 
+import dev.bluejay.server.exchange.Binding;
 import dev.bluejay.server.exchange.Exchange;
 import dev.bluejay.server.exchange.ExchangeException;
 import dev.bluejay.server.exchange.MpiExchange;
@@ -10,6 +11,7 @@ import dev.bluejay.transport.Address;
 import dev.bluejay.transport.NativeTransport;
 import dev.bluejay.transport.Transport;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -69,7 +71,7 @@ public final class Server {
     public void run(Listener listener) {
         Runtime.getRuntime().addShutdownHook(new Thread(this::terminate, "terminate"));
         try (Transport transport = NativeTransport.open(settings.provider(), settings.peerTimeout())) {
-            MpiExchange exchange = MpiExchange.start();
+            MpiExchange exchange = startExchange();
             Engine engine = startEngine(transport, exchange);
             // A server that is slower to start must not seem silent.
             exchange.awaitAll();
@@ -96,6 +98,14 @@ public final class Server {
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    private static MpiExchange startExchange() {
+        // bin/bluejay finds the folder, since the class path and the library path depend on it too.
+        Path folder = Path.of(System.getProperty("bluejay.mpi.folder", ""));
+        MpiExchange exchange = MpiExchange.start(Binding.parse(System.getenv(Binding.VARIABLE)), folder);
+        LOG.info("server {} calls {}", exchange.server(), exchange.describe());
+        return exchange;
     }
 
     private Engine startEngine(Transport transport, Exchange exchange) {

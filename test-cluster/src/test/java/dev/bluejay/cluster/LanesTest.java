@@ -10,7 +10,8 @@ import org.junit.jupiter.api.Test;
 
 /** The Java client on three lanes, with staging and every buffer above 1 MiB registered in pieces. */
 class LanesTest {
-    private final Launch launch = Launch.of(3, 2).options("--lanes", "3", "--verbose").env("BLUEJAY_MAX_REGION_MIB", "1");
+    private final Launch launch =
+            Launch.of(3, 2).options("--lanes", "3", "--verbose").env("BLUEJAY_MAX_REGION_MIB", "1");
 
     @Test
     void givesTheRightBytes() {

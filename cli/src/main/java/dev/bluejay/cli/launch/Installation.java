@@ -2,6 +2,7 @@ package dev.bluejay.cli.launch;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The files of the Bluejay that is running. */
@@ -30,9 +31,26 @@ public final class Installation {
 
     /** What a program that uses the Java client needs on its class path. */
     static List<Path> clientJars() {
-        return Stream.of("bluejay-client", "bluejay-protocol", "bluejay-transport", "protobuf-java", "mpi")
-                .map(Installation::jar)
-                .toList();
+        Stream<Path> ours = Stream.of("bluejay-client", "bluejay-protocol", "bluejay-transport", "protobuf-java")
+                .map(Installation::jar);
+        return Stream.concat(ours, mpiJar().stream()).toList();
+    }
+
+    /** The mpi.jar that goes with this machine's Open MPI, if there is one. */
+    public static Optional<Path> mpiJar() {
+        return found("bluejay.mpi.jar");
+    }
+
+    /** Where libmpi is: that of the mpirun that started this process, or else of the one on the PATH. */
+    public static Optional<Path> mpiFolder() {
+        return found("bluejay.mpi.folder");
+    }
+
+    /** bin/bluejay leaves a property empty if it has found nothing. */
+    private static Optional<Path> found(String property) {
+        return Optional.of(System.getProperty(property, ""))
+                .filter(path -> !path.isEmpty())
+                .map(Path::of);
     }
 
     private static Path home() {

@@ -4,38 +4,31 @@ import dev.bluejay.protocol.Limits;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.function.Consumer;
-import mpi.Intracomm;
-import mpi.MPI;
-import mpi.MPIException;
-import mpi.Prequest;
-import mpi.Request;
 
 /** Short messages between servers. Each begins with its length, which spares a status object for every test. */
 final class MpiMessages {
-    private static final int TAG = 0;
     private static final int BUFFER_BYTES = Integer.BYTES + Limits.MESSAGE_BYTES;
 
-    private record Send(ByteBuffer buffer, Request request) {}
+    private record Send(ByteBuffer buffer, Mpi.Request request) {}
 
-    private final Intracomm comm;
+    private final Mpi mpi;
     private final ByteBuffer inbox = ByteBuffer.allocateDirect(BUFFER_BYTES);
-    private final Prequest receive;
     private final ArrayDeque<Send> sends = new ArrayDeque<>();
     private final ArrayDeque<ByteBuffer> spareBuffers = new ArrayDeque<>();
+    private Mpi.Request receive;
 
-    MpiMessages(Intracomm comm) throws MPIException {
-        this.comm = comm;
-        receive = comm.recvInit(inbox, BUFFER_BYTES, MPI.BYTE, MPI.ANY_SOURCE, TAG);
-        receive.start();
+    MpiMessages(Mpi mpi) {
+        this.mpi = mpi;
+        receive = mpi.postReceive(inbox);
     }
 
-    void send(int server, byte[] message) throws MPIException {
+    void send(int server, byte[] message) {
         ByteBuffer buffer = spareBuffers.isEmpty() ? ByteBuffer.allocateDirect(BUFFER_BYTES) : spareBuffers.pop();
         buffer.putInt(0, message.length).put(Integer.BYTES, message);
-        sends.add(new Send(buffer, comm.iSend(buffer, Integer.BYTES + message.length, MPI.BYTE, server, TAG)));
+        sends.add(new Send(buffer, mpi.postSend(buffer, Integer.BYTES + message.length, server)));
     }
 
-    int poll(Consumer<byte[]> receiver) throws MPIException {
+    int poll(Consumer<byte[]> receiver) {
         while (!sends.isEmpty() && sends.element().request().test()) {
             spareBuffers.push(sends.remove().buffer());
         }
@@ -44,17 +37,20 @@ final class MpiMessages {
         }
         byte[] message = new byte[inbox.getInt(0)];
         inbox.get(Integer.BYTES, message);
-        receive.start();
+        receive = mpi.postReceive(inbox);
         receiver.accept(message);
         return 1;
     }
 
-    void finish() throws MPIException {
-        for (Send send : sends) {
-            send.request().waitFor();
-        }
+    void finish() {
+        sends.forEach(send -> await(send.request()));
         receive.cancel();
-        receive.waitFor();
-        receive.free();
+        await(receive);
+    }
+
+    private static void await(Mpi.Request request) {
+        while (!request.test()) {
+            Thread.yield();
+        }
     }
 }

@@ -31,7 +31,9 @@ abstract class CallsContract {
         String seed = System.getenv()
                 .getOrDefault("TEST_SEED", "" + ThreadLocalRandom.current().nextLong(Long.MAX_VALUE));
         System.out.println("random calls on " + build + ": TEST_SEED=" + seed);
-        Launch launch = build.launch(7, 3, "always").options("--staging", "1MiB", "--lanes", "3").env("BLUEJAY_MAX_REGION_MIB", "1");
+        Launch launch = build.launch(7, 3, "always")
+                .options("--staging", "1MiB", "--lanes", "3")
+                .env("BLUEJAY_MAX_REGION_MIB", "1");
         return Cases.run(build, launch.env("TEST_SEED", seed), "random").allOffloaded();
     }
 
