@@ -5,7 +5,7 @@
 BUILD ?= target/native
 
 SOURCES := $(wildcard src/main/c/*.c src/main/c/*/*.c)
-HEADERS := $(wildcard src/main/c/*.h src/main/c/*/*.h)
+HEADERS := $(wildcard src/main/c/*.h src/main/c/*/*.h src/test/c/*.h)
 OBJECTS := $(SOURCES:src/main/c/%.c=$(BUILD)/objects/%.o)
 TEST_SOURCES := $(wildcard src/test/c/*.c)
 EXPORTS := src/main/c/exports.map
@@ -33,9 +33,9 @@ $(BUILD)/objects/%.o: src/main/c/%.c Makefile
 
 test-programs: $(TEST_SOURCES:src/test/c/%.c=$(BUILD)/tests/%)
 
-$(BUILD)/tests/%: src/test/c/%.c $(BUILD)/libbluejay-transport.a
+$(BUILD)/tests/%: src/test/c/%.c $(BUILD)/libbluejay-transport.a $(HEADERS)
 	@mkdir -p $(@D)
-	$(CC) $(LANGUAGE_FLAGS) -O2 -g $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ -libverbs -lrdmacm -ldl -pthread
+	$(CC) $(LANGUAGE_FLAGS) -O2 -g $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter-out %.h,$^) -libverbs -lrdmacm -ldl -pthread
 
 # One file a run: clang-tidy 14 carries its model of va_list from one file into the next, and then reports falsely.
 lint:

@@ -4,7 +4,7 @@
 : "${root:?source common.sh first}" "${cache:?}"
 guest_image=$cache/guest
 # rdma_rxe asks for crc32 by name at run time, so it is not among that module's dependencies.
-guest_modules=(virtio_pci 9pnet_virtio 9p overlay dummy crc32_generic rdma_rxe rdma_ucm)
+guest_modules=(virtio_pci 9pnet_virtio 9p overlay dummy veth crc32_generic rdma_rxe rdma_ucm)
 
 # Unpacks the kernel into ./package. Package lists of its own need no root, and are never stale.
 download_kernel() {

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Process 1 of the Soft-RoCE guest, after guest-init.sh: sets up the device, runs the job and powers off.
+# Process 1 of the Soft-RoCE guest, after guest-init.sh: sets up the devices, runs the job and powers off.
 set -euo pipefail
 export PATH=/usr/sbin:/usr/bin:/sbin:/bin
 share=/run/soft-roce
@@ -9,19 +9,25 @@ declare -a environment command
 # shellcheck source=/dev/null
 source "$share/job"
 
+add_device() {
+  local interface=roce$1
+  # The large MTU lets RoCE use its largest packets, and each packet is costly to emulate.
+  ip -batch - <<EOT
+link add $interface mtu 9000 type dummy
+address add $2/24 dev $interface
+address add $3/64 dev $interface nodad
+link set $interface up
+EOT
+  rdma link add "rxe$1" type rxe netdev "$interface"
+}
+
 set_up_rdma() {
   echo soft-roce >/proc/sys/kernel/hostname
   rm -f /etc/hosts
   printf '%s\n' '127.0.0.1 localhost' '::1 localhost' '192.0.2.1 soft-roce' >/etc/hosts
-  # The large MTU lets RoCE use its largest packets, and each packet is costly to emulate.
-  ip -batch - <<EOT
-link set lo up
-link add roce0 mtu 9000 type dummy
-address add 192.0.2.1/24 dev roce0
-address add 2001:db8::1/64 dev roce0 nodad
-link set roce0 up
-EOT
-  rdma link add rxe0 type rxe netdev roce0
+  ip link set lo up
+  add_device 0 192.0.2.1 2001:db8::1
+  add_device 1 198.51.100.1 2001:db8:1::1
   chmod 666 /dev/infiniband/*
   ulimit -l unlimited
 }

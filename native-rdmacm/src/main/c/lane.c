@@ -2,6 +2,7 @@
 #include "region.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <sys/param.h>
 
 static const struct bj_provider *provider_of(const struct bj_lane *lane)
@@ -12,6 +13,15 @@ static const struct bj_provider *provider_of(const struct bj_lane *lane)
 int bj_lane_rail(const struct bj_lane *lane)
 {
     return lane->rail->number;
+}
+
+void bj_lane_describe(const struct bj_lane *lane, char text[BJ_TEXT_BYTES])
+{
+    if (provider_of(lane)->describe_lane != NULL) {
+        provider_of(lane)->describe_lane(lane, text);
+    } else {
+        snprintf(text, BJ_TEXT_BYTES, "rail %d of %s", lane->rail->number, lane->rail->transport->name);
+    }
 }
 
 static int note_starvation(struct bj_lane *lane, int status)
@@ -60,6 +70,10 @@ int bj_lane_post(struct bj_lane *lane, enum bj_direction direction, const struct
 
 void bj_lane_close(struct bj_lane *lane)
 {
-    TAILQ_REMOVE(&lane->rail->transport->lanes, lane, link);
+    struct bj_transport *transport = lane->rail->transport;
+    TAILQ_REMOVE(&transport->lanes, lane, link);
+    if (lane->accepted) {
+        transport->accepted_lanes.used--;
+    }
     provider_of(lane)->close_lane(lane);
 }

@@ -14,10 +14,19 @@
 /* The most transfers that a provider is offered in one post. */
 #define BJ_POST_TRANSFERS 1024
 
+/* What a listening transport takes. A node of 32 ranks has at most 512 lanes, and each rank opens one at a time. */
+#define BJ_ACCEPTED_LANES 4096
+#define BJ_HANDSHAKES 1024
+
 #define BJ_NAME_BYTES 64
 #define BJ_NS_PER_MS INT64_C(1000000)
 #define BJ_NS_PER_SECOND (1000 * BJ_NS_PER_MS)
 #define BJ_LONGEST_WAIT_NS (100 * BJ_NS_PER_MS)
+
+struct bj_quota {
+    int used;
+    int limit;
+};
 
 struct bj_transport {
     const struct bj_provider *provider;
@@ -28,6 +37,8 @@ struct bj_transport {
     int rail_count;
     bool in_use; /* it has listened or connected */
     TAILQ_HEAD(, bj_lane) lanes;
+    struct bj_quota accepted_lanes;
+    struct bj_quota handshakes;
     LIST_HEAD(, bj_whole_region) regions;
     int64_t control_due_ns; /* when poll_control runs next */
 };
@@ -92,6 +103,7 @@ struct bj_provider {
     int (*notify)(struct bj_lane *lane, uint32_t immediate);
     int (*post)(struct bj_lane *lane, enum bj_direction direction, const struct bj_registration *local,
                 uint64_t remote_key, const struct bj_transfer *transfers, int count);
+    void (*describe_lane)(const struct bj_lane *lane, char text[BJ_TEXT_BYTES]); /* optional */
     void (*close_lane)(struct bj_lane *lane);
 };
 
@@ -101,6 +113,15 @@ extern const struct bj_provider bj_ofi_provider;
 
 /* Returns whether an active RDMA port has an IP address, and says which, or why not. */
 bool bj_rdmacm_available(struct bj_error *reason);
+
+/*
+ * Counts a peer that wants a lane, and says when to drop it if it has not finished by then. Past a limit it counts
+ * nothing, and fails with the words for the peer.
+ */
+int bj_rail_begin_handshake(struct bj_rail *rail, int64_t *deadline_ns, struct bj_error *refusal);
+
+/* Follows every handshake that began, however it ends. */
+void bj_rail_end_handshake(struct bj_rail *rail);
 
 /* Hands over a lane that a peer has opened; the next poll announces it. */
 void bj_rail_accept(struct bj_rail *rail, struct bj_lane *lane);

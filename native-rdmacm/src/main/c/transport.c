@@ -85,6 +85,9 @@ int bj_transport_open(const char *name, int peer_timeout_ms, struct bj_transport
     if (provider == NULL) {
         return -EINVAL;
     }
+    if (peer_timeout_ms <= 0) {
+        return bj_fail(error, EINVAL, "the peer time-out is %d ms, but must be above 0", peer_timeout_ms);
+    }
     struct bj_transport *transport = calloc(1, sizeof *transport);
     if (transport == NULL) {
         return bj_fail(error, ENOMEM, "cannot open the %s transport: out of memory", name);
@@ -93,6 +96,8 @@ int bj_transport_open(const char *name, int peer_timeout_ms, struct bj_transport
     snprintf(transport->name, sizeof transport->name, "%s", name);
     transport->variant = transport->name + MIN(strlen(provider->name) + 1, strlen(name));
     transport->peer_timeout_ns = peer_timeout_ms * BJ_NS_PER_MS;
+    transport->accepted_lanes.limit = BJ_ACCEPTED_LANES;
+    transport->handshakes.limit = BJ_HANDSHAKES;
     TAILQ_INIT(&transport->lanes);
     LIST_INIT(&transport->regions);
     int status = add_rail(transport, error);
@@ -140,7 +145,8 @@ static int find_rail(struct bj_transport *transport, struct use *use)
     if (status == 0) {
         transport->in_use = true;
     } else {
-        drop_rails_from(transport, known);
+        /* A rail that has served nothing may have chosen a device, on which every region would then be pinned. */
+        drop_rails_from(transport, transport->in_use ? known : 0);
     }
     return status;
 }
@@ -168,6 +174,7 @@ static void adopt(struct bj_rail *rail, struct bj_lane *lane, bool accepted)
 
 void bj_rail_accept(struct bj_rail *rail, struct bj_lane *lane)
 {
+    rail->transport->accepted_lanes.used++;
     adopt(rail, lane, true);
 }
 

@@ -50,8 +50,7 @@ enum bj_direction {
 struct bj_transfer {
     uint64_t local_address;
     uint64_t remote_address;
-    uint64_t
-        bytes; /* 1 to BJ_TRANSFER_BYTES, within one piece at each end; the provider cuts it to its device's limit */
+    uint64_t bytes; /* 1 to BJ_TRANSFER_BYTES, in one piece at each end; the provider cuts it to its device's limit */
     uint64_t remote_key;
 };
 
@@ -83,8 +82,8 @@ const char *bj_transport_suggest(struct bj_error *reason);
 int bj_ofi_providers(char names[BJ_TEXT_BYTES], struct bj_error *error);
 
 /*
- * Opens "local", "rdmacm" or "ofi+NAME", where NAME is a provider of libfabric. A lane is lost once its peer's machine
- * has been out of reach for peer_timeout_ms, even if it is quiet. A peer that is merely slow or stopped is not.
+ * Opens "local", "rdmacm" or "ofi+NAME", where NAME is a provider of libfabric. A lane is lost at the latest when its
+ * peer's machine has been out of reach for peer_timeout_ms, even if it is quiet. A slow or stopped peer is not lost.
  */
 int bj_transport_open(const char *provider, int peer_timeout_ms, struct bj_transport **transport,
                       struct bj_error *error);
@@ -131,6 +130,9 @@ void bj_region_deregister(struct bj_transport *transport, struct bj_region *regi
 
 /* Which of a region's keys the peer must use on this lane. */
 int bj_lane_rail(const struct bj_lane *lane);
+
+/* Says for the log which way the lane really goes: on "rdmacm", from which device, port and GID. */
+void bj_lane_describe(const struct bj_lane *lane, char text[BJ_TEXT_BYTES]);
 
 /*
  * Sending and notifying return 0, or -EAGAIN while the peer has no receive posted. So a peer that does not poll never

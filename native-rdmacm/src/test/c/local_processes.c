@@ -1,24 +1,13 @@
-/*
- * What the local provider promises between real processes, which a JVM cannot fork. This process is the server and a
- * child is the host. Usage: local_processes CASE
- */
+/* What the local provider promises between real processes. This process is the server and a child is the host. */
 #include "local/handshake.h"
+#include "local/lane.h"
+#include "local/shared_memory.h"
+#include "processes.h"
 
-#include <errno.h>
-#include <sched.h>
-#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#define DEADLINE_SECONDS 60
 #define BUFFER_BYTES (4 << 20)
 #define FENCE_ROUNDS 10
 #define INK 0x5a
-
-#define CHECK(condition) check(condition, #condition, __LINE__)
+#define NOBODY 65534
 
 /* What the host tells the server. */
 struct offer {
@@ -26,58 +15,11 @@ struct offer {
     uint64_t key;
 };
 
-/* One process's end of a lane. */
-struct end {
-    struct bj_transport *transport;
-    struct bj_lane *lane;
-    struct bj_region *region;
-};
-
-static struct bj_error error;
-static char endpoint[BJ_TEXT_BYTES];
 static unsigned char buffer[BUFFER_BYTES];
-
-static void check(bool holds, const char *condition, int line)
-{
-    if (!holds) {
-        fprintf(stderr, "line %d: %s is false (last error: %s)\n", line, condition, error.text);
-        _exit(EXIT_FAILURE);
-    }
-}
-
-static pid_t start(void (*body)(void))
-{
-    pid_t child = fork();
-    CHECK(child >= 0);
-    if (child == 0) {
-        alarm(DEADLINE_SECONDS);
-        body();
-        _exit(EXIT_SUCCESS);
-    }
-    return child;
-}
-
-static int status_of(pid_t child)
-{
-    int status = -1;
-    CHECK(waitpid(child, &status, 0) == child);
-    return status;
-}
-
-static struct bj_event next_event(struct end *end)
-{
-    struct bj_event event;
-    while (bj_transport_poll(end->transport, &event, 1) == 0) {
-        bj_transport_wait(end->transport, 100 * BJ_NS_PER_MS);
-    }
-    return event;
-}
 
 static struct end open_server(void)
 {
-    struct end server = {0};
-    CHECK(bj_transport_open("local", DEADLINE_SECONDS * 1000, &server.transport, &error) == 0);
-    CHECK(bj_transport_listen(server.transport, "", endpoint, &error) == 0);
+    struct end server = listen_at("", SHORT_TIMEOUT_MS);
     CHECK(bj_region_register(server.transport, buffer, sizeof buffer, BJ_ACCESS_LOCAL, &server.region, &error) == 0);
     memset(buffer, INK, sizeof buffer);
     return server;
@@ -85,10 +27,8 @@ static struct end open_server(void)
 
 static struct end open_host(void)
 {
-    struct end host = {0};
     memset(buffer, 0, sizeof buffer);
-    CHECK(bj_transport_open("local", DEADLINE_SECONDS * 1000, &host.transport, &error) == 0);
-    CHECK(bj_transport_connect(host.transport, endpoint, DEADLINE_SECONDS * 1000, &host.lane, &error) == 0);
+    struct end host = connect_after(1, DEADLINE_MS);
     CHECK(bj_region_register(host.transport, buffer, sizeof buffer, BJ_ACCESS_REMOTE_WRITE, &host.region, &error) == 0);
     return host;
 }
@@ -101,10 +41,8 @@ static void send_offer(struct end *host)
 
 static struct offer accept_offer(struct end *server)
 {
+    accept_lane(server);
     struct bj_event event = next_event(server);
-    CHECK(event.kind == BJ_EVENT_ACCEPTED);
-    server->lane = event.lane;
-    event = next_event(server);
     CHECK(event.kind == BJ_EVENT_MESSAGE);
     return *(const struct offer *)event.data;
 }
@@ -223,7 +161,7 @@ static void a_killed_host_is_lost_though_its_child_lives(void)
 static int dial_and_say(const char *text)
 {
     struct sockaddr_un address;
-    int address_bytes = bj_local_address(endpoint, &address, &error);
+    int address_bytes = bj_local_address(board->endpoint, &address, &error);
     int fd = socket(AF_UNIX, SOCK_SEQPACKET, 0);
     CHECK(connect(fd, (struct sockaddr *)&address, (socklen_t)address_bytes) == 0);
     CHECK(text == NULL || send(fd, text, strlen(text), 0) > 0);
@@ -250,25 +188,107 @@ static void silent_and_confused_peers_are_dropped(void)
     bj_transport_close(server.transport);
 }
 
+/* Sends a proper hello, whose probe is in this process alone. Returns the server's verdict, or -1 if it hangs up. */
+static int greet(int fd)
+{
+    struct bj_hello hello = {.version = BJ_LOCAL_VERSION, .probe_address = (uintptr_t)&hello.probe_value};
+    CHECK(bj_local_random(&hello.probe_value, &error) == 0);
+    const int fds[BJ_HELLO_FDS] = {
+        [BJ_HELLO_LANE_FD] = bj_shared_memory_create("lane", sizeof(struct bj_lane_memory), &error),
+        [BJ_HELLO_REGIONS_FD] = bj_shared_memory_create("regions", BJ_REGION_TABLE_BYTES, &error),
+    };
+    struct bj_verdict verdict;
+    return bj_hello_send(fd, &hello, fds) && recv(fd, &verdict, sizeof verdict, 0) == sizeof verdict ? verdict.code
+                                                                                                     : -1;
+}
+
+/* Serves a peer that must get no lane. */
+static void refuse(void (*peer_body)(void))
+{
+    struct end server = listen_at("", DEADLINE_MS);
+    pid_t peer = start(peer_body);
+    int status = -1;
+    while (waitpid(peer, &status, WNOHANG) == 0) {
+        idle(&server);
+    }
+    CHECK(status == 0);
+    bj_transport_close(server.transport);
+}
+
+static void host_changes_its_user(void)
+{
+    CHECK(setuid(NOBODY) == 0);
+    CHECK(greet(dial_and_say(NULL)) == -1);
+    struct end host = {0};
+    CHECK(bj_transport_open(provider, DEADLINE_MS, &host.transport, &error) == 0);
+    CHECK(try_connect(&host) == -EACCES && strstr(error.text, "run both as one user") != NULL);
+}
+
+static void both_ends_refuse_another_user(void)
+{
+    /* Inside a user namespace, even root may have no other user. */
+    pid_t trial = fork();
+    if (trial == 0) {
+        _exit(geteuid() == 0 && setuid(NOBODY) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+    if (status_of(trial) != 0) {
+        puts("only root can become another user");
+        exit(EXIT_SKIPPED);
+    }
+    refuse(host_changes_its_user);
+}
+
+static void host_lets_its_child_greet(void)
+{
+    prctl(PR_SET_PTRACER, (unsigned long)getppid(), 0UL, 0UL, 0UL);
+    int fd = dial_and_say(NULL);
+    pid_t child = fork();
+    if (child == 0) {
+        _exit(greet(fd) == ESRCH ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+    CHECK(status_of(child) == 0);
+}
+
+static void only_the_process_that_connected_may_greet(void)
+{
+    refuse(host_lets_its_child_greet);
+}
+
+static void host_lets_its_child_offer(void)
+{
+    struct end host = open_host();
+    pid_t child = fork();
+    if (child == 0) {
+        send_offer(&host);
+        await_stage(2);
+        _exit(memchr(buffer, INK, sizeof buffer) == NULL ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+    CHECK(status_of(child) == 0);
+    CHECK(buffer[0] == INK);
+}
+
+static void only_the_process_that_connected_is_written(void)
+{
+    struct end server = open_server();
+    pid_t host = start(host_lets_its_child_offer);
+    CHECK(write_host(&server, accept_offer(&server)));
+    board->stage++;
+    CHECK(status_of(host) == 0);
+    bj_transport_close(server.transport);
+}
+
 int main(int argc, char **argv)
 {
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } cases[] = {
-        {"deregistering_is_a_fence", deregistering_is_a_fence},
-        {"closing_is_a_fence", closing_is_a_fence},
-        {"a_child_that_cleans_up_leaves_the_lane_alone", a_child_that_cleans_up_leaves_the_lane_alone},
-        {"a_killed_host_is_lost_though_its_child_lives", a_killed_host_is_lost_though_its_child_lives},
-        {"silent_and_confused_peers_are_dropped", silent_and_confused_peers_are_dropped},
+    static const struct test_case cases[] = {
+        CASE(deregistering_is_a_fence),
+        CASE(closing_is_a_fence),
+        CASE(a_child_that_cleans_up_leaves_the_lane_alone),
+        CASE(a_killed_host_is_lost_though_its_child_lives),
+        CASE(silent_and_confused_peers_are_dropped),
+        CASE(both_ends_refuse_another_user),
+        CASE(only_the_process_that_connected_may_greet),
+        CASE(only_the_process_that_connected_is_written),
+        {0},
     };
-    alarm(DEADLINE_SECONDS);
-    for (size_t i = 0; argc == 2 && i < sizeof cases / sizeof cases[0]; i++) {
-        if (strcmp(argv[1], cases[i].name) == 0) {
-            cases[i].run();
-            return EXIT_SUCCESS;
-        }
-    }
-    fprintf(stderr, "usage: local_processes CASE\n");
-    return EXIT_FAILURE;
+    return run_case(cases, argc, argv);
 }

@@ -48,7 +48,8 @@ static int greet(struct bj_local_lane *lane, const int fds[BJ_HELLO_FDS], int64_
     if (status < 0) {
         return status;
     }
-    if (!bj_hello_send(lane->socket_fd, &hello, fds)) {
+    /* A server that is full gives its verdict and hangs up without waiting for the hello. */
+    if (!bj_hello_send(lane->socket_fd, &hello, fds) && errno != EPIPE) {
         return bj_fail(error, ECONNREFUSED, "cannot greet the server (process %d): %m", lane->peer_pid);
     }
     if (!await_readable(lane->socket_fd, deadline_ns)) {

@@ -11,10 +11,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-/* A host that is dropped for being slower than this connects again. */
-#define GREETING_NS (5000 * BJ_NS_PER_MS)
-/* Further peers wait in the kernel's backlog. */
-#define NEWCOMER_LIMIT 128
+/* So that a flood of peers cannot keep a poll from returning. */
+#define ACCEPTS_PER_POLL 32
 
 void bj_local_listener_init(struct bj_local_listener *listener)
 {
@@ -57,7 +55,7 @@ int bj_local_listener_open(struct bj_local_listener *listener, struct bj_rail *r
                            char bound[BJ_TEXT_BYTES], struct bj_error *error)
 {
     if (listener->fd >= 0) {
-        return bj_fail(error, EALREADY, "this transport is listening already");
+        return bj_fail(error, EALREADY, "a server on local listens under one name only");
     }
     int fd = bj_local_socket(error);
     if (fd < 0) {
@@ -83,7 +81,7 @@ static struct bj_local_lane *oldest(struct bj_local_listener *listener)
 static struct bj_local_lane *withdraw(struct bj_local_listener *listener, struct bj_local_lane *lane)
 {
     TAILQ_REMOVE(&listener->newcomers, &lane->head, link);
-    listener->newcomer_count--;
+    bj_rail_end_handshake(lane->head.rail);
     return lane;
 }
 
@@ -158,23 +156,31 @@ void bj_local_listener_on_hello(struct bj_local_listener *listener, struct bj_lo
     }
 }
 
-/* Returns whether it took a connection. A peer of another user is hung up on, and its own check tells it why. */
-static bool accept_one(struct bj_local_listener *listener, struct bj_rail *rail, int64_t now_ns)
+static void refuse(int fd, const struct bj_verdict *verdict)
 {
-    int fd = accept4(listener->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-    if (fd < 0) {
-        listener->backlog = errno != EAGAIN;
-        return false;
-    }
+    send(fd, verdict, sizeof *verdict, MSG_NOSIGNAL);
+    /* Closing on an unread hello would reset the connection, and the host would see that in place of the verdict. */
+    shutdown(fd, SHUT_RDWR);
+    recv(fd, &(char){0}, 1, 0);
+    close(fd);
+}
+
+/* A peer of another user is hung up on, and its own check tells it why. */
+static void on_connection(struct bj_local_listener *listener, struct bj_rail *rail, int fd)
+{
+    struct bj_verdict verdict = {0};
     struct bj_local_lane *lane = NULL;
-    struct bj_error ignored;
-    if (bj_local_lane_create(rail, fd, &lane, &ignored) == 0) {
+    int64_t deadline_ns = 0;
+    verdict.code = -bj_rail_begin_handshake(rail, &deadline_ns, &verdict.cause);
+    if (verdict.code != 0) {
+        refuse(fd, &verdict);
+    } else if (bj_local_lane_create(rail, fd, &lane, &verdict.cause) < 0) {
+        bj_rail_end_handshake(rail);
+    } else {
         lane->head.accepted = true;
-        lane->greeting_until_ns = now_ns + GREETING_NS;
+        lane->greeting_until_ns = deadline_ns;
         TAILQ_INSERT_TAIL(&listener->newcomers, &lane->head, link);
-        listener->newcomer_count++;
     }
-    return true;
 }
 
 void bj_local_listener_poll(struct bj_local_listener *listener, struct bj_rail *rail)
@@ -183,8 +189,12 @@ void bj_local_listener_poll(struct bj_local_listener *listener, struct bj_rail *
     while (oldest(listener) != NULL && oldest(listener)->greeting_until_ns <= now_ns) {
         bj_local_lane_close(withdraw(listener, oldest(listener)));
     }
-    int room = listener->backlog ? NEWCOMER_LIMIT - listener->newcomer_count : 0;
-    while (room > 0 && accept_one(listener, rail, now_ns)) {
-        room--;
+    for (int taken = 0; listener->backlog && taken < ACCEPTS_PER_POLL; taken++) {
+        int fd = accept4(listener->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        if (fd < 0) {
+            listener->backlog = errno != EAGAIN;
+            return;
+        }
+        on_connection(listener, rail, fd);
     }
 }

@@ -5,9 +5,8 @@
 #include "lane.h"
 
 struct bj_local_listener {
-    int fd;       /* -1 until the transport listens; its epoll events carry a NULL pointer */
-    bool backlog; /* connections may be waiting to be accepted */
-    int newcomer_count;
+    int fd;                          /* -1 until the rail listens; its epoll events carry a NULL pointer */
+    bool backlog;                    /* connections may be waiting to be accepted */
     TAILQ_HEAD(, bj_lane) newcomers; /* lanes in their handshake, oldest first */
 };
 
@@ -18,10 +17,10 @@ int bj_local_listener_open(struct bj_local_listener *listener, struct bj_rail *r
 
 void bj_local_listener_close(struct bj_local_listener *listener);
 
-/* Answers a newcomer whose socket is ready. That may hand it to the transport, or free it. */
+/* Answers a newcomer whose socket is ready. That may hand it to the common code, or free it. */
 void bj_local_listener_on_hello(struct bj_local_listener *listener, struct bj_local_lane *lane);
 
-/* Drops newcomers that are out of time, and accepts those that wait. */
+/* Drops newcomers that are out of time, and accepts or refuses those that wait. */
 void bj_local_listener_poll(struct bj_local_listener *listener, struct bj_rail *rail);
 
 #endif

@@ -1,5 +1,5 @@
 /*
- * A transport's registrations, in memory that its servers map read-only and consult as a NIC would. A key is a
+ * A rail's registrations, in memory that its servers map read-only and consult as a NIC would. A key is a
  * generation above an index, so it stays invalid when its entry is used again.
  */
 #ifndef BJ_LOCAL_REGION_TABLE_H

@@ -1,6 +1,6 @@
 /*
- * Brings a device's asynchronous events to the lanes that they concern. All the transports of a process share one
- * queue of such events, so any thread may take one that is meant for another's lane.
+ * Brings a device's asynchronous events to the lanes that they concern. All the rails that a process has on it share
+ * one queue of such events, so any thread may take one that is meant for another's lane.
  */
 #ifndef BJ_RDMACM_ALARM_H
 #define BJ_RDMACM_ALARM_H

@@ -19,6 +19,7 @@ static void on_completion(struct rdmacm_lane *lane, const struct ibv_wc *complet
         bj_rdmacm_on_failed_work(lane, kind, completion);
         return;
     }
+    lane->heard = true;
     switch (kind) {
     case WORK_RECEIVE:
         if (completion->opcode == IBV_WC_RECV_RDMA_WITH_IMM) {
@@ -32,6 +33,9 @@ static void on_completion(struct rdmacm_lane *lane, const struct ibv_wc *complet
         break;
     case WORK_CREDIT:
         lane->credit_in_flight = false;
+        break;
+    case WORK_PROBE:
+        lane->probe_in_flight = false;
         break;
     case WORK_READ:
     case WORK_WRITE:

@@ -56,7 +56,7 @@ static int explain_errno(int code, const char *step, struct bj_error *error)
     }
 }
 
-/* The channel is shared, so this also serves the transport's other lanes. Returns false at the deadline. */
+/* The channel is shared, so this also serves the rail's other lanes. Returns false at the deadline. */
 static bool await_event(struct attempt *attempt)
 {
     struct pollfd channel = {.fd = attempt->rail->events->fd, .events = POLLIN};
@@ -99,8 +99,11 @@ static int resolve(struct attempt *attempt, union bj_address *address)
     struct rdma_cm_id *id = attempt->id;
     int status = finish_step(attempt, rdma_resolve_addr(id, NULL, &address->any, left_ms(attempt)),
                              RDMA_CM_EVENT_ADDR_RESOLVED, "resolving the address");
+    if (status == -ENETUNREACH && bj_rdmacm_check_subnet(address, attempt->error) < 0) {
+        return -ENETDOWN;
+    }
     if (status == 0) {
-        status = bj_device_choose(&attempt->rail->device, id, attempt->rail->base.epoll_fd, attempt->error);
+        status = bj_device_choose(&attempt->rail->device, id, &attempt->rail->base, attempt->error);
     }
     if (status == 0) {
         status = finish_step(attempt, rdma_resolve_route(id, left_ms(attempt)), RDMA_CM_EVENT_ROUTE_RESOLVED,
@@ -159,6 +162,10 @@ int bj_rdmacm_connect(struct bj_rail *base, const char *endpoint, int64_t deadli
     }
     if (bj_address_port(&address) == 0) {
         return bj_fail(error, EINVAL, "the port is missing; give HOST:PORT or [IPV6]:PORT");
+    }
+    status = bj_rdmacm_check_route(&address, error);
+    if (status < 0) {
+        return status;
     }
     struct attempt attempt = {.rail = (struct rdmacm_rail *)base, .deadline_ns = deadline_ns, .error = error};
     if (rdma_create_id(attempt.rail->events, &attempt.id, NULL, RDMA_PS_TCP) != 0) {

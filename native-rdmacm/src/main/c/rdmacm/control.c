@@ -1,4 +1,4 @@
-/* All that takes a system call to notice: connection manager events, completion wake-ups and alarms. */
+/* All that takes a system call to notice: connection manager events, completion wake-ups and alarms. Timers too. */
 #include "rdmacm.h"
 
 #include <string.h>
@@ -60,13 +60,8 @@ static void take_wake_ups(struct rdmacm_rail *rail)
     eventfd_read(rail->wake_fd, &(eventfd_t){0});
 }
 
-void bj_rdmacm_poll_control(struct bj_rail *base)
+static void take_events(struct rdmacm_rail *rail)
 {
-    struct rdmacm_rail *rail = (struct rdmacm_rail *)base;
-    /* One system call in place of four, when nothing has happened. */
-    if (epoll_wait(base->epoll_fd, &(struct epoll_event){0}, 1, 0) == 0) {
-        return;
-    }
     if (rail->device.context != NULL) {
         bj_alarm_poll(rail->device.context);
         take_wake_ups(rail);
@@ -75,4 +70,16 @@ void bj_rdmacm_poll_control(struct bj_rail *base)
     while (bj_rdmacm_take_event(rail, &event)) {
         bj_rdmacm_on_event(rail, &event);
     }
+}
+
+void bj_rdmacm_poll_control(struct bj_rail *base)
+{
+    struct rdmacm_rail *rail = (struct rdmacm_rail *)base;
+    /* Read first, so that whatever came in time is seen before its deadline is. */
+    int64_t now_ns = bj_now_ns();
+    /* One system call in place of four, when nothing has happened. */
+    if (epoll_wait(base->epoll_fd, &(struct epoll_event){0}, 1, 0) != 0) {
+        take_events(rail);
+    }
+    bj_rdmacm_sweep(rail, now_ns);
 }

@@ -1,7 +1,6 @@
 #include "device.h"
 
 #include "address.h"
-#include "provider.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -65,24 +64,27 @@ static bool acquire(struct bj_device *device, struct rdma_cm_id *id, int epoll_f
            join_epoll(epoll_fd, device->context->async_fd) == 0;
 }
 
-int bj_device_choose(struct bj_device *device, struct rdma_cm_id *id, int epoll_fd, struct bj_error *error)
+static int open_device(struct bj_device *device, struct rdma_cm_id *id, struct bj_rail *rail, struct bj_error *error)
 {
-    if (device->context == id->verbs) {
-        return 0;
-    }
-    const char *name = ibv_get_device_name(id->verbs->device);
-    if (device->context != NULL) {
-        return bj_fail(error, EXDEV, "that address needs the device %s, but this transport already uses %s", name,
-                       device->name);
-    }
     device->context = id->verbs;
-    device->name = name;
-    if (!acquire(device, id, epoll_fd)) {
-        int status = bj_fail(error, errno, "cannot open %s: %m", name);
+    device->name = ibv_get_device_name(id->verbs->device);
+    if (!acquire(device, id, rail->epoll_fd)) {
+        int status = bj_fail(error, errno, "cannot open %s: %m", device->name);
         bj_device_close(device);
         return status;
     }
+    rail->region_bytes = device->limits.max_mr_size;
     return 0;
+}
+
+int bj_device_choose(struct bj_device *device, struct rdma_cm_id *id, struct bj_rail *rail, struct bj_error *error)
+{
+    if (device->context != NULL && device->context != id->verbs) {
+        return bj_fail(error, EXDEV, "that address needs the device %s, but this rail is on %s",
+                       ibv_get_device_name(id->verbs->device), device->name);
+    }
+    int status = device->context == NULL ? open_device(device, id, rail, error) : 0;
+    return status < 0 ? status : bj_device_query_port(device, id, &(struct ibv_port_attr){0}, error);
 }
 
 void bj_device_leave_epoll(struct bj_device *device, int epoll_fd)
@@ -153,10 +155,6 @@ int bj_device_fail(const struct bj_device *device, int code, const char *action,
 int bj_device_register(struct bj_device *device, void *address, size_t bytes, unsigned access, struct ibv_mr **pinned,
                        struct bj_error *error)
 {
-    if (bytes > device->limits.max_mr_size) {
-        return bj_fail(error, EINVAL, "cannot register %s on %s: its regions hold at most %s", format_size(bytes).text,
-                       device->name, format_size(device->limits.max_mr_size).text);
-    }
     *pinned = ibv_reg_mr(device->domain, address, bytes, access);
     if (*pinned != NULL) {
         return 0;

@@ -1,8 +1,8 @@
-/* The one RDMA device of a transport: its protection domain, its limits, and the memory pinned for it. */
+/* The one RDMA device of a rail: its protection domain, its limits, and the memory pinned for it. */
 #ifndef BJ_RDMACM_DEVICE_H
 #define BJ_RDMACM_DEVICE_H
 
-#include "transport.h"
+#include "provider.h"
 
 #include <rdma/rdma_cma.h>
 
@@ -18,8 +18,11 @@ struct bj_device {
 /* Opens a connection manager channel that never blocks, or says why this machine has no RDMA. */
 int bj_open_event_channel(struct rdma_event_channel **channel, struct bj_error *error);
 
-/* Chooses the device that `id` is bound to, and adds its descriptors to epoll_fd. Later ids must be on the same one. */
-int bj_device_choose(struct bj_device *device, struct rdma_cm_id *id, int epoll_fd, struct bj_error *error);
+/*
+ * Gives the rail the device that `id` is bound to, with its descriptors and its limit on regions. Returns -EXDEV if the
+ * rail has another, and -ENETDOWN if the port is not active.
+ */
+int bj_device_choose(struct bj_device *device, struct rdma_cm_id *id, struct bj_rail *rail, struct bj_error *error);
 
 /* The descriptors of a removed device stay ready for ever, which would keep bj_transport_wait from sleeping. */
 void bj_device_leave_epoll(struct bj_device *device, int epoll_fd);

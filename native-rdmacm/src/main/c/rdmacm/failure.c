@@ -3,11 +3,12 @@
 
 #include <string.h>
 
+#define SILENCE "the peer does not answer; it has died, or the link to it is down"
 #define ACCESS_ERROR "a wrong key, a range outside its region, or an access that the region does not allow"
 
 static const char *const work_names[] = {
     [WORK_RECEIVE] = "receiving from", [WORK_MESSAGE] = "sending to", [WORK_CREDIT] = "sending to",
-    [WORK_READ] = "reading from",      [WORK_WRITE] = "writing to",
+    [WORK_PROBE] = "probing",          [WORK_READ] = "reading from",  [WORK_WRITE] = "writing to",
 };
 
 void bj_rdmacm_check_alarm(struct rdmacm_lane *lane)
@@ -42,7 +43,7 @@ static const char *meaning(enum ibv_wc_status status)
     case IBV_WC_LOC_PROT_ERR:
         return "the local range is outside its region, or that region does not allow the access";
     case IBV_WC_RETRY_EXC_ERR:
-        return "the peer does not answer; it has died, or the link to it is down";
+        return SILENCE;
     case IBV_WC_RNR_RETRY_EXC_ERR:
         return "the peer had no receive posted; it must connect with an rnr_retry_count of 7";
     case IBV_WC_LOC_LEN_ERR:
@@ -78,6 +79,14 @@ void bj_rdmacm_on_refused_work(struct rdmacm_lane *lane, int code)
     ask_device(lane);
     bj_lane_break(&lane->base, "lost %s: a queue of %s failed: %s", lane->peer_address.text, lane->owner->device.name,
                   strerror(code));
+    bj_rdmacm_shut(lane);
+}
+
+void bj_rdmacm_on_silence(struct rdmacm_lane *lane)
+{
+    ask_device(lane);
+    bj_lane_break(&lane->base, "the peer time-out of %g s ran out while probing %s: " SILENCE,
+                  (double)lane->base.rail->transport->peer_timeout_ns / BJ_NS_PER_SECOND, lane->peer_address.text);
     bj_rdmacm_shut(lane);
 }
 

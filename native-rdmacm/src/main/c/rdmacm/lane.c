@@ -10,8 +10,6 @@
 
 #define GREETING_MAGIC UINT64_C(0x3179616a65756c62) /* "bluejay1" */
 #define WANTED_INLINE_BYTES 128
-/* 4.096 us * 2^17 is 0.54 s a try, so a peer that has gone silent is given up after about 4 s. */
-#define ACK_TIMEOUT 17
 /* 0.64 ms, where the connection manager's choice is 655 ms. It paces an unmetered peer's sends to this side. */
 #define RNR_TIMER 12
 
@@ -24,7 +22,7 @@ static int fit_to_device(struct rdmacm_lane *lane, struct bj_error *error)
         return status;
     }
     int send_depth = MIN(SEND_QUEUE_DEPTH, MIN(device->limits.max_qp_wr, device->limits.max_cqe - RECEIVE_DEPTH));
-    lane->transfer_depth = MAX(send_depth - MESSAGE_DEPTH - CREDIT_DEPTH, 0);
+    lane->transfer_depth = MAX(send_depth - CONTROL_DEPTH, 0);
     lane->piece_bytes = MIN(port.max_msg_sz, BJ_TRANSFER_BYTES);
     if ((uint64_t)lane->transfer_depth * lane->piece_bytes < BJ_TRANSFER_BYTES) {
         return bj_fail(error, ENOTSUP, "the queues of %s are too small: %d entries of at most %u bytes", device->name,
@@ -55,7 +53,7 @@ static int pin_memory(struct rdmacm_lane *lane, struct bj_error *error)
 static int create_queues(struct rdmacm_lane *lane, struct bj_error *error)
 {
     struct bj_device *device = &lane->owner->device;
-    uint32_t send_depth = MESSAGE_DEPTH + CREDIT_DEPTH + lane->transfer_depth;
+    uint32_t send_depth = CONTROL_DEPTH + lane->transfer_depth;
     /* Room for every work request, since a failure completes the unsignalled ones too. */
     lane->completions = ibv_create_cq(device->context, (int)(send_depth + RECEIVE_DEPTH), lane, device->completions, 0);
     if (lane->completions == NULL) {
@@ -97,7 +95,8 @@ static int equip(struct rdmacm_lane *lane, struct bj_error *error)
     }
     bj_alarm_set(&lane->alarm, lane->id->qp, lane->id->port_num, lane->owner->wake_fd);
     /* Kernels before 5.1 lack the option, and take the time-out from the route. */
-    rdma_set_option(lane->id, RDMA_OPTION_ID, RDMA_OPTION_ID_ACK_TIMEOUT, &(uint8_t){ACK_TIMEOUT}, sizeof(uint8_t));
+    uint8_t ack_timeout = bj_rdmacm_ack_timeout(lane->owner);
+    rdma_set_option(lane->id, RDMA_OPTION_ID, RDMA_OPTION_ID_ACK_TIMEOUT, &ack_timeout, sizeof ack_timeout);
     int code = bj_rdmacm_post_receives(lane, 0, RECEIVE_DEPTH);
     return code == 0 ? 0 : bj_device_fail(&lane->owner->device, code, "post receives", error);
 }
@@ -172,11 +171,17 @@ void bj_rdmacm_on_greeting(struct rdmacm_lane *lane, const struct rdma_conn_para
     }
 }
 
-void bj_rdmacm_on_established(struct rdmacm_lane *lane)
+static void end_handshake(struct rdmacm_lane *lane)
 {
     if (lane->state == LANE_ACCEPTING) {
         LIST_REMOVE(lane, accepting_link);
+        bj_rail_end_handshake(&lane->owner->base);
     }
+}
+
+void bj_rdmacm_on_established(struct rdmacm_lane *lane)
+{
+    end_handshake(lane);
     lane->state = LANE_OPEN;
     /* librdmacm has no option for this timer. A device that refuses the change only retries more slowly. */
     struct ibv_qp_attr change = {.min_rnr_timer = RNR_TIMER};
@@ -195,9 +200,7 @@ void bj_rdmacm_close_lane(struct bj_lane *base)
 {
     struct rdmacm_lane *lane = (struct rdmacm_lane *)base;
     struct rdma_cm_id *id = lane->id;
-    if (lane->state == LANE_ACCEPTING) {
-        LIST_REMOVE(lane, accepting_link);
-    }
+    end_handshake(lane);
     bj_rdmacm_shut(lane);
     release(lane);
     rdma_destroy_id(id);

@@ -22,15 +22,16 @@ static int bind_to_device(struct rdmacm_rail *rail, struct rdma_cm_id *id, union
         }
         return bj_fail(error, errno, "%m");
     }
-    int status = bj_device_choose(&rail->device, id, rail->base.epoll_fd, error);
-    return status < 0 ? status : bj_device_query_port(&rail->device, id, &(struct ibv_port_attr){0}, error);
+    int status = bj_device_choose(&rail->device, id, &rail->base, error);
+    if (status == 0 && rail->listener_count == LISTENERS) {
+        return bj_fail(error, ENOSPC, "a server listens at no more than %d addresses of %s", LISTENERS,
+                       rail->device.name);
+    }
+    return status;
 }
 
 static int start_listening(struct rdmacm_rail *rail, union bj_address *address, struct bj_error *error)
 {
-    if (rail->listener != NULL) {
-        return bj_fail(error, EALREADY, "this transport is listening already");
-    }
     struct rdma_cm_id *id = NULL;
     if (rdma_create_id(rail->events, &id, NULL, RDMA_PS_TCP) != 0) {
         return bj_fail(error, errno, "%m");
@@ -43,7 +44,7 @@ static int start_listening(struct rdmacm_rail *rail, union bj_address *address, 
         rdma_destroy_id(id);
         return status;
     }
-    rail->listener = id;
+    rail->listeners[rail->listener_count++] = id;
     bj_address_set_port(address, ntohs(rdma_get_src_port(id)));
     return 0;
 }
@@ -56,7 +57,10 @@ int bj_rdmacm_listen(struct bj_rail *rail, const char *endpoint, char bound[BJ_T
     if (status < 0) {
         return bj_fail(error, -status, "cannot listen at rdmacm://%.128s: %s", endpoint, cause.text);
     }
-    status = start_listening((struct rdmacm_rail *)rail, &address, &cause);
+    status = bj_rdmacm_check_route(&address, &cause);
+    if (status == 0) {
+        status = start_listening((struct rdmacm_rail *)rail, &address, &cause);
+    }
     if (status < 0) {
         return bj_fail(error, -status, "cannot listen at rdmacm://%s: %s", bj_address_format(&address).text,
                        cause.text);
@@ -85,20 +89,35 @@ static void reject(struct rdma_cm_id *id, const struct bj_error *reason)
     rdma_reject(id, reason->text, (uint8_t)strnlen(reason->text, REJECTION_BYTES));
 }
 
+/* Returns the lane, in its handshake, or NULL and the reason. */
+static struct rdmacm_lane *admit(struct rdmacm_rail *rail, struct rdma_cm_id *id, struct bj_error *reason)
+{
+    int64_t deadline_ns = 0;
+    if (bj_rail_begin_handshake(&rail->base, &deadline_ns, reason) < 0) {
+        return NULL;
+    }
+    struct rdmacm_lane *lane = NULL;
+    if (bj_device_choose(&rail->device, id, &rail->base, reason) < 0 ||
+        bj_rdmacm_create_lane(rail, id, &lane, reason) < 0) {
+        bj_rail_end_handshake(&rail->base);
+        return NULL;
+    }
+    lane->state = LANE_ACCEPTING;
+    lane->deadline_ns = deadline_ns;
+    LIST_INSERT_HEAD(&rail->accepting, lane, accepting_link);
+    return lane;
+}
+
 void bj_rdmacm_on_request(struct rdmacm_rail *rail, struct rdma_cm_id *id, const struct rdma_conn_param *request)
 {
-    struct rdmacm_lane *lane = NULL;
     struct bj_error reason;
-    if (bj_device_choose(&rail->device, id, rail->base.epoll_fd, &reason) < 0 ||
-        bj_rdmacm_create_lane(rail, id, &lane, &reason) < 0) {
+    struct rdmacm_lane *lane = admit(rail, id, &reason);
+    if (lane == NULL) {
         reject(id, &reason);
         rdma_destroy_id(id);
     } else if (accept_lane(lane, request) != 0) {
         bj_device_fail(&rail->device, errno, "accept a connection", &reason);
         reject(id, &reason);
         bj_rdmacm_close_lane(&lane->base);
-    } else {
-        lane->state = LANE_ACCEPTING;
-        LIST_INSERT_HEAD(&rail->accepting, lane, accepting_link);
     }
 }

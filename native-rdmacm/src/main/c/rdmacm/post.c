@@ -84,6 +84,18 @@ void bj_rdmacm_replenish(struct rdmacm_lane *lane)
     }
 }
 
+/* An empty write takes no receive and touches no memory, so a classic client, which gives no key, never sees it. */
+void bj_rdmacm_post_probe(struct rdmacm_lane *lane)
+{
+    struct ibv_send_wr work = {
+        .wr_id = WORK_PROBE,
+        .opcode = IBV_WR_RDMA_WRITE,
+        .send_flags = IBV_SEND_SIGNALED,
+        .wr.rdma = {.remote_addr = lane->peer.credit_address, .rkey = lane->peer.credit_key},
+    };
+    lane->probe_in_flight = submit(lane, &work);
+}
+
 static bool may_send(struct rdmacm_lane *lane)
 {
     uint8_t uncredited = lane->messages_posted - atomic_load_explicit(&lane->memory->credits_in, memory_order_acquire);

@@ -12,8 +12,8 @@ static void close_rail(struct bj_rail *base)
     while (!LIST_EMPTY(&rail->accepting)) {
         bj_rdmacm_close_lane(&LIST_FIRST(&rail->accepting)->base);
     }
-    if (rail->listener != NULL) {
-        rdma_destroy_id(rail->listener);
+    while (rail->listener_count > 0) {
+        rdma_destroy_id(rail->listeners[--rail->listener_count]);
     }
     bj_device_close(&rail->device);
     if (rail->wake_fd >= 0) {
@@ -56,5 +56,6 @@ const struct bj_provider bj_rdmacm_provider = {
     .send = bj_rdmacm_send,
     .notify = bj_rdmacm_notify,
     .post = bj_rdmacm_post,
+    .describe_lane = bj_rdmacm_describe_lane,
     .close_lane = bj_rdmacm_close_lane,
 };

@@ -7,25 +7,34 @@
 #include "device.h"
 #include "provider.h"
 
-/* A lane's send queue has separate room for messages and notifications, for one credit write, and for transfers. */
-#define RECEIVE_DEPTH 64
-#define MESSAGE_DEPTH 64
+/*
+ * A lane's send queue has separate room for messages and notifications, for one credit write, for one probe, and for
+ * transfers. Each receive and each message pins a buffer, under a limit that is often 8 MiB.
+ */
+#define RECEIVE_DEPTH 32
+#define MESSAGE_DEPTH 32
 #define CREDIT_DEPTH 1
+#define PROBE_DEPTH 1
+#define CONTROL_DEPTH (MESSAGE_DEPTH + CREDIT_DEPTH + PROBE_DEPTH)
 #define SEND_QUEUE_DEPTH 512 /* ConnectX rounds it up to a power of two anyway */
-#define TRANSFER_DEPTH (SEND_QUEUE_DEPTH - MESSAGE_DEPTH - CREDIT_DEPTH)
+#define TRANSFER_DEPTH (SEND_QUEUE_DEPTH - CONTROL_DEPTH)
 #define READY_DEPTH (RECEIVE_DEPTH + SEND_QUEUE_DEPTH)
 
 /* On 7, Soft-RoCE retries for ever. */
 #define RETRY_COUNT 6
 #define RNR_RETRY_WITHOUT_LIMIT 7
 
+#define LISTENERS 16
+
 struct rdmacm_rail {
     struct bj_rail base;
     struct rdma_event_channel *events;
-    struct rdma_cm_id *listener;
+    struct rdma_cm_id *listeners[LISTENERS];
+    int listener_count;
     struct bj_device device;
     int wake_fd;                        /* for the lanes' alarms */
     LIST_HEAD(, rdmacm_lane) accepting; /* accepted here, and not yet confirmed by the peer */
+    int64_t sweep_due_ns;
     /* Where a post builds its chain: too large for the stack of a thread that we did not make. */
     struct ibv_send_wr chain[TRANSFER_DEPTH];
     struct ibv_sge pieces[TRANSFER_DEPTH];
@@ -96,6 +105,10 @@ struct rdmacm_lane {
     bool credit_in_flight;
     bool armed;
 
+    bool heard; /* some work has completed since the last sweep */
+    bool probe_in_flight;
+    int64_t deadline_ns; /* of the handshake, and then of the probe in flight */
+
     struct ready_event ready[READY_DEPTH];
     uint32_t ready_first;
     uint32_t ready_count;
@@ -103,7 +116,7 @@ struct rdmacm_lane {
 
 /* lane.c: a lane's resources */
 
-/* Makes a lane, with its receives posted, on an id that is bound to the transport's device. It then owns the id. */
+/* Makes a lane, with its receives posted, on an id that is bound to the rail's device. It then owns the id. */
 int bj_rdmacm_create_lane(struct rdmacm_rail *rail, struct rdma_cm_id *id, struct rdmacm_lane **lane,
                           struct bj_error *error);
 struct greeting bj_rdmacm_greeting(const struct rdmacm_lane *lane);
@@ -112,6 +125,21 @@ void bj_rdmacm_on_established(struct rdmacm_lane *lane);
 /* Stops the queue pair and tells the peer. Does nothing unless the lane is open. */
 void bj_rdmacm_shut(struct rdmacm_lane *lane);
 void bj_rdmacm_close_lane(struct bj_lane *lane);
+
+/* path.c: the port and the GID behind an address */
+
+/* Fails with -ENETDOWN if the interface that the route to `address` leaves by has no link. */
+int bj_rdmacm_check_route(const union bj_address *address, struct bj_error *error);
+/* Fails likewise if an interface on the subnet of `address` has none, which may be why no device was found. */
+int bj_rdmacm_check_subnet(const union bj_address *address, struct bj_error *error);
+void bj_rdmacm_describe_lane(const struct bj_lane *lane, char text[BJ_TEXT_BYTES]);
+
+/* liveness.c */
+
+/* The value of RDMA_OPTION_ID_ACK_TIMEOUT with which the device gives up within the peer time-out. */
+uint8_t bj_rdmacm_ack_timeout(const struct rdmacm_rail *rail);
+/* Probes quiet lanes, and ends the probes and handshakes that were out of time at now_ns. */
+void bj_rdmacm_sweep(struct rdmacm_rail *rail, int64_t now_ns);
 
 /* listen.c, connect.c and control.c: connection set-up */
 
@@ -141,6 +169,7 @@ enum work_kind {
     WORK_RECEIVE,
     WORK_MESSAGE,
     WORK_CREDIT,
+    WORK_PROBE,
     WORK_READ,
     WORK_WRITE,
 };
@@ -151,6 +180,7 @@ int bj_rdmacm_post_receives(struct rdmacm_lane *lane, uint32_t first, uint32_t c
 /* Reposts the receives that earlier polls delivered, and credits them to the peer once they make a batch. */
 void bj_rdmacm_replenish(struct rdmacm_lane *lane);
 bool bj_rdmacm_owes_credits(const struct rdmacm_lane *lane);
+void bj_rdmacm_post_probe(struct rdmacm_lane *lane);
 int bj_rdmacm_send(struct bj_lane *lane, const void *message, uint32_t bytes);
 int bj_rdmacm_notify(struct bj_lane *lane, uint32_t immediate);
 int bj_rdmacm_post(struct bj_lane *lane, enum bj_direction direction, const struct bj_registration *local,
@@ -166,6 +196,7 @@ bool bj_rdmacm_arm_lane(struct bj_lane *lane);
 void bj_rdmacm_on_failed_work(struct rdmacm_lane *lane, enum work_kind kind, const struct ibv_wc *completion);
 void bj_rdmacm_on_refused_work(struct rdmacm_lane *lane, int code);
 void bj_rdmacm_on_disconnected(struct rdmacm_lane *lane, enum rdma_cm_event_type type);
+void bj_rdmacm_on_silence(struct rdmacm_lane *lane);
 /* Does nothing unless the lane's alarm has been raised. */
 void bj_rdmacm_check_alarm(struct rdmacm_lane *lane);
 

@@ -1,16 +1,9 @@
 package dev.bluejay.transport;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.FieldSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Runs the cases of {@code src/test/c/local_processes.c}. */
 class LocalProcessesTest {
     @ParameterizedTest
     @ValueSource(
@@ -19,19 +12,18 @@ class LocalProcessesTest {
                 "closing_is_a_fence",
                 "a_child_that_cleans_up_leaves_the_lane_alone",
                 "a_killed_host_is_lost_though_its_child_lives",
-                "silent_and_confused_peers_are_dropped"
+                "silent_and_confused_peers_are_dropped",
+                "both_ends_refuse_another_user",
+                "only_the_process_that_connected_may_greet",
+                "only_the_process_that_connected_is_written"
             })
-    void holdsBetweenProcesses(String name, @TempDir Path folder) throws IOException, InterruptedException {
-        Path output = folder.resolve("output");
-        Process process = new ProcessBuilder("target/native/tests/local_processes", name)
-                .redirectErrorStream(true)
-                .redirectOutput(output.toFile())
-                .start();
-        try {
-            assertThat(process.waitFor(2, TimeUnit.MINUTES)).as("ended in time").isTrue();
-            assertThat(process.exitValue()).as(Files.readString(output)).isZero();
-        } finally {
-            process.destroyForcibly();
-        }
+    void holdsBetweenProcesses(String name) {
+        Programs.assertPasses("local_processes", "local", name);
+    }
+
+    @ParameterizedTest
+    @FieldSource("dev.bluejay.transport.Programs#ADMISSION_CASES")
+    void boundsItsPeers(String name) {
+        Programs.assertPasses("admission_processes", "local", name);
     }
 }

@@ -4,13 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.FieldSource;
 
 class RdmacmTransportTest extends TransportContract {
     @BeforeEach
     @Override
     void startServer() {
         NativeTransport.Suggestion suggestion = NativeTransport.suggest();
-        if (Boolean.getBoolean("bluejay.requireRdma")) {
+        if (SoftRoceTest.isInGuest()) {
             assertThat(suggestion.provider()).as(suggestion.reason()).isEqualTo("rdmacm");
         }
         assumeTrue(
@@ -22,5 +24,11 @@ class RdmacmTransportTest extends TransportContract {
     @Override
     String provider() {
         return "rdmacm";
+    }
+
+    @ParameterizedTest
+    @FieldSource("dev.bluejay.transport.Programs#ADMISSION_CASES")
+    void boundsItsPeers(String name) {
+        Programs.assertPasses("admission_processes", provider(), name);
     }
 }

@@ -11,8 +11,8 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
-import java.io.File;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
@@ -31,6 +31,8 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every provider promises. Sizes are modest, since Soft-RoCE in an emulated machine moves 24 MB/s. */
 abstract class TransportContract extends TransportFixture {
@@ -286,21 +288,91 @@ abstract class TransportContract extends TransportFixture {
     }
 
     @Test
-    void returnsItsDescriptorsAfterManyConnects() {
-        connectAndLeave();
-        int before = openDescriptors();
-        for (int i = 0; i < 30; i++) {
-            connectAndLeave();
+    void acceptsLanesAtTwoAddresses() {
+        assumeFalse(provider().equals("local"), "its endpoints are names");
+        Address second = listen(server, "");
+        assertThat(second).isNotEqualTo(address);
+        Transport host = open();
+        Link first = connect(host, address);
+        assertWorks(connect(host, second));
+        assertWorks(first);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "a_stopped_peer_is_not_lost_and_loses_nobody",
+                "a_killed_peer_is_lost_with_no_wait_for_the_time_out",
+                "a_region_above_the_devices_limit_works_in_pieces"
+            })
+    void holdsBetweenProcesses(String name) {
+        Programs.assertPasses("contract_processes", provider(), name);
+    }
+
+    @Test
+    void holdsNoMoreAfterManyConnectsHaveEndedInEveryWay() {
+        Transport resident = open();
+        Address vacant = vacantAddress();
+        List<Runnable> visits = List.of(
+                () -> closeAtHost(resident),
+                () -> closeAtServer(resident),
+                this::leaveWithARegionOpen,
+                () -> giveUp(resident, vacant),
+                () -> abandon(resident));
+        visits.forEach(Runnable::run);
+        Holdings before = Holdings.now();
+        int descriptors = Holdings.descriptors();
+
+        for (int i = 0; i < Integer.getInteger("bluejay.connects", 1000); i++) {
+            visits.get(i % visits.size()).run();
         }
-        pollUntil(() -> openDescriptors() <= before, server);
+        pollUntil(() -> Holdings.descriptors() <= descriptors, server);
+        assertThat(Holdings.now()).isEqualTo(before);
         assertWorks(connect());
     }
 
-    private void connectAndLeave() {
+    private Address vacantAddress() {
+        try (Transport gone = open()) {
+            return listen(gone, "");
+        }
+    }
+
+    private void closeAtHost(Transport host) {
+        Link link = connect(host, address);
+        link.host().lane().close();
+        pollUntil(link.server().events()::isLost, server);
+    }
+
+    private void closeAtServer(Transport host) {
+        Link link = connect(host, address);
+        link.server().lane().close();
+        pollUntil(link.host().events()::isLost, link);
+    }
+
+    private void leaveWithARegionOpen() {
         Link link = connect();
         buffer(link.host(), REMOTE_READ, new byte[PAGE]);
         link.host().transport().close();
         pollUntil(link.server().events()::isLost, server);
+    }
+
+    /** Nobody listens at the address, or the server does not poll until the host has gone. */
+    private static void giveUp(Transport host, Address to) {
+        assertThatThrownBy(() -> host.connect(to.endpoint(), Duration.ofMillis(3), new Recorder()))
+                .isInstanceOf(TransportException.class);
+    }
+
+    /** The next lane queues behind the abandoned one, so the server has dealt with that once it hears from this. */
+    private void abandon(Transport host) {
+        giveUp(host, address);
+        CompletableFuture<End> connecting = startConnecting(host);
+        pollUntil(connecting::isDone, server);
+        End last = connecting.join();
+        pollUntil(() -> last.lane().trySend(pattern(1, 1)), server, host);
+        pollUntil(() -> accepted.stream().anyMatch(end -> !end.events().messages.isEmpty()), server, host);
+        last.lane().close();
+        pollUntil(() -> accepted.stream().allMatch(end -> end.events().isLost()), server);
+        accepted.clear();
     }
 
     private static void forbidWrites(MemorySegment pages) throws Throwable {
@@ -310,10 +382,6 @@ abstract class TransportContract extends TransportFixture {
                 FunctionDescriptor.of(JAVA_INT, ADDRESS, JAVA_LONG, JAVA_INT));
         assertThat((int) mprotect.invokeExact(pages, pages.byteSize(), PROT_READ))
                 .isZero();
-    }
-
-    private static int openDescriptors() {
-        return new File("/proc/self/fd").list().length;
     }
 
     /** Sends until the lane declines, while the peer makes no call. Returns how many it took. */

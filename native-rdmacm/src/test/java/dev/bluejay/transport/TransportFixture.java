@@ -67,7 +67,11 @@ abstract class TransportFixture {
     }
 
     Transport open() {
-        Transport transport = NativeTransport.open(provider(), Transport.DEFAULT_PEER_TIMEOUT);
+        return open(Transport.DEFAULT_PEER_TIMEOUT);
+    }
+
+    Transport open(Duration peerTimeout) {
+        Transport transport = NativeTransport.open(provider(), peerTimeout);
         transports.add(transport);
         return transport;
     }
@@ -82,9 +86,13 @@ abstract class TransportFixture {
 
     /** Connecting blocks until the server polls, so it takes a thread. */
     CompletableFuture<End> startConnecting(Transport host) {
+        return startConnecting(host, address);
+    }
+
+    CompletableFuture<End> startConnecting(Transport host, Address to) {
         Recorder events = new Recorder();
         return CompletableFuture.supplyAsync(
-                () -> new End(host, host.connect(address.endpoint(), DEADLINE, events), events), background);
+                () -> new End(host, host.connect(to.endpoint(), DEADLINE, events), events), background);
     }
 
     Link finishConnecting(CompletableFuture<End> host) {
@@ -94,6 +102,10 @@ abstract class TransportFixture {
 
     Link connect() {
         return finishConnecting(startConnecting(open()));
+    }
+
+    Link connect(Transport host, Address to) {
+        return finishConnecting(startConnecting(host, to));
     }
 
     /** Polls these transports and no others. The condition is not asked again once it has held. */
@@ -169,7 +181,11 @@ abstract class TransportFixture {
         }
         Buffer source = buffer(link.host(), Access.REMOTE_READ, pattern(8, 1000));
         Buffer staging = buffer(link.server(), Access.LOCAL, new byte[1000]);
-        transfer(link.server(), whole(Direction.READ, staging, source));
+        TransferList read = new TransferList(staging.region());
+        long key =
+                source.region().keysOf(source.memory()).get(link.host().lane().rail());
+        read.add(staging.address(), source.address(), 1000, key);
+        transfer(link.server(), read);
         assertThat(staging.bytes()).isEqualTo(pattern(8, 1000));
     }
 }
