@@ -1,18 +1,16 @@
 package dev.bluejay.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.bluejay.cluster.harness.Launch;
 import dev.bluejay.cluster.harness.Result;
-import dev.bluejay.cluster.harness.Running;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -61,9 +59,7 @@ class BenchTest {
 
     @Test
     void measuresAcrossShapedLinks() throws IOException {
-        Result probe =
-                Running.run(new ProcessBuilder("unshare", "--map-root-user", "--net", "true"), Duration.ofSeconds(30));
-        assumeTrue(probe.status() == 0, "this system forbids user namespaces: " + probe.err());
+        Launch.assumeUserNamespaces();
 
         String json =
                 bench("-n 3 --link 4gbit --sizes 64KiB --no-java --json -").out();
@@ -71,6 +67,23 @@ class BenchTest {
         assertThat(values(json, "placement")).singleElement().asString().contains("3 ranks", "4 Gbit/s");
         assertThat(values(json, "workload")).containsOnly("alltoall", "transpose");
         assertThat(values(json, "offloaded")).containsExactly("false", "false", "true", "false", "false", "true");
+    }
+
+    @Test
+    void relatesOneLaneToSeveral() {
+        Launch.assumeUserNamespaces();
+        String options = "--host-link 2gbit --host-links 2 --compare-lanes --blocking --sizes 64KiB --samples 2";
+
+        String csv = Launch.command(("bench --csv - " + options).split(" ", -1))
+                .assertSucceeded()
+                .out();
+
+        assertThat(outcomes(csv))
+                .containsSequence("alltoall,65536,bluejay,2,true", "alltoall,65536,bluejay_one_lane,2,true");
+        assertThat(csv).contains("ofi+tcp", "2 host links a node (2 Gbit/s)", "2 lanes");
+        assertThat(number(csv, "bluejay_one_lane", "pure_ratio"))
+                .isCloseTo(
+                        number(csv, "bluejay_one_lane", "pure_us") / number(csv, "bluejay", "pure_us"), within(0.002));
     }
 
     @Test
@@ -117,6 +130,16 @@ class BenchTest {
                 .skip(1)
                 .map(line -> String.join(",", List.of(line.split(",", -1)).subList(0, 5)))
                 .toList();
+    }
+
+    private static double number(String csv, String contender, String heading) {
+        List<List<String>> lines =
+                csv.lines().map(line -> List.of(line.split(",", -1))).toList();
+        List<String> row = lines.stream()
+                .filter(line -> line.contains(contender))
+                .findFirst()
+                .orElseThrow();
+        return Double.parseDouble(row.get(lines.getFirst().indexOf(heading)));
     }
 
     /** Parses the whole text, and returns the values of the fields with this name. */
