@@ -1,5 +1,6 @@
-/* The bounds on what peers can make a server hold, on local and rdmacm. The cases lower them, to reach them quickly. */
+/* The bounds on what peers can make a server hold. The cases lower them, to reach them quickly. */
 #include "local/handshake.h"
+#include "ofi/library.h"
 #include "processes.h"
 
 static void host_opens_one_lane_too_many(void)
@@ -36,6 +37,10 @@ static void peer_stalls_in_its_handshake(void)
     await_stage(1);
     if (strcmp(provider, "rdmacm") == 0) {
         connect_bare(NULL);
+    } else if (strcmp(provider, "ofi+tcp") == 0) {
+        union bj_address address;
+        CHECK(bj_ofi_parse("tcp", board->endpoint, &address, &error) == 0);
+        CHECK(connect(socket(AF_INET, SOCK_STREAM, 0), &address.any, sizeof address) == 0);
     } else {
         struct sockaddr_un address;
         int address_bytes = bj_local_address(board->endpoint, &address, &error);

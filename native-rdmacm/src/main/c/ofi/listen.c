@@ -8,8 +8,7 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-#define HANDSHAKES 64
-#define HANDSHAKE_TIMEOUT_NS (10 * BJ_NS_PER_SECOND)
+#define ACCEPT_BATCH 64
 
 /* Returns the socket, and puts its port in `address`. */
 static int open_listener(struct ofi_rail *rail, union bj_address *address, struct bj_error *error)
@@ -70,31 +69,20 @@ int bj_ofi_listen(struct bj_rail *base, const char *endpoint, char bound[BJ_TEXT
 static void end_handshake(struct ofi_lane *lane)
 {
     LIST_REMOVE(lane, link);
-    lane->owner->handshake_count--;
+    bj_rail_end_handshake(&lane->owner->base);
 }
 
 /* A host that gets no reason tries again. */
-static void drop(struct ofi_lane *lane, const char *reason)
+static void refuse(struct ofi_lane *lane, const char *reason)
 {
-    send(lane->watch_fd, reason, strlen(reason), MSG_NOSIGNAL | MSG_DONTWAIT);
-    end_handshake(lane);
+    send(lane->watch_fd, reason, strlen(reason), MSG_NOSIGNAL);
     bj_ofi_free_lane(lane);
 }
 
-/* A host greets at once, so the connection that has been silent longest gives way. */
-static bool make_room(struct ofi_rail *rail)
+static void drop(struct ofi_lane *lane, const char *reason)
 {
-    if (rail->handshake_count < HANDSHAKES) {
-        return true;
-    }
-    struct ofi_lane *oldest = NULL;
-    for (struct ofi_lane *lane = LIST_FIRST(&rail->handshakes); lane != NULL; lane = LIST_NEXT(lane, link)) {
-        oldest = lane->endpoint == NULL ? lane : oldest;
-    }
-    if (oldest != NULL) {
-        drop(oldest, "");
-    }
-    return oldest != NULL;
+    end_handshake(lane);
+    refuse(lane, reason);
 }
 
 /* It connects only to the address that the watch came from. */
@@ -188,15 +176,13 @@ static bool try_accept(struct ofi_rail *rail, int listener)
     if (lane == NULL) {
         return false;
     }
-    if (!make_room(rail)) {
-        bj_ofi_free_lane(lane);
+    struct bj_error reason;
+    if (bj_rail_begin_handshake(&rail->base, &lane->deadline_ns, &reason) < 0) {
+        refuse(lane, reason.text);
         return true;
     }
-    lane->epoll_fd = rail->base.epoll_fd;
-    lane->deadline_ns = bj_now_ns() + HANDSHAKE_TIMEOUT_NS;
     LIST_INSERT_HEAD(&rail->handshakes, lane, link);
-    rail->handshake_count++;
-    struct bj_error reason;
+    lane->epoll_fd = rail->base.epoll_fd;
     if (bj_ofi_keep_alive(fd, rail->base.transport->peer_timeout_ns, &reason) < 0 ||
         bj_ofi_observe(lane, fd, &reason) < 0) {
         drop(lane, reason.text);
@@ -208,13 +194,18 @@ static bool try_accept(struct ofi_rail *rail, int listener)
 
 void bj_ofi_poll_handshakes(struct ofi_rail *rail)
 {
+    int64_t now_ns = bj_now_ns();
     for (struct ofi_lane *lane = LIST_FIRST(&rail->handshakes), *next = NULL; lane != NULL; lane = next) {
         next = LIST_NEXT(lane, link);
-        advance(lane);
+        /* A silent peer costs no system call. */
+        if (lane->watch_is_ready || lane->endpoint != NULL || now_ns >= lane->deadline_ns) {
+            lane->watch_is_ready = false;
+            advance(lane);
+        }
     }
     for (int i = 0; i < rail->listener_count; i++) {
         /* Bounded, so that a flood of connections leaves time for the lanes. */
-        for (int taken = 0; taken < HANDSHAKES && try_accept(rail, rail->listeners[i]); taken++) {
+        for (int taken = 0; taken < ACCEPT_BATCH && try_accept(rail, rail->listeners[i]); taken++) {
         }
     }
 }

@@ -48,8 +48,7 @@ struct ofi_rail {
 
     int listeners[LISTENERS];
     int listener_count;
-    struct ofi_lanes handshakes; /* newest first */
-    int handshake_count;
+    struct ofi_lanes handshakes;
 
     pthread_mutex_t lock;      /* guards the open lanes, and the thread's list of them */
     pthread_mutex_t turnstile; /* held while waiting for the lock, so that neither thread takes it twice in a row */
@@ -132,6 +131,7 @@ struct ofi_lane {
     struct bj_address_text peer_address;
     struct ofi_greeting peer;
     size_t greeting_bytes;
+    bool watch_is_ready; /* during the handshake */
     bool open;           /* the handshake has ended */
     bool is_server;      /* base.accepted, which the common code writes without our lock */
     int64_t deadline_ns; /* for the handshake; later 0, or for learning why the lane is ending */

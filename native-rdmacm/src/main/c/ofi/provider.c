@@ -2,6 +2,7 @@
 #include "ofi.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -63,9 +64,22 @@ static void poll_control(struct bj_rail *base)
             bj_ofi_lock(rail);
             bj_ofi_read_watch(lane);
             bj_ofi_unlock(rail);
+        } else if (lane != NULL) {
+            lane->watch_is_ready = true;
         }
     }
     bj_ofi_poll_handshakes(rail);
+}
+
+static void describe_lane(const struct bj_lane *base, char text[BJ_TEXT_BYTES])
+{
+    const struct ofi_lane *lane = (const struct ofi_lane *)base;
+    union bj_address here = {.v4.sin_family = AF_INET};
+    getsockname(lane->watch_fd, &here.any, &(socklen_t){sizeof here});
+    bj_address_set_port(&here, 0);
+    const struct fi_info *info = lane->owner->info;
+    snprintf(text, BJ_TEXT_BYTES, "libfabric's %s on %s", lane->owner->provider,
+             bj_ofi_is_hardware(info) ? info->domain_attr->name : bj_address_format(&here).text);
 }
 
 static void close_lane(struct bj_lane *base)
@@ -99,5 +113,6 @@ const struct bj_provider bj_ofi_provider = {
     .send = bj_ofi_send,
     .notify = bj_ofi_notify,
     .post = bj_ofi_post,
+    .describe_lane = describe_lane,
     .close_lane = close_lane,
 };

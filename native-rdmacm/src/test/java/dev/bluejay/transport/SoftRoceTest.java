@@ -35,6 +35,12 @@ class SoftRoceTest {
                         + "#holdsNoMoreAfterManyConnectsHaveEndedInEveryWay");
     }
 
+    @Test
+    @Tag("long")
+    void keepsTheContractOnLibfabricsVerbs() throws Exception {
+        assertPassInGuest(50, "--select-class=" + OfiVerbsTransportTest.class.getName());
+    }
+
     private static void assertPassInGuest(int connects, String... selectors) throws Exception {
         ProcessBuilder command = new ProcessBuilder(
                 "../scripts/soft-roce",
