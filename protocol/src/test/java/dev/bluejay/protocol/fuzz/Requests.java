@@ -28,13 +28,19 @@ final class Requests {
         return new Request(0, 0, send, input.consumeBoolean() ? inventBuffer(input, members) : send);
     }
 
+    /** Its length and its number of keys are often just right, or just wrong. Either end may be at an edge. */
     private static HostBuffer inventBuffer(FuzzedDataProvider input, int members) {
         Blocks blocks = members == 0
                 ? new Blocks.Even(number(input))
                 : new Blocks.Uneven(numbers(input, members), numbers(input, members));
-        List<Long> table = LongStream.range(0, input.consumeInt(1, 16)).boxed().toList();
-        Keys keys = new Keys(table, number(input));
-        return new HostBuffer(number(input), number(input), keys, input.pickValue(Datatype.values()), blocks);
+        Datatype datatype = input.pickValue(Datatype.values());
+        int last = Math.max(members - 1, 0);
+        long usedBytes = (blocks.displacement(last) + blocks.count(last)) * datatype.bytes();
+        long lengthBytes = input.consumeBoolean() ? number(input) : usedBytes + nudge(input);
+        List<Long> table = LongStream.range(0, input.consumeInt(1, 8)).boxed().toList();
+        Keys keys = new Keys(table, input.consumeBoolean() ? number(input) : Limits.LEAST_PIECE_BYTES);
+        long address = number(input) - (input.consumeBoolean() ? lengthBytes : 0);
+        return new HostBuffer(address, lengthBytes, keys, datatype, blocks);
     }
 
     private static long[] numbers(FuzzedDataProvider input, int count) {
@@ -43,12 +49,19 @@ final class Requests {
 
     private static long number(FuzzedDataProvider input) {
         int bits = input.consumeInt(0, Long.SIZE);
-        return (bits == 0 ? 0 : 1L << (bits - 1)) + input.consumeByte();
+        return (bits == 0 ? 0 : 1L << (bits - 1)) + nudge(input);
+    }
+
+    private static int nudge(FuzzedDataProvider input) {
+        return (input.consumeInt(0, 4) + 2) % 5 - 2;
     }
 
     static void checkArithmetic(Request request) {
-        int fitting = request.send().blocks() instanceof Blocks.Uneven uneven ? uneven.members() : 1;
-        for (int members : new int[] {fitting, 3, Limits.RANKS}) {
+        HostBuffer send = request.send();
+        int fitting = send.blocks() instanceof Blocks.Uneven uneven
+                ? uneven.members()
+                : Math.clamp(send.lengthBytes() / Math.max(send.blockBytes(0), 1), 1, Limits.RANKS);
+        for (int members : new int[] {fitting, 1, 3, Limits.RANKS}) {
             checkArithmetic(request, members);
         }
     }
