@@ -2,17 +2,21 @@
 #   system     with the machine's Open MPI, for the library that the launcher preloads
 #   sanitized  the C cases, linked with a library of their own, under AddressSanitizer and UBSan
 #   openmpi5   with the Open MPI 5 in .cache, beside a library built for that
+# and, under target/soak, what scripts/soak runs.
 
 SYSTEM := target/programs/system
 SANITIZED := target/programs/sanitized
 OPENMPI5 := target/programs/openmpi5
+SOAK := target/soak
 
 INSTALLATION := ../cli/target/bluejay
 OPENMPI5_BIN := $(abspath ../.cache/openmpi5/bin)
 
 CASES := $(wildcard src/test/c/support/*.c src/test/c/cases/*.c)
-HEADERS := $(wildcard src/test/c/support/*.h) ../host-client/src/main/c/bluejay.h
-C_SOURCES := $(CASES) $(wildcard src/test/c/*.c) ../examples/transpose.c
+SOAK_RANK := $(wildcard src/test/c/support/*.c src/test/c/soak/*.c)
+SOAK_JAVA := $(filter-out %Test.java,$(wildcard src/test/java/dev/bluejay/cluster/soak/*.java))
+HEADERS := $(wildcard src/test/c/*/*.h) ../host-client/src/main/c/bluejay.h
+C_SOURCES := $(CASES) $(wildcard src/test/c/*.c src/test/c/soak/*.c) ../examples/transpose.c
 PROGRAMS := cases transpose-c transpose-fortran bindings-mpif bindings-mpi bindings-mpi_f08
 
 LANGUAGE_FLAGS := -std=gnu11 -D_GNU_SOURCE= -Isrc/test/c/support -I../host-client/src/main/c -Wall -Wextra -Werror
@@ -28,14 +32,15 @@ $(SANITIZED)/%: SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover
 
 link_flags = $(shell PKG_CONFIG_PATH=$(abspath $(1))/lib/pkgconfig pkg-config --cflags --libs bluejay)
 
-.PHONY: system sanitized openmpi5 lint clean FORCE
+.PHONY: system sanitized openmpi5 soak lint clean FORCE
 .DELETE_ON_ERROR:
 
 system: $(addprefix $(SYSTEM)/,$(PROGRAMS) fftw-transform transpose-c-linked transpose-fortran-linked)
 sanitized: $(SANITIZED)/cases
 openmpi5: $(addprefix $(OPENMPI5)/,$(PROGRAMS) lib/libbluejay.so)
+soak: $(SOAK)/rank $(SOAK)/compiled
 
-$(SYSTEM) $(SANITIZED) $(OPENMPI5):
+$(SYSTEM) $(SANITIZED) $(OPENMPI5) $(SOAK):
 	mkdir -p $@
 
 $(SYSTEM)/cases $(OPENMPI5)/cases: %/cases: $(CASES) $(HEADERS) | %
@@ -71,6 +76,14 @@ $(SYSTEM)/transpose-fortran-linked: ../examples/transpose.f90 | $(SYSTEM)
 $(SYSTEM)/fftw-transform: src/test/c/fftw_transform.c | $(SYSTEM)
 	mpicc $(C_FLAGS) -o $@ $< -lfftw3_mpi -lfftw3 -lm
 
+$(SOAK)/rank: $(SOAK_RANK) $(HEADERS) | $(SOAK)
+	mpicc $(C_FLAGS) -DMAX_PEERS=128 -o $@ $(SOAK_RANK)
+
+$(SOAK)/compiled: $(SOAK_JAVA) | $(SOAK)
+	$(JAVA_HOME)/bin/javac -J-XX:TieredStopAtLevel=1 -proc:none -d $(SOAK)/classes -sourcepath src/test/java \
+		-cp '$(INSTALLATION)/lib/*:$(SOAK)/HdrHistogram.jar' $^
+	touch $@
+
 # One file a run: clang-tidy 14 carries its model of va_list from one file into the next, and then reports falsely.
 lint:
 	clang-format --dry-run -Werror $(C_SOURCES) $(HEADERS)
@@ -80,4 +93,4 @@ lint:
 	/usr/bin/python3 -m mypy --strict --cache-dir target/mypy ../examples/transpose.py
 
 clean:
-	$(RM) -r target/programs
+	$(RM) -r target/programs $(SOAK)

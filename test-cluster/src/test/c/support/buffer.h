@@ -10,8 +10,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#ifndef MAX_PEERS
+#define MAX_PEERS 16
+#endif
+
 enum {
-    MAX_PEERS = 16,
     GUARD_BYTES = 64,
 };
 

@@ -36,6 +36,11 @@ void check_abort(const char *file, int line, const char *condition)
     abort();
 }
 
+bool check_has_failed(void)
+{
+    return failures > 0;
+}
+
 bool check_run(const struct test_case *test)
 {
     current = test->name;

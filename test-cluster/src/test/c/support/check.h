@@ -35,6 +35,9 @@ struct test_case {
 void check_fail(const char *file, int line, const char *format, ...) __attribute__((format(printf, 3, 4)));
 void check_abort(const char *file, int line, const char *condition) __attribute__((noreturn));
 
+/* Whether a check of this rank has failed in the current case. */
+bool check_has_failed(void);
+
 /* Runs a case against a deadline. Rank 0 prints "passed NAME" or "failed NAME". */
 bool check_run(const struct test_case *test);
 

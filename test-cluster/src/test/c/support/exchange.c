@@ -102,7 +102,12 @@ static uint64_t agree_on_salt(MPI_Comm comm)
 
 void exchange_prepare(struct exchange *exchange)
 {
-    exchange->salt = agree_on_salt(exchange->comm);
+    exchange_fill(exchange, agree_on_salt(exchange->comm));
+}
+
+void exchange_fill(struct exchange *exchange, uint64_t salt)
+{
+    exchange->salt = salt;
     buffer_arrange(&exchange->receive);
     buffer_clear(&exchange->receive);
     if (!exchange->in_place) {
@@ -157,7 +162,7 @@ static int call_mpi(enum call call, struct operand s, struct operand r, MPI_Comm
     }
 }
 
-static int post(struct exchange *exchange)
+int exchange_try_post(struct exchange *exchange)
 {
     exchange->arguments = calloc(1, sizeof *exchange->arguments);
     REQUIRE(exchange->arguments != NULL);
@@ -179,7 +184,7 @@ static void check_success(const struct exchange *exchange, int code)
 
 void exchange_post(struct exchange *exchange)
 {
-    check_success(exchange, post(exchange));
+    check_success(exchange, exchange_try_post(exchange));
 }
 
 void exchange_wait(struct exchange *exchange)
@@ -189,7 +194,7 @@ void exchange_wait(struct exchange *exchange)
 
 int exchange_try(struct exchange *exchange)
 {
-    int code = post(exchange);
+    int code = exchange_try_post(exchange);
     return code != MPI_SUCCESS ? code : MPI_Wait(&exchange->request, MPI_STATUS_IGNORE);
 }
 

@@ -45,8 +45,14 @@ void exchange_run(struct exchange *exchange);
 /* Fills the buffers. It is collective and blocks, unlike the rest. */
 void exchange_prepare(struct exchange *exchange);
 
+/* The same with no communication, for members that agree on a salt already. */
+void exchange_fill(struct exchange *exchange, uint64_t salt);
+
 void exchange_post(struct exchange *exchange);
 void exchange_wait(struct exchange *exchange);
+
+/* Posts, and returns MPI's error code instead of checking it. */
+int exchange_try_post(struct exchange *exchange);
 
 /* Posts and waits, and returns MPI's error code instead of checking it. */
 int exchange_try(struct exchange *exchange);

@@ -6,8 +6,8 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import java.lang.foreign.MemorySegment;
 
 /** The bytes of one block, which sender and receiver work out independently from its call, source and destination. */
-record Pattern(long call, int source, int destination) {
-    void fill(MemorySegment block) {
+public record Pattern(long call, int source, int destination) {
+    public void fill(MemorySegment block) {
         long wordBytes = block.byteSize() & -Long.BYTES;
         for (long offset = 0; offset < wordBytes; offset += Long.BYTES) {
             block.set(JAVA_LONG_UNALIGNED, offset, word(offset));
@@ -17,7 +17,7 @@ record Pattern(long call, int source, int destination) {
         }
     }
 
-    boolean matches(MemorySegment block) {
+    public boolean matches(MemorySegment block) {
         long wordBytes = block.byteSize() & -Long.BYTES;
         long difference = 0;
         for (long offset = 0; offset < wordBytes; offset += Long.BYTES) {

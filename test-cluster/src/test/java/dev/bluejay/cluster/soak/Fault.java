@@ -1,0 +1,87 @@
+package dev.bluejay.cluster.soak;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** What {@code --faults} does to a run, and what is promised of each. */
+enum Fault {
+    KILL_RANK,
+    KILL_SERVER,
+    TERMINATE_SERVER,
+    /** For longer than the peer time-out. It is the only one that the run must survive. */
+    STOP_RANK,
+    /** Takes down the link of a server's node. */
+    CUT_LINK;
+
+    private static final Duration LOSS_NOTICED = Duration.ofSeconds(5);
+
+    boolean strikesServer() {
+        return this != KILL_RANK && this != STOP_RANK;
+    }
+
+    /** As in "rank 3". */
+    String victim(int number) {
+        return (strikesServer() ? "server " : "rank ") + number;
+    }
+
+    String title() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    Duration promisedDelay(Duration peerTimeout) {
+        return this == CUT_LINK ? peerTimeout : LOSS_NOTICED;
+    }
+
+    /** What some survivor must be told. */
+    Pattern rootCause(int victim) {
+        return Pattern.compile(
+                switch (this) {
+                    case KILL_SERVER -> "the server at \\S+ was lost";
+                    case TERMINATE_SERVER -> victim(victim) + " was told to terminate";
+                    default -> victim(victim) + " was lost";
+                });
+    }
+
+    /** What every survivor must be told. One server's end brings that of the others, so a rank may hear of its own. */
+    Pattern cause(int victim) {
+        return strikesServer()
+                ? Pattern.compile("(server \\d+|the server at \\S+) (was lost|was told to terminate)")
+                : rootCause(victim);
+    }
+
+    void strike(ProcessHandle victim) throws IOException {
+        switch (this) {
+            case KILL_RANK, KILL_SERVER -> victim.destroyForcibly();
+            case TERMINATE_SERVER -> victim.destroy();
+            case STOP_RANK -> signal("STOP", victim);
+            case CUT_LINK -> cutLinkOf(victim);
+        }
+    }
+
+    static void signal(String name, ProcessHandle process) throws IOException {
+        Commands.run("sh", "-c", "kill -s " + name + " " + process.pid());
+    }
+
+    private static void cutLinkOf(ProcessHandle server) throws IOException {
+        if (sharesNamespace(server, "net")) {
+            throw new IOException("will not cut the link of process " + server.pid() + ": it is this machine's own");
+        }
+        List<String> command = new ArrayList<>(List.of("nsenter", "--target", "" + server.pid(), "--net"));
+        if (!sharesNamespace(server, "user")) {
+            command.addAll(List.of("--user", "--preserve-credentials"));
+        }
+        command.addAll(List.of("sh", "-c", "PATH=$PATH:/usr/sbin:/sbin ip link set eth0 down"));
+        Commands.run(command.toArray(String[]::new));
+    }
+
+    private static boolean sharesNamespace(ProcessHandle process, String kind) throws IOException {
+        return Files.readSymbolicLink(Path.of("/proc/" + process.pid() + "/ns/" + kind))
+                .equals(Files.readSymbolicLink(Path.of("/proc/self/ns/" + kind)));
+    }
+}

@@ -1,0 +1,62 @@
+package dev.bluejay.cluster.soak;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bluejay.cluster.harness.Checkout;
+import dev.bluejay.cluster.harness.Result;
+import dev.bluejay.cluster.harness.Running;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SoakTest {
+    @Test
+    void twentySecondsAreClean() {
+        Result result = Running.run(soak("--duration", "20s"), Duration.ofMinutes(8));
+
+        assertThat(result.assertSucceeded().out())
+                .containsPattern("C ranks: [1-9]")
+                .containsPattern("Java ranks: [1-9]")
+                .contains("  server 1 ", "  rank 2 ", "PASSED");
+    }
+
+    /** The servers inherit the preloaded library, and only they write into other processes. */
+    @Tag("long")
+    @ParameterizedTest
+    @ValueSource(strings = {"c", "java"})
+    void failsWhenAServerFlipsOneBit(String client, @TempDir Path folder) throws IOException {
+        Path source = Checkout.ROOT.resolve("test-cluster/src/test/c/flip_bit.c");
+        Path library = folder.resolve("flip_bit.so");
+        Commands.run("cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library.toString(), source.toString());
+        ProcessBuilder soak = soak("--duration", "2m", "--clients", client);
+        soak.environment().put("LD_PRELOAD", library.toString());
+
+        Result result = Running.run(soak, Duration.ofMinutes(8));
+
+        assertThat(result.status()).as("%s", result).isOne();
+        assertThat(result.out()).containsPattern("FAILED: .*wrong").contains("To repeat it: scripts/soak ");
+    }
+
+    @Tag("long")
+    @ParameterizedTest
+    @ValueSource(strings = {"kill-rank", "kill-server", "terminate-server", "stop-rank", "cut-link"})
+    void aFaultEndsAsPromised(String fault) {
+        ProcessBuilder soak = soak("--duration", "1s", "--link", "unshaped", "--faults", fault);
+
+        assertThat(Running.run(soak, Duration.ofMinutes(8)).assertSucceeded().out())
+                .containsPattern(fault + " +1 runs as promised");
+    }
+
+    private static ProcessBuilder soak(String... options) {
+        ProcessBuilder command = new ProcessBuilder(
+                Checkout.script("soak"), "--seed", "1", "--nodes", "2", "--ranks", "3", "--transport", "local");
+        command.command().addAll(List.of(options));
+        return command;
+    }
+}

@@ -1,0 +1,87 @@
+package dev.bluejay.cluster.soak;
+
+import static dev.bluejay.cluster.soak.Aftermath.seconds;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.random.RandomGenerator;
+
+/** One fault, dealt to one run at a random moment of its work. */
+final class Strike {
+    private static final Duration MOST_LEAD = Duration.ofSeconds(3);
+
+    /** How much longer than the peer time-out a rank stays stopped. */
+    private static final Duration OVERSTAY = Duration.ofSeconds(2);
+
+    /**
+     * A survivor is given this beyond the promise, and twice the longest round before the fault. It may be resting or
+     * verifying when the fault comes, calls that have their tickets still move their data, and the machine may be slow.
+     */
+    private static final Duration LEAST_SLACK = Duration.ofSeconds(3);
+
+    private final Fault fault;
+    private final Options options;
+    private final Duration lead;
+    private final int pick;
+    private Duration slowest = Duration.ZERO;
+
+    Strike(Fault fault, Options options, RandomGenerator dice) {
+        this.fault = fault;
+        this.options = options;
+        lead = Duration.ofMillis(dice.nextLong(MOST_LEAD.toMillis()));
+        pick = dice.nextInt(Integer.MAX_VALUE);
+    }
+
+    /** How long the ranks should work if nothing ends them. */
+    Duration working() {
+        return fault == Fault.STOP_RANK ? lead.plus(stop()).plus(OVERSTAY) : Duration.ofHours(1);
+    }
+
+    /** Takes a run that has started to its end, and says how that went. */
+    String deal(Turn turn, Work work) throws IOException, InterruptedException {
+        turn.followFor(lead);
+        Map<Integer, ProcessHandle> candidates = turn.processes(fault.strikesServer());
+        if (candidates.isEmpty()) {
+            throw new SoakFailure("--faults found no process of the run on this machine for " + fault.title());
+        }
+        int victim = List.copyOf(candidates.keySet()).get(pick % candidates.size());
+        String title = fault.title() + " on " + fault.victim(victim);
+        try {
+            fault.strike(candidates.get(victim));
+            return title + ": "
+                    + (fault == Fault.STOP_RANK ? survive(turn, candidates.get(victim)) : fail(turn, victim, work));
+        } catch (SoakFailure failure) {
+            throw new SoakFailure("after " + title + ", " + failure.getMessage());
+        }
+    }
+
+    /** How long the last survivor took to end its calls, or zero if the fault was survived. */
+    Duration slowest() {
+        return slowest;
+    }
+
+    private String survive(Turn turn, ProcessHandle victim) throws IOException, InterruptedException {
+        turn.watch().forgiveSilenceUntil(System.nanoTime() + stop().toNanos());
+        turn.followFor(stop());
+        Fault.signal("CONT", victim);
+        turn.awaitEnd(turn.watch());
+        return "no error in " + seconds(stop()) + " or after";
+    }
+
+    private String fail(Turn turn, int victim, Work work) throws IOException, InterruptedException {
+        Duration promised = fault.promisedDelay(options.peerTimeout());
+        Duration slack = LEAST_SLACK.plus(turn.watch().longestRound().multipliedBy(2));
+        Aftermath aftermath =
+                new Aftermath(fault, victim, options.ranks, work, System.nanoTime(), promised.plus(slack));
+        turn.awaitEnd(aftermath);
+        slowest = aftermath.slowest();
+        return "all survivors had the cause in " + seconds(slowest) + " (" + seconds(promised) + " promised, and "
+                + seconds(slack) + " of slack)";
+    }
+
+    private Duration stop() {
+        return options.peerTimeout().plus(OVERSTAY);
+    }
+}

@@ -1,0 +1,119 @@
+package dev.bluejay.cluster.soak;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Judges a run that should be healthy. */
+final class Watch implements Verdict {
+    /** These hold for JVMs under emulation, and let a server first log whom a job has been waiting for. */
+    static final Duration START_TIMEOUT = Duration.ofMinutes(6);
+
+    static final Duration HANG_TIMEOUT = Duration.ofMinutes(2);
+
+    private static final Pattern SUMMARY = Pattern.compile("bluejay: offloaded (\\d+) of (\\d+) alltoall calls.*");
+
+    /** The launcher's notes, what servers say with --verbose, and a race in mpirun that harms nothing. */
+    private static final Pattern HARMLESS = Pattern.compile("bluejay: (?!.*(fail|lost|loss|cannot|ignoring)).*"
+            + "|bluejay server \\S+ (INFO|DEBUG) .*|.*plm:rsh: Warning: setpgid.*|\\s*");
+
+    private final Work work;
+    private final Trends trends;
+    private final long callsBefore;
+    private final long[] heardNs;
+    private final BitSet working = new BitSet();
+    private final BitSet finished = new BitSet();
+    private final List<String> summaries = new ArrayList<>();
+    private long longestRoundNs;
+
+    Watch(int ranks, Work work, Trends trends, long nowNs) {
+        this.work = work;
+        this.trends = trends;
+        callsBefore = work.calls();
+        heardNs = new long[ranks];
+        Arrays.fill(heardNs, nowNs);
+    }
+
+    @Override
+    public void onRemark(Remark remark, long nowNs) {
+        int rank = remark.rank();
+        switch (remark.kind()) {
+            case ROUND -> {
+                work.addRound(remark.numbers());
+                longestRoundNs = Math.max(longestRoundNs, working.get(rank) ? nowNs - heardNs[rank] : 0);
+                working.set(rank);
+                heardNs[rank] = Math.max(heardNs[rank], nowNs);
+            }
+            case HOLDS -> trends.add("rank " + rank, Footprint.from(remark.numbers()));
+            case FAILED, STOPPED -> throw new SoakFailure("a call of rank " + rank + " failed: " + remark.text());
+            case WRONG -> throw new SoakFailure("rank " + rank + " found a wrong result: " + remark.text());
+            case FINISHED -> finished.set(rank);
+        }
+    }
+
+    @Override
+    public void onLog(String line) {
+        Matcher summary = SUMMARY.matcher(line);
+        if (summary.matches()) {
+            summaries.add(summary.group(1) + " of " + summary.group(2));
+        } else if (!HARMLESS.matcher(line).matches()) {
+            throw new SoakFailure("the run logged: " + line);
+        }
+    }
+
+    @Override
+    public void onTime(long nowNs) {
+        Duration timeout = working.isEmpty() ? START_TIMEOUT : HANG_TIMEOUT;
+        List<Integer> silent = IntStream.range(0, heardNs.length)
+                .filter(rank -> nowNs - heardNs[rank] > timeout.toNanos())
+                .boxed()
+                .toList();
+        if (!silent.isEmpty()) {
+            String what = isOver()
+                    ? "the ranks have finished, but the run has not ended"
+                    : "ranks " + silent + " have ended no round";
+            throw new SoakFailure("a hang: " + what + " in " + timeout.toSeconds() + " s");
+        }
+    }
+
+    @Override
+    public void onExit(int status) {
+        if (status != 0 || !isOver()) {
+            throw new SoakFailure("the run ended with status " + status + ", and " + finished.cardinality() + " of "
+                    + heardNs.length + " ranks finished");
+        }
+        long calls = work.calls() - callsBefore;
+        if (!summaries.equals(List.of(calls + " of " + calls))) {
+            throw new SoakFailure("the ranks verified " + calls + " calls, but the run offloaded " + summaries);
+        }
+    }
+
+    /** A server lets go of what it holds as its ranks finish. */
+    void onServer(int server, Footprint sample) {
+        if (finished.isEmpty()) {
+            trends.add("server " + server, sample);
+        }
+    }
+
+    void forgiveSilenceUntil(long endNs) {
+        Arrays.fill(heardNs, endNs);
+    }
+
+    boolean allWork() {
+        return working.cardinality() == heardNs.length;
+    }
+
+    /** With the rest before it, if any. It says how slow this machine is. */
+    Duration longestRound() {
+        return Duration.ofNanos(longestRoundNs);
+    }
+
+    private boolean isOver() {
+        return finished.cardinality() == heardNs.length;
+    }
+}
