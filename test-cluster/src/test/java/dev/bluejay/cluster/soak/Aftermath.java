@@ -11,9 +11,12 @@ final class Aftermath implements Verdict {
     private static final String FIRST_LOSS = "bluejay: the first loss was ";
     private static final Pattern NAMED_RANK = Pattern.compile("rank (\\d+) ");
 
-    /** Warnings and mpirun's banners are to be expected now, but no crash. */
-    private static final Pattern CRASH = Pattern.compile(
-            "Exception in thread|^\\s+at \\S+\\(|Process received signal|fatal error has been detected| needs .* \\(errno");
+    /**
+     * Warnings and mpirun's banners are to be expected now, but no crash. The exception is mpirun, alone on the switch:
+     * it may crash when it is ended while it cannot reach a node.
+     */
+    private static final Pattern CRASH = Pattern.compile("Exception in thread|^\\s+at \\S+\\(| needs .* \\(errno"
+            + "|fatal error has been detected|^(?!\\[switch:).*Process received signal");
 
     private final Fault fault;
     private final int victim;
