@@ -148,7 +148,7 @@ final class Cluster {
         steps++;
         clock.advance(tickNs);
         boolean hurried = quietSteps > PATIENT_ROUNDS * actors.size();
-        dice.setHurried(hurried);
+        dice.setHurried(hurried || isLarge());
         Actor actor = hurried ? actors.get((int) (steps % actors.size())) : dice.pick(actors);
         if (!actor.lag().holds()) {
             actor.turn().run();
@@ -194,9 +194,13 @@ final class Cluster {
         }
     }
 
-    /** In a large cluster, a standstill for each host would take too long. */
+    /** Such a cluster cannot afford rounds spent waiting for one laggard, or a standstill for each host. */
+    private boolean isLarge() {
+        return hosts.size() > Scenarios.MOST_RANKS;
+    }
+
     private void wakeSome(List<Host> computing) {
-        if (hosts.size() > Scenarios.MOST_RANKS) {
+        if (isLarge()) {
             computing.forEach(Host::wake);
         } else {
             dice.pick(computing).wake();

@@ -11,6 +11,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import javax.management.JMException;
+import javax.management.ObjectName;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -77,6 +79,8 @@ class ScaleTest {
         @Override
         public void onStandstill(List<Node> unused) {
             if (!nodes.getFirst().hasExited()) {
+                // The first histogram loads classes, which would count against the first victim.
+                liveHeapBytes();
                 coordinatorBytes = weigh(nodes.subList(0, 1));
                 otherBytes = weigh(nodes.subList(1, nodes.size())) / (nodes.size() - 1);
             }
@@ -88,12 +92,24 @@ class ScaleTest {
             return beforeBytes - liveHeapBytes();
         }
 
+        /** A collection leaves some dead space in use, which a histogram shows as fillers. */
         private static long liveHeapBytes() {
-            System.gc();
-            return ManagementFactory.getMemoryPoolMXBeans().stream()
-                    .filter(pool -> pool.getCollectionUsage() != null)
-                    .mapToLong(pool -> pool.getCollectionUsage().getUsed())
-                    .sum();
+            try {
+                String histogram = (String) ManagementFactory.getPlatformMBeanServer()
+                        .invoke(
+                                new ObjectName("com.sun.management:type=DiagnosticCommand"),
+                                "gcClassHistogram",
+                                new Object[] {new String[0]},
+                                new String[] {String[].class.getName()});
+                return histogram
+                        .lines()
+                        .map(line -> line.strip().split(" +", -1))
+                        .filter(row -> row[0].endsWith(":") && !row[3].contains("jdk.internal.vm.Filler"))
+                        .mapToLong(row -> Long.parseLong(row[2]))
+                        .sum();
+            } catch (JMException e) {
+                throw new IllegalStateException("this JVM gives no class histogram", e);
+            }
         }
     }
 
