@@ -38,7 +38,7 @@ LINK_FLAGS := -shared -Wl,-soname,libbluejay.so -Wl,--version-script=$(EXPORTS) 
 	-Wl,-z,defs -Wl,-z,nodelete
 LIBRARIES := $(TRANSPORT_ARCHIVE) -l:libprotobuf-c.a -ldl -pthread
 
-.PHONY: all check lint clean FORCE
+.PHONY: all kit check lint clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/lib/libbluejay.so $(BUILD)/include/bluejay.h $(BUILD)/lib/pkgconfig/bluejay.pc
@@ -46,6 +46,15 @@ all: $(BUILD)/lib/libbluejay.so $(BUILD)/include/bluejay.h $(BUILD)/lib/pkgconfi
 $(BUILD)/lib/libbluejay.so: $(OBJECTS) $(TRANSPORT_ARCHIVE) $(EXPORTS)
 	@mkdir -p $(@D)
 	$(CC) $(LINK_FLAGS) $(SANITIZERS) $(CFLAGS) $(LDFLAGS) -o $@ $(OBJECTS) $(LIBRARIES)
+
+# What bluejay-rebuild needs, under $(KIT): the source that depends on MPI's headers, and the rest already compiled.
+kit: $(GENERATED).o $(VERBS)
+	mkdir -p "$$KIT/prebuilt/protobuf-c"
+	cp -r src/main/c "$$KIT/library"
+	cp $^ $(GENERATED).h $(TRANSPORT_ARCHIVE) $(TRANSPORT)/src/main/c/transport.h \
+		"$$($(CC) $(CPPFLAGS) -print-file-name=libprotobuf-c.a)" "$$KIT/prebuilt"
+	cp $(filter %/protobuf-c.h,$(shell $(COMPILE) -MF - -M $(GENERATED).h)) "$$KIT/prebuilt/protobuf-c"
+	echo $(subst $(EXPORTS),library/exports.map,$(LINK_FLAGS)) >"$$KIT/link-flags"
 
 $(BUILD)/include/bluejay.h: src/main/c/bluejay.h
 	install -D -m 644 $< $@
