@@ -81,7 +81,7 @@ $(SOAK)/rank: $(SOAK_RANK) $(HEADERS) | $(SOAK)
 
 $(SOAK)/compiled: $(SOAK_JAVA) | $(SOAK)
 	$(JAVA_HOME)/bin/javac -J-XX:TieredStopAtLevel=1 -proc:none -d $(SOAK)/classes -sourcepath src/test/java \
-		-cp '$(INSTALLATION)/lib/*:$(SOAK)/HdrHistogram.jar' $^
+		-cp '$(INSTALLATION)/lib/*:$(INSTALLATION)/lib/mpi/*:$(SOAK)/HdrHistogram.jar' $^
 	touch $@
 
 # One file a run: clang-tidy 14 carries its model of va_list from one file into the next, and then reports falsely.
