@@ -14,3 +14,20 @@ need_library_test_tools() {
   say "installing Open MPI 5 from conda-forge"
   micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge 'openmpi=5.0'
 }
+
+# Unpacks Debian's promtool into .cache. Installing its package would start a Prometheus, up to Debian 12.
+need_promtool() {
+  local folder=${cache:?}/promtool package=prometheus
+  [[ ! -x $folder/usr/bin/promtool ]] || return 0
+  if ! command -v apt-get >/dev/null; then
+    say "this is not Debian: put promtool on the PATH"
+    return
+  fi
+  say "unpacking promtool"
+  as_root apt-get -qq update
+  [[ -z $(apt-cache search --names-only '^promtool$') ]] || package=promtool
+  mkdir -p "$folder"
+  (cd "$folder" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$package")
+  dpkg-deb --fsys-tarfile "$folder"/*.deb | tar --extract --directory "$folder" ./usr/bin/promtool
+  rm "$folder"/*.deb
+}

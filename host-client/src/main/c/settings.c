@@ -121,6 +121,7 @@ static const struct variable variables[] = {
     {"BLUEJAY_MAX_REGION_MIB", NULL, NULL},
     {"BLUEJAY_EXCHANGE", NULL, NULL},
     {"BLUEJAY_JAVA", NULL, NULL},
+    {"BLUEJAY_RUN_DIR", NULL, NULL},
     {NULL, NULL, NULL},
 };
 

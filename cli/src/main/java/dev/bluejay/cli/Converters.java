@@ -4,8 +4,11 @@ import dev.bluejay.cli.units.ByteSize;
 import dev.bluejay.cli.units.Link;
 import dev.bluejay.protocol.Limits;
 import dev.bluejay.server.job.Staging;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
@@ -24,6 +27,22 @@ final class Converters {
         @Override
         public Integer convert(String text) {
             return upTo(65_535, text);
+        }
+    }
+
+    /** It resolves no name, which may mean something only where the servers run. */
+    static final class Listener implements ITypeConverter<InetSocketAddress> {
+        private static final Pattern FORM = Pattern.compile("(?:(?:([\\w.-]+)|\\[([\\w:.%]+)\\]):)?([0-9]+)");
+
+        @Override
+        public InetSocketAddress convert(String text) {
+            Matcher parts = FORM.matcher(text);
+            if (!parts.matches()) {
+                throw new TypeConversionException("'" + text + "' is not like 9464, 0.0.0.0:9464 or [::1]:9464");
+            }
+            String host = parts.group(1) != null ? parts.group(1) : parts.group(2);
+            return InetSocketAddress.createUnresolved(
+                    host != null ? host : "127.0.0.1", new Port().convert(parts.group(3)));
         }
     }
 

@@ -2,6 +2,7 @@ package dev.bluejay.cli;
 
 import dev.bluejay.cli.launch.LaunchException;
 import dev.bluejay.server.exchange.ExchangeException;
+import dev.bluejay.server.telemetry.TelemetryException;
 import dev.bluejay.transport.TransportException;
 import java.util.List;
 import picocli.CommandLine;
@@ -17,7 +18,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "bluejay",
         description = "Offloads MPI alltoall to a server on each node's DPU.",
-        subcommands = {RunCommand.class, ServeCommand.class, BenchCommand.class, DevicesCommand.class},
+        subcommands = {
+            RunCommand.class,
+            ServeCommand.class,
+            StatusCommand.class,
+            BenchCommand.class,
+            DevicesCommand.class
+        },
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
         scope = ScopeType.INHERIT,
@@ -55,6 +62,7 @@ public final class Main {
     /** What the user can mend gets one line. Anything else is a bug, and keeps its stack trace. */
     private static int onFailure(Exception failure, CommandLine command, ParseResult parsed) throws Exception {
         if (failure instanceof LaunchException
+                || failure instanceof TelemetryException
                 || failure instanceof TransportException
                 || failure instanceof ExchangeException) {
             command.getErr().println("bluejay: " + failure.getMessage());

@@ -10,9 +10,13 @@ import dev.bluejay.cli.devices.Wishes;
 import dev.bluejay.cli.launch.LaunchException;
 import dev.bluejay.cli.launch.ServerSetup;
 import dev.bluejay.cli.launch.Servers;
+import dev.bluejay.cli.view.Relay;
+import dev.bluejay.cli.view.StatusSocket;
+import dev.bluejay.cli.view.View;
 import dev.bluejay.server.Server;
+import dev.bluejay.server.telemetry.Telemetry;
+import dev.bluejay.transport.Address;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.List;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
@@ -59,20 +63,49 @@ final class ServeCommand implements Runnable {
     public void run() {
         Wishes wishes = options.wishes(addresses);
         Choice choice = choose(wishes);
-        ServerSetup setup = options.setUp(choice.transport(), wishes);
+        ServerSetup setup = options.setUpOneServer(choice.transport(), wishes);
         Server.Hosts hosts = classic ? Server.Hosts.classic() : Server.Hosts.knowing(secret(), setup.lanes());
         System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", setup.verbose() ? "debug" : "warn");
         LoggerFactory.getLogger(ServeCommand.class).info("{}", choice.describe());
-        Server server = new Server(new Server.Settings(
+        Server.Settings settings = new Server.Settings(
                 setup.provider(),
                 hostNames(choice, wishes).map(this::endpoint).toList(),
                 setup.stagingBytes(),
                 setup.peerTimeout(),
-                hosts));
-        if (lifeline) {
-            Thread.ofPlatform().daemon().name("lifeline").start(() -> stopAtEndOfInput(server));
+                hosts);
+        try (Telemetry telemetry =
+                setup.view().open(fromMpirun("RANK"), fromMpirun("SIZE"), fromMpirun("LOCAL_RANK"))) {
+            Server server = new Server(settings, telemetry);
+            if (lifeline) {
+                serveLauncher(server, telemetry);
+            } else {
+                serveAlone(server, telemetry, setup.view());
+            }
         }
-        server.run((number, bound) -> System.out.println(Servers.announcement(number, bound)));
+    }
+
+    private static void serveLauncher(Server server, Telemetry telemetry) {
+        Thread.ofPlatform().daemon().name("lifeline").start(() -> stopAtEndOfInput(server, telemetry));
+        server.run(ServeCommand::announce);
+        Relay.report(telemetry.trace(), System.out);
+    }
+
+    /** Any server can survey all, so a machine needs only one socket. */
+    private static void serveAlone(Server server, Telemetry telemetry, View view) {
+        if (fromMpirun("RANK") == 0) {
+            view.checkTrace();
+        }
+        if (fromMpirun("LOCAL_RANK") == 0) {
+            StatusSocket.openUntilExit(telemetry::survey);
+        }
+        server.run(ServeCommand::announce);
+        if (fromMpirun("RANK") == 0) {
+            view.writeTrace(telemetry.trace());
+        }
+    }
+
+    private static void announce(int server, Address address) {
+        System.out.println(Servers.announcement(server, address));
     }
 
     private Choice choose(Wishes wishes) {
@@ -118,9 +151,9 @@ final class ServeCommand implements Runnable {
     }
 
     /** mpirun gives its standard input to server 0, the one that can stop the run. It ends however the launcher does. */
-    private static void stopAtEndOfInput(Server server) {
+    private static void stopAtEndOfInput(Server server, Telemetry telemetry) {
         try {
-            System.in.transferTo(OutputStream.nullOutputStream());
+            Relay.answer(System.in, System.out, telemetry::survey);
         } catch (IOException e) {
             LoggerFactory.getLogger(ServeCommand.class).warn("lost the launcher: {}", e.getMessage());
         }

@@ -8,7 +8,11 @@ import dev.bluejay.cli.devices.TransportChoice;
 import dev.bluejay.cli.devices.Wishes;
 import dev.bluejay.cli.launch.Cluster;
 import dev.bluejay.cli.launch.ServerSetup;
+import dev.bluejay.cli.view.TraceFile;
+import dev.bluejay.cli.view.View;
 import dev.bluejay.transport.Transport;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -74,6 +78,20 @@ final class ServerOptions {
             description = "The memory that each server pins. Larger buffers pass through it. Default: 256MiB.")
     private long stagingBytes = 256 << 20;
 
+    @Option(
+            names = "--metrics",
+            paramLabel = "[IP:]PORT",
+            converter = Converters.Listener.class,
+            description =
+                    "Serve Prometheus metrics there; a machine's further servers count up. Default IP: 127.0.0.1.")
+    private @Nullable InetSocketAddress metrics;
+
+    @Option(
+            names = "--trace",
+            paramLabel = "FILE",
+            description = "At the end, write a timeline of all servers to this new file, for Perfetto.")
+    private @Nullable Path trace;
+
     @Option(names = "--verbose", description = "Log what the servers do.")
     private boolean verbose;
 
@@ -82,8 +100,17 @@ final class ServerOptions {
         return new Wishes(transport, ofiProvider, devices, interfaces, addresses, lanes);
     }
 
+    /** Checks the trace's file, so that a mistake in its name does not cost a run. */
     ServerSetup setUp(TransportChoice transport, Wishes wishes) {
-        return new ServerSetup(transport.provider(), transport.reason(), wishes, stagingBytes, peerTimeout, verbose);
+        ServerSetup setup = setUpOneServer(transport, wishes);
+        setup.view().checkTrace();
+        return setup;
+    }
+
+    ServerSetup setUpOneServer(TransportChoice transport, Wishes wishes) {
+        View view = new View(metrics, trace == null ? null : new TraceFile(trace));
+        return new ServerSetup(
+                transport.provider(), transport.reason(), wishes, stagingBytes, peerTimeout, verbose, view);
     }
 
     /** Settles the transport of an emulated cluster, and finds what mistakes it can before any server starts. */

@@ -8,6 +8,7 @@ import dev.bluejay.protocol.ControlMessage.Drained;
 import dev.bluejay.protocol.ControlMessage.Exit;
 import dev.bluejay.protocol.ControlMessage.Heartbeat;
 import dev.bluejay.protocol.ControlMessage.Inquiry;
+import dev.bluejay.protocol.ControlMessage.Parcel;
 import dev.bluejay.protocol.ControlMessage.Posted;
 import dev.bluejay.protocol.ControlMessage.Rejection;
 import dev.bluejay.protocol.ControlMessage.Stop;
@@ -18,11 +19,15 @@ import dev.bluejay.server.exchange.Exchange;
 import dev.bluejay.server.job.Delays;
 import dev.bluejay.server.job.Departures;
 import dev.bluejay.server.job.Groups;
+import dev.bluejay.server.job.Ledger;
+import dev.bluejay.server.job.Observer;
 import dev.bluejay.server.job.Pipeline;
+import dev.bluejay.server.job.Snapshot;
 import dev.bluejay.server.job.Staging;
 import dev.bluejay.server.job.Teams;
 import dev.bluejay.server.session.Sessions;
 import dev.bluejay.server.session.WireFormat;
+import dev.bluejay.server.telemetry.Courier;
 import dev.bluejay.server.ticket.Coordinator;
 import dev.bluejay.server.ticket.Heartbeats;
 import dev.bluejay.server.ticket.Mailbox;
@@ -66,6 +71,8 @@ final class Engine {
     private final List<Address> addresses;
     private final Staging staging;
     private final Mailbox mailbox;
+    private final Courier courier;
+    private final Ledger ledger;
     private final Coordinator coordinator;
     private final Heartbeats heartbeats;
     private final Teams teams;
@@ -86,6 +93,16 @@ final class Engine {
             Exchange exchange,
             MemorySegment memory,
             Consumer<String> delayLog) {
+        this(transport, settings, exchange, memory, delayLog, Observer.NONE);
+    }
+
+    Engine(
+            Transport transport,
+            Server.Settings settings,
+            Exchange exchange,
+            MemorySegment memory,
+            Consumer<String> delayLog,
+            Observer observer) {
         this.transport = transport;
         peerTimeout = settings.peerTimeout();
         // Listening chooses the devices, so it comes before staging is registered. No lane is accepted until a poll.
@@ -95,11 +112,13 @@ final class Engine {
         staging = new Staging(transport, memory);
         Departures departures = new Departures();
         mailbox = new Mailbox(exchange);
+        courier = new Courier(mailbox);
+        ledger = new Ledger(observer);
         coordinator = new Coordinator(mailbox, peerTimeout);
         teams = new Teams(exchange, mailbox);
-        pipeline = new Pipeline(staging, exchange.servers(), teams, departures);
+        pipeline = new Pipeline(staging, exchange.servers(), teams, departures, ledger);
         heartbeats = new Heartbeats(mailbox, peerTimeout, pipeline::stalledTeam);
-        groups = new Groups(mailbox, pipeline, departures);
+        groups = new Groups(mailbox, pipeline, departures, ledger);
         delays = new Delays(mailbox, groups, pipeline, delayLog);
         wire = settings.hosts().wireFor(exchange.server(), exchange.servers(), addresses);
         sessions = new Sessions(wire, groups);
@@ -166,7 +185,29 @@ final class Engine {
     }
 
     long completedJobs() {
-        return pipeline.completedJobs();
+        return ledger.counts().done();
+    }
+
+    Courier courier() {
+        return courier;
+    }
+
+    /** Until this ends, no other server has exited, so all may be written to. */
+    boolean isServing() {
+        return phase == Phase.SERVING && abortCause == null;
+    }
+
+    Snapshot snapshot() {
+        return new Snapshot(
+                mailbox.server(),
+                pollNs,
+                sessions.ranks(),
+                ledger.counts(),
+                staging.bytes(),
+                pipeline.busyBytes(),
+                groups.posts(),
+                delays.waiting(pollNs),
+                delays.stalls());
     }
 
     private LaneListener accept(Lane lane) {
@@ -201,6 +242,7 @@ final class Engine {
             case Drained drained -> teams.onDrained(drained);
             case Inquiry inquiry -> delays.onInquiry(inquiry);
             case Posted posted -> delays.onPosted(posted);
+            case Parcel parcel -> courier.onParcel(parcel);
             case Heartbeat heartbeat -> heartbeats.onHeartbeat(heartbeat);
             case Abort abort -> abort(abort.cause());
             case Stop _ -> {

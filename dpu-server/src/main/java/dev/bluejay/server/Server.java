@@ -4,9 +4,11 @@ import dev.bluejay.server.exchange.Binding;
 import dev.bluejay.server.exchange.Exchange;
 import dev.bluejay.server.exchange.ExchangeException;
 import dev.bluejay.server.exchange.MpiExchange;
+import dev.bluejay.server.job.Snapshot;
 import dev.bluejay.server.session.BluejayWire;
 import dev.bluejay.server.session.ClassicWire;
 import dev.bluejay.server.session.WireFormat;
+import dev.bluejay.server.telemetry.Telemetry;
 import dev.bluejay.transport.Address;
 import dev.bluejay.transport.NativeTransport;
 import dev.bluejay.transport.Transport;
@@ -16,6 +18,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -54,12 +57,14 @@ public final class Server {
     }
 
     private final Settings settings;
+    private final Telemetry telemetry;
     private final CountDownLatch ended = new CountDownLatch(1);
     private volatile boolean serving;
     private volatile boolean stopRequested;
     private volatile boolean terminating;
 
-    public Server(Settings settings) {
+    public Server(Settings settings, Telemetry telemetry) {
+        this.telemetry = telemetry;
         this.settings = settings;
     }
 
@@ -114,7 +119,7 @@ public final class Server {
         if (!settings.provider().equals("local")) {
             Pages.touch(staging);
         }
-        Engine engine = new Engine(transport, settings, exchange, staging, LOG::warn);
+        Engine engine = new Engine(transport, settings, exchange, staging, LOG::warn, telemetry.observer());
         Pages.discard(staging.asSlice(engine.stagingBytes()));
         return engine;
     }
@@ -125,6 +130,10 @@ public final class Server {
             drive(engine, transport, watchdog, exchange.server());
             LOG.info("server {} has completed {} jobs", exchange.server(), engine.completedJobs());
             if (engine.abortCause() == null) {
+                telemetry.gatherTrace(engine.courier(), settings.peerTimeout(), () -> {
+                    watchdog.onPolled();
+                    engine.poll(System.nanoTime());
+                });
                 exchange.finish();
             } else if (!terminating) {
                 throw new ExchangeException("server " + exchange.server() + " cannot go on without the others");
@@ -134,6 +143,7 @@ public final class Server {
 
     private void drive(Engine engine, Transport transport, Watchdog watchdog, int server) {
         Pacer pacer = new Pacer(transport, System.nanoTime());
+        Supplier<Snapshot> snapshots = engine::snapshot;
         while (!engine.hasStopped()) {
             long nowNs = System.nanoTime();
             if (terminating) {
@@ -142,7 +152,11 @@ public final class Server {
                 engine.stopRun();
             }
             watchdog.onPolled();
-            pacer.pace(engine.poll(nowNs), engine.load(), nowNs);
+            int work = engine.poll(nowNs);
+            if (engine.isServing()) {
+                telemetry.poll(engine.courier(), snapshots);
+            }
+            pacer.pace(work, engine.load(), nowNs);
         }
     }
 }

@@ -12,6 +12,7 @@ import dev.bluejay.protocol.ControlMessage.Exit;
 import dev.bluejay.protocol.ControlMessage.Inquiry;
 import dev.bluejay.protocol.ControlMessage.JobId;
 import dev.bluejay.protocol.ControlMessage.Loss;
+import dev.bluejay.protocol.ControlMessage.Parcel;
 import dev.bluejay.protocol.ControlMessage.Ping;
 import dev.bluejay.protocol.ControlMessage.Pong;
 import dev.bluejay.protocol.ControlMessage.Posted;
@@ -50,6 +51,7 @@ public final class ControlCodec {
     private static final byte ABORT = 15;
     private static final byte STOPPED = 16;
     private static final byte EXIT = 17;
+    private static final byte PARCEL = 18;
 
     private final ByteBuffer buffer = ByteBuffer.allocate(Limits.MESSAGE_BYTES);
 
@@ -69,6 +71,7 @@ public final class ControlCodec {
             case Drained drained -> buffer.put(DRAINED).putLong(drained.ticket());
             case Inquiry inquiry -> tag(INQUIRY).put(inquiry.job()).put(inquiry.server());
             case Posted posted -> tag(POSTED).put(posted.job()).put(posted.ranks());
+            case Parcel parcel -> tag(PARCEL).put(parcel);
             case Ping ping -> tag(PING).put(ping.server());
             case Pong pong -> tag(PONG).put(pong.server());
             case Abort abort -> tag(ABORT).put(abort.cause());
@@ -103,6 +106,12 @@ public final class ControlCodec {
             case DRAINED -> new Drained(buffer.getLong());
             case INQUIRY -> new Inquiry(job(), buffer.getInt());
             case POSTED -> new Posted(job(), numbers());
+            case PARCEL ->
+                new Parcel(
+                        buffer.getInt(),
+                        buffer.getInt(),
+                        flag(),
+                        ByteBuffer.wrap(Arrays.copyOfRange(bytes, buffer.position(), bytes.length)));
             case PING -> new Ping(buffer.getInt());
             case PONG -> new Pong(buffer.getInt());
             case ABORT -> new Abort(rest());
@@ -128,6 +137,11 @@ public final class ControlCodec {
         if (fault != null) {
             put(fault);
         }
+    }
+
+    private void put(Parcel parcel) {
+        buffer.putInt(parcel.server()).putInt(parcel.topic()).put((byte) (parcel.last() ? 1 : 0));
+        buffer.put(parcel.bytes().duplicate());
     }
 
     private void put(Ticket ticket) {

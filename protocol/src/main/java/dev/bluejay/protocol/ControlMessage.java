@@ -1,5 +1,6 @@
 package dev.bluejay.protocol;
 
+import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -79,6 +80,9 @@ public sealed interface ControlMessage {
 
     /** Answers an {@link Inquiry} for one server. */
     record Posted(JobId job, List<Integer> ranks) implements ControlMessage {}
+
+    /** A piece of what one server's telemetry says to another's. It does not count as work. */
+    record Parcel(int server, int topic, boolean last, ByteBuffer bytes) implements ControlMessage {}
 
     /** A {@code Ping} asks for a {@code Pong}. Neither counts as work. */
     sealed interface Heartbeat extends ControlMessage {}

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bluejay.protocol.ControlMessage.Departure;
 import dev.bluejay.protocol.ControlMessage.JobId;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,6 +31,7 @@ class ControlCodecTest {
                 new ControlMessage.Posted(job, List.of(4, 5)),
                 new ControlMessage.Ping(1),
                 new ControlMessage.Pong(2),
+                new ControlMessage.Parcel(3, 1, true, ByteBuffer.wrap(new byte[] {1, 2, 3}, 1, 2)),
                 new ControlMessage.Abort("gone"),
                 new ControlMessage.Stopped(),
                 new ControlMessage.Exit(),

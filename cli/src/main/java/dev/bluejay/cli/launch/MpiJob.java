@@ -2,6 +2,7 @@ package dev.bluejay.cli.launch;
 
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -33,11 +34,20 @@ final class MpiJob implements AutoCloseable {
         }
     }
 
+    /** Gives the job's first rank a line of input. */
+    void tell(String line) throws IOException {
+        process.getOutputStream().write((line + "\n").getBytes(StandardCharsets.US_ASCII));
+        process.getOutputStream().flush();
+    }
+
     void closeInput() {
         try {
             process.getOutputStream().close();
         } catch (IOException e) {
-            throw new LaunchException("close the input of mpirun", e);
+            // A line that came too late for a job that has ended is no failure.
+            if (!endsWithin(GRACE)) {
+                throw new LaunchException("close the input of mpirun", e);
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.bluejay.cli.launch;
 
 import dev.bluejay.cli.units.Link;
+import dev.bluejay.cli.view.StatusSocket;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -61,8 +62,11 @@ public final class Run {
             mpirun.environment().put("BLUEJAY_SERVERS", servers.awaitAddresses());
             MpiJob job = startProgram(cleanup, mpirun, output);
             Thread.ofPlatform().daemon().name("watch").start(() -> endIfStranded(job, servers, summary));
+            RunFolder statusFolder = cleanup.start(RunFolder::new);
+            cleanup.start(() -> StatusSocket.openIn(statusFolder.path(), servers::survey));
             int status = await(job, output);
             servers.stop();
+            setup.view().writeTrace(servers.trace());
             Optional<String> failure = servers.describeFailure();
             return new Outcome(status == 0 && failure.isPresent() ? 1 : status, summary.get(), failure);
         }

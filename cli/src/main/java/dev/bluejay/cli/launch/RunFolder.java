@@ -1,5 +1,6 @@
 package dev.bluejay.cli.launch;
 
+import dev.bluejay.cli.view.RunDirectory;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -7,9 +8,6 @@ import java.nio.file.Path;
 
 /** A private folder for all the files of one run, Open MPI's too. It goes even if the launcher is killed outright. */
 final class RunFolder implements AutoCloseable {
-    /** Open MPI's shared memory lies here, so it should not be on a disk. */
-    private static final Path MEMORY_FILES = Path.of("/dev/shm");
-
     /** Its input is a pipe from the launcher, which ends when the launcher closes it or dies. */
     private static final String JANITOR =
             "trap '' HUP INT QUIT TERM; read -r _; rm -rf \"$0\" 2>/dev/null || { sleep 2; rm -rf \"$0\"; }";
@@ -18,9 +16,9 @@ final class RunFolder implements AutoCloseable {
     private final Process janitor;
 
     RunFolder() {
-        Path parent = Files.isWritable(MEMORY_FILES) ? MEMORY_FILES : Path.of(System.getProperty("java.io.tmpdir"));
+        Path parent = RunDirectory.path();
         try {
-            path = Files.createTempDirectory(parent, "bluejay-");
+            path = Files.createTempDirectory(parent, RunDirectory.PREFIX);
             janitor = new ProcessBuilder("/bin/sh", "-c", JANITOR, path.toString())
                     .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                     .redirectError(ProcessBuilder.Redirect.DISCARD)
@@ -28,6 +26,10 @@ final class RunFolder implements AutoCloseable {
         } catch (IOException e) {
             throw new LaunchException("make a folder in " + parent, e);
         }
+    }
+
+    Path path() {
+        return path;
     }
 
     Path subfolder(String name) {

@@ -2,6 +2,7 @@ package dev.bluejay.cli.launch;
 
 import dev.bluejay.cli.devices.TransportChoice;
 import dev.bluejay.cli.devices.Wishes;
+import dev.bluejay.cli.view.View;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +14,13 @@ import java.util.List;
  * @param reason why that provider
  */
 public record ServerSetup(
-        String provider, String reason, Wishes wishes, long stagingBytes, Duration peerTimeout, boolean verbose) {
+        String provider,
+        String reason,
+        Wishes wishes,
+        long stagingBytes,
+        Duration peerTimeout,
+        boolean verbose,
+        View view) {
     /**
      * This set-up for servers that their hosts reach over a network: on {@code ofi} and these interfaces, with a lane
      * for each, except where the user has asked otherwise.
@@ -22,7 +29,13 @@ public record ServerSetup(
         TransportChoice transport =
                 wishes.transportOr(() -> new TransportChoice(Wishes.OFI_TCP, "hosts come over a network"));
         return new ServerSetup(
-                transport.provider(), transport.reason(), wishes.orOn(interfaces), stagingBytes, peerTimeout, verbose);
+                transport.provider(),
+                transport.reason(),
+                wishes.orOn(interfaces),
+                stagingBytes,
+                peerTimeout,
+                verbose,
+                view);
     }
 
     public ServerSetup withLanes(int lanes) {
@@ -33,7 +46,7 @@ public record ServerSetup(
                 wishes.interfaces(),
                 wishes.addresses(),
                 lanes);
-        return new ServerSetup(provider, reason, changed, stagingBytes, peerTimeout, verbose);
+        return new ServerSetup(provider, reason, changed, stagingBytes, peerTimeout, verbose, view);
     }
 
     public int lanes() {
@@ -57,6 +70,7 @@ public record ServerSetup(
         }
         wishes.devices().forEach(device -> options.add("--device=" + device));
         wishes.interfaces().forEach(name -> options.add("--interface=" + name));
+        options.addAll(view.options());
         if (verbose) {
             options.add("--verbose");
         }

@@ -1,5 +1,8 @@
 package dev.bluejay.cli.launch;
 
+import dev.bluejay.cli.view.Relay;
+import dev.bluejay.server.telemetry.Survey;
+import dev.bluejay.server.telemetry.Timeline;
 import dev.bluejay.transport.Address;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,6 +33,7 @@ public final class Servers implements AutoCloseable {
 
     private final MpiJob job;
     private final Losses losses;
+    private final Relay relay = new Relay();
     private final CompletableFuture<Void> lostOrSilent = new CompletableFuture<>();
     private final CompletableFuture<Void> outputRead = new CompletableFuture<>();
     private final CompletableFuture<String> addresses = new CompletableFuture<>();
@@ -81,6 +85,15 @@ public final class Servers implements AutoCloseable {
         return job.awaitExit() != 0 || losses.includeAServer();
     }
 
+    Survey survey() {
+        return relay.survey(job::tell);
+    }
+
+    /** What the servers have traced. Only for servers that have been stopped. */
+    List<Timeline> trace() {
+        return relay.trace();
+    }
+
     /** Asks the servers to stop, if they have not by themselves. */
     void stop() {
         job.closeInput();
@@ -110,7 +123,7 @@ public final class Servers implements AutoCloseable {
                 Matcher announced = ANNOUNCEMENT.matcher(line);
                 if (announced.matches()) {
                     byServer.put(Integer.valueOf(announced.group(1)), announced.group(2));
-                } else if (!losses.onLine(line, System.nanoTime())) {
+                } else if (!relay.onLine(line) && !losses.onLine(line, System.nanoTime())) {
                     System.err.println(line);
                 }
                 if (losses.includeAServer()) {

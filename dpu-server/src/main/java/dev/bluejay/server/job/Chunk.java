@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Chunk {
     private final Staging.Slot slot;
+    private final int slotNumber;
+    private final Ledger ledger;
     private final Shares sent;
     private final Shares received;
     private final HostTransfers transfers;
@@ -24,8 +26,10 @@ final class Chunk {
     private long number;
     private Team.@Nullable Collective collective;
 
-    Chunk(Staging.Slot slot, int servers) {
+    Chunk(Staging.Slot slot, int slotNumber, int servers, Ledger ledger) {
         this.slot = slot;
+        this.slotNumber = slotNumber;
+        this.ledger = ledger;
         sent = new Shares(servers);
         received = new Shares(servers);
         transfers = new HostTransfers(slot);
@@ -38,6 +42,7 @@ final class Chunk {
     void postReads(Passage next) {
         passage = next;
         number = next.startChunk();
+        next.job.observer().onReading(slotNumber, number);
         next.startTransfers();
         next.layout.placeShares(number, sent, received);
         transfers.begin(next.job, Direction.READ);
@@ -63,6 +68,8 @@ final class Chunk {
 
     void postExchange() {
         Passage current = passage();
+        ledger.onRead(transfers.bytes());
+        current.job.observer().onExchanging(slotNumber, transfers.bytes());
         current.endTransfers();
         int failedLocal = transfers.findFailed();
         if (failedLocal >= 0) {
@@ -85,6 +92,7 @@ final class Chunk {
     /** A write that fails spoils nothing: its own session has ended, and no other rank depends on it. */
     void postWrites() {
         Passage current = passage();
+        current.job.observer().onWriting(slotNumber);
         checkStatus(current);
         current.startTransfers();
         transfers.begin(current.job, Direction.WRITE);
@@ -98,6 +106,8 @@ final class Chunk {
     /** Frees the slot, and returns whose chunk it held. */
     Passage end() {
         Passage ended = passage();
+        ledger.onWritten(transfers.bytes());
+        ended.job.observer().onWritten(slotNumber, transfers.bytes());
         ended.endTransfers();
         ended.endChunk();
         passage = null;

@@ -6,10 +6,13 @@ import dev.bluejay.protocol.ControlMessage.Posted;
 import dev.bluejay.protocol.HostMessage.Member;
 import dev.bluejay.server.ticket.Mailbox;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * Logs, once, which ranks a job has waited a minute for. A slow rank is no error, so that is all that happens.
@@ -98,6 +101,43 @@ public final class Delays {
         }
     }
 
+    /** Those of the oldest jobs of groups that have waited longest for a ticket. */
+    public List<Snapshot.Waiting> waiting(long nowNs) {
+        return groups.all().stream()
+                .flatMap(group -> Stream.ofNullable(group.oldestWaiting()))
+                .map(job -> new Snapshot.Waiting(
+                        job.id(), waitedS(job, nowNs), job.placement().members()))
+                .sorted(Comparator.comparingLong(Snapshot.Waiting::seconds).reversed())
+                .limit(Snapshot.MOST_WAITING)
+                .toList();
+    }
+
+    /** The job at the front of the pipeline, if no chunk has moved for a second or more. */
+    public List<Snapshot.Stall> stalls() {
+        if (stalledLooks == 0 || pipeline.steps() != pipelineSteps) {
+            return List.of();
+        }
+        long seconds = TimeUnit.NANOSECONDS.toSeconds(stalledLooks * PERIOD_NS);
+        Chunk chunk = pipeline.oldestTransferring();
+        if (chunk != null) {
+            List<Integer> ranks = chunk.ranksTransferring().stream().boxed().toList();
+            return List.of(new Snapshot.Stall(chunk.passage().job.id(), seconds, ranks, List.of()));
+        }
+        Passage oldest = pipeline.oldestNeedingTeam();
+        return oldest == null
+                ? List.of()
+                : List.of(new Snapshot.Stall(
+                        oldest.job.id(),
+                        seconds,
+                        List.of(),
+                        oldest.job.placement().servers()));
+    }
+
+    private long waitedS(Job job, long nowNs) {
+        Wait wait = waits.get(job.id());
+        return wait == null ? 0 : TimeUnit.NANOSECONDS.toSeconds(nowNs - wait.sinceNs);
+    }
+
     private void askIfOverdue(Wait wait, long nowNs) {
         if (wait.state == State.PATIENT && nowNs - wait.sinceNs >= PATIENCE_NS) {
             wait.state = State.ASKING;
@@ -110,7 +150,7 @@ public final class Delays {
 
     /** Where a thread of the host moves its data, a stopped host holds up a job that is running, too. */
     private void lookAtTransfers() {
-        stalledLooks = pipeline.steps() == pipelineSteps ? stalledLooks + 1 : 0;
+        stalledLooks = pipeline.steps() == pipelineSteps && !pipeline.isEmpty() ? stalledLooks + 1 : 0;
         pipelineSteps = pipeline.steps();
         Chunk chunk = pipeline.oldestTransferring();
         if (chunk != null && stalledLooks == PATIENCE_NS / PERIOD_NS) {

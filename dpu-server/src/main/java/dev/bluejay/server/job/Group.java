@@ -5,6 +5,7 @@ import dev.bluejay.protocol.Fault;
 import dev.bluejay.server.plan.Placement;
 import dev.bluejay.server.session.Allowance;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -64,11 +65,11 @@ final class Group {
     }
 
     /** The job that this member's next request belongs to. */
-    Job nextJobOf(int local) {
+    Job nextJobOf(int local, Ledger ledger) {
         long sequence = nextSequence[local]++;
         Job job = waiting.get(sequence);
         if (job == null) {
-            job = new Job(new JobId(id, sequence), placement);
+            job = new Job(new JobId(id, sequence), placement, ledger);
             waiting.put(sequence, job);
         }
         return job;
@@ -90,6 +91,14 @@ final class Group {
                 .filter(local -> nextSequence[local] > sequence)
                 .mapToObj(placement::rankOf)
                 .toList();
+    }
+
+    Snapshot.Posts posts() {
+        Map<Integer, Long> byRank = new HashMap<>();
+        for (int local = 0; local < nextSequence.length; local++) {
+            byRank.put(placement.rankOf(local), nextSequence[local]);
+        }
+        return new Snapshot.Posts(id, byRank);
     }
 
     void onForgotten() {

@@ -20,6 +20,7 @@ import dev.bluejay.server.session.SessionHandler;
 import dev.bluejay.server.ticket.Coordinator;
 import dev.bluejay.server.ticket.Mailbox;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -33,11 +34,13 @@ public final class Groups implements SessionHandler {
     private final Mailbox mailbox;
     private final Pipeline pipeline;
     private final Departures departures;
+    private final Ledger ledger;
     private final Map<Long, Group> groups = new HashMap<>();
     private final Set<List<Integer>> teams = new HashSet<>();
     private int readyJobs;
 
-    public Groups(Mailbox mailbox, Pipeline pipeline, Departures departures) {
+    public Groups(Mailbox mailbox, Pipeline pipeline, Departures departures, Ledger ledger) {
+        this.ledger = ledger;
         this.mailbox = mailbox;
         this.pipeline = pipeline;
         this.departures = departures;
@@ -129,6 +132,15 @@ public final class Groups implements SessionHandler {
         }
     }
 
+    /** How far the ranks here have come in each group. If there are too many, those with a waiting job go first. */
+    public List<Snapshot.Posts> posts() {
+        return groups.values().stream()
+                .sorted(Comparator.comparing(group -> group.oldestWaiting() == null))
+                .limit(Snapshot.MOST_GROUPS)
+                .map(Group::posts)
+                .toList();
+    }
+
     Collection<Group> all() {
         return groups.values();
     }
@@ -178,7 +190,7 @@ public final class Groups implements SessionHandler {
             return;
         }
         int local = group.placement().localOf(session.rank());
-        Job job = group.nextJobOf(local);
+        Job job = group.nextJobOf(local, ledger);
         adder.accept(job, local);
         if (job.state() == Job.State.READY) {
             readyJobs++;

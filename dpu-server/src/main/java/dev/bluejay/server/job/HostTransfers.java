@@ -27,6 +27,7 @@ final class HostTransfers {
     private int[] stripEnds = new int[0];
     private int stripsOffset;
     private int locals;
+    private long addedBytes;
 
     HostTransfers(Staging.Slot slot) {
         this.slot = slot;
@@ -35,6 +36,7 @@ final class HostTransfers {
     /** Empties the batches, ready for the pieces. */
     void begin(Job job, Direction direction) {
         locals = job.placement().locals();
+        addedBytes = 0;
         while (batches.size() < locals) {
             batches.add(new Batch(slot.region()));
             stripEnds = Arrays.copyOf(stripEnds, batches.size());
@@ -62,6 +64,11 @@ final class HostTransfers {
         }
     }
 
+    /** The size of the pieces since {@link #begin}. */
+    long bytes() {
+        return addedBytes;
+    }
+
     boolean haveEnded() {
         for (int local = 0; local < locals; local++) {
             if (!hasEnded(local)) {
@@ -87,6 +94,7 @@ final class HostTransfers {
 
     private void addDirect(int local, long hostAddress, int slotOffset, int bytes) {
         batches.get(local).add(slot.memory().address() + slotOffset, hostAddress, bytes);
+        addedBytes += bytes;
     }
 
     private void addRead(int local, long hostAddress, int slotOffset, int bytes) {

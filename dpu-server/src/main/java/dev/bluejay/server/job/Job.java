@@ -39,16 +39,24 @@ final class Job {
     private final JobId id;
     private final Placement placement;
     private final @Nullable Part[] parts;
+    private final Ledger ledger;
+    private final JobObserver observer;
 
     private State state = State.GATHERING;
     private int posted;
     private Sizes sizes = Sizes.NONE;
     private @Nullable Fault fault;
 
-    Job(JobId id, Placement placement) {
+    Job(JobId id, Placement placement, Ledger ledger) {
         this.id = id;
         this.placement = placement;
         parts = new Part[placement.locals()];
+        this.ledger = ledger;
+        observer = ledger.open(id, placement.members().size());
+    }
+
+    JobObserver observer() {
+        return observer;
     }
 
     JobId id() {
@@ -103,6 +111,7 @@ final class Job {
     /** Takes the ticket, and returns how the chunks are laid out. */
     ChunkLayout start(Ticket ticket, int areaBytes) {
         move(state == State.READY, State.RUNNING);
+        observer.onTicket(ticket.largestBytes());
         Plan plan =
                 new Plan(placement.servers().size(), ticket.largestBytes(), ticket.sliceBytes(), ticket.windowPeers());
         return new ChunkLayout(plan, placement, this::request, ticket.even(), areaBytes);
@@ -110,6 +119,7 @@ final class Job {
 
     void succeed() {
         move(state == State.RUNNING, State.DONE);
+        observer.onEnded(null);
         for (Part part : parts) {
             requireNonNull(part).session().allowance().refundRequest(part.tableEntries());
             part.session().succeed(part.cookie());
@@ -119,6 +129,7 @@ final class Job {
     /** Fails the members that have posted. No transfer of the job may be in flight. */
     void fail(Fault cause) {
         move(state != State.DONE && state != State.FAILED, State.FAILED);
+        observer.onEnded(cause);
         for (Part part : parts) {
             if (part != null) {
                 part.session().allowance().refundRequest(part.tableEntries());
@@ -133,12 +144,16 @@ final class Job {
                 ++posted == parts.length ? State.READY : State.GATHERING);
         parts[local] = part;
         part.session().allowance().chargeRequest(part.tableEntries());
+        if (state == State.READY) {
+            observer.onReady();
+        }
     }
 
     private void move(boolean allowed, State next) {
         if (!allowed) {
             throw new IllegalStateException(id + " cannot go from " + state + " to " + next);
         }
+        ledger.onMoved(state, next);
         state = next;
     }
 }

@@ -26,16 +26,15 @@ public final class Pipeline {
     private final ArrayDeque<Chunk> free = new ArrayDeque<>();
 
     private long lastTicket = -1;
-    private long completedJobs;
     private long steps;
     private long stepsAtLastCall;
 
-    public Pipeline(Staging staging, int servers, Teams teams, Departures departures) {
+    public Pipeline(Staging staging, int servers, Teams teams, Departures departures, Ledger ledger) {
         this.teams = teams;
         this.departures = departures;
         areaBytes = staging.areaBytes();
         slots = staging.slots().size();
-        staging.slots().forEach(slot -> free.add(new Chunk(slot, servers)));
+        staging.slots().forEach(slot -> free.add(new Chunk(slot, free.size(), servers, ledger)));
     }
 
     /** Moves one chunk on from each stage, so that no stage waits long for another. */
@@ -47,8 +46,7 @@ public final class Pipeline {
 
     /** If nothing has moved since the last call, returns the servers that the oldest job may be waiting for. */
     public List<Integer> stalledTeam() {
-        Passage oldest =
-                exchanging.isEmpty() ? queued.peek() : exchanging.element().passage();
+        Passage oldest = oldestNeedingTeam();
         boolean stalled = steps == stepsAtLastCall;
         stepsAtLastCall = steps;
         return stalled && oldest != null ? oldest.job.placement().servers() : List.of();
@@ -58,8 +56,9 @@ public final class Pipeline {
         return queued.isEmpty() && isDrained();
     }
 
-    public long completedJobs() {
-        return completedJobs;
+    /** The size of the slots that hold a chunk. */
+    public long busyBytes() {
+        return 2L * areaBytes * (slots - free.size());
     }
 
     int areaBytes() {
@@ -74,6 +73,11 @@ public final class Pipeline {
     @Nullable
     Chunk oldestTransferring() {
         return writing.isEmpty() ? reading.peek() : writing.peek();
+    }
+
+    @Nullable
+    Passage oldestNeedingTeam() {
+        return exchanging.isEmpty() ? queued.peek() : exchanging.element().passage();
     }
 
     /** Fails those of a rank's jobs that have chunks yet to start, without waiting for their turns or earlier jobs'. */
@@ -163,7 +167,6 @@ public final class Pipeline {
             departures.failWhenAnnounced(passage.job, passage.lostRank());
         } else {
             passage.job.succeed();
-            completedJobs++;
         }
     }
 

@@ -16,7 +16,7 @@ public final class Staging {
     public static final long MAX_BYTES = 8L << 30;
 
     /** One chunk being read, two on the wire and one being written. More would only push each other out of the cache. */
-    private static final int SLOTS = 4;
+    public static final int SLOTS = 4;
 
     private static final int AREA_ALIGNMENT = 4096;
     private static final int BUSY_BYTES = 4 << 20;

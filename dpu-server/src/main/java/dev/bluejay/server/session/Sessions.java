@@ -46,6 +46,11 @@ public final class Sessions {
         sessions.forEach(session -> session.refuse(cause));
     }
 
+    /** The ranks whose sessions are open. */
+    public List<Integer> ranks() {
+        return sessions.stream().filter(Session::isOpen).map(Session::rank).toList();
+    }
+
     public boolean haveStopped() {
         return stopCause != null && sessions.isEmpty();
     }

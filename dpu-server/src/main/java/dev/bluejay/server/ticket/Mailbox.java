@@ -35,8 +35,8 @@ public final class Mailbox {
     }
 
     /**
-     * Delivers what has arrived, and what the handler sends to this server meanwhile. Heartbeats are not counted as work,
-     * which would keep an idle server awake; so all that are there must be taken before it sleeps again.
+     * Delivers what has arrived, and what the handler sends to this server meanwhile. Heartbeats and parcels are not
+     * counted as work, which would keep an idle server awake; so all that are there must be taken before it sleeps again.
      */
     public int poll(Consumer<ControlMessage> handler) {
         // Asking the exchange costs a system call, which would only delay what is here already.
@@ -58,7 +58,7 @@ public final class Mailbox {
         while (!inbox.isEmpty()) {
             ControlMessage message = inbox.remove();
             handler.accept(message);
-            work += message instanceof ControlMessage.Heartbeat ? 0 : 1;
+            work += message instanceof ControlMessage.Heartbeat || message instanceof ControlMessage.Parcel ? 0 : 1;
         }
         return work;
     }
