@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the tests of libbluejay.so need. Source it after common.sh.
+# What the multi-process tests need. Source it after common.sh.
 
 # Installs the compilers, linters and third-party programs, and a second Open MPI under .cache/openmpi5.
 need_library_test_tools() {
@@ -30,4 +30,18 @@ need_promtool() {
   (cd "$folder" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$package")
   dpkg-deb --fsys-tarfile "$folder"/*.deb | tar --extract --directory "$folder" ./usr/bin/promtool
   rm "$folder"/*.deb
+}
+
+# Provides an sshd for the tests of launching. Debian's package would also start one, open to the network.
+need_sshd() {
+  need_packages openssh-client
+  local prefix=${cache:?}/openssh
+  [[ ! -x /usr/sbin/sshd && ! -x $prefix/bin/sshd ]] || return 0
+  if ! command -v micromamba >/dev/null; then
+    [[ -z ${CI:-} ]] || die "CI must test behind a real sshd, but there is none, and no micromamba to install one with"
+    say "found no sshd, and no micromamba to install one with, so the tests that need it will skip"
+    return
+  fi
+  say "installing OpenSSH from conda-forge"
+  micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge openssh
 }

@@ -1,6 +1,7 @@
 /* A rank of `bluejay bench`. It only measures: rank 0 prints raw samples, from which the launcher makes the report. */
 #include "alltoall.h"
 #include "progress_thread.h"
+#include "span.h"
 #include "transpose.h"
 #include "warm_up.h"
 #include "world.h"
@@ -11,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define USAGE "usage: bluejay-bench SAMPLES PROGRESS_CORES [ialltoall=BYTES | alltoall=BYTES | transpose]..."
+#define USAGE "usage: bluejay-bench SAMPLES PROGRESS_CORES CLOCK [ialltoall=BYTES | alltoall=BYTES | transpose]..."
 
 static int parse_number(const char *text, int least)
 {
@@ -44,13 +45,16 @@ int main(int argc, char **argv)
     setvbuf(stdout, output, _IOFBF, sizeof output);
 
     bj_world_join(&argc, &argv);
-    if (argc < 3) {
+    if (argc < 4) {
         bj_world_fail(USAGE);
     }
     int samples = parse_number(argv[1], 0);
+    if (strcmp(argv[3], "shared-clock") == 0) {
+        bj_span_share_clock();
+    }
     bj_progress_thread_start(argv[2]);
     bj_warm_up();
-    for (int task = 3; task < argc; task++) {
+    for (int task = 4; task < argc; task++) {
         measure(argv[task], samples);
     }
     bj_progress_thread_stop();

@@ -52,6 +52,11 @@ static void *drive(void *unused)
 static cpu_set_t parse_cores(const char *list)
 {
     cpu_set_t cores;
+    if (strcmp(list, "any") == 0) {
+        /* Beyond the core that mpirun has bound the rank to. The kernel keeps to those that the job may use. */
+        memset(&cores, 0xff, sizeof cores);
+        return cores;
+    }
     CPU_ZERO(&cores);
     for (const char *next = list; *next != '\0'; next += *next == ',') {
         size_t core = strtoul(next, NULL, 10);

@@ -5,7 +5,7 @@
 
 #include "buffers.h"
 
-/* `cores` is a list such as 2,3. The thread starts asleep. */
+/* `cores` is a list such as 2,3, or "any". The thread starts asleep. */
 void bj_progress_thread_start(const char *cores);
 void bj_progress_thread_stop(void);
 

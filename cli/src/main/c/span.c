@@ -3,7 +3,15 @@
 #include "world.h"
 
 #include <mpi.h>
+#include <stdbool.h>
 #include <time.h>
+
+static bool shared_clock;
+
+void bj_span_share_clock(void)
+{
+    shared_clock = true;
+}
 
 static int64_t read_ns(clockid_t clock)
 {
@@ -27,7 +35,8 @@ struct bj_span bj_span_begin(void)
 
 struct bj_timing bj_span_end(struct bj_span span)
 {
-    int64_t extremes[] = {-span.start_ns, bj_now_ns()};
+    int64_t origin_ns = shared_clock ? 0 : span.start_ns;
+    int64_t extremes[] = {origin_ns - span.start_ns, bj_now_ns() - origin_ns};
     int64_t cpu_ns = read_ns(CLOCK_PROCESS_CPUTIME_ID) - span.start_cpu_ns;
     PMPI_Allreduce(MPI_IN_PLACE, extremes, 2, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
     return (struct bj_timing){.elapsed_ns = extremes[0] + extremes[1], .cpu_ns = bj_mean_over_ranks(cpu_ns)};

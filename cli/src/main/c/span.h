@@ -12,9 +12,12 @@ struct bj_span {
 
 /* The same on every rank. */
 struct bj_timing {
-    int64_t elapsed_ns; /* from the first rank's start to the last rank's end; emulated nodes share a clock */
+    int64_t elapsed_ns; /* first start to last end; with no shared clock, the longest time of any rank */
     int64_t cpu_ns;     /* of all of a rank's threads; the mean over the ranks */
 };
+
+/* Says that all ranks are on one machine, so that their times can be compared. */
+void bj_span_share_clock(void);
 
 int64_t bj_now_ns(void);
 

@@ -18,7 +18,10 @@ import picocli.CommandLine.Option;
 @Command(
         name = "bench",
         description = "Measures offloaded alltoall beside Open MPI's own and a progress thread, and verifies the data.",
-        footer = "  bluejay bench -n 4 --nodes 2 --link 4gbit --sizes 64KiB,4MiB")
+        footer = {
+            "  bluejay bench -n 4 --nodes 2 --link 4gbit --sizes 64KiB,4MiB",
+            "  bluejay bench --hostfile hosts --dpufile dpus"
+        })
 final class BenchCommand implements Runnable {
     /** With mode off there would be nothing to compare. */
     private enum MeasuredMode {
@@ -33,15 +36,8 @@ final class BenchCommand implements Runnable {
             description = "How many ranks. Default: one for each node.")
     private @Nullable Integer ranks;
 
-    @Option(
-            names = "--nodes",
-            paramLabel = "N",
-            converter = Converters.Positive.class,
-            description = "How many nodes to emulate. Default: 2.")
-    private int nodes = 2;
-
     @Mixin
-    private LinkOption linkOption = new LinkOption();
+    private PlacementOptions placement = new PlacementOptions();
 
     @Option(
             names = "--mode",
@@ -100,8 +96,7 @@ final class BenchCommand implements Runnable {
         Optional.ofNullable(json).ifPresent(file -> outputs.add(Form.JSON, file));
         Optional.ofNullable(csv).ifPresent(file -> outputs.add(Form.CSV, file));
         Optional.ofNullable(plot).ifPresent(file -> outputs.add(Form.PLOT, file));
-        Cluster cluster =
-                new Cluster(ranks != null ? ranks : nodes, nodes, linkOption.link(), linkOption.hostLinks(), true);
+        Cluster cluster = placement.cluster(ranks != null ? OptionalInt.of(ranks) : OptionalInt.empty(), true);
         Agenda agenda = new Agenda(
                 blockSizes.stream().sorted().distinct().toList(),
                 samples != null ? OptionalInt.of(samples) : OptionalInt.empty(),
@@ -109,8 +104,9 @@ final class BenchCommand implements Runnable {
                 !blocking && !noJava,
                 !blocking && !noApp,
                 compareLanes);
-        Benchmark benchmark = new Benchmark(
-                cluster, cluster.adapt(serverOptions.resolveFor(cluster)), Mode.valueOf(mode.name()), agenda);
+        Mode offload = Mode.valueOf(mode.name());
+        Benchmark benchmark =
+                new Benchmark(cluster, PlacementOptions.setUp(cluster, serverOptions, offload), offload, agenda);
         outputs.write(benchmark.run(), System.out);
     }
 }

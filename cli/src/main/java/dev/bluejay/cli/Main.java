@@ -1,6 +1,8 @@
 package dev.bluejay.cli;
 
+import dev.bluejay.cli.launch.Installation;
 import dev.bluejay.cli.launch.LaunchException;
+import dev.bluejay.cli.plan.PlanException;
 import dev.bluejay.server.exchange.ExchangeException;
 import dev.bluejay.server.telemetry.TelemetryException;
 import dev.bluejay.transport.TransportException;
@@ -63,6 +65,7 @@ public final class Main {
     private static int onFailure(Exception failure, CommandLine command, ParseResult parsed) throws Exception {
         if (failure instanceof LaunchException
                 || failure instanceof TelemetryException
+                || failure instanceof PlanException
                 || failure instanceof TransportException
                 || failure instanceof ExchangeException) {
             command.getErr().println("bluejay: " + failure.getMessage());
@@ -74,7 +77,7 @@ public final class Main {
     static final class Version implements IVersionProvider {
         @Override
         public String[] getVersion() {
-            return new String[] {"bluejay " + Main.class.getPackage().getImplementationVersion()};
+            return new String[] {Installation.version()};
         }
     }
 }

@@ -1,12 +1,14 @@
 package dev.bluejay.cli;
 
 import dev.bluejay.cli.launch.Cluster;
+import dev.bluejay.cli.launch.DryRun;
 import dev.bluejay.cli.launch.Mode;
 import dev.bluejay.cli.launch.Program;
+import dev.bluejay.cli.launch.RemoteCluster;
 import dev.bluejay.cli.launch.Run;
 import dev.bluejay.cli.launch.ServerSetup;
-import dev.bluejay.cli.units.Link;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -17,16 +19,15 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "run",
         description = {
-            "Runs an MPI program with its alltoalls offloaded, on nodes and DPUs emulated on this machine.",
+            "Runs an MPI program with its alltoalls offloaded, on real hosts and DPUs or on emulated ones.",
             "A PROGRAM named java is Bluejay's own JVM, with mpi.jar and the Java client on its class path."
         },
         footer = {
             "  bluejay run -n 8 --nodes 4 -- ./app input.dat",
+            "  bluejay run -n 64 --hostfile hosts --dpufile dpus -- ./app input.dat",
             "  bluejay run -n 4 --no-preload -- java examples/Transpose.java"
         })
 final class RunCommand implements Callable<Integer> {
-    private static final int DEFAULT_NODES = 2;
-
     @Option(
             names = {"-n", "--ranks"},
             paramLabel = "RANKS",
@@ -35,15 +36,8 @@ final class RunCommand implements Callable<Integer> {
             description = "How many ranks of the program to start.")
     private int ranks;
 
-    @Option(
-            names = "--nodes",
-            paramLabel = "N",
-            converter = Converters.Positive.class,
-            description = "How many nodes to deal the ranks out to, each with one server. Default: 2.")
-    private @Nullable Integer nodes;
-
     @Mixin
-    private LinkOption linkOption = new LinkOption();
+    private PlacementOptions placement = new PlacementOptions();
 
     @Option(
             names = "--mode",
@@ -59,10 +53,9 @@ final class RunCommand implements Callable<Integer> {
     private boolean noPreload;
 
     @Option(
-            names = "--mpirun",
-            paramLabel = "PATH",
-            description = "The mpirun of the program's Open MPI, if that is not the servers'.")
-    private String mpirun = "mpirun";
+            names = "--dry-run",
+            description = "Print which ranks use which DPU, and both mpirun commands. Contact nothing.")
+    private boolean dryRun;
 
     @Option(
             names = {"-q", "--quiet"},
@@ -75,15 +68,13 @@ final class RunCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Mode mode = chosenMode != null ? chosenMode : Mode.fromEnvironment();
-        Program program = Program.find(command, mpirun, !noPreload);
-        Link link = linkOption.link();
-        Cluster cluster = new Cluster(
-                ranks,
-                nodes != null ? nodes : Math.min(DEFAULT_NODES, ranks),
-                link,
-                linkOption.hostLinks(),
-                link != null);
-        ServerSetup servers = cluster.adapt(serverOptions.resolveFor(cluster));
+        Cluster cluster = placement.cluster(OptionalInt.of(ranks), false);
+        if (dryRun && cluster instanceof RemoteCluster remote) {
+            System.out.print(DryRun.describe(remote, mode, command));
+            return 0;
+        }
+        Program program = Program.find(command, cluster.hostSoftware(), !noPreload);
+        ServerSetup servers = PlacementOptions.setUp(cluster, serverOptions, mode);
         note(cluster.describe() + ", " + (mode == Mode.OFF ? "no servers" : servers.describe()));
         Run.Outcome outcome = Run.execute(cluster, servers, mode, program, null);
         note(outcome.summary().toString());

@@ -6,7 +6,7 @@ import dev.bluejay.cli.devices.Libfabric;
 import dev.bluejay.cli.devices.Machine;
 import dev.bluejay.cli.devices.TransportChoice;
 import dev.bluejay.cli.devices.Wishes;
-import dev.bluejay.cli.launch.Cluster;
+import dev.bluejay.cli.launch.EmulatedCluster;
 import dev.bluejay.cli.launch.ServerSetup;
 import dev.bluejay.cli.view.TraceFile;
 import dev.bluejay.cli.view.View;
@@ -114,7 +114,7 @@ final class ServerOptions {
     }
 
     /** Settles the transport of an emulated cluster, and finds what mistakes it can before any server starts. */
-    ServerSetup resolveFor(Cluster cluster) {
+    ServerSetup resolveFor(EmulatedCluster cluster) {
         Wishes wishes = wishes(List.of());
         return cluster.link() == null ? resolveHere(Machine.read(), wishes) : resolveInNamespaces(wishes);
     }

@@ -27,6 +27,8 @@ class CommandTest {
                     run -n 2 --transport pigeon -- true | pigeon
                     run -n 2 --staging 1KiB -- true     | is not from 64 KiB to 8 GiB
                     run -n 2 -- ./no-such-program       | cannot run ./no-such-program: there is no such program
+                    run -n 2 --dry-run -- true          | --dry-run is for real machines
+                    bench --nodes 2 --hostfile h        | --nodes is for emulated nodes
                     bench --sizes 1KiB,large            | 'large' is not a size
                     bench --sizes 2GiB                  | under 2 GiB
                     serve                               | BLUEJAY_SECRET is not set

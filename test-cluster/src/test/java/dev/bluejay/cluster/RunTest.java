@@ -133,6 +133,31 @@ class RunTest {
         }
     }
 
+    /** Neither ssh nor mpirun exists, and no name server would know these names. */
+    @Test
+    void printsThePlanOfADryRunAndContactsNothing() throws IOException {
+        Files.writeString(temporary.resolve("hosts"), "a.invalid slots=2\nb.invalid slots=2\n");
+        Files.writeString(temporary.resolve("dpus"), "a x.invalid address=192.0.2.1\nb me@y.invalid\n");
+
+        Result result = Launch.onMachines(3)
+                .in(temporary)
+                .options("--hostfile", "hosts", "--dpufile", "dpus", "--dry-run", "--servers-per-dpu", "2")
+                .options("--ssh", "/no/ssh", "--mpirun", "/no/mpirun", "--mpirun-args=-x 'A=b c'")
+                .options("--dpu-mpirun", "/vendor/mpirun", "--dpu-mpirun-args=--mca pml ucx", "--dpu-prefix", "/arm")
+                .program("./app", "in put")
+                .run();
+
+        assertThat(result.assertSucceeded().err()).isEmpty();
+        assertThat(result.out())
+                .contains(
+                        "ranks 0-1: host a.invalid, DPU x.invalid at 192.0.2.1\n",
+                        "rank 2: host b.invalid, DPU me@y.invalid\n",
+                        "/vendor/mpirun -n 4 --host x.invalid:2,y.invalid:2 --bind-to none --mca pml ucx /bin/sh",
+                        "/arm/bin/bluejay serve",
+                        "/no/mpirun -n 3 --host a.invalid:2,b.invalid:1 -x 'A=b c' /bin/sh",
+                        "./app 'in put'");
+    }
+
     @Test
     void runsTwiceAtOnce() {
         try (Running first = Launch.of(2, 2).java(Endless.class).start()) {

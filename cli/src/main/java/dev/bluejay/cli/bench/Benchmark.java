@@ -2,7 +2,7 @@ package dev.bluejay.cli.bench;
 
 import dev.bluejay.cli.bench.Sample.Metric;
 import dev.bluejay.cli.launch.Cluster;
-import dev.bluejay.cli.launch.Installation;
+import dev.bluejay.cli.launch.EmulatedCluster;
 import dev.bluejay.cli.launch.LaunchException;
 import dev.bluejay.cli.launch.Mode;
 import dev.bluejay.cli.launch.Program;
@@ -53,6 +53,7 @@ public final class Benchmark {
         return new Report(
                 servers.provider(),
                 cluster.describe() + (servers.lanes() > 1 ? ", " + servers.lanes() + " lanes" : ""),
+                cluster instanceof EmulatedCluster,
                 Report.key(mode),
                 agenda.blocking() ? "MPI_Alltoall" : "MPI_Ialltoall",
                 warmUpCalls,
@@ -83,15 +84,16 @@ public final class Benchmark {
     }
 
     private Program nativeRanks(List<Long> sizes, boolean application) {
-        List<String> command = new ArrayList<>(List.of(
-                Installation.helper("bluejay-bench").toString(),
-                "" + agenda.samples().orElse(0),
-                cluster.serverCores().toString()));
+        // On real hosts no cores stand for a DPU's, and the progress thread may take whichever is idle.
+        String progressCores = cluster instanceof EmulatedCluster emulated
+                ? emulated.serverCores().toString()
+                : "any";
+        List<String> command = new ArrayList<>(List.of("" + agenda.samples().orElse(0), progressCores, clock()));
         sizes.forEach(bytes -> command.add((agenda.blocking() ? "alltoall=" : "ialltoall=") + bytes));
         if (application) {
             command.add("transpose");
         }
-        return Program.find(command, "mpirun", true);
+        return Program.helper("bluejay-bench", command, cluster.hostSoftware());
     }
 
     /** They take as many samples as the native ranks did. */
@@ -101,13 +103,18 @@ public final class Benchmark {
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
                 "-cp",
-                Installation.jar("bluejay-cli").toString(),
-                JavaRank.class.getName()));
+                cluster.hostSoftware().installation().jar("bluejay-cli").toString(),
+                JavaRank.class.getName(),
+                clock()));
         for (long bytes : sizes) {
             command.add("" + bytes);
             command.add("" + samples.count(Workload.ALLTOALL, bytes, Contender.OPEN_MPI));
         }
-        return Program.find(command, "mpirun", false);
+        return Program.find(command, cluster.hostSoftware(), false);
+    }
+
+    private String clock() {
+        return cluster instanceof EmulatedCluster ? Timing.SHARED_CLOCK : "own-clocks";
     }
 
     /** The Java client has no counter to read between calls, but it offloads all of a run's calls or none. */

@@ -37,7 +37,7 @@ final class Csv {
         columns.addAll(List.of(
                 new Column("call", _ -> report.call()),
                 new Column("transport", _ -> report.transport()),
-                new Column("dpus", _ -> Report.DPUS),
+                new Column("dpus", _ -> report.dpus()),
                 new Column("mode", _ -> report.mode()),
                 new Column("warm_up_calls", _ -> report.warmUpCalls()),
                 new Column("placement", _ -> report.placement())));

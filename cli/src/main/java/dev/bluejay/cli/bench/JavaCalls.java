@@ -13,6 +13,7 @@ final class JavaCalls implements AutoCloseable {
     record Timed(Timing timing, long postingNs) {}
 
     private final Bluejay bluejay;
+    private final boolean sharedClock;
     private final int rank = MPI.COMM_WORLD.getRank();
     private final int ranks = MPI.COMM_WORLD.getSize();
     private final int blockBytes;
@@ -23,13 +24,18 @@ final class JavaCalls implements AutoCloseable {
     private long calls;
     private long postingNs;
 
-    JavaCalls(Bluejay bluejay, int blockBytes) throws MPIException {
+    JavaCalls(Bluejay bluejay, boolean sharedClock, int blockBytes) throws MPIException {
         this.bluejay = bluejay;
+        this.sharedClock = sharedClock;
         this.blockBytes = blockBytes;
         sendMemory = bluejay.allocate((long) blockBytes * ranks);
         receiveMemory = bluejay.allocate((long) blockBytes * ranks);
         send = sendMemory.buffer();
         receive = receiveMemory.buffer();
+    }
+
+    boolean sharedClock() {
+        return sharedClock;
     }
 
     int blockBytes() {
@@ -53,7 +59,7 @@ final class JavaCalls implements AutoCloseable {
         for (int peer = 0; peer < ranks; peer++) {
             new BlockPattern(calls, rank, peer).fill(block(send, peer));
         }
-        Timing timing = Timing.of(() -> exchange(contender, meanwhile));
+        Timing timing = Timing.of(sharedClock, () -> exchange(contender, meanwhile));
         for (int peer = 0; peer < ranks; peer++) {
             if (!new BlockPattern(calls, peer, rank).isIn(block(receive, peer))) {
                 throw new IllegalStateException(

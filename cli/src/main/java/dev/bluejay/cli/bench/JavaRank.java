@@ -13,8 +13,9 @@ import mpi.MPI;
 import mpi.MPIException;
 
 /**
- * A rank of the benchmark that uses mpi.jar and the Java client. Its arguments are pairs of a block size and a count of
- * samples. It follows the method of the C program, whose trial.c and contender.c explain the constants.
+ * A rank of the benchmark that uses mpi.jar and the Java client. Its arguments are the kind of clock, and pairs of a
+ * block size and a count of samples.
+ * It follows the method of the C program, whose trial.c and contender.c explain the constants.
  */
 public final class JavaRank {
     private static final int WARM_UP_BLOCK_BYTES = 1024;
@@ -45,12 +46,13 @@ public final class JavaRank {
 
     public static void main(String[] args) throws MPIException {
         MPI.Init(args);
+        boolean sharedClock = args[0].equals(Timing.SHARED_CLOCK);
         try (Bluejay bluejay = Bluejay.open(MPI.COMM_WORLD)) {
-            try (JavaCalls calls = new JavaCalls(bluejay, WARM_UP_BLOCK_BYTES)) {
+            try (JavaCalls calls = new JavaCalls(bluejay, sharedClock, WARM_UP_BLOCK_BYTES)) {
                 new JavaRank(calls).warmUp();
             }
-            for (int i = 0; i < args.length; i += 2) {
-                try (JavaCalls calls = new JavaCalls(bluejay, Integer.parseInt(args[i]))) {
+            for (int i = 1; i < args.length; i += 2) {
+                try (JavaCalls calls = new JavaCalls(bluejay, sharedClock, Integer.parseInt(args[i]))) {
                     new JavaRank(calls).measure(Integer.parseInt(args[i + 1]));
                 }
             }
@@ -100,7 +102,7 @@ public final class JavaRank {
             JavaCalls.Timed clocked = calls.time(contender, () -> work.passTime(pureNs));
             note(contender, Metric.EXPOSED, clocked.timing().elapsedNs() - pureNs);
             if (contender == OPEN_MPI_JAVA) {
-                Timing alone = Timing.of(() -> work.doSteps(steps));
+                Timing alone = Timing.of(calls.sharedClock(), () -> work.doSteps(steps));
                 note(contender, Metric.WORK, alone.elapsedNs());
                 note(contender, Metric.WORK_CPU, alone.cpuNs());
             }
@@ -126,7 +128,8 @@ public final class JavaRank {
         long steps = 1;
         for (int refinement = 0; refinement < MAX_REFINEMENTS; refinement++) {
             long tried = steps;
-            double scale = (double) durationNs / estimateNs(() -> Timing.of(() -> work.doSteps(tried)));
+            double scale =
+                    (double) durationNs / estimateNs(() -> Timing.of(calls.sharedClock(), () -> work.doSteps(tried)));
             steps = Math.max(Math.round(scale * tried), scale > 1 + CALIBRATION_TOLERANCE ? tried + 1 : 1);
             if (steps == tried || Math.abs(scale - 1) <= CALIBRATION_TOLERANCE) {
                 break;

@@ -18,7 +18,7 @@ final class Json {
             json.writeStringField("call", report.call());
             json.writeStringField("transport", report.transport());
             json.writeStringField("placement", report.placement());
-            json.writeStringField("dpus", Report.DPUS);
+            json.writeStringField("dpus", report.dpus());
             json.writeStringField("mode", report.mode());
             json.writeNumberField("warm_up_calls", report.warmUpCalls());
             json.writeArrayFieldStart("results");

@@ -8,13 +8,18 @@ import java.util.Locale;
 /**
  * A benchmark's results, and what every form of output says about how they came about.
  *
+ * @param emulated whether all ran on one machine, with one clock
  * @param call the MPI function that was measured
  * @param warmUpCalls how many calls each rank had offloaded before the first sample
  */
-public record Report(String transport, String placement, String mode, String call, long warmUpCalls, List<Row> rows) {
-    /** The benchmark runs on one machine, whose clock all ranks share. */
-    static final String DPUS = "emulated";
-
+public record Report(
+        String transport,
+        String placement,
+        boolean emulated,
+        String mode,
+        String call,
+        long warmUpCalls,
+        List<Row> rows) {
     /** The name that programs read. */
     static String key(Enum<?> constant) {
         return constant.name().toLowerCase(Locale.ROOT);
@@ -29,7 +34,12 @@ public record Report(String transport, String placement, String mode, String cal
         return rows.stream().filter(row -> row.workload() == workload).toList();
     }
 
+    /** The launcher cannot tell whether the machines of a dpufile are DPUs, so it does not call them real. */
+    String dpus() {
+        return emulated ? "emulated" : "remote";
+    }
+
     String title() {
-        return call + " with " + DPUS + " DPUs, transport " + transport + ", mode " + mode;
+        return call + " with " + dpus() + " DPUs, transport " + transport + ", mode " + mode;
     }
 }

@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 
 /** One measurement, and the line in which rank 0 reports it. */
 record Sample(Workload workload, long blockBytes, Contender contender, Metric metric, long value) {
-    /** Times are in nanoseconds, and unless they are means, from the first rank's start to the last rank's end. */
+    /** Times are in nanoseconds, and unless they are means, as {@link Timing} takes them. */
     enum Metric {
         /** Post, then wait. */
         PURE,

@@ -33,7 +33,7 @@ final class Table {
     }
 
     private static final List<Column> ALLTOALL_COLUMNS = List.of(
-            Column.time("pure time", Figure.PURE_US, "the call alone, from the first rank's start to the last's end"),
+            Column.time("pure time", Figure.PURE_US, "the call alone"),
             Column.number("ratio", Figure.PURE_RATIO, "%.2f", "pure time over Open MPI's in the same language"),
             Column.number(
                     "overlap", Figure.OVERLAP_PERCENT, "%.0f%%", "OSU's: how much of its own pure time is hidden"),
@@ -64,6 +64,10 @@ final class Table {
         table.paragraph("Medians of " + samples.getMin()
                 + (samples.getMax() > samples.getMin() ? " to " + samples.getMax() : "")
                 + " samples, with the interquartile range in brackets. Every timed call's data was verified.");
+        table.paragraph(
+                report.emulated()
+                        ? "Times run from the first rank's start to the last rank's end."
+                        : "Times are those of the slowest rank, each by its own clock from the end of a barrier.");
         table.paragraph("The servers are JVMs, and were warmed up with " + report.warmUpCalls() + " offloaded calls.");
         if (report.rows().stream().anyMatch(row -> row.contender() == Contender.BLUEJAY_ONE_LANE)) {
             table.paragraph("The ratio of 1 lane is to Bluejay with all lanes, so it is what the others gain.");

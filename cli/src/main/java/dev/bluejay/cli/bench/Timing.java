@@ -13,13 +13,16 @@ import mpi.MPIException;
 /**
  * How long all Java ranks took over something. It is the same on every rank.
  *
- * @param elapsedNs from the first rank's start to the last one's end; emulated nodes share a clock
+ * @param elapsedNs from the first rank's start to the last one's end, or with no shared clock, the longest of any rank
  * @param cpuNs of all of a rank's threads; the mean over the ranks
  */
 record Timing(long elapsedNs, long cpuNs) {
     interface Action {
         void run() throws MPIException;
     }
+
+    /** The argument that tells ranks, those in C too, that they are all on one machine. */
+    static final String SHARED_CLOCK = "shared-clock";
 
     private static final int CLOCK_PROCESS_CPUTIME_ID = 2;
 
@@ -37,13 +40,14 @@ record Timing(long elapsedNs, long cpuNs) {
     /** A rank that times nothing for this long has stalled, and SIGALRM ends it. */
     private static final int DEADLINE_S = 1800;
 
-    static Timing of(Action action) throws MPIException {
+    static Timing of(boolean sharedClock, Action action) throws MPIException {
         stayAlive();
         MPI.COMM_WORLD.barrier();
         long startCpuNs = processCpuNs();
         long startNs = System.nanoTime();
         action.run();
-        long[] extremes = {-startNs, System.nanoTime()};
+        long originNs = sharedClock ? 0 : startNs;
+        long[] extremes = {originNs - startNs, System.nanoTime() - originNs};
         long cpuNs = processCpuNs() - startCpuNs;
         MPI.COMM_WORLD.allReduce(extremes, extremes.length, MPI.LONG, MPI.MAX);
         return new Timing(extremes[0] + extremes[1], meanOverRanks(cpuNs));

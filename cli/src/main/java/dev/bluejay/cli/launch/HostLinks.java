@@ -12,6 +12,6 @@ public record HostLinks(Link link, int count) {
     }
 
     String describe() {
-        return Cluster.count(count, "host link") + " a node (" + link + ")";
+        return Nouns.count(count, "host link") + " a node (" + link + ")";
     }
 }

@@ -10,54 +10,50 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The files of the Bluejay that is running. */
-public final class Installation {
+/** The files of a Bluejay, on this machine or another. */
+public record Installation(Path home, Path java) {
     private static final Pattern JAVA_VERSION = Pattern.compile("JAVA_VERSION=\"([0-9]{1,3})");
 
-    private Installation() {}
-
-    public static Path jar(String name) {
-        return home().resolve("lib", name + ".jar");
-    }
-
-    public static Path helper(String name) {
-        return home().resolve("libexec", name);
-    }
-
-    static Path command() {
-        return home().resolve("bin", "bluejay");
-    }
-
-    static Path hostLibrary() {
-        return home().resolve("lib", "libbluejay.so");
-    }
-
-    /**
-     * The java for a user's program. An archive's runtime has only the modules that Bluejay uses, so it comes last,
-     * after any that the user has of our version or later.
-     */
-    static Path java() {
-        Path own = Path.of(System.getProperty("java.home"), "bin", "java");
-        if (!own.startsWith(home())) {
-            return own;
+    public static Installation running() {
+        String home = System.getProperty("bluejay.home");
+        if (home == null) {
+            throw new LaunchException("start Bluejay through its bin/bluejay, which says where it is installed");
         }
-        Map<String, String> environment = System.getenv();
-        Stream<Path> named = Stream.of(
-                Path.of(environment.getOrDefault("BLUEJAY_JAVA", "")),
-                Path.of(environment.getOrDefault("JAVA_HOME", ""), "bin", "java"));
-        Stream<Path> onPath =
-                Stream.of(environment.getOrDefault("PATH", "").split(":", -1)).map(folder -> Path.of(folder, "java"));
-        return Stream.concat(named, onPath)
-                .filter(Installation::isRecentJava)
-                .findFirst()
-                .orElse(own);
+        return new Installation(Path.of(home), programJava(Path.of(home)));
+    }
+
+    /** The first line of {@code bluejay --version}. */
+    public static String version() {
+        return "bluejay " + Installation.class.getPackage().getImplementationVersion();
+    }
+
+    /** The same under another prefix. A Java runtime that belongs to it moves along. */
+    public Installation at(Path prefix) {
+        return new Installation(prefix, move(java, prefix));
+    }
+
+    public Path jar(String name) {
+        return home.resolve("lib", name + ".jar");
+    }
+
+    public Path helper(String name) {
+        return home.resolve("libexec", name);
+    }
+
+    public Path command() {
+        return home.resolve("bin", "bluejay");
+    }
+
+    Path hostLibrary() {
+        return home.resolve("lib", "libbluejay.so");
     }
 
     /** What a program that uses the Java client needs on its class path. */
-    static List<Path> clientJars() {
+    List<Path> clientJars() {
         Stream<Path> ours = Stream.of("bluejay-client", "bluejay-protocol", "bluejay-transport", "protobuf-java")
-                .map(Installation::jar);
-        return Stream.concat(ours, mpiJar().stream()).toList();
+                .map(this::jar);
+        return Stream.concat(ours, mpiJar().map(jar -> running().move(jar, home)).stream())
+                .toList();
     }
 
     /** The mpi.jar that goes with this machine's Open MPI, if there is one. */
@@ -77,6 +73,36 @@ public final class Installation {
                 .map(Path::of);
     }
 
+    /** Whether this is an archive, whose command needs no other Java. */
+    static boolean hasOwnRuntime() {
+        return ownJava().startsWith(running().home);
+    }
+
+    private static Path ownJava() {
+        return Path.of(System.getProperty("java.home"), "bin", "java");
+    }
+
+    /**
+     * The java for a user's program. An archive's runtime has only the modules that Bluejay uses, so it comes last,
+     * after any that the user has of our version or later.
+     */
+    private static Path programJava(Path home) {
+        Path own = ownJava();
+        if (!own.startsWith(home)) {
+            return own;
+        }
+        Map<String, String> environment = System.getenv();
+        Stream<Path> named = Stream.of(
+                Path.of(environment.getOrDefault("BLUEJAY_JAVA", "")),
+                Path.of(environment.getOrDefault("JAVA_HOME", ""), "bin", "java"));
+        Stream<Path> onPath =
+                Stream.of(environment.getOrDefault("PATH", "").split(":", -1)).map(folder -> Path.of(folder, "java"));
+        return Stream.concat(named, onPath)
+                .filter(Installation::isRecentJava)
+                .findFirst()
+                .orElse(own);
+    }
+
     private static boolean isRecentJava(Path java) {
         try {
             Matcher version =
@@ -88,11 +114,7 @@ public final class Installation {
         }
     }
 
-    private static Path home() {
-        String home = System.getProperty("bluejay.home");
-        if (home == null) {
-            throw new LaunchException("start Bluejay through its bin/bluejay, which says where it is installed");
-        }
-        return Path.of(home);
+    private Path move(Path file, Path prefix) {
+        return file.startsWith(home) ? prefix.resolve(home.relativize(file)) : file;
     }
 }

@@ -18,10 +18,10 @@ final class JavaCommand {
 
     private JavaCommand() {}
 
-    static RankScript script(List<String> arguments, Map<String, String> environment) {
-        String jars = Installation.clientJars().stream().map(Path::toString).collect(joining(":"));
+    static RankScript script(Installation installation, List<String> arguments, Map<String, String> environment) {
+        String jars = installation.clientJars().stream().map(Path::toString).collect(joining(":"));
         List<String> command = new ArrayList<>(List.of(
-                Installation.java().toString(),
+                installation.java().toString(),
                 "--enable-native-access=ALL-UNNAMED",
                 "--sun-misc-unsafe-memory-access=allow",
                 // A JVM that is killed would leave its counters' file behind.

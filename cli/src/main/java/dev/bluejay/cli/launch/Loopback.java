@@ -6,7 +6,7 @@ import java.util.Map;
 /** No network at all: to MPI, every node is this machine. */
 final class Loopback implements Network {
     @Override
-    public List<String> mpirun(String mpirun, Cluster.Side side, List<Integer> processesByNode) {
+    public List<String> mpirun(String mpirun, Side side, List<Integer> processesByNode) {
         return List.of(
                 mpirun,
                 "--host",

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** A running mpirun. Closing it ends it and its ranks. */
 final class MpiJob implements AutoCloseable {
@@ -17,7 +18,8 @@ final class MpiJob implements AutoCloseable {
 
     /** The job is told to end when the calling thread does, and so if the launcher is killed outright. */
     MpiJob(ProcessBuilder mpirun) {
-        mpirun.command().addAll(0, List.of("setpriv", "--pdeathsig", "TERM"));
+        mpirun.command(Stream.concat(Stream.of("setpriv", "--pdeathsig", "TERM"), mpirun.command().stream())
+                .toList());
         try {
             process = mpirun.start();
         } catch (IOException e) {

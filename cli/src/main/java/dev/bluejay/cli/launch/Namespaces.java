@@ -2,7 +2,6 @@ package dev.bluejay.cli.launch;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.bluejay.cli.launch.Cluster.Side;
 import dev.bluejay.cli.units.Link;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -6,7 +6,7 @@ import java.util.Map;
 /** What lies between emulated nodes, as far as mpirun must know. */
 interface Network extends AutoCloseable {
     /** The start of an mpirun command that puts so many processes of one side on each node, in order. */
-    List<String> mpirun(String mpirun, Cluster.Side side, List<Integer> processesByNode);
+    List<String> mpirun(String mpirun, Side side, List<Integer> processesByNode);
 
     /** The Open MPI parameters without which a job would leave this network. */
     Map<String, String> parameters();

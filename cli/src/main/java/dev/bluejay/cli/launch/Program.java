@@ -6,29 +6,30 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The user's MPI program. */
 public final class Program {
     private final RankScript script;
-    private final String mpirun;
     private final boolean preload;
 
-    private Program(RankScript script, String mpirun, boolean preload) {
+    private Program(RankScript script, boolean preload) {
         this.script = script;
-        this.mpirun = mpirun;
         this.preload = preload;
     }
 
     /** Looks the program up as mpirun would, so that a mistake shows before any server has started. */
-    public static Program find(List<String> command, String mpirun, boolean preload) {
+    public static Program find(List<String> command, Software software, boolean preload) {
+        String mpirun = software.mpirun();
         if (onPath(mpirun).isEmpty()) {
             throw new LaunchException("cannot find " + mpirun + "; install Open MPI, or put it on the PATH");
         }
         String name = command.getFirst();
         if (name.equals("java")) {
             return new Program(
-                    JavaCommand.script(command.subList(1, command.size()), System.getenv()), mpirun, preload);
+                    JavaCommand.script(software.installation(), command.subList(1, command.size()), System.getenv()),
+                    preload);
         }
         List<String> resolved = new ArrayList<>(command);
         if (onPath(name).isEmpty()) {
@@ -38,25 +39,25 @@ public final class Program {
             }
             resolved.set(0, "./" + name);
         }
-        return new Program(new RankScript(Map.of(), resolved), mpirun, preload);
+        return new Program(new RankScript(Map.of(), resolved), preload);
+    }
+
+    /** A program of the hosts' Bluejay, which this machine may have elsewhere. It gets the library preloaded. */
+    public static Program helper(String name, List<String> arguments, Software software) {
+        List<String> command = new ArrayList<>(arguments);
+        command.addFirst(software.installation().helper(name).toString());
+        return new Program(new RankScript(Map.of(), command), true);
     }
 
     /** The same program with a variable set for its ranks, unless the user has set it. */
     public Program withDefault(String name, String value) {
-        return System.getenv(name) != null ? this : new Program(script.with(name, value), mpirun, preload);
+        return System.getenv(name) != null ? this : new Program(script.with(name, value), preload);
     }
 
-    String mpirun() {
-        return mpirun;
-    }
-
-    RankScript script(RunFolder folder) {
-        if (!preload) {
-            return script;
-        }
-        // LD_PRELOAD cannot hold a path with a space, and the installation's may have one.
-        Path library = folder.link(Installation.hostLibrary());
-        return script.with("LD_PRELOAD", (System.getenv().getOrDefault("LD_PRELOAD", "") + " " + library).strip());
+    /** LD_PRELOAD cannot hold a path with a space, and the installation's may have one. So the library is a link. */
+    RankScript script(Supplier<Path> library) {
+        String others = System.getenv().getOrDefault("LD_PRELOAD", "");
+        return preload ? script.with("LD_PRELOAD", (others + " " + library.get()).strip()) : script;
     }
 
     private static Optional<Path> onPath(String name) {

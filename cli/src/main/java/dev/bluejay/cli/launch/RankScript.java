@@ -13,9 +13,13 @@ import java.util.stream.Stream;
  */
 record RankScript(Map<String, String> variables, List<String> command) {
     RankScript with(String name, String value) {
-        Map<String, String> more = new LinkedHashMap<>(variables);
-        more.put(name, value);
-        return new RankScript(more, command);
+        return with(Map.of(name, value));
+    }
+
+    RankScript with(Map<String, String> more) {
+        Map<String, String> all = new LinkedHashMap<>(variables);
+        all.putAll(more);
+        return new RankScript(all, command);
     }
 
     /** The same, run through a command such as {@code taskset}. */
@@ -44,7 +48,7 @@ record RankScript(Map<String, String> variables, List<String> command) {
 
     private String exports() {
         return variables.entrySet().stream()
-                .map(variable -> "export " + variable.getKey() + "=" + Shell.quote(variable.getValue()) + "\n")
+                .map(variable -> Shell.export(variable.getKey(), variable.getValue()))
                 .collect(joining());
     }
 }

@@ -1,16 +1,16 @@
 package dev.bluejay.cli.launch;
 
-import dev.bluejay.cli.units.Link;
 import dev.bluejay.cli.view.StatusSocket;
 import java.lang.ProcessBuilder.Redirect;
-import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a program with its servers. */
@@ -38,41 +38,40 @@ public final class Run {
     public static Outcome execute(
             Cluster cluster, ServerSetup setup, Mode mode, Program program, @Nullable Consumer<String> output) {
         try (Cleanup cleanup = new Cleanup()) {
-            RunFolder folder = cleanup.start(RunFolder::new);
-            Path tallies = folder.subfolder("tally");
-            Supplier<Summary> summary = () -> Summary.read(tallies, cluster.ranks());
-            Link link = cluster.link();
-            Network network = cleanup.start(() ->
-                    link == null ? new Loopback() : new Namespaces(cluster.nodes(), link, cluster.hostLinks(), folder));
-            Mpiruns mpiruns = new Mpiruns(cluster, network, folder);
-            ProcessBuilder mpirun = mpiruns.prepare(Cluster.Side.HOSTS, program.mpirun(), program.script(folder));
-            mpirun.environment().put("BLUEJAY_MODE", mode.name().toLowerCase(Locale.ROOT));
-            mpirun.environment().put("BLUEJAY_TALLY", tallies.toString());
+            Site site = open(cluster, cleanup);
+            Map<String, String> variables =
+                    new HashMap<>(Map.of("BLUEJAY_MODE", mode.name().toLowerCase(Locale.ROOT)));
             if (mode == Mode.OFF) {
-                int status = await(startProgram(cleanup, mpirun, output), output);
-                return new Outcome(status, summary.get(), Optional.empty());
+                int status = await(start(site.prepareProgram(program, variables, List.of()), cleanup, output), output);
+                return new Outcome(status, site.summary(), Optional.empty());
             }
             String secret = newSecret();
-            Servers servers = cleanup.start(() -> new Servers(mpiruns, cluster.nodes(), setup, secret));
-            mpirun.environment().put("BLUEJAY_SECRET", secret);
-            mpirun.environment()
-                    .putIfAbsent(
-                            "BLUEJAY_PEER_TIMEOUT",
-                            Long.toString(setup.peerTimeout().toSeconds()));
-            mpirun.environment().put("BLUEJAY_SERVERS", servers.awaitAddresses());
-            MpiJob job = startProgram(cleanup, mpirun, output);
-            Thread.ofPlatform().daemon().name("watch").start(() -> endIfStranded(job, servers, summary));
+            variables.put("BLUEJAY_SECRET", secret);
+            if (System.getenv("BLUEJAY_PEER_TIMEOUT") == null) {
+                variables.put("BLUEJAY_PEER_TIMEOUT", "" + setup.peerTimeout().toSeconds());
+            }
+            ProcessBuilder mpirun = site.prepareServers(setup, secret);
+            Servers servers = cleanup.start(() -> new Servers(mpirun, site, setup.peerTimeout()));
+            MpiJob job = start(site.prepareProgram(program, variables, servers.awaitAddresses()), cleanup, output);
+            Thread.ofPlatform().daemon().name("watch").start(() -> endIfStranded(job, servers, site));
             RunFolder statusFolder = cleanup.start(RunFolder::new);
             cleanup.start(() -> StatusSocket.openIn(statusFolder.path(), servers::survey));
             int status = await(job, output);
             servers.stop();
             setup.view().writeTrace(servers.trace());
             Optional<String> failure = servers.describeFailure();
-            return new Outcome(status == 0 && failure.isPresent() ? 1 : status, summary.get(), failure);
+            return new Outcome(status == 0 && failure.isPresent() ? 1 : status, site.summary(), failure);
         }
     }
 
-    private static MpiJob startProgram(Cleanup cleanup, ProcessBuilder mpirun, @Nullable Consumer<String> output) {
+    private static Site open(Cluster cluster, Cleanup cleanup) {
+        return switch (cluster) {
+            case EmulatedCluster emulated -> new EmulatedSite(emulated, cleanup);
+            case RemoteCluster remote -> new RemoteSite(remote, cleanup);
+        };
+    }
+
+    private static MpiJob start(ProcessBuilder mpirun, Cleanup cleanup, @Nullable Consumer<String> output) {
         mpirun.inheritIO().redirectOutput(output == null ? Redirect.INHERIT : Redirect.PIPE);
         return cleanup.start(() -> new MpiJob(mpirun));
     }
@@ -85,10 +84,10 @@ public final class Run {
     }
 
     /** A rank leaves its counts as it finalizes Bluejay. Once all have, the program needs no servers. */
-    private static void endIfStranded(MpiJob program, Servers servers, Supplier<Summary> summary) {
+    private static void endIfStranded(MpiJob program, Servers servers, Site site) {
         if (servers.awaitFailure()
                 && !program.endsWithin(LAST_WORDS)
-                && summary.get().silentRanks() > 0) {
+                && site.summary().silentRanks() > 0) {
             System.err.println("bluejay: ending the program, since its servers have failed");
             program.close();
         }

@@ -16,13 +16,26 @@ final class RunFolder implements AutoCloseable {
     private final Process janitor;
 
     RunFolder() {
-        Path parent = RunDirectory.path();
+        this(create());
+    }
+
+    /** Takes charge of a folder that something else will make. */
+    RunFolder(Path path) {
+        this.path = path;
         try {
-            path = Files.createTempDirectory(parent, RunDirectory.PREFIX);
             janitor = new ProcessBuilder("/bin/sh", "-c", JANITOR, path.toString())
                     .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                     .redirectError(ProcessBuilder.Redirect.DISCARD)
                     .start();
+        } catch (IOException e) {
+            throw new LaunchException("start a shell", e);
+        }
+    }
+
+    private static Path create() {
+        Path parent = RunDirectory.path();
+        try {
+            return Files.createTempDirectory(parent, RunDirectory.PREFIX);
         } catch (IOException e) {
             throw new LaunchException("make a folder in " + parent, e);
         }

@@ -21,6 +21,13 @@ public final class Servers implements AutoCloseable {
     /** The option of {@code bluejay serve} that ties it to its input. */
     public static final String LIFELINE_OPTION = "--lifeline";
 
+    /**
+     * Whatever is chosen for the program, the loss of one server must end the others, or hosts would hang. And a server
+     * yields when it has nothing to do, whereas Open MPI would also yield while it has chunks to move.
+     */
+    static final Map<String, String> MPI_VARIABLES =
+            Map.of("OMPI_MCA_orte_enable_recovery", "0", "OMPI_MCA_mpi_yield_when_idle", "0");
+
     private static final Pattern ANNOUNCEMENT = Pattern.compile("server ([0-9]+) listens at (\\S+)");
 
     /** Generous, since JVMs under emulation take many seconds. */
@@ -32,29 +39,26 @@ public final class Servers implements AutoCloseable {
     private static final Duration COLLAPSE_TIMEOUT = Duration.ofSeconds(5);
 
     private final MpiJob job;
+    private final String mpirunName;
     private final Losses losses;
     private final Relay relay = new Relay();
     private final CompletableFuture<Void> lostOrSilent = new CompletableFuture<>();
     private final CompletableFuture<Void> outputRead = new CompletableFuture<>();
-    private final CompletableFuture<String> addresses = new CompletableFuture<>();
+    private final CompletableFuture<List<String>> addresses = new CompletableFuture<>();
 
-    Servers(Mpiruns mpiruns, int count, ServerSetup setup, String secret) {
-        List<String> command = new ArrayList<>(List.of(Installation.command().toString(), "serve", LIFELINE_OPTION));
-        command.addAll(setup.options());
-        RankScript script =
-                new RankScript(Map.of("BLUEJAY_JAVA", Installation.java().toString()), command);
-        ProcessBuilder mpirun = mpiruns.prepare(Cluster.Side.SERVERS, "mpirun", script);
-        mpirun.environment().put("BLUEJAY_SECRET", secret);
-        // A server that fails says why in one line, which mpirun's banners would only bury.
-        mpirun.environment().put("OMPI_MCA_orte_execute_quiet", "1");
-        // Whatever the user has chosen for the program, the loss of one server must end the others, or hosts would
-        // hang.
-        mpirun.environment().put("OMPI_MCA_orte_enable_recovery", "0");
-        // A server yields when it has nothing to do. Open MPI would also yield while it has chunks to move.
-        mpirun.environment().put("OMPI_MCA_mpi_yield_when_idle", "0");
-        losses = new Losses(setup.peerTimeout());
+    Servers(ProcessBuilder mpirun, Site site, Duration peerTimeout) {
+        mpirunName = site.describeServersMpirun();
+        losses = new Losses(peerTimeout);
         job = new MpiJob(mpirun.redirectErrorStream(true));
-        Thread.ofPlatform().daemon().name("servers-output").start(() -> readOutput(count));
+        Thread.ofPlatform().daemon().name("servers-output").start(() -> readOutput(site.serverCount()));
+    }
+
+    /** What a server runs. With no addresses it chooses its own. */
+    static RankScript script(Installation installation, ServerSetup setup, List<String> addresses) {
+        List<String> command = new ArrayList<>(List.of(installation.command().toString(), "serve", LIFELINE_OPTION));
+        command.addAll(setup.options());
+        addresses.forEach(address -> command.add("--address=" + address));
+        return new RankScript(Map.of(), command);
     }
 
     /** The line with which a server says that it is ready. */
@@ -62,15 +66,15 @@ public final class Servers implements AutoCloseable {
         return "server " + server + " listens at " + address;
     }
 
-    /** Waits until all servers listen, and returns the value of {@code BLUEJAY_SERVERS}. */
-    String awaitAddresses() {
-        String list = addresses
-                .completeOnTimeout("", START_TIMEOUT.toSeconds(), TimeUnit.SECONDS)
+    /** Waits until all servers listen, and returns their addresses by number. */
+    List<String> awaitAddresses() {
+        List<String> list = addresses
+                .completeOnTimeout(List.of(), START_TIMEOUT.toSeconds(), TimeUnit.SECONDS)
                 .join();
         if (list.isEmpty()) {
             throw new LaunchException(
                     job.endsWithin(Duration.ofSeconds(1))
-                            ? "the servers did not start: their mpirun ended with status " + job.awaitExit()
+                            ? "the servers did not start: " + mpirunName + " ended with status " + job.awaitExit()
                             : "the servers did not start in " + START_TIMEOUT.toSeconds() + " s");
         }
         return list;
@@ -107,7 +111,7 @@ public final class Servers implements AutoCloseable {
     Optional<String> describeFailure() {
         int status = job.awaitExit();
         return losses.describeFirst()
-                .or(() -> Optional.of("the servers failed: their mpirun ended with status " + status)
+                .or(() -> Optional.of("the servers failed: " + mpirunName + " ended with status " + status)
                         .filter(_ -> status != 0));
     }
 
@@ -130,11 +134,11 @@ public final class Servers implements AutoCloseable {
                     lostOrSilent.complete(null);
                 }
                 if (byServer.size() == servers) {
-                    addresses.complete(String.join(",", byServer.values()));
+                    addresses.complete(List.copyOf(byServer.values()));
                 }
             });
         } finally {
-            addresses.complete("");
+            addresses.complete(List.of());
             lostOrSilent.complete(null);
             outputRead.complete(null);
         }

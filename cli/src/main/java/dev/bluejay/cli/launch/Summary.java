@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -24,18 +26,25 @@ public record Summary(Map<String, Long> callsByOutcome, int silentRanks) {
     /** Adds up the files that ranks leave as they exit, with lines such as {@code 4 below threshold}. */
     static Summary read(Path folder, int ranks) {
         int silentRanks = ranks;
-        Map<String, Long> calls = new TreeMap<>();
+        List<String> lines = new ArrayList<>();
         try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {
             for (Path file : files) {
                 silentRanks--;
-                Files.readAllLines(file).stream()
-                        .map(LINE::matcher)
-                        .filter(Matcher::matches)
-                        .forEach(line -> calls.merge(line.group(2), Long.valueOf(line.group(1)), Long::sum));
+                lines.addAll(Files.readAllLines(file));
             }
         } catch (IOException e) {
             throw new LaunchException("read the ranks' counts", e);
         }
+        return of(lines, silentRanks);
+    }
+
+    /** Adds up the lines of such files, and ignores any others. */
+    static Summary of(List<String> lines, int silentRanks) {
+        Map<String, Long> calls = new TreeMap<>();
+        lines.stream()
+                .map(LINE::matcher)
+                .filter(Matcher::matches)
+                .forEach(line -> calls.merge(line.group(2), Long.valueOf(line.group(1)), Long::sum));
         return new Summary(calls, silentRanks);
     }
 
@@ -50,7 +59,7 @@ public record Summary(Map<String, Long> callsByOutcome, int silentRanks) {
                 .filter(outcome -> !outcome.getKey().equals(OFFLOADED))
                 .map(outcome -> outcome.getValue() + " " + outcome.getKey());
         Stream<String> silence =
-                silentRanks > 0 ? Stream.of("no counts from " + Cluster.count(silentRanks, "rank")) : Stream.of();
+                silentRanks > 0 ? Stream.of("no counts from " + Nouns.count(silentRanks, "rank")) : Stream.of();
         String rest = Stream.concat(reasons, silence).collect(joining(", "));
         return "offloaded " + offloaded() + " of " + calls + " alltoall calls"
                 + (rest.isEmpty() ? "" : " (" + rest + ")");

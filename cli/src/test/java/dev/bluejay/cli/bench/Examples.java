@@ -40,6 +40,6 @@ final class Examples {
                 samples.add(Sample.parse(line).orElseThrow());
             }
         });
-        return new Report("local", PLACEMENT, "always", "MPI_Ialltoall", 3000, samples.rows());
+        return new Report("local", PLACEMENT, true, "always", "MPI_Ialltoall", 3000, samples.rows());
     }
 }

@@ -32,7 +32,8 @@ class FormTest {
 
     @Test
     void keepsTheTableNarrowOnAMachineWithManyCores() {
-        Report wide = new Report("local", "on cores " + "100,".repeat(64), "auto", "MPI_Ialltoall", 1, report.rows());
+        Report wide =
+                new Report("local", "on cores " + "100,".repeat(64), true, "auto", "MPI_Ialltoall", 1, report.rows());
 
         assertThat(Form.TABLE.render(wide).lines()).allMatch(line -> line.length() <= Table.MAX_COLUMNS);
     }

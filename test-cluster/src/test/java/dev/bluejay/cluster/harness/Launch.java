@@ -25,6 +25,11 @@ public final class Launch {
         return new Launch().options("-n", "" + ranks, "--nodes", "" + nodes);
     }
 
+    /** A run whose options will name hosts and DPUs. It chooses its own transport. */
+    public static Launch onMachines(int ranks) {
+        return new Launch().options("-n", "" + ranks);
+    }
+
     /** Runs {@code bluejay} with these arguments. */
     public static Result command(String... arguments) {
         ProcessBuilder command = new ProcessBuilder(arguments);
@@ -98,7 +103,10 @@ public final class Launch {
         environment.forEach((name, value) -> command.add(name + "=" + value));
         command.addAll(wrapper);
         command.addAll(List.of(Checkout.script("bluejay"), "run"));
-        if (!inGuest && !options.contains("--transport") && !options.contains("--host-link")) {
+        if (!inGuest
+                && options.contains("--nodes")
+                && !options.contains("--transport")
+                && !options.contains("--host-link")) {
             command.addAll(List.of("--transport", "local"));
         }
         command.addAll(options);

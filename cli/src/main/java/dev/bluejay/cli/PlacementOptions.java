@@ -1,0 +1,205 @@
+package dev.bluejay.cli;
+
+import dev.bluejay.cli.devices.Wishes;
+import dev.bluejay.cli.launch.Cluster;
+import dev.bluejay.cli.launch.EmulatedCluster;
+import dev.bluejay.cli.launch.Inspection;
+import dev.bluejay.cli.launch.Installation;
+import dev.bluejay.cli.launch.LaunchException;
+import dev.bluejay.cli.launch.Mode;
+import dev.bluejay.cli.launch.RemoteCluster;
+import dev.bluejay.cli.launch.ServerSetup;
+import dev.bluejay.cli.launch.Shell;
+import dev.bluejay.cli.launch.Software;
+import dev.bluejay.cli.launch.Ssh;
+import dev.bluejay.cli.plan.Dpu;
+import dev.bluejay.cli.plan.Dpufile;
+import dev.bluejay.cli.plan.Host;
+import dev.bluejay.cli.plan.Hostfile;
+import dev.bluejay.cli.plan.Pairing;
+import dev.bluejay.cli.plan.Plan;
+import dev.bluejay.cli.plan.Slurm;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** The options that say where ranks and servers run: on emulated nodes, or on real hosts and DPUs. */
+final class PlacementOptions {
+    private static final int DEFAULT_NODES = 2;
+    private static final List<String> EMULATED_ONLY = List.of("--nodes", "--link", "--host-link", "--host-links");
+    private static final List<String> REMOTE_ONLY = List.of(
+            "--servers-per-dpu",
+            "--prefix",
+            "--dpu-prefix",
+            "--dpu-mpirun",
+            "--mpirun-args",
+            "--dpu-mpirun-args",
+            "--ssh",
+            "--dry-run");
+
+    @Spec(Spec.Target.MIXEE)
+    private CommandSpec command = CommandSpec.create();
+
+    @Option(
+            names = "--nodes",
+            paramLabel = "N",
+            converter = Converters.Positive.class,
+            description = "How many nodes to emulate on this machine, each with one server. Default: 2.")
+    private @Nullable Integer nodes;
+
+    @Mixin
+    private LinkOption linkOption = new LinkOption();
+
+    @Option(
+            names = "--hostfile",
+            paramLabel = "FILE",
+            description = "Run on these hosts, with lines such as 'node1 slots=4'. With --dpufile or --dpu-pattern,"
+                    + " the default is the hosts of the Slurm allocation.")
+    private @Nullable Path hostfile;
+
+    @Option(
+            names = "--dpufile",
+            paramLabel = "FILE",
+            description = "The hosts' DPUs: 'HOST DPU' on each line, or only DPUs in the hosts' order. A line may end"
+                    + " with address=IP.")
+    private @Nullable Path dpufile;
+
+    @Option(
+            names = "--dpu-pattern",
+            paramLabel = "PATTERN",
+            description = "In place of a dpufile, the DPUs' names, such as {host}-bf.")
+    private @Nullable String dpuPattern;
+
+    @Option(
+            names = "--servers-per-dpu",
+            paramLabel = "N",
+            converter = Converters.Positive.class,
+            description = "How many servers share the ranks of a DPU's host, each on a core. Default: 1.")
+    private int serversPerDpu = 1;
+
+    @Option(names = "--prefix", paramLabel = "DIR", description = "Where Bluejay is on the hosts. Default: as here.")
+    private @Nullable Path prefix;
+
+    @Option(names = "--dpu-prefix", paramLabel = "DIR", description = "Where Bluejay is on the DPUs. Default: as here.")
+    private @Nullable Path dpuPrefix;
+
+    @Option(names = "--mpirun", paramLabel = "PATH", description = "The mpirun of the program's Open MPI.")
+    private String mpirun = "mpirun";
+
+    @Option(names = "--dpu-mpirun", paramLabel = "PATH", description = "The mpirun of the DPUs' Open MPI.")
+    private String dpuMpirun = "mpirun";
+
+    @Option(
+            names = "--mpirun-args",
+            paramLabel = "WORDS",
+            description = "More arguments for the program's mpirun, as in --mpirun-args='--map-by node'.")
+    private List<String> mpirunArguments = List.of();
+
+    @Option(names = "--dpu-mpirun-args", paramLabel = "WORDS", description = "The same for the servers' mpirun.")
+    private List<String> dpuMpirunArguments = List.of();
+
+    @Option(
+            names = "--ssh",
+            paramLabel = "WORDS",
+            description = "How to reach hosts and DPUs from here, such as 'ssh -p 2222'. Default: ssh.")
+    private String ssh = "ssh";
+
+    /**
+     * The cluster that the options describe. Nothing has been contacted yet.
+     *
+     * @param ranks one for each node if there is no number
+     * @param measuring whether emulated hosts and servers get separate cores even with no link
+     */
+    Cluster cluster(OptionalInt ranks, boolean measuring) {
+        return remote(ranks).<Cluster>map(cluster -> cluster).orElseGet(() -> emulated(ranks, measuring));
+    }
+
+    /** The real machines, if the options name any. {@link RemoteCluster#runOn} runs commands on them. */
+    Optional<RemoteCluster> remote(OptionalInt ranks) {
+        if (hostfile == null && dpufile == null && dpuPattern == null) {
+            refuse(REMOTE_ONLY, "is for real machines; give --hostfile and --dpufile");
+            return Optional.empty();
+        }
+        refuse(EMULATED_ONLY, "is for emulated nodes, and cannot be used with real hosts and DPUs");
+        Software onHosts = new Software(installation("--prefix", prefix), mpirun, words(mpirunArguments));
+        Software onDpus = new Software(installation("--dpu-prefix", dpuPrefix), dpuMpirun, words(dpuMpirunArguments));
+        List<Host> hosts = hosts();
+        Plan plan = ranks.isPresent()
+                ? Plan.deal(ranks.getAsInt(), hosts, pairing(hosts), onHosts.choosesMapping())
+                : Plan.oneEach(hosts, pairing(hosts));
+        Ssh shell = ssh.isBlank() ? Ssh.DEFAULT : new Ssh(Shell.split(ssh));
+        return Optional.of(new RemoteCluster(plan, serversPerDpu, onHosts, onDpus, shell));
+    }
+
+    /** Settles how hosts reach their servers. This is where real machines are first contacted, and checked. */
+    static ServerSetup setUp(Cluster cluster, ServerOptions options, Mode mode) {
+        return switch (cluster) {
+            case EmulatedCluster emulated -> emulated.adapt(options.resolveFor(emulated));
+            case RemoteCluster remote -> {
+                Wishes wishes = options.wishes(remote.plan().dpus().stream()
+                        .map(Dpu::addresses)
+                        .max(Comparator.comparingInt(List::size))
+                        .orElseThrow());
+                Inspection inspection = Inspection.of(remote, mode);
+                yield options.setUp(wishes.transportOr(inspection::transport), wishes);
+            }
+        };
+    }
+
+    private EmulatedCluster emulated(OptionalInt ranks, boolean measuring) {
+        int count = nodes != null
+                ? nodes
+                : measuring ? DEFAULT_NODES : Math.min(DEFAULT_NODES, ranks.orElse(DEFAULT_NODES));
+        return new EmulatedCluster(
+                ranks.orElse(count),
+                count,
+                linkOption.link(),
+                linkOption.hostLinks(),
+                measuring || linkOption.link() != null,
+                new Software(Installation.running(), mpirun, List.of()));
+    }
+
+    private List<Host> hosts() {
+        List<Host> hosts = hostfile != null ? Hostfile.read(hostfile) : Slurm.hosts(System.getenv());
+        if (hosts.isEmpty()) {
+            throw new LaunchException("outside a Slurm allocation, the hosts must be named with --hostfile");
+        }
+        return hosts;
+    }
+
+    private Pairing pairing(List<Host> hosts) {
+        if (dpufile != null && dpuPattern == null) {
+            return new Dpufile(dpufile, hosts);
+        }
+        if (dpufile == null && dpuPattern != null) {
+            return Pairing.byPattern(dpuPattern);
+        }
+        throw new LaunchException("name the hosts' DPUs with either --dpufile or --dpu-pattern");
+    }
+
+    private void refuse(List<String> options, String reason) {
+        for (String option : options) {
+            if (command.commandLine().getParseResult().hasMatchedOption(option)) {
+                throw new LaunchException(option + " " + reason);
+            }
+        }
+    }
+
+    private static Installation installation(String option, @Nullable Path prefix) {
+        if (prefix != null && !prefix.isAbsolute()) {
+            throw new LaunchException(option + " is a folder on other machines, so it must begin with /");
+        }
+        return prefix == null ? Installation.running() : Installation.running().at(prefix);
+    }
+
+    private static List<String> words(List<String> texts) {
+        return texts.stream().flatMap(text -> Shell.split(text).stream()).toList();
+    }
+}

@@ -1,0 +1,98 @@
+package dev.bluejay.cli.launch;
+
+import dev.bluejay.cli.devices.TransportChoice;
+import dev.bluejay.cli.devices.Wishes;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A look at a run's machines before anything starts on them. */
+public final class Inspection {
+    /** Generous, since JVMs under emulation take many seconds. */
+    private static final Duration TIMEOUT = Duration.ofSeconds(60);
+
+    private static final int MOST_NAMED = 8;
+    private static final String HAS_RDMA = "has RDMA";
+    private static final String HAS_MPIRUN = "has mpirun";
+
+    private static final String SCRIPT = """
+            grep -qs ': ACTIVE' /sys/class/infiniband/*/ports/*/state && echo "$1"
+            command -v "$3" >/dev/null && echo "$2"
+            shift 3
+            exec "$@"
+            """;
+
+    private final List<Reply> replies;
+
+    private Inspection(List<Reply> replies) {
+        this.replies = replies;
+    }
+
+    /** Refuses, by name, machines that cannot be reached or do not have this version. */
+    public static Inspection of(RemoteCluster cluster, Mode mode) {
+        List<RemoteMachine> machines = mode == Mode.OFF ? cluster.hosts() : cluster.machines();
+        List<Reply> replies = cluster.runOn(machines, Inspection::command, TIMEOUT);
+        List<String> problems =
+                replies.stream().flatMap(reply -> problem(reply).stream()).toList();
+        if (problems.size() > MOST_NAMED) {
+            String rest = "and so on, for " + Nouns.count(problems.size() - MOST_NAMED, "more machine");
+            problems = Stream.concat(problems.stream().limit(MOST_NAMED), Stream.of(rest))
+                    .toList();
+        }
+        if (!problems.isEmpty()) {
+            throw new LaunchException(String.join("\nbluejay: ", problems));
+        }
+        return new Inspection(replies);
+    }
+
+    /** The launcher's own machine says nothing, as it may be a login node. */
+    public TransportChoice transport() {
+        return replies.stream()
+                .filter(reply -> !reply.lines().contains(HAS_RDMA))
+                .findFirst()
+                .map(reply ->
+                        new TransportChoice(Wishes.OFI_TCP, reply.machine().login() + " has no active RDMA port"))
+                .orElse(new TransportChoice(Wishes.RDMACM, "every machine has an active RDMA port"));
+    }
+
+    private static List<String> command(RemoteMachine machine) {
+        Stream<String> start = Stream.of(
+                "/bin/sh",
+                "-c",
+                SCRIPT,
+                "sh",
+                HAS_RDMA,
+                HAS_MPIRUN,
+                machine.software().mpirun());
+        return Stream.concat(start, machine.bluejay("--version").stream()).toList();
+    }
+
+    private static Optional<String> problem(Reply reply) {
+        RemoteMachine machine = reply.machine();
+        boolean isDpu = machine.side() == Side.SERVERS;
+        List<String> said = reply.lines().stream()
+                .filter(line -> !line.equals(HAS_RDMA) && !line.equals(HAS_MPIRUN))
+                .toList();
+        if (!reply.succeeded()) {
+            String remedy = "; if it is installed elsewhere, give " + (isDpu ? "--dpu-prefix" : "--prefix");
+            return Optional.of(new Reply(machine, reply.status(), said).describeFailure("run Bluejay")
+                    + (reply.status().isPresent() ? remedy : ""));
+        }
+        if (!said.contains(Installation.version())) {
+            String theirs = said.stream()
+                    .filter(line -> line.matches("bluejay [ -~]+"))
+                    .findFirst()
+                    .orElse("no Bluejay");
+            return Optional.of(machine.describe() + " has " + theirs + " in "
+                    + machine.software().installation().home() + ", but this is " + Installation.version()
+                    + "; install the same everywhere");
+        }
+        if (isDpu && !reply.lines().contains(HAS_MPIRUN)) {
+            return Optional.of(
+                    machine.describe() + " has no " + machine.software().mpirun()
+                            + " for a command that comes through ssh; give its path with --dpu-mpirun");
+        }
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,65 @@
+package dev.bluejay.cli.launch;
+
+import static dev.bluejay.cli.launch.Nouns.count;
+
+import dev.bluejay.cli.plan.Dpu;
+import dev.bluejay.cli.plan.Host;
+import dev.bluejay.cli.plan.Plan;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Hosts and DPUs that are reached through ssh. */
+public record RemoteCluster(Plan plan, int serversPerDpu, Software hostSoftware, Software dpuSoftware, Ssh ssh)
+        implements Cluster {
+    @Override
+    public int ranks() {
+        return plan.ranks();
+    }
+
+    @Override
+    public String describe() {
+        return count(ranks(), "rank") + " on " + count(plan.nodes().size(), "host") + ", with "
+                + count(serverCount(), "server") + " on " + count(plan.dpus().size(), "DPU");
+    }
+
+    public List<RemoteMachine> hosts() {
+        return plan.nodes().stream().map(node -> machineOf(node.host())).toList();
+    }
+
+    public List<RemoteMachine> dpus() {
+        return plan.dpus().stream().map(this::machineOf).toList();
+    }
+
+    /** The hosts, and then the DPUs. */
+    public List<RemoteMachine> machines() {
+        return Stream.concat(hosts().stream(), dpus().stream()).toList();
+    }
+
+    /**
+     * Runs a command on each of these machines, side by side and with no input. Its words arrive as they are.
+     *
+     * @return a reply for each, in order, also for one that cannot be reached
+     */
+    public List<Reply> runOn(
+            List<RemoteMachine> machines, Function<RemoteMachine, List<String>> command, Duration timeout) {
+        return Parallel.map(machines, machine -> {
+            try (RemoteShell shell = new RemoteShell(machine, ssh)) {
+                return shell.run(machine.preamble() + "(exec " + Shell.quote(command.apply(machine)) + ")", timeout);
+            }
+        });
+    }
+
+    int serverCount() {
+        return plan.dpus().size() * serversPerDpu;
+    }
+
+    RemoteMachine machineOf(Host host) {
+        return new RemoteMachine(Side.HOSTS, host.name(), host.origin(), hostSoftware);
+    }
+
+    RemoteMachine machineOf(Dpu dpu) {
+        return new RemoteMachine(Side.SERVERS, dpu.login(), dpu.origin(), dpuSoftware);
+    }
+}

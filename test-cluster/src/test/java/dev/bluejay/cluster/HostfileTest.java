@@ -1,0 +1,204 @@
+package dev.bluejay.cluster;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.bluejay.cluster.harness.Checkout;
+import dev.bluejay.cluster.harness.Launch;
+import dev.bluejay.cluster.harness.Result;
+import dev.bluejay.cluster.harness.Running;
+import dev.bluejay.cluster.harness.SshCluster;
+import dev.bluejay.cluster.ranks.Endless;
+import dev.bluejay.cluster.ranks.GoodCalls;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs on hosts and DPUs in separate namespaces, behind a real sshd. */
+class HostfileTest {
+    /** Open MPI would also try the link between a host and its DPU, which leads to no other node. */
+    private static final String[] SITE = {
+        "--dpu-prefix=" + SshCluster.DPU_PREFIX,
+        "--dpu-mpirun-args=--mca btl_tcp_if_include eth0 --mca oob_tcp_if_include eth0",
+        "--mpirun-args=--mca btl_tcp_if_include eth0 --mca oob_tcp_if_include eth0 --mca mpi_yield_when_idle 1",
+        "--staging=16MiB"
+    };
+
+    @TempDir
+    static Path folder;
+
+    private static SshCluster cluster;
+
+    @BeforeAll
+    static void startMachines() throws IOException {
+        cluster = new SshCluster(Files.createDirectory(folder.resolve("machines")));
+        Files.writeString(folder.resolve("hosts"), "host1 slots=2\nhost2.cluster.test:2\n");
+        Files.writeString(
+                folder.resolve("dpus"),
+                "host2 tester@dpu2 address=198.19.2.2\nhost1.cluster.test dpu1 address=198.19.1.2\n");
+    }
+
+    @AfterEach
+    void leavesNothingOnAnyMachine() {
+        await().atMost(Duration.ofSeconds(30)).untilAsserted(() -> {
+            assertThat(cluster.processes()).extracting(ProcessHandle::info).isEmpty();
+            assertThat(cluster.files()).isEmpty();
+        });
+    }
+
+    @AfterAll
+    static void stopMachines() {
+        if (cluster != null) {
+            cluster.close();
+        }
+    }
+
+    @Test
+    void givesEachRankTheDpuOfItsHostWhateverTheMapping() {
+        String program = """
+                import os, socket, sys
+                from mpi4py import MPI
+                rank = MPI.COMM_WORLD.rank
+                received = bytearray(4)
+                MPI.COMM_WORLD.Ialltoall(bytes(4 * rank + peer for peer in range(4)), received).Wait()
+                assert list(received) == [4 * peer + rank for peer in range(4)]
+                words = [rank, socket.gethostname(), os.environ["BLUEJAY_SERVERS"]]
+                words += [os.getcwd(), os.environ["GREETING"], sys.argv[1:]]
+                os.write(1, (" ".join(map(str, words)) + "\\n").encode())
+                """;
+        Result result = launch(4)
+                .options("--servers-per-dpu", "2", "--mode", "always", "--mpirun-args=--map-by node")
+                .env("GREETING", "it's `here`")
+                .env("BLUEJAY_TRESHOLD", "1")
+                .program("/usr/bin/python3", "-c", program, ":", "$(exit 1); *", "--mca")
+                .run();
+
+        assertThat(result.assertAllOffloaded().summary()).endsWith("4 of 4 alltoall calls");
+        assertThat(result.err())
+                .contains("4 servers on 2 DPUs", "transport ofi+tcp", "did you mean BLUEJAY_THRESHOLD?");
+        assertThat(withoutGreetings(result.out()))
+                .allMatch(line -> line.matches("[02] host1 ofi.tcp://198.19.1.2:.*|[13] host2 ofi.tcp://198.19.2.2:.*"))
+                .allMatch(line -> line.endsWith(folder + " it's `here` [':', '$(exit 1); *', '--mca']"))
+                .extracting(line -> line.split(" ", -1)[2])
+                .hasSize(4)
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void takesTheHostsOfASlurmAllocationAndDpusByAPattern() {
+        Launch launch = Launch.onMachines(3)
+                .through(cluster.enter())
+                .options(SITE)
+                .options("--dpu-pattern", "{host}-bf")
+                .env("SLURM_JOB_NODELIST", "host[1-2]")
+                .env("SLURM_TASKS_PER_NODE", "2,1");
+
+        Cases.assertPass(launch, GoodCalls.class, "unevenCounts", "dataArrivesWithNoCall")
+                .assertAllOffloaded();
+    }
+
+    @Test
+    void showsTheSecretOnNoCommandLineAndLeavesNothingWhenKilled() {
+        // The program pays no heed to mpirun's signals, and has a child that mpirun does not know.
+        String program = "trap '' TERM; setsid sleep 600 & echo $BLUEJAY_SECRET ready; wait";
+        try (Running run = launch(2)
+                .options("--mpirun-args=--map-by node")
+                .program("sh", "-c", program)
+                .start()) {
+            String secret =
+                    withoutGreetings(run.awaitOutput("ready")).getFirst().split(" ", -1)[0];
+            List<ProcessHandle> local = run.handle().descendants().toList();
+            assertThat(secret).hasSize(32);
+            assertThat(cluster.processesWith("serve")).hasSize(2);
+            assertThat(cluster.files()).hasSizeGreaterThanOrEqualTo(5);
+            assertThat(Stream.concat(local.stream(), cluster.processes().stream())
+                            .map(HostfileTest::commandLine))
+                    .anyMatch(line -> line.contains("sleep"))
+                    .noneMatch(line -> line.contains(secret));
+
+            run.handle().destroyForcibly();
+
+            await().atMost(Duration.ofSeconds(30))
+                    .until(() -> local.stream()
+                            .allMatch(process -> commandLine(process).isEmpty()));
+        }
+    }
+
+    @Test
+    void namesAServerThatIsKilled() {
+        try (Running run = launch(3).java(Endless.class).start()) {
+            run.awaitOutput("rank 2 is");
+            cluster.processesWith("--address=198.19.2.2").getFirst().destroyForcibly();
+
+            run.finish("").assertFirstLoss("server 1: it was ended by signal 9 on dpu2");
+        }
+    }
+
+    @Test
+    void namesEveryDpuThatIsOutOfReachOrOfAnotherVersionBeforeTheProgramStarts() throws IOException {
+        Path command = Files.createDirectories(folder.resolve("old/bin")).resolve("bluejay");
+        Files.writeString(command, "#!/bin/sh\necho bluejay 0.0.1\n");
+        Files.setPosixFilePermissions(command, PosixFilePermissions.fromString("rwx------"));
+        Files.writeString(folder.resolve("bad"), "dpu1\nabsent\n");
+
+        Result result = Launch.onMachines(4)
+                .in(folder)
+                .through(cluster.enter())
+                .options("--hostfile", "hosts", "--dpufile", "bad", "--dpu-prefix", folder + "/old")
+                .program("echo", "started")
+                .run();
+
+        assertThat(result.status()).isOne();
+        assertThat(result.out()).isEmpty();
+        assertThat(result.err())
+                .contains(
+                        "bluejay: DPU dpu1 (bad:1) has bluejay 0.0.1", "bluejay: cannot reach DPU absent (bad:2): ssh")
+                .hasLineCount(2);
+    }
+
+    @Test
+    void measuresWithTheSamePlacement() {
+        ProcessBuilder bench = new ProcessBuilder(cluster.enter()).directory(folder.toFile());
+        bench.command().addAll(List.of(Checkout.script("bluejay"), "bench"));
+        bench.command().addAll(List.of(SITE));
+        String options = "--hostfile hosts --dpufile dpus --sizes 64KiB --samples 2 --no-java --no-app";
+        bench.command().addAll(List.of(options.split(" ", -1)));
+
+        assertThat(Running.run(bench, Duration.ofMinutes(3)).assertSucceeded().out())
+                .contains("with remote DPUs", "2 ranks on 2 hosts", "each by its own clock")
+                .containsPattern("Bluejay +yes")
+                .doesNotContain("emulated");
+    }
+
+    private static Launch launch(int ranks) {
+        return Launch.onMachines(ranks)
+                .in(folder)
+                .through(cluster.enter())
+                .options(SITE)
+                .options("--hostfile", "hosts", "--dpufile", "dpus");
+    }
+
+    /** mpirun passes on what the hosts' login scripts print. */
+    private static List<String> withoutGreetings(String output) {
+        return output.lines().filter(line -> !line.startsWith("Welcome")).toList();
+    }
+
+    /** Empty for a process that has ended. */
+    private static String commandLine(ProcessHandle process) {
+        try {
+            return Files.readString(Path.of("/proc/" + process.pid() + "/cmdline"), ISO_8859_1);
+        } catch (IOException _) {
+            return "";
+        }
+    }
+}

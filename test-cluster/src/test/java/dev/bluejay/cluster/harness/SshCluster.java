@@ -1,0 +1,102 @@
+package dev.bluejay.cluster.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The machines host1, host2, dpu1 and dpu2, and a login node, as the script {@code ssh-cluster} makes them. */
+public final class SshCluster implements AutoCloseable {
+    public static final String DPU_PREFIX = "/run/arm build";
+
+    private static final List<String> MACHINES = List.of("host1", "host2", "dpu1", "dpu2");
+
+    private final Running holder;
+    private final List<ProcessHandle> daemons;
+
+    /** The folder gets the keys and the user's home. */
+    public SshCluster(Path folder) {
+        Launch.assumeUserNamespaces();
+        Optional<Path> sshd = Stream.of(Path.of("/usr/sbin/sshd"), Checkout.ROOT.resolve(".cache/openssh/bin/sshd"))
+                .filter(Files::isExecutable)
+                .findFirst();
+        assumeTrue(sshd.isPresent(), "there is no sshd: scripts/test installs one where there is micromamba");
+        ProcessBuilder command = new ProcessBuilder("unshare", "--map-root-user", "--net", "--mount", "--uts");
+        Stream.of(
+                        Checkout.ROOT.resolve("test-cluster/src/test/sh/ssh-cluster"),
+                        sshd.orElseThrow(),
+                        Checkout.INSTALLATION,
+                        Path.of(System.getProperty("java.home")),
+                        folder)
+                .forEach(path -> command.command().add(path.toString()));
+        holder = new Running(command, Duration.ofMinutes(1));
+        await().atMost(Duration.ofMinutes(1))
+                .untilAsserted(() -> assertThat(holder.awaitOutput("").lines())
+                        .hasSameSizeAs(MACHINES)
+                        .allMatch(line -> line.startsWith("Server listening")));
+        daemons = holder.handle().children().flatMap(ProcessHandle::children).toList();
+    }
+
+    /** What to put before a command to run it on the login node, as the user. */
+    public String[] enter() {
+        return new String[] {
+            "nsenter",
+            "--target",
+            "" + holder.handle().pid(),
+            "--user",
+            "--preserve-credentials",
+            "--net",
+            "--mount",
+            "--uts",
+            "--wd=.",
+            "unshare",
+            "--map-user=1000",
+            "--map-group=1000"
+        };
+    }
+
+    /** The processes of all hosts and DPUs, but for the listening sshd of each. */
+    public List<ProcessHandle> processes() {
+        return daemons.stream().flatMap(ProcessHandle::descendants).toList();
+    }
+
+    public List<ProcessHandle> processesWith(String argument) {
+        return holder.descendantsWith(argument);
+    }
+
+    /** What lies in /dev/shm and TMPDIR of any machine. */
+    public List<Path> files() {
+        Stream<Path> memory = Stream.concat(Stream.of(holder.handle()), daemons.stream())
+                .map(process -> rootOf(process).resolve("dev/shm"));
+        Stream<Path> temporary =
+                MACHINES.stream().map(name -> rootOf(holder.handle()).resolve("run/" + name));
+        return Stream.concat(memory, temporary)
+                .flatMap(folder -> list(folder).stream())
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        holder.close();
+    }
+
+    private static Path rootOf(ProcessHandle process) {
+        return Path.of("/proc/" + process.pid() + "/root");
+    }
+
+    private static List<Path> list(Path folder) {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
