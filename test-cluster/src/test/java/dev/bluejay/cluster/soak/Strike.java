@@ -15,10 +15,6 @@ final class Strike {
     /** How much longer than the peer time-out a rank stays stopped. */
     private static final Duration OVERSTAY = Duration.ofSeconds(2);
 
-    /**
-     * A survivor is given this beyond the promise, and twice the longest round before the fault. It may be resting or
-     * verifying when the fault comes, calls that have their tickets still move their data, and the machine may be slow.
-     */
     private static final Duration LEAST_SLACK = Duration.ofSeconds(3);
 
     private final Fault fault;
@@ -72,13 +68,23 @@ final class Strike {
 
     private String fail(Turn turn, int victim, Work work) throws IOException, InterruptedException {
         Duration promised = fault.promisedDelay(options.peerTimeout());
-        Duration slack = LEAST_SLACK.plus(turn.watch().longestRound().multipliedBy(2));
+        Duration slack = slack(turn.watch());
         Aftermath aftermath =
                 new Aftermath(fault, victim, options.ranks, work, System.nanoTime(), promised.plus(slack));
         turn.awaitEnd(aftermath);
         slowest = aftermath.slowest();
         return "all survivors had the cause in " + seconds(slowest) + " (" + seconds(promised) + " promised, and "
                 + seconds(slack) + " of slack)";
+    }
+
+    /**
+     * What a survivor is given beyond the promise. It may be resting or verifying when the fault comes, and calls that
+     * have their tickets still move their data. The run so far says how long that takes on this machine.
+     */
+    private static Duration slack(Watch watch) {
+        return LEAST_SLACK
+                .plus(watch.longestRound().multipliedBy(2))
+                .plus(watch.startUp().dividedBy(4));
     }
 
     private Duration stop() {

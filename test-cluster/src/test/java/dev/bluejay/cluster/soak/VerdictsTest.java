@@ -37,7 +37,7 @@ class VerdictsTest {
                 WORK + "bluejay server 10:00:00.000 WARN rank 1 was lost; 0; the run logged",
                 WORK + "bluejay: the servers failed; 0; the run logged",
                 WORK + "Segmentation fault; 0; the run logged",
-                "400; 0; a hang",
+                "700; 0; a hang",
                 WORK + "100|soak 0 round 1 8|30; 0; a hang: ranks [1]",
                 WORK + END + "|130; 0; the run has not ended",
                 WORK + END + "; 1; status 1",

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 /** Judges a run that should be healthy. */
 final class Watch implements Verdict {
     /** These hold for JVMs under emulation, and let a server first log whom a job has been waiting for. */
-    static final Duration START_TIMEOUT = Duration.ofMinutes(6);
+    static final Duration START_TIMEOUT = Duration.ofMinutes(10);
 
     static final Duration HANG_TIMEOUT = Duration.ofMinutes(2);
 
@@ -29,6 +29,7 @@ final class Watch implements Verdict {
     private final BitSet working = new BitSet();
     private final BitSet finished = new BitSet();
     private final List<String> summaries = new ArrayList<>();
+    private long startUpNs;
     private long longestRoundNs;
 
     Watch(int ranks, Work work, Trends trends, long nowNs) {
@@ -45,7 +46,11 @@ final class Watch implements Verdict {
         switch (remark.kind()) {
             case ROUND -> {
                 work.addRound(remark.numbers());
-                longestRoundNs = Math.max(longestRoundNs, working.get(rank) ? nowNs - heardNs[rank] : 0);
+                if (working.get(rank)) {
+                    longestRoundNs = Math.max(longestRoundNs, nowNs - heardNs[rank]);
+                } else {
+                    startUpNs = nowNs - heardNs[rank];
+                }
                 working.set(rank);
                 heardNs[rank] = Math.max(heardNs[rank], nowNs);
             }
@@ -108,7 +113,12 @@ final class Watch implements Verdict {
         return working.cardinality() == heardNs.length;
     }
 
-    /** With the rest before it, if any. It says how slow this machine is. */
+    /** From the launch to the end of the first round. */
+    Duration startUp() {
+        return Duration.ofNanos(startUpNs);
+    }
+
+    /** With the rest before it, if any. */
     Duration longestRound() {
         return Duration.ofNanos(longestRoundNs);
     }
