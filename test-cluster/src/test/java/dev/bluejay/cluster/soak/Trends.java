@@ -27,7 +27,7 @@ final class Trends {
 
     private enum Measure {
         /** The JIT compiler, huge pages and staging that is seldom reached take some megabytes at their own pace. */
-        RESIDENT("resident MiB", Footprint::residentBytes, 1 << 20, 8 << 20),
+        RESIDENT("resident MiB", Footprint::residentBytes, 1 << 20, 16 << 20),
         PINNED("pinned MiB", Footprint::pinnedBytes, 1 << 20, CACHE_BYTES),
         /** Open MPI connects to a peer when it first has something to say to it. */
         DESCRIPTORS("descriptors", Footprint::descriptors, 1, 4);

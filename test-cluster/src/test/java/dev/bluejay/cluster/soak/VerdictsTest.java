@@ -79,7 +79,7 @@ class VerdictsTest {
 
     @Test
     void failsGrowthOfEachKind() {
-        assertFails(() -> judge(i -> new Footprint(i * (200L << 10), 0, 9)), "8 resident MiB");
+        assertFails(() -> judge(i -> new Footprint(i * (400L << 10), 0, 9)), "16 resident MiB");
         assertFails(() -> judge(i -> new Footprint(1, i * (200L << 10), 9)), "8 pinned MiB");
         assertFails(() -> judge(i -> new Footprint(1, 0, i / 8)), "4 descriptors");
     }
