@@ -40,7 +40,7 @@ build_guest_image() (
   download_kernel
   mkdir -p initramfs/{bin,modules}
   copy_modules "$(ls package/lib/modules)"
-  cp /bin/busybox initramfs/bin/
+  cp "${system:-}/bin/busybox" initramfs/bin/
   install "$root/scripts/lib/guest-init.sh" initramfs/init
   (cd initramfs && find . | cpio --quiet --create --format newc --owner 0:0) >"$guest_image/initramfs"
   cp package/boot/vmlinuz-* "$guest_image/kernel"

@@ -25,5 +25,10 @@ mount -t tmpfs shm /guest/dev/shm
 mount -t devpts pts /guest/dev/pts
 # Uncached, so that output reaches scripts/soft-roce as it is written.
 mount -t 9p -o "$ninep" share /guest/run/soft-roce
+# A guest with a root of its own gets the current folder apart.
+if grep -qs '^folder' /guest/sys/bus/virtio/drivers/9pnet_virtio/*/mount_tag; then
+  mkdir -p /guest/mnt
+  mount -t 9p -o "$ninep,ro,cache=loose" folder /guest/mnt
+fi
 
 exec switch_root /guest /bin/bash /run/soft-roce/main
