@@ -36,7 +36,7 @@ public final class Endurance extends Ranks {
         Alltoall.exchange(bluejay, world, 1000, false);
         Thread.sleep(Duration.ofSeconds(2));
         if (rank == 0) {
-            List<ProcessHandle> servers = servers();
+            List<ProcessHandle> servers = RunProcesses.servers();
             List<Duration> before = servers.stream().map(Endurance::cpuTime).toList();
             Thread.sleep(Duration.ofSeconds(10));
             for (int i = 0; i < servers.size(); i++) {
@@ -61,21 +61,9 @@ public final class Endurance extends Ranks {
         }
     }
 
-    /** This rank's parent is its mpirun, whose parent is the launcher. */
-    private static List<ProcessHandle> servers() {
-        ProcessHandle launcher =
-                ProcessHandle.current().parent().flatMap(ProcessHandle::parent).orElseThrow();
-        List<ProcessHandle> servers = launcher.descendants()
-                .filter(each ->
-                        List.of(each.info().arguments().orElse(new String[0])).contains("serve"))
-                .toList();
-        Check.that(!servers.isEmpty(), "the run has servers");
-        return servers;
-    }
-
     private static long serversKiB(String field) throws IOException {
         long sum = 0;
-        for (ProcessHandle server : servers()) {
+        for (ProcessHandle server : RunProcesses.servers()) {
             sum += Files.readAllLines(Path.of("/proc/" + server.pid() + "/status")).stream()
                     .filter(line -> line.startsWith(field + ":"))
                     .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
