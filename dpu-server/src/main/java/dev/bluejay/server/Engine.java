@@ -247,7 +247,7 @@ final class Engine {
             case Abort abort -> abort(abort.cause());
             case Stop _ -> {
                 phase = Phase.STOPPING;
-                sessions.stop("the servers are stopping");
+                sessions.stop("the servers are stopping, since their mpirun or launcher is ending or has lost one");
             }
             case Exit _ -> phase = Phase.EXITED;
         }

@@ -12,7 +12,8 @@ import mpi.MPIException;
 
 /**
  * Three ranks on two nodes, of which the last brings about the fault that the argument names, so that it works in a guest
- * too. All exchange until they get an error, and say what it was and how long after the fault it came.
+ * too. All exchange until they get an error, say what it was and how long after the fault it came, and exit as
+ * if all were well.
  */
 public final class Faults {
     private static final int CULPRIT = 2;
@@ -63,7 +64,6 @@ public final class Faults {
         } catch (BluejayException e) {
             long afterMs = Duration.ofNanos(System.nanoTime() - strikeNs[0]).toMillis();
             System.out.println("rank " + rank + " saw after " + afterMs + " ms: " + e.getMessage());
-            System.exit(3);
         }
     }
 
