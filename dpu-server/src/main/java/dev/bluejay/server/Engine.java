@@ -220,9 +220,22 @@ final class Engine {
             String cause = "server " + silent + " was lost: it did not answer server " + mailbox.server()
                     + " within the peer time-out of " + peerTimeout.toSeconds() + " s";
             LOG.error(cause);
-            mailbox.broadcast(new Abort(cause));
-            abort(cause);
+            abortAll(cause);
         }
+    }
+
+    private void onAbort(Abort abort) {
+        // The sender may be unable to reach some server, which would then blame the coordinator's for falling silent.
+        if (abortCause == null && mailbox.server() == Coordinator.SERVER) {
+            abortAll(abort.cause());
+        } else {
+            abort(abort.cause());
+        }
+    }
+
+    private void abortAll(String cause) {
+        abort(cause);
+        mailbox.broadcast(new Abort(cause));
     }
 
     private void reportIfStopped() {
@@ -244,7 +257,7 @@ final class Engine {
             case Posted posted -> delays.onPosted(posted);
             case Parcel parcel -> courier.onParcel(parcel);
             case Heartbeat heartbeat -> heartbeats.onHeartbeat(heartbeat);
-            case Abort abort -> abort(abort.cause());
+            case Abort abort -> onAbort(abort);
             case Stop _ -> {
                 phase = Phase.STOPPING;
                 sessions.stop("the servers are stopping, since their mpirun or launcher is ending or has lost one");

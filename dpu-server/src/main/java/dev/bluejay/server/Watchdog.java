@@ -35,7 +35,8 @@ final class Watchdog implements AutoCloseable {
 
     private void watch(int server, Duration timeout) {
         long seen = -1;
-        for (int idleLooks = 0; idleLooks < LOOKS_PER_TIMEOUT; ) {
+        // The look that saw the last poll may have come a whole period after it.
+        for (int idleLooks = 0; idleLooks < LOOKS_PER_TIMEOUT - 1; ) {
             LockSupport.parkNanos(timeout.toNanos() / LOOKS_PER_TIMEOUT);
             if (closed) {
                 return;
@@ -44,7 +45,7 @@ final class Watchdog implements AutoCloseable {
             seen = polls.get();
         }
         LOG.error(
-                "server {} gives up: MPI has kept it waiting for the other servers for {} s",
+                "server {} gives up: MPI has kept it waiting for the other servers for the peer time-out of {} s",
                 server,
                 timeout.toSeconds());
         Runtime.getRuntime().halt(1);
