@@ -80,6 +80,16 @@ static void sample_all(struct bj_trial *trial, int contender)
     }
 }
 
+void bj_alltoall_check(int block_bytes)
+{
+    const struct bj_contender *bluejay = &bj_nonblocking_field.contenders[bj_nonblocking_field.count - 1];
+    struct bj_buffers buffers = bj_buffers_allocate(block_bytes);
+    bj_buffers_fill(&buffers);
+    bj_contender_exchange(bluejay, &buffers);
+    bj_buffers_check(&buffers, bluejay->name);
+    bj_buffers_free(&buffers);
+}
+
 static void measure(struct bj_trial trial, int block_bytes, int samples)
 {
     struct alltoall alltoall = {.trial = trial, .buffers = bj_buffers_allocate(block_bytes)};

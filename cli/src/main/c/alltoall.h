@@ -7,4 +7,7 @@ void bj_alltoall_measure(int block_bytes, int samples);
 /* Measures only the pure time, of the blocking call. */
 void bj_alltoall_measure_blocking(int block_bytes, int samples);
 
+/* Makes one call through Bluejay, and ends the run unless every byte is right. */
+void bj_alltoall_check(int block_bytes);
+
 #endif

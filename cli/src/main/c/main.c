@@ -1,4 +1,7 @@
-/* A rank of `bluejay bench`. It only measures: rank 0 prints raw samples, from which the launcher makes the report. */
+/*
+ * A rank of `bluejay bench`. It only measures: rank 0 prints raw samples, from which the launcher makes the report.
+ * `bluejay doctor` uses it for one checked call.
+ */
 #include "alltoall.h"
 #include "progress_thread.h"
 #include "span.h"
@@ -12,7 +15,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define USAGE "usage: bluejay-bench SAMPLES PROGRESS_CORES CLOCK [ialltoall=BYTES | alltoall=BYTES | transpose]..."
+#define USAGE                                                                                                          \
+    "usage: bluejay-bench SAMPLES PROGRESS_CORES CLOCK [ialltoall=BYTES | alltoall=BYTES | transpose]...; or check "   \
+    "BYTES"
 
 static int parse_number(const char *text, int least)
 {
@@ -38,16 +43,8 @@ static void measure(const char *task, int samples)
     }
 }
 
-int main(int argc, char **argv)
+static void measure_all(int argc, char **argv)
 {
-    /* mpirun gives a rank a terminal, to which each line would be written between two timed calls. */
-    static char output[1 << 16];
-    setvbuf(stdout, output, _IOFBF, sizeof output);
-
-    bj_world_join(&argc, &argv);
-    if (argc < 4) {
-        bj_world_fail(USAGE);
-    }
     int samples = parse_number(argv[1], 0);
     if (strcmp(argv[3], "shared-clock") == 0) {
         bj_span_share_clock();
@@ -58,6 +55,22 @@ int main(int argc, char **argv)
         measure(argv[task], samples);
     }
     bj_progress_thread_stop();
+}
+
+int main(int argc, char **argv)
+{
+    /* mpirun gives a rank a terminal, to which each line would be written between two timed calls. */
+    static char output[1 << 16];
+    setvbuf(stdout, output, _IOFBF, sizeof output);
+
+    bj_world_join(&argc, &argv);
+    if (argc == 3 && strcmp(argv[1], "check") == 0) {
+        bj_alltoall_check(parse_number(argv[2], 1));
+    } else if (argc >= 4) {
+        measure_all(argc, argv);
+    } else {
+        bj_world_fail(USAGE);
+    }
     fflush(stdout);
     MPI_Finalize();
     return EXIT_SUCCESS;

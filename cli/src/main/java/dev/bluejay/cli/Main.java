@@ -25,6 +25,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ServeCommand.class,
             StatusCommand.class,
             BenchCommand.class,
+            DoctorCommand.class,
             DevicesCommand.class
         },
         mixinStandardHelpOptions = true,

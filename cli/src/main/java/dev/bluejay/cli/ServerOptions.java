@@ -95,6 +95,10 @@ final class ServerOptions {
     @Option(names = "--verbose", description = "Log what the servers do.")
     private boolean verbose;
 
+    long stagingBytes() {
+        return stagingBytes;
+    }
+
     Wishes wishes(List<String> addresses) {
         String transport = provider == null ? null : provider.name().toLowerCase(Locale.ROOT);
         return new Wishes(transport, ofiProvider, devices, interfaces, addresses, lanes);

@@ -158,6 +158,10 @@ class HostfileTest {
                 .program("echo", "started")
                 .run();
 
+        Result doctor = doctor("--dpufile", "bad", "--dpu-prefix", folder + "/old");
+
+        assertThat(doctor.status()).isOne();
+        assertThat(doctor.out()).contains("FAIL machines: DPU dpu1 (bad:1) has bluejay 0.0.1", "FAIL machines: cannot reach DPU absent (bad:2)");
         assertThat(result.status()).isOne();
         assertThat(result.out()).isEmpty();
         assertThat(result.err())
@@ -178,6 +182,22 @@ class HostfileTest {
                 .contains("with remote DPUs", "2 ranks on 2 hosts", "each by its own clock")
                 .containsPattern("Bluejay +yes")
                 .doesNotContain("emulated");
+    }
+
+    @Test
+    void hasTheDoctorCheckEveryMachineAndATransfer() {
+        String[] options = Stream.concat(Stream.of(SITE), Stream.of("--dpufile", "dpus")).toArray(String[]::new);
+
+        assertThat(doctor(options).assertSucceeded().out())
+                .contains("host host1", "host host2", "DPU dpu1", "DPU tester@dpu2", "OK   MPI bindings")
+                .contains("OK   transfer: an alltoall was offloaded over ofi+tcp");
+    }
+
+    private static Result doctor(String... options) {
+        ProcessBuilder doctor = new ProcessBuilder(cluster.enter()).directory(folder.toFile());
+        doctor.command().addAll(List.of(Checkout.script("bluejay"), "doctor", "--hostfile", "hosts"));
+        doctor.command().addAll(List.of(options));
+        return Running.run(doctor, Duration.ofMinutes(4));
     }
 
     private static Launch launch(int ranks) {

@@ -8,7 +8,7 @@ public final class LaunchException extends RuntimeException {
         super(message);
     }
 
-    LaunchException(String action, Exception cause) {
+    public LaunchException(String action, Exception cause) {
         super("cannot " + action + ": " + cause.getMessage(), cause);
     }
 }

@@ -83,11 +83,14 @@ public final class Run {
         return program.awaitExit();
     }
 
-    /** A rank leaves its counts as it finalizes Bluejay. Once all have, the program needs no servers. */
+    /**
+     * A program that has finalized Bluejay needs no servers. But ranks that have exited over an error leave counts too, and
+     * across a cut link their mpirun would wait for ever to hear of it.
+     */
     private static void endIfStranded(MpiJob program, Servers servers, Site site) {
         if (servers.awaitFailure()
                 && !program.endsWithin(LAST_WORDS)
-                && site.summary().silentRanks() > 0) {
+                && !site.summary().isCompleteAndClean()) {
             System.err.println("bluejay: ending the program, since its servers have failed");
             program.close();
         }

@@ -1,0 +1,58 @@
+package dev.bluejay.cli;
+
+import dev.bluejay.cli.doctor.Checkup;
+import dev.bluejay.cli.doctor.Doctor;
+import dev.bluejay.cli.launch.Cluster;
+import dev.bluejay.cli.launch.EmulatedCluster;
+import dev.bluejay.cli.launch.Mode;
+import dev.bluejay.cli.launch.RemoteCluster;
+import dev.bluejay.cli.launch.ServerSetup;
+import dev.bluejay.cli.launch.Side;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "doctor",
+        description = {
+            "Checks that this machine, or every host and DPU, can offload, and says what to do if not.",
+            "Give it the options that you would give to run. It exits with 1 if a check fails."
+        },
+        footer = "  bluejay doctor --hostfile hosts --dpufile dpus")
+final class DoctorCommand implements Callable<Integer> {
+    @Mixin
+    private PlacementOptions placement = new PlacementOptions();
+
+    @Mixin
+    private ServerOptions serverOptions = new ServerOptions();
+
+    @Option(names = Doctor.SIDE_OPTION, hidden = true)
+    private @Nullable Side side;
+
+    @Override
+    public Integer call() {
+        Doctor doctor = new Doctor(System.out);
+        Cluster cluster = placement.cluster(OptionalInt.empty(), false);
+        Supplier<ServerSetup> setup = () -> PlacementOptions.setUp(cluster, serverOptions, Mode.ALWAYS);
+        switch (cluster) {
+            case RemoteCluster remote -> doctor.examine(remote, setup);
+            case EmulatedCluster _ -> {
+                Checkup checkup = new Checkup(
+                        side != null ? side : Side.SERVERS,
+                        serverOptions.wishes(List.of()),
+                        serverOptions.stagingBytes());
+                doctor.report(
+                        "this machine", checkup.findings(cluster.hostSoftware().mpirun()));
+                if (side == null) {
+                    doctor.transfer(cluster, setup);
+                }
+            }
+        }
+        return doctor.conclude();
+    }
+}

@@ -1,0 +1,77 @@
+package dev.bluejay.cli.doctor;
+
+import dev.bluejay.cli.devices.Choice;
+import dev.bluejay.cli.devices.Chooser;
+import dev.bluejay.cli.devices.Libfabric;
+import dev.bluejay.cli.devices.Machine;
+import dev.bluejay.cli.devices.TransportChoice;
+import dev.bluejay.cli.devices.Wishes;
+import dev.bluejay.cli.launch.Installation;
+import dev.bluejay.cli.launch.Side;
+import dev.bluejay.transport.TransportException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The checks that one machine can make of itself. */
+public final class Checkup {
+    /** The default bound on a rank's cached registrations. */
+    private static final long HOST_PINNED_BYTES = 1L << 30;
+
+    private final Machine machine = Machine.read();
+    private final Wishes wishes;
+    private final TransportChoice transport;
+    private final long pinnedBytes;
+    private final Side side;
+
+    /** The options are those of the servers. A host's devices follow from its routes, so it heeds only the transport. */
+    public Checkup(Side side, Wishes asked, long stagingBytes) {
+        this.side = side;
+        transport = new Chooser(machine, asked).transport(false);
+        wishes = side == Side.SERVERS ? asked : Wishes.NONE;
+        pinnedBytes = side == Side.SERVERS ? stagingBytes : HOST_PINNED_BYTES;
+    }
+
+    public List<Finding> findings(String mpirun) {
+        List<Finding> findings = new ArrayList<>();
+        findings.add(Finding.ok(
+                "version",
+                Installation.version() + ", on Java " + Runtime.version().feature() + " for "
+                        + System.getProperty("os.arch")));
+        findings.add(OpenMpi.checkVersion(mpirun));
+        if (side == Side.SERVERS) {
+            findings.add(OpenMpi.checkBindings());
+        }
+        boolean rdma = Wishes.needsRdma(transport.provider());
+        if (!rdma) {
+            findings.add(checkUnusedRdma());
+        }
+        findings.add(checkTransport());
+        Memory memory = Memory.read();
+        findings.add(memory.checkLocking(rdma, pinnedBytes));
+        findings.add(memory.checkPages());
+        return findings;
+    }
+
+    private Finding checkTransport() {
+        try {
+            Libfabric.check(transport);
+            Choice choice = new Chooser(machine, wishes).addresses(transport);
+            String where = choice.listeners().isEmpty() ? "" : ", at " + choice.describeListeners();
+            return Finding.ok("transport", transport.provider() + where);
+        } catch (TransportException e) {
+            return Finding.fail("transport", e.getMessage() + "; see bluejay devices, or choose another --transport");
+        }
+    }
+
+    private Finding checkUnusedRdma() {
+        try {
+            Choice choice = new Chooser(machine, Wishes.NONE).addresses(new TransportChoice(Wishes.RDMACM, ""));
+            return Finding.ok("RDMA", "usable at " + choice.describeListeners() + ", but not used");
+        } catch (TransportException e) {
+            return Finding.warn(
+                    "RDMA",
+                    e.getMessage()
+                            + ", so data moves on the processors; if there is a NIC, load its driver and give its port an IP address");
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package dev.bluejay.cli.doctor;
+
+import dev.bluejay.cli.doctor.Finding.Verdict;
+import dev.bluejay.cli.launch.Cluster;
+import dev.bluejay.cli.launch.LaunchException;
+import dev.bluejay.cli.launch.RemoteCluster;
+import dev.bluejay.cli.launch.RemoteMachine;
+import dev.bluejay.cli.launch.Reply;
+import dev.bluejay.cli.launch.ServerSetup;
+import java.io.PrintStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Makes the checks in order, and reports each as it goes. What is bound to fail after an earlier failure is left out. */
+public final class Doctor {
+    /** With this option the command checks only its own machine, as one of this side. */
+    public static final String SIDE_OPTION = "--as";
+
+    /** Generous, since JVMs under emulation take many seconds. */
+    private static final Duration TIMEOUT = Duration.ofMinutes(2);
+
+    private final PrintStream out;
+    private int failures;
+    private int warnings;
+
+    public Doctor(PrintStream out) {
+        this.out = out;
+    }
+
+    public void report(String title, List<Finding> findings) {
+        out.println(title);
+        for (Finding finding : findings) {
+            out.println(finding);
+            failures += finding.verdict() == Verdict.FAIL ? 1 : 0;
+            warnings += finding.verdict() == Verdict.WARN ? 1 : 0;
+        }
+    }
+
+    /** Settling the set-up is what first contacts the machines, and compares their versions. */
+    public void examine(RemoteCluster cluster, Supplier<ServerSetup> settler) {
+        ServerSetup setup;
+        try {
+            setup = settler.get();
+        } catch (LaunchException e) {
+            Stream<String> problems =
+                    String.valueOf(e.getMessage()).lines().map(line -> line.replaceFirst("^bluejay: ", ""));
+            report(
+                    cluster.describe(),
+                    problems.map(problem -> Finding.fail("machines", problem)).toList());
+            return;
+        }
+        reportSide(cluster.runOn(cluster.hosts(), machine -> command(machine, setup), TIMEOUT));
+        reportSide(cluster.runOn(cluster.dpus(), machine -> command(machine, setup), TIMEOUT));
+        transfer(cluster, () -> setup);
+    }
+
+    public void transfer(Cluster cluster, Supplier<ServerSetup> setup) {
+        if (failures == 0) {
+            report(cluster.describe(), List.of(Trial.run(cluster, setup.get())));
+        }
+    }
+
+    /** Says what it all comes to, and returns the exit status. */
+    public int conclude() {
+        String counts = "failures: " + failures + ", warnings: " + warnings;
+        out.println((failures == 0 ? "Ready to offload" : "Not ready") + " (" + counts + ").");
+        return failures == 0 ? 0 : 1;
+    }
+
+    private static List<String> command(RemoteMachine machine, ServerSetup setup) {
+        return Stream.concat(
+                        machine.bluejay("doctor", SIDE_OPTION + "=" + machine.side()).stream(),
+                        setup.options().stream())
+                .toList();
+    }
+
+    /** A side's first machine is shown in full, and the others only where something is amiss. */
+    private void reportSide(List<Reply> replies) {
+        List<Finding> first = findingsOf(replies.getFirst());
+        report(replies.getFirst().machine().describe(), first);
+        for (Reply reply : replies.subList(1, replies.size())) {
+            List<Finding> findings = new ArrayList<>(findingsOf(reply));
+            Optional<String> expected = mpiOf(first);
+            Optional<String> found = mpiOf(findings);
+            if (expected.isPresent() && found.isPresent() && !found.equals(expected)) {
+                findings.add(Finding.fail(
+                        OpenMpi.SUBJECT,
+                        found.get() + ", but " + replies.getFirst().machine().login() + " has " + expected.get()
+                                + "; one job needs the same everywhere"));
+            }
+            findings.removeIf(finding -> finding.verdict() == Verdict.OK);
+            report(reply.machine().describe() + (findings.isEmpty() ? ": all is well" : ""), findings);
+        }
+    }
+
+    private static List<Finding> findingsOf(Reply reply) {
+        List<Finding> findings = reply.lines().stream()
+                .flatMap(line -> Finding.parse(line).stream())
+                .toList();
+        return findings.isEmpty()
+                ? List.of(Finding.fail("machines", reply.describeFailure("run bluejay doctor")))
+                : findings;
+    }
+
+    private static Optional<String> mpiOf(List<Finding> findings) {
+        return findings.stream()
+                .filter(finding ->
+                        finding.verdict() == Verdict.OK && finding.subject().equals(OpenMpi.SUBJECT))
+                .map(Finding::text)
+                .findFirst();
+    }
+}
