@@ -147,7 +147,8 @@ public final class Server {
         while (!engine.hasStopped()) {
             long nowNs = System.nanoTime();
             if (terminating) {
-                engine.abort("server " + server + " was told to terminate, by a user or by an mpirun that has lost a server");
+                engine.abort("server " + server
+                        + " was told to terminate, by a user or by an mpirun that has lost a server");
             } else if (stopRequested) {
                 engine.stopRun();
             }

@@ -16,8 +16,15 @@ import org.junit.jupiter.api.Test;
 class DoctorTest {
     @Test
     void findsAMachineReadyAfterARealTransfer() {
-        assertThat(Launch.command("doctor", "--transport", "local", "--staging", "1MiB").assertSucceeded().out())
-                .contains("OK   MPI: Open MPI", "OK   MPI bindings", "OK   page size", "OK   transfer: an alltoall was offloaded over local", "Ready to offload");
+        assertThat(Launch.command("doctor", "--transport", "local", "--staging", "1MiB")
+                        .assertSucceeded()
+                        .out())
+                .contains(
+                        "OK   MPI: Open MPI",
+                        "OK   MPI bindings",
+                        "OK   page size",
+                        "OK   transfer: an alltoall was offloaded over local",
+                        "Ready to offload");
     }
 
     @Test
@@ -26,14 +33,24 @@ class DoctorTest {
         Result result = Launch.command("doctor", "--transport", "rdmacm");
 
         assertThat(result.status()).isOne();
-        assertThat(result.out()).contains("FAIL transport: this machine has no RDMA device; see", "Not ready").doesNotContain("transfer");
+        assertThat(result.out())
+                .contains("FAIL transport: this machine has no RDMA device; see", "Not ready")
+                .doesNotContain("transfer");
     }
 
     /** Outside the first user namespace, not even root is exempt from the limit. */
     @Test
     void namesALowLimitOnLockedMemory() {
         Launch.assumeUserNamespaces();
-        ProcessBuilder doctor = new ProcessBuilder("unshare", "--map-root-user", "prlimit", "--memlock=65536", Checkout.script("bluejay"), "doctor", "--transport", "rdmacm");
+        ProcessBuilder doctor = new ProcessBuilder(
+                "unshare",
+                "--map-root-user",
+                "prlimit",
+                "--memlock=65536",
+                Checkout.script("bluejay"),
+                "doctor",
+                "--transport",
+                "rdmacm");
         Result result = Running.run(doctor, Duration.ofMinutes(2));
 
         assertThat(result.status()).isOne();

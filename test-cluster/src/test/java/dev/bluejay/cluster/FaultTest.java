@@ -117,7 +117,10 @@ class FaultTest {
 
     /** Without recovery, mpirun would end the other ranks before they could say what they saw. */
     private static Launch survivors() {
-        return Launch.of(3, 2).options("--lanes", "2", "--staging", "16MiB").env("OMPI_MCA_orte_enable_recovery", "1").env("OMPI_MCA_orte_allowed_exit_without_sync", "1");
+        return Launch.of(3, 2)
+                .options("--lanes", "2", "--staging", "16MiB")
+                .env("OMPI_MCA_orte_enable_recovery", "1")
+                .env("OMPI_MCA_orte_allowed_exit_without_sync", "1");
     }
 
     private static Launch on(String transport) {

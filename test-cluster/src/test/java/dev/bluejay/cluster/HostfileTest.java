@@ -161,7 +161,10 @@ class HostfileTest {
         Result doctor = doctor("--dpufile", "bad", "--dpu-prefix", folder + "/old");
 
         assertThat(doctor.status()).isOne();
-        assertThat(doctor.out()).contains("FAIL machines: DPU dpu1 (bad:1) has bluejay 0.0.1", "FAIL machines: cannot reach DPU absent (bad:2)");
+        assertThat(doctor.out())
+                .contains(
+                        "FAIL machines: DPU dpu1 (bad:1) has bluejay 0.0.1",
+                        "FAIL machines: cannot reach DPU absent (bad:2)");
         assertThat(result.status()).isOne();
         assertThat(result.out()).isEmpty();
         assertThat(result.err())
@@ -186,7 +189,8 @@ class HostfileTest {
 
     @Test
     void hasTheDoctorCheckEveryMachineAndATransfer() {
-        String[] options = Stream.concat(Stream.of(SITE), Stream.of("--dpufile", "dpus")).toArray(String[]::new);
+        String[] options =
+                Stream.concat(Stream.of(SITE), Stream.of("--dpufile", "dpus")).toArray(String[]::new);
 
         assertThat(doctor(options).assertSucceeded().out())
                 .contains("host host1", "host host2", "DPU dpu1", "DPU tester@dpu2", "OK   MPI bindings")

@@ -100,7 +100,7 @@ class WatchedRunTest {
             assertThat(value(text, "bluejay_open_jobs{state=\"ready\"}")).isEqualTo(1 - server);
             for (String direction : List.of("read", "write")) {
                 assertThat(value(text, "bluejay_host_bytes_total{direction=\"" + direction + "\"}"))
-                        .isEqualTo(PROMPT_CALLS * ranks * 3L * BLOCK_BYTES);
+                        .isEqualTo(3L * PROMPT_CALLS * ranks * BLOCK_BYTES);
             }
             for (String phase : List.of("job", "gather", "ticket", "queue", "read", "exchange", "write")) {
                 assertThat(value(text, "bluejay_phase_seconds_count{phase=\"" + phase + "\"}"))
