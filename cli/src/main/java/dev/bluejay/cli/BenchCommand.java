@@ -1,5 +1,6 @@
 package dev.bluejay.cli;
 
+import dev.bluejay.cli.launch.Installation;
 import dev.bluejay.cli.bench.Agenda;
 import dev.bluejay.cli.bench.Benchmark;
 import dev.bluejay.cli.bench.Form;
@@ -101,7 +102,7 @@ final class BenchCommand implements Runnable {
                 blockSizes.stream().sorted().distinct().toList(),
                 samples != null ? OptionalInt.of(samples) : OptionalInt.empty(),
                 blocking,
-                !blocking && !noJava,
+                !blocking && !noJava && Installation.mpiJar().isPresent(),
                 !blocking && !noApp,
                 compareLanes);
         Mode offload = Mode.valueOf(mode.name());
