@@ -85,7 +85,7 @@ class HostfileTest {
 
         assertThat(result.assertAllOffloaded().summary()).endsWith("4 of 4 alltoall calls");
         assertThat(result.err())
-                .contains("4 servers on 2 DPUs", "transport ofi+tcp", "did you mean BLUEJAY_THRESHOLD?");
+                .contains("2 DPUs for 2 servers each", "transport ofi+tcp", "did you mean BLUEJAY_THRESHOLD?");
         assertThat(withoutGreetings(result.out()))
                 .allMatch(line -> line.matches("[02] host1 ofi.tcp://198.19.1.2:.*|[13] host2 ofi.tcp://198.19.2.2:.*"))
                 .allMatch(line -> line.endsWith(folder + " it's `here` [':', '$(exit 1); *', '--mca']"))

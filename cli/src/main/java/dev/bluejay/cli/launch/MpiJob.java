@@ -66,12 +66,21 @@ final class MpiJob implements AutoCloseable {
 
     @Override
     public void close() {
+        end(ProcessHandle::destroy);
+    }
+
+    /** For an mpirun that is stuck in ending its job. Asked again, it would crash with a stack trace. */
+    void kill() {
+        end(ProcessHandle::destroyForcibly);
+    }
+
+    private void end(Consumer<ProcessHandle> signal) {
         if (!process.isAlive()) {
             return;
         }
         // Once mpirun has gone, nothing says whose children its ranks were.
         List<ProcessHandle> ranks = process.descendants().toList();
-        process.toHandle().destroy();
+        signal.accept(process.toHandle());
         if (!endsWithin(GRACE)) {
             process.toHandle().destroyForcibly();
         }

@@ -20,8 +20,9 @@ public record RemoteCluster(Plan plan, int serversPerDpu, Software hostSoftware,
 
     @Override
     public String describe() {
-        return count(ranks(), "rank") + " on " + count(plan.nodes().size(), "host") + ", with "
-                + count(serverCount(), "server") + " on " + count(plan.dpus().size(), "DPU");
+        return count(ranks(), "rank") + " on " + count(plan.nodes().size(), "host") + " and "
+                + count(plan.dpus().size(), "DPU")
+                + (serversPerDpu > 1 ? " for " + serversPerDpu + " servers each" : "");
     }
 
     public List<RemoteMachine> hosts() {

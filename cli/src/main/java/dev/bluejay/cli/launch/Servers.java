@@ -84,7 +84,7 @@ public final class Servers implements AutoCloseable {
     boolean awaitFailure() {
         lostOrSilent.join();
         if (!job.endsWithin(losses.includeAServer() ? COLLAPSE_TIMEOUT : STOP_TIMEOUT)) {
-            job.close();
+            job.kill();
         }
         return job.awaitExit() != 0 || losses.includeAServer();
     }
