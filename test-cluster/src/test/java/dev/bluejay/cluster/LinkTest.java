@@ -4,8 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bluejay.cluster.harness.Launch;
 import dev.bluejay.cluster.harness.Result;
+import dev.bluejay.cluster.harness.Running;
+import dev.bluejay.cluster.ranks.Endless;
 import dev.bluejay.cluster.ranks.GoodCalls;
+import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Nodes in network namespaces. */
@@ -53,6 +58,26 @@ class LinkTest {
         Launch.of(8, 2).options("--link", "4gbit").program(program).run().assertAllOffloaded();
         assertThat(Launch.of(8, 2).program(program).run().assertSucceeded().summary())
                 .endsWith("(8 blocking)");
+    }
+
+    /** Both ranks see their error and exit, but mpirun hears that of only one. */
+    @Test
+    @Tag("long")
+    void endsARunWhoseLinkIsCut() {
+        Launch launch = Launch.of(2, 2)
+                .options("--link", "4gbit", "--peer-timeout", "5")
+                .java(Endless.class);
+        try (Running run = launch.start()) {
+            run.awaitOutput("rank 1 is");
+            List<ProcessHandle> processes = run.handle().descendants().toList();
+            String cut = "PATH=$PATH:/usr/sbin; [ $(id -u) = 0 ] || user='--user --preserve-credentials';"
+                    + " nsenter --target $0 $user --net ip link set eth0 down";
+            Running.run(new ProcessBuilder("sh", "-c", cut, "" + run.server(1).pid()), Duration.ofSeconds(30))
+                    .assertSucceeded();
+
+            run.finish("").assertFirstLoss("server 1: it did not answer");
+            assertThat(processes).allMatch(process -> process.info().command().isEmpty());
+        }
     }
 
     @Test

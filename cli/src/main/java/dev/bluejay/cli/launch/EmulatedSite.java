@@ -62,6 +62,11 @@ final class EmulatedSite implements Site {
     }
 
     @Override
+    public boolean hasRunningRanks(MpiJob program) {
+        return program.hasLocalRanks();
+    }
+
+    @Override
     public Summary summary() {
         return Summary.read(tallies, cluster.ranks());
     }

@@ -68,6 +68,10 @@ final class Losses {
         return false;
     }
 
+    synchronized boolean isEmpty() {
+        return losses.isEmpty();
+    }
+
     synchronized boolean includeAServer() {
         return losses.stream().anyMatch(loss -> loss.kind() != Kind.RANK);
     }

@@ -3,6 +3,8 @@ package dev.bluejay.cli.launch;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -53,6 +55,11 @@ final class MpiJob implements AutoCloseable {
         }
     }
 
+    /** Whether a rank, or a process that one has started, is running below this mpirun. */
+    boolean hasLocalRanks() {
+        return process.descendants().anyMatch(MpiJob::isRank);
+    }
+
     int awaitExit() {
         return process.onExit().join().exitValue();
     }
@@ -72,6 +79,16 @@ final class MpiJob implements AutoCloseable {
     /** For an mpirun that is stuck in ending its job. Asked again, it would crash with a stack trace. */
     void kill() {
         end(ProcessHandle::destroyForcibly);
+    }
+
+    private static boolean isRank(ProcessHandle process) {
+        try {
+            Path variables = Path.of("/proc", Long.toString(process.pid()), "environ");
+            return Files.readString(variables, StandardCharsets.ISO_8859_1).contains("OMPI_COMM_WORLD_RANK=");
+        } catch (IOException _) {
+            // Unless it has ended, it keeps its variables to itself, which no daemon of mpirun does.
+            return process.info().command().isPresent();
+        }
     }
 
     private void end(Consumer<ProcessHandle> signal) {

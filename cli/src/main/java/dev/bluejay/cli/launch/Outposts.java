@@ -82,6 +82,11 @@ final class Outposts implements AutoCloseable {
         return replies;
     }
 
+    /** Whether any machine that answers still has a process of the run. */
+    boolean haveProcesses(Duration timeout) {
+        return tryEach(_ -> "signal_all 0", timeout).stream().anyMatch(Reply::succeeded);
+    }
+
     @Override
     public synchronized void close() {
         closed = true;

@@ -20,7 +20,7 @@ final class RemoteSite implements Site {
     private static final String MPIRUN_SCRIPT = "mpirun.sh";
     private static final String SERVER_NUMBERS = "servers";
     private static final String TALLY = "tally";
-    private static final Duration TALLY_TIMEOUT = Duration.ofSeconds(10);
+    private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(10);
 
     private final RemoteCluster cluster;
     private final RemoteMpiruns mpiruns;
@@ -86,10 +86,15 @@ final class RemoteSite implements Site {
         return mpirun;
     }
 
+    @Override
+    public boolean hasRunningRanks(MpiJob program) {
+        return hosts.haveProcesses(ANSWER_TIMEOUT);
+    }
+
     /** A host that does not answer has only silent ranks. */
     @Override
     public Summary summary() {
-        List<String> lines = hosts.tryEach(_ -> "ls " + TALLY + "; cat " + TALLY + "/*", TALLY_TIMEOUT).stream()
+        List<String> lines = hosts.tryEach(_ -> "ls " + TALLY + "; cat " + TALLY + "/*", ANSWER_TIMEOUT).stream()
                 .flatMap(reply -> reply.lines().stream())
                 .toList();
         long counted =

@@ -3,7 +3,6 @@ package dev.bluejay.cli.launch;
 import dev.bluejay.cli.view.StatusSocket;
 import java.lang.ProcessBuilder.Redirect;
 import java.security.SecureRandom;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -22,9 +21,6 @@ public final class Run {
      * @param failure names the first rank or server that was lost
      */
     public record Outcome(int status, Summary summary, Optional<String> failure) {}
-
-    /** For a program whose servers have failed to see its errors, and to say what it has to. */
-    private static final Duration LAST_WORDS = Duration.ofSeconds(5);
 
     private static final int SECRET_BYTES = 16;
 
@@ -53,7 +49,7 @@ public final class Run {
             ProcessBuilder mpirun = site.prepareServers(setup, secret);
             Servers servers = cleanup.start(() -> new Servers(mpirun, site, setup.peerTimeout()));
             MpiJob job = start(site.prepareProgram(program, variables, servers.awaitAddresses()), cleanup, output);
-            Thread.ofPlatform().daemon().name("watch").start(() -> endIfStranded(job, servers, site));
+            new Watch(job, servers, site).start();
             RunFolder statusFolder = cleanup.start(RunFolder::new);
             cleanup.start(() -> StatusSocket.openIn(statusFolder.path(), servers::survey));
             int status = await(job, output);
@@ -81,19 +77,6 @@ public final class Run {
             program.readOutput(output);
         }
         return program.awaitExit();
-    }
-
-    /**
-     * A program that has finalized Bluejay needs no servers. But ranks that have exited over an error leave counts too, and
-     * across a cut link their mpirun would wait for ever to hear of it.
-     */
-    private static void endIfStranded(MpiJob program, Servers servers, Site site) {
-        if (servers.awaitFailure()
-                && !program.endsWithin(LAST_WORDS)
-                && !site.summary().isCompleteAndClean()) {
-            System.err.println("bluejay: ending the program, since its servers have failed");
-            program.close();
-        }
     }
 
     private static String newSecret() {

@@ -43,6 +43,7 @@ public final class Servers implements AutoCloseable {
     private final Losses losses;
     private final Relay relay = new Relay();
     private final CompletableFuture<Void> lostOrSilent = new CompletableFuture<>();
+    private final CompletableFuture<Void> firstLoss = new CompletableFuture<>();
     private final CompletableFuture<Void> outputRead = new CompletableFuture<>();
     private final CompletableFuture<List<String>> addresses = new CompletableFuture<>();
 
@@ -78,6 +79,12 @@ public final class Servers implements AutoCloseable {
                             : "the servers did not start in " + START_TIMEOUT.toSeconds() + " s");
         }
         return list;
+    }
+
+    /** Waits until a rank or server is lost or all servers have gone, and returns whether anything went wrong. */
+    boolean awaitLoss() {
+        CompletableFuture.anyOf(firstLoss, outputRead).join();
+        return !losses.isEmpty() || job.awaitExit() != 0;
     }
 
     /** Waits until the servers have gone, however long they serve, and returns whether they failed. */
@@ -129,6 +136,9 @@ public final class Servers implements AutoCloseable {
                     byServer.put(Integer.valueOf(announced.group(1)), announced.group(2));
                 } else if (!relay.onLine(line) && !losses.onLine(line, System.nanoTime())) {
                     System.err.println(line);
+                }
+                if (!losses.isEmpty()) {
+                    firstLoss.complete(null);
                 }
                 if (losses.includeAServer()) {
                     lostOrSilent.complete(null);

@@ -21,6 +21,9 @@ interface Site {
      */
     ProcessBuilder prepareProgram(Program program, Map<String, String> variables, List<String> addresses);
 
+    /** Whether any rank of the program is still running, on a machine that can be reached. */
+    boolean hasRunningRanks(MpiJob program);
+
     /** The counts of the ranks that have finished so far. */
     Summary summary();
 }

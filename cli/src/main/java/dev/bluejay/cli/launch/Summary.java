@@ -48,11 +48,6 @@ public record Summary(Map<String, Long> callsByOutcome, int silentRanks) {
         return new Summary(calls, silentRanks);
     }
 
-    /** Whether every rank has finalized Bluejay, or exited, with no call having failed. */
-    boolean isCompleteAndClean() {
-        return silentRanks == 0 && !callsByOutcome.containsKey("failed");
-    }
-
     public long offloaded() {
         return callsByOutcome.getOrDefault(OFFLOADED, 0L);
     }
