@@ -17,11 +17,12 @@ mpi_starter() {
 # Sets mpi_folder to where libmpi is, or to nothing.
 find_mpi_folder() {
   # Open MPI 5 says where, and needs to: its daemons may come from a PRRTE that is installed elsewhere.
-  local program folders=("${OMPI_LIBDIR_LOC:-}")
-  for program in "$(mpi_starter)" "$(readlink -f "$(command -v mpirun)")" /usr/bin/mpirun; do
+  local program searched folders=("${OMPI_LIBDIR_LOC:-}")
+  for program in "$(mpi_starter)" "$(readlink -f "$(command -v mpirun)")"; do
     [[ $program != */bin/* ]] || folders+=("${program%/bin/*}"/{"lib/$HOSTTYPE-linux-gnu",lib64,lib})
   done
-  for mpi_folder in "${folders[@]}"; do
+  IFS=: read -ra searched <<<"${LD_LIBRARY_PATH:-}"
+  for mpi_folder in "${folders[@]}" "${searched[@]}" /usr/{"lib/$HOSTTYPE-linux-gnu",lib64,lib}; do
     [[ ! -e $mpi_folder/libmpi.so.40 ]] || return 0
   done
   mpi_folder=

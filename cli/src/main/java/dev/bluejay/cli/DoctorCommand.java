@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
         name = "doctor",
         description = {
             "Checks that this machine, or every host and DPU, can offload, and says what to do if not.",
-            "Give it the options that you would give to run. It exits with 1 if a check fails."
+            "Give it the placement and server options of your run. It exits with 1 if a check fails."
         },
         footer = "  bluejay doctor --hostfile hosts --dpufile dpus")
 final class DoctorCommand implements Callable<Integer> {
@@ -34,6 +34,9 @@ final class DoctorCommand implements Callable<Integer> {
     @Option(names = Doctor.SIDE_OPTION, hidden = true)
     private @Nullable Side side;
 
+    @Option(names = Doctor.ADDRESS_OPTION, hidden = true)
+    private List<String> addresses = List.of();
+
     @Override
     public Integer call() {
         Doctor doctor = new Doctor(System.out);
@@ -44,7 +47,7 @@ final class DoctorCommand implements Callable<Integer> {
             case EmulatedCluster _ -> {
                 Checkup checkup = new Checkup(
                         side != null ? side : Side.SERVERS,
-                        serverOptions.wishes(List.of()),
+                        serverOptions.wishes(addresses),
                         serverOptions.stagingBytes());
                 doctor.report(
                         "this machine", checkup.findings(cluster.hostSoftware().mpirun()));

@@ -1,5 +1,6 @@
 package dev.bluejay.cli;
 
+import java.util.Collections;
 import dev.bluejay.cli.devices.Wishes;
 import dev.bluejay.cli.launch.Cluster;
 import dev.bluejay.cli.launch.EmulatedCluster;
@@ -121,8 +122,8 @@ final class PlacementOptions {
         return remote(ranks).<Cluster>map(cluster -> cluster).orElseGet(() -> emulated(ranks, measuring));
     }
 
-    /** The real machines, if the options name any. {@link RemoteCluster#runOn} runs commands on them. */
-    Optional<RemoteCluster> remote(OptionalInt ranks) {
+    /** The real machines, if the options name any. */
+    private Optional<RemoteCluster> remote(OptionalInt ranks) {
         if (hostfile == null && dpufile == null && dpuPattern == null) {
             refuse(REMOTE_ONLY, "is for real machines; give --hostfile and --dpufile");
             return Optional.empty();
@@ -143,10 +144,11 @@ final class PlacementOptions {
         return switch (cluster) {
             case EmulatedCluster emulated -> emulated.adapt(options.resolveFor(emulated));
             case RemoteCluster remote -> {
-                Wishes wishes = options.wishes(remote.plan().dpus().stream()
-                        .map(Dpu::addresses)
-                        .max(Comparator.comparingInt(List::size))
-                        .orElseThrow());
+                Dpu most = Collections.max(remote.plan().dpus(), Comparator.comparingInt(dpu -> dpu.addresses().size()));
+                if (!most.addresses().isEmpty() && options.wishes(List.of()).namesAPlace()) {
+                    throw new LaunchException(most.origin() + " gives an address, so leave out --device and --interface, or else all addresses");
+                }
+                Wishes wishes = options.wishes(most.addresses());
                 Inspection inspection = Inspection.of(remote, mode);
                 yield options.setUp(wishes.transportOr(inspection::transport), wishes);
             }

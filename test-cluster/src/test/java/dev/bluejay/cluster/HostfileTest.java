@@ -72,13 +72,14 @@ class HostfileTest {
                 received = bytearray(4)
                 MPI.COMM_WORLD.Ialltoall(bytes(4 * rank + peer for peer in range(4)), received).Wait()
                 assert list(received) == [4 * peer + rank for peer in range(4)]
+                assert os.environ["THREADS"] == "8"
                 words = [rank, socket.gethostname(), os.environ["BLUEJAY_SERVERS"]]
                 words += [os.getcwd(), os.environ["GREETING"], sys.argv[1:]]
                 os.write(1, (" ".join(map(str, words)) + "\\n").encode())
                 """;
         Result result = launch(4)
                 .options("--servers-per-dpu", "2", "--mode", "always", "--mpirun-args=--map-by node")
-                .env("GREETING", "it's `here`")
+                .env("GREETING", "it's `here`").env("THREADS", "1").options("--mpirun-args=-x THREADS=8")
                 .env("BLUEJAY_TRESHOLD", "1")
                 .program("/usr/bin/python3", "-c", program, ":", "$(exit 1); *", "--mca")
                 .run();
@@ -193,7 +194,7 @@ class HostfileTest {
                 Stream.concat(Stream.of(SITE), Stream.of("--dpufile", "dpus")).toArray(String[]::new);
 
         assertThat(doctor(options).assertSucceeded().out())
-                .contains("host host1", "host host2", "DPU dpu1", "DPU tester@dpu2", "OK   MPI bindings")
+                .contains("host host1", "host host2", "DPU dpu1", "DPU tester@dpu2", "OK   MPI bindings", "at 198.19.1.2")
                 .contains("OK   transfer: an alltoall was offloaded over ofi+tcp");
     }
 

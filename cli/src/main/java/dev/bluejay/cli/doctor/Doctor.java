@@ -20,6 +20,9 @@ public final class Doctor {
     /** With this option the command checks only its own machine, as one of this side. */
     public static final String SIDE_OPTION = "--as";
 
+    /** Where the dpufile has that machine listen. */
+    public static final String ADDRESS_OPTION = "--address";
+
     /** Generous, since JVMs under emulation take many seconds. */
     private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
@@ -53,8 +56,8 @@ public final class Doctor {
                     problems.map(problem -> Finding.fail("machines", problem)).toList());
             return;
         }
-        reportSide(cluster.runOn(cluster.hosts(), machine -> command(machine, setup), TIMEOUT));
-        reportSide(cluster.runOn(cluster.dpus(), machine -> command(machine, setup), TIMEOUT));
+        reportSide(cluster.runOn(cluster.hosts(), host -> command(host, setup, List.of()), TIMEOUT));
+        reportSide(cluster.runOn(cluster.dpus(), dpu -> command(dpu, setup, cluster.addressesOf(dpu)), TIMEOUT));
         transfer(cluster, () -> setup);
     }
 
@@ -71,11 +74,11 @@ public final class Doctor {
         return failures == 0 ? 0 : 1;
     }
 
-    private static List<String> command(RemoteMachine machine, ServerSetup setup) {
-        return Stream.concat(
-                        machine.bluejay("doctor", SIDE_OPTION + "=" + machine.side()).stream(),
-                        setup.options().stream())
-                .toList();
+    private static List<String> command(RemoteMachine machine, ServerSetup setup, List<String> addresses) {
+        List<String> command = new ArrayList<>(machine.bluejay("doctor", SIDE_OPTION + "=" + machine.side()));
+        command.addAll(setup.options());
+        addresses.forEach(address -> command.add(ADDRESS_OPTION + "=" + address));
+        return command;
     }
 
     /** A side's first machine is shown in full, and the others only where something is amiss. */

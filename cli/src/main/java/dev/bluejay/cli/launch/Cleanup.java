@@ -24,11 +24,6 @@ final class Cleanup implements AutoCloseable {
         return resource;
     }
 
-    /** False once a signal has begun to end the run. */
-    synchronized boolean isOpen() {
-        return !closed;
-    }
-
     @Override
     public void close() {
         closeAll();

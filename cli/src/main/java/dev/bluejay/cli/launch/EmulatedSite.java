@@ -101,7 +101,7 @@ final class EmulatedSite implements Site {
         // Open MPI refuses a list of interfaces to avoid beside one to use.
         environment.keySet().removeIf(name -> name.matches(PARAMETER + "(btl|oob)_tcp_if_exclude"));
         network.parameters().forEach((name, value) -> environment.put(PARAMETER + name, value));
-        environment.put(PARAMETER + "btl_vader_backing_directory", files);
+        environment.putAll(Environment.sharedMemoryIn(Path.of(files)));
         environment.put(PARAMETER + "orte_tmpdir_base", files);
         environment.put("PRTE_MCA_prte_tmpdir_base", files);
     }

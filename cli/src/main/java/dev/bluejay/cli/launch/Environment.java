@@ -1,5 +1,6 @@
 package dev.bluejay.cli.launch;
 
+import java.nio.file.Path;
 import static java.util.stream.Collectors.joining;
 
 import java.util.Map;
@@ -31,19 +32,27 @@ final class Environment {
     }
 
     /** Shell commands that give a rank on another machine the caller's variables. */
-    static String exportsForHosts() {
-        return exports(STAYS_HERE.asMatchPredicate().negate());
+    static String exportsForHosts(Software software) {
+        return exports(STAYS_HERE.asMatchPredicate().negate(), software);
     }
 
     /** A DPU is another kind of machine, so it gets only what is addressed to servers. */
-    static String exportsForDpus() {
-        return exports(FOR_SERVERS.asMatchPredicate());
+    static String exportsForDpus(Software software) {
+        return exports(FOR_SERVERS.asMatchPredicate(), software);
     }
 
-    private static String exports(Predicate<String> wanted) {
+    /** Ranks that are killed leave their segments behind. The names are those of Open MPI 4 and 5. */
+    static Map<String, String> sharedMemoryIn(Path folder) {
+        return Map.of(
+                "OMPI_MCA_btl_vader_backing_directory", folder.toString(),
+                "OMPI_MCA_btl_sm_backing_directory", folder.toString());
+    }
+
+    private static String exports(Predicate<String> wanted, Software software) {
         Map<String, String> variables = new TreeMap<>(System.getenv());
         restoreLocale(variables);
         variables.keySet().removeIf(SHELL_NAME.asMatchPredicate().and(wanted).negate());
+        software.variablesSetByMpirun().forEach(variables::remove);
         return variables.entrySet().stream()
                 .map(variable -> export(variable.getKey(), variable.getValue()))
                 .collect(joining());

@@ -15,11 +15,15 @@ public final class Inspection {
     private static final int MOST_NAMED = 8;
     private static final String HAS_RDMA = "has RDMA";
     private static final String HAS_MPIRUN = "has mpirun";
+    private static final String HAS_HELPERS = "has helpers";
+    private static final String LOGGED_IN = "logged in as ";
 
     private static final String SCRIPT = """
             grep -qs ': ACTIVE' /sys/class/infiniband/*/ports/*/state && echo "$1"
             command -v "$3" >/dev/null && echo "$2"
-            shift 3
+            [ -x "$5" ] && echo "$4"
+            echo "$6$(id -un)"
+            shift 6
             exec "$@"
             """;
 
@@ -34,7 +38,7 @@ public final class Inspection {
         List<RemoteMachine> machines = mode == Mode.OFF ? cluster.hosts() : cluster.machines();
         List<Reply> replies = cluster.runOn(machines, Inspection::command, TIMEOUT);
         List<String> problems =
-                replies.stream().flatMap(reply -> problem(reply).stream()).toList();
+                Stream.concat(replies.stream().flatMap(reply -> problem(reply).stream()), findOtherUser(replies).stream()).toList();
         if (problems.size() > MOST_NAMED) {
             String rest = "and so on, for " + Nouns.count(problems.size() - MOST_NAMED, "more machine");
             problems = Stream.concat(problems.stream().limit(MOST_NAMED), Stream.of(rest))
@@ -64,15 +68,29 @@ public final class Inspection {
                 "sh",
                 HAS_RDMA,
                 HAS_MPIRUN,
-                machine.software().mpirun());
+machine.software().mpirun(), HAS_HELPERS, machine.software().installation().helper("bluejay-bench").toString(), LOGGED_IN);
         return Stream.concat(start, machine.bluejay("--version").stream()).toList();
+    }
+
+    /** The first DPU's mpirun logs in to the others as its own user. */
+    private static Optional<String> findOtherUser(List<Reply> replies) {
+        List<Reply> dpus = replies.stream().filter(reply -> reply.machine().side() == Side.SERVERS && reply.succeeded()).toList();
+        return dpus.stream()
+                .filter(reply -> !userOf(reply).equals(userOf(dpus.getFirst())))
+                .findFirst()
+                .map(reply -> reply.machine().describe() + " is " + userOf(reply) + ", but " + dpus.getFirst().machine().describe()
+                        + " is " + userOf(dpus.getFirst()) + "; the servers run as one user");
+    }
+
+    private static String userOf(Reply reply) {
+        return reply.lines().stream().filter(line -> line.startsWith(LOGGED_IN)).findFirst().orElse("");
     }
 
     private static Optional<String> problem(Reply reply) {
         RemoteMachine machine = reply.machine();
         boolean isDpu = machine.side() == Side.SERVERS;
         List<String> said = reply.lines().stream()
-                .filter(line -> !line.equals(HAS_RDMA) && !line.equals(HAS_MPIRUN))
+                .filter(line -> !List.of(HAS_RDMA, HAS_MPIRUN, HAS_HELPERS).contains(line) && !line.startsWith(LOGGED_IN))
                 .toList();
         if (!reply.succeeded()) {
             String remedy = "; if it is installed elsewhere, give " + (isDpu ? "--dpu-prefix" : "--prefix");
@@ -87,6 +105,10 @@ public final class Inspection {
             return Optional.of(machine.describe() + " has " + theirs + " in "
                     + machine.software().installation().home() + ", but this is " + Installation.version()
                     + "; install the same everywhere");
+        }
+        if (!reply.lines().contains(HAS_HELPERS)) {
+            return Optional.of(machine.describe() + " has only links to Bluejay in " + machine.software().installation().home()
+                    + "; give the folder that holds libexec, which after scripts/install is PREFIX/lib/bluejay");
         }
         if (isDpu && !reply.lines().contains(HAS_MPIRUN)) {
             return Optional.of(

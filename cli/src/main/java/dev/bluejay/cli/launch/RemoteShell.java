@@ -30,7 +30,7 @@ final class RemoteShell implements AutoCloseable {
     RemoteShell(RemoteMachine machine, Ssh ssh) {
         this.machine = machine;
         try {
-            process = new ProcessBuilder(ssh.shell(machine.login(), SILENCE))
+            process = new ProcessBuilder(ssh.shell(machine, SILENCE))
                     .redirectErrorStream(true)
                     .start();
         } catch (IOException e) {

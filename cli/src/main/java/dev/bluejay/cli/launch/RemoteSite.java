@@ -59,7 +59,7 @@ final class RemoteSite implements Site {
                                 serverScript(requireNonNull(byMachine.get(machine)), setup, secret))
                         + " && " + dpus.write(MPIRUN_SCRIPT, mpirunScript()));
         String script = mpiruns.folder(Side.SERVERS).resolve(MPIRUN_SCRIPT).toString();
-        return new ProcessBuilder(cluster.ssh().shell(cluster.dpus().getFirst().login(), setup.peerTimeout(), script));
+        return new ProcessBuilder(cluster.ssh().shell(cluster.dpus().getFirst(), setup.peerTimeout(), script));
     }
 
     @Override
@@ -69,10 +69,10 @@ final class RemoteSite implements Site {
         String script = program.script(() -> folder.resolve(library.getFileName()))
                 .with(variables)
                 .with("BLUEJAY_TALLY", folder.resolve(TALLY).toString())
-                .with(sharedMemoryIn(folder))
+                .with(Environment.sharedMemoryIn(folder))
                 .text();
         Map<RemoteMachine, String> choices = addresses.isEmpty() ? Map.of() : chooseServers(addresses);
-        String exports = Environment.exportsForHosts();
+        String exports = Environment.exportsForHosts(cluster.hostSoftware());
         hosts.open(cluster.ssh());
         hosts.runEach(
                 "write the ranks' script",
@@ -107,8 +107,8 @@ final class RemoteSite implements Site {
         Path folder = mpiruns.folder(Side.SERVERS);
         RankScript script = Servers.script(machine.software().installation(), setup, dpu.addresses())
                 .with("BLUEJAY_SECRET", secret)
-                .with(sharedMemoryIn(folder));
-        return Environment.exportsForDpus() + machine.preamble() + "echo $OMPI_COMM_WORLD_RANK >>"
+                .with(Environment.sharedMemoryIn(folder));
+        return Environment.exportsForDpus(cluster.dpuSoftware()) + machine.preamble() + "echo $OMPI_COMM_WORLD_RANK >>"
                 + folder.resolve(SERVER_NUMBERS) + "\n" + script.watchingText();
     }
 
@@ -136,12 +136,5 @@ final class RemoteSite implements Site {
                 shift $((OMPI_COMM_WORLD_LOCAL_RANK * $# / OMPI_COMM_WORLD_LOCAL_SIZE))
                 export BLUEJAY_SERVERS="$1"
                 """.formatted(Shell.quote(requireNonNull(byDpu.get(node.dpu().login()))))));
-    }
-
-    /** Ranks that are killed leave their segments behind. The names are those of Open MPI 4 and 5. */
-    private static Map<String, String> sharedMemoryIn(Path folder) {
-        return Map.of(
-                "OMPI_MCA_btl_vader_backing_directory", folder.toString(),
-                "OMPI_MCA_btl_sm_backing_directory", folder.toString());
     }
 }

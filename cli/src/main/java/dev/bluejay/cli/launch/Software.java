@@ -1,5 +1,6 @@
 package dev.bluejay.cli.launch;
 
+import java.util.stream.IntStream;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -15,6 +16,15 @@ public record Software(Installation installation, String mpirun, List<String> mp
         return hasOption("map-?by|rank-?by|by-?node|N|n?per(node|socket)|rankfile|rf")
                 || Stream.concat(mpirunArguments.stream(), System.getenv().keySet().stream())
                         .anyMatch(word -> word.matches("(.*_MCA_)?rmaps_.*(mapping|ranking|rank_file).*"));
+    }
+
+    /** The names in the user's {@code -x NAME=VALUE}. */
+    Stream<String> variablesSetByMpirun() {
+        return IntStream.range(1, mpirunArguments.size())
+                .filter(index -> mpirunArguments.get(index - 1).equals("-x"))
+                .mapToObj(mpirunArguments::get)
+                .filter(setting -> setting.contains("="))
+                .map(setting -> setting.substring(0, setting.indexOf('=')));
     }
 
     boolean hasOption(String regex) {

@@ -20,6 +20,12 @@ public record Ssh(List<String> words) {
     /** ssh gives up after this many probes with no answer. */
     private static final int PROBES = 3;
 
+    public Ssh {
+        if (words.stream().anyMatch(word -> word.matches("(?s).*[\\s:].*"))) {
+            throw new LaunchException("mpirun would split the words of --ssh at each blank and colon; put such options in a file, and give --ssh 'ssh -F FILE'");
+        }
+    }
+
     /** What mpirun calls to start its daemons. */
     String agent() {
         return String.join(
@@ -32,9 +38,9 @@ public record Ssh(List<String> words) {
      * @param silence after how much of it the machine counts as gone
      * @param arguments pass through the login shell, which may be of any kind, so they must need no quoting
      */
-    List<String> shell(String login, Duration silence, String... arguments) {
+    List<String> shell(RemoteMachine machine, Duration silence, String... arguments) {
         List<String> command = new ArrayList<>();
-        if (isThisMachine(login)) {
+        if (isThisMachine(machine)) {
             // As in a login, the settings of the program's job do not apply.
             command.addAll(List.of("env", "-i"));
             Stream.of("PATH", "LD_LIBRARY_PATH", "HOME")
@@ -44,20 +50,23 @@ public record Ssh(List<String> words) {
             command.addAll(words);
             command.addAll(UNATTENDED);
             command.addAll(List.of("-o", "ServerAliveInterval=" + Math.ceilDiv(silence.toSeconds(), PROBES)));
-            command.addAll(List.of("-T", login));
+            command.addAll(List.of("-T", machine.login()));
         }
         command.add("/bin/sh");
         command.addAll(List.of(arguments));
         return command;
     }
 
-    static boolean isThisMachine(String name) {
+    private static boolean isThisMachine(RemoteMachine machine) {
+        String name = machine.login();
         try {
             // Java would ask a name server.
-            String own = Files.readString(Path.of("/proc/sys/kernel/hostname"));
+            String own = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip().toLowerCase(Locale.ROOT);
+            // A DPU may be named after its host, as in node1.dpu.example.
+            boolean named = machine.side() == Side.HOSTS ? Names.match(name, own) : name.equals(own);
             return name.equals("localhost")
                     || name.equals("127.0.0.1")
-                    || Names.match(name, own.strip().toLowerCase(Locale.ROOT));
+                    || named;
         } catch (IOException e) {
             throw new LaunchException("learn this machine's name", e);
         }

@@ -27,6 +27,12 @@ public final class Dpufile implements Pairing {
         this.entries = lines.stream().map(line -> parse(line, lines.getFirst())).toList();
         this.hosts = hosts;
         checkRepeats();
+        if (entries.getFirst().host().isEmpty() && entries.size() > hosts.size()) {
+            // The list of a larger cluster, or one with a line for each slot, would give hosts the DPUs of others.
+            throw new PlanException(
+                    entries.get(hosts.size()).dpu().origin(),
+                    "there are more DPUs than hosts, so their order cannot pair them; write 'HOST DPU' on each line");
+        }
     }
 
     @Override
