@@ -111,9 +111,6 @@ extern const struct bj_provider bj_local_provider;
 extern const struct bj_provider bj_rdmacm_provider;
 extern const struct bj_provider bj_ofi_provider;
 
-/* Returns whether an active RDMA port has an IP address, and says which, or why not. */
-bool bj_rdmacm_available(struct bj_error *reason);
-
 /*
  * Counts a peer that wants a lane, and says when to drop it if it has not finished by then. Past a limit it counts
  * nothing, and fails with the words for the peer.

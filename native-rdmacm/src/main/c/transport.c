@@ -18,11 +18,6 @@ uint32_t bj_abi_version(void)
     return BJ_ABI_VERSION;
 }
 
-const char *bj_transport_suggest(struct bj_error *reason)
-{
-    return bj_rdmacm_available(reason) ? bj_rdmacm_provider.name : bj_local_provider.name;
-}
-
 static const struct bj_provider *find_provider(const char *name, struct bj_error *error)
 {
     char known[BJ_TEXT_BYTES] = "";

@@ -72,12 +72,6 @@ struct bj_event {
 
 uint32_t bj_abi_version(void);
 
-/*
- * Names the provider to use when the user has chosen none, "rdmacm" where an active RDMA port has an IP address and
- * "local" otherwise, and puts the reason in `reason`.
- */
-const char *bj_transport_suggest(struct bj_error *reason);
-
 /* Loads libfabric, and lists those of its providers that can serve here, separated by ", ". Fails if none can. */
 int bj_ofi_providers(char names[BJ_TEXT_BYTES], struct bj_error *error);
 

@@ -1,7 +1,7 @@
 /*
  * A software provider checks a key once, when a transfer starts, and goes on copying after the region is closed. It
  * does not say which transfers are under way, so the server does: it announces a key before it uses it, and releases
- * all keys with each immediate and whenever it falls idle. Both ends keep the same set. The signals travel in the upper
+ * all keys with each notice and whenever it falls idle. Both ends keep the same set. The signals travel in the upper
  * half of the remote data, and use up no receive.
  */
 #include "ofi.h"

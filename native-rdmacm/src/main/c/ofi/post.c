@@ -150,6 +150,10 @@ int bj_ofi_send(struct bj_lane *base, const void *message, uint32_t bytes)
     struct ofi_lane *lane = (struct ofi_lane *)base;
     bool allowed = begin_notice(lane);
     if (allowed) {
+        /* It may tell of a failure, after which the host deregisters that request's memory however busy the lane is. */
+        if (lane->is_server && lane->touched_count > 0 && room(lane) > 1) {
+            bj_ofi_queue_signal(lane, SIGNAL_RELEASE, 0);
+        }
         /* The credit shows that the peer has the message which was in this buffer. */
         void *copy = memcpy(lane->memory->sends[lane->notices_sent % RECEIVE_DEPTH], message, bytes);
         append(lane, (struct ofi_operation){.kind = OPERATION_MESSAGE,

@@ -75,9 +75,3 @@ int bj_address_discover(union bj_address *address, struct bj_error *outcome)
     rdma_destroy_event_channel(channel);
     return status;
 }
-
-bool bj_rdmacm_available(struct bj_error *reason)
-{
-    union bj_address address;
-    return bj_address_discover(&address, reason) == 0;
-}

@@ -92,15 +92,6 @@ final class Engine {
             Server.Settings settings,
             Exchange exchange,
             MemorySegment memory,
-            Consumer<String> delayLog) {
-        this(transport, settings, exchange, memory, delayLog, Observer.NONE);
-    }
-
-    Engine(
-            Transport transport,
-            Server.Settings settings,
-            Exchange exchange,
-            MemorySegment memory,
             Consumer<String> delayLog,
             Observer observer) {
         this.transport = transport;

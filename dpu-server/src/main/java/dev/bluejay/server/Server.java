@@ -128,16 +128,20 @@ public final class Server {
         serving = true;
         try (Watchdog watchdog = new Watchdog(exchange.server(), settings.peerTimeout())) {
             drive(engine, transport, watchdog, exchange.server());
-            LOG.info("server {} has completed {} jobs", exchange.server(), engine.completedJobs());
-            if (engine.abortCause() == null) {
-                telemetry.gatherTrace(engine.courier(), settings.peerTimeout(), () -> {
-                    watchdog.onPolled();
-                    engine.poll(System.nanoTime());
-                });
-                exchange.finish();
-            } else if (!terminating) {
-                throw new ExchangeException("server " + exchange.server() + " cannot go on without the others");
-            }
+        }
+        LOG.info("server {} has completed {} jobs", exchange.server(), engine.completedJobs());
+        if (engine.abortCause() == null) {
+            finish(engine, exchange);
+        } else if (!terminating) {
+            throw new ExchangeException("server " + exchange.server() + " cannot go on without the others");
+        }
+    }
+
+    /** Ending MPI waits for server 0, which may spend a whole time-out on a server that has no trace to give. */
+    private void finish(Engine engine, MpiExchange exchange) {
+        try (Watchdog _ = new Watchdog(exchange.server(), settings.peerTimeout().multipliedBy(3))) {
+            telemetry.gatherTrace(engine.courier(), settings.peerTimeout(), () -> engine.poll(System.nanoTime()));
+            exchange.finish();
         }
     }
 

@@ -45,7 +45,7 @@ final class Watchdog implements AutoCloseable {
             seen = polls.get();
         }
         LOG.error(
-                "server {} gives up: MPI has kept it waiting for the other servers for the peer time-out of {} s",
+                "server {} gives up: MPI has kept it waiting for the other servers for {} s",
                 server,
                 timeout.toSeconds());
         Runtime.getRuntime().halt(1);

@@ -1,6 +1,7 @@
 package dev.bluejay.server;
 
 import dev.bluejay.server.exchange.Exchange;
+import dev.bluejay.server.job.Observer;
 import dev.bluejay.transport.Transport;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -20,7 +21,7 @@ public final class EngineSeam {
                 staging.byteSize(),
                 Transport.DEFAULT_PEER_TIMEOUT,
                 Server.Hosts.knowing(secret, lanes));
-        engine = new Engine(transport, settings, exchange, staging, _ -> {});
+        engine = new Engine(transport, settings, exchange, staging, _ -> {}, Observer.NONE);
     }
 
     public int poll(long nowNs) {

@@ -87,6 +87,18 @@ class LivenessTest {
     }
 
     @Test
+    void failsAJobThatLostARankWhileAnotherIsStopped() {
+        List<Host> hosts = rig.world(0, 1, 2);
+        hosts.forEach(host -> host.say(Rig.request(1, 3, 8)));
+        rig.settle();
+        hosts.subList(0, 2).forEach(Host::completeTransfers);
+        rig.settle();
+        hosts.get(1).server.onLost("it was killed");
+        rig.settle();
+        assertThat(hosts.get(0).heard.getLast()).contains("rank 1 was lost: it was killed");
+    }
+
+    @Test
     void failsAHugeJobThatLostARankWithoutWaitingForItsTurns() {
         List<Host> hosts = rig.world(0, 1);
         hosts.forEach(host -> host.say(Rig.request(1, 2, 1L << 38)).say(Rig.request(2, 2, 8)));

@@ -15,6 +15,7 @@ import dev.bluejay.protocol.ServerMessage;
 import dev.bluejay.server.exchange.Exchange;
 import dev.bluejay.server.exchange.Shares;
 import dev.bluejay.server.exchange.Team;
+import dev.bluejay.server.job.Observer;
 import dev.bluejay.transport.Access;
 import dev.bluejay.transport.Address;
 import dev.bluejay.transport.Lane;
@@ -60,7 +61,12 @@ final class Rig {
                 new Server.Settings("rig", List.of(""), 1 << 16, PEER_TIMEOUT, Server.Hosts.knowing(SECRET, 1));
         engines = nodes.stream()
                 .map(node -> new Engine(
-                        node, settings, node, Arena.ofAuto().allocate(settings.stagingBytes()), delayLog::add))
+                        node,
+                        settings,
+                        node,
+                        Arena.ofAuto().allocate(settings.stagingBytes()),
+                        delayLog::add,
+                        Observer.NONE))
                 .toList();
     }
 

@@ -89,11 +89,9 @@ final class Session implements LaneListener {
 
     /** Lets the server close the lanes, since closing them here could drop the goodbye. */
     void leave() {
-        if (loss == null
-                && lanes.getFirst()
-                        .trySend(HostEncoder.encode(new HostMessage.Goodbye()).getFirst())) {
-            pollUntil(() -> false, GOODBYE_TIMEOUT);
-        }
+        byte[] goodbye = HostEncoder.encode(new HostMessage.Goodbye()).getFirst();
+        pollUntil(() -> lanes.getFirst().trySend(goodbye), GOODBYE_TIMEOUT);
+        pollUntil(() -> false, GOODBYE_TIMEOUT);
     }
 
     @Override

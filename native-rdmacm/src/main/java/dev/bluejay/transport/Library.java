@@ -13,7 +13,6 @@ final class Library {
     private static final int EAGAIN = 11;
     private static final int ENOMEM = 12;
 
-    private static final MemorySegment SUGGEST = function("bj_transport_suggest");
     private static final MemorySegment OFI_PROVIDERS = function("bj_ofi_providers");
     private static final MemorySegment OPEN = function("bj_transport_open");
     private static final MemorySegment CLOSE = function("bj_transport_close");
@@ -31,14 +30,6 @@ final class Library {
     private static final MemorySegment CLOSE_LANE = function("bj_lane_close");
 
     private Library() {}
-
-    static NativeTransport.Suggestion suggest() {
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment reason = arena.allocate(TEXT_BYTES);
-            long provider = call(SUGGEST, reason.address());
-            return new NativeTransport.Suggestion(Downcalls.stringAt(provider), reason.getString(0));
-        }
-    }
 
     static String ofiProviders() {
         try (Outcome outcome = new Outcome()) {

@@ -12,9 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A transport of the C library. Once it is closed, its methods throw and its lanes decline. */
 public final class NativeTransport implements Transport {
-    /** The provider to use when the user has chosen none, and why, in words for the log. */
-    public record Suggestion(String provider, String reason) {}
-
     private final String provider;
     private final long pointer;
     private final EventBatch events = new EventBatch();
@@ -37,12 +34,6 @@ public final class NativeTransport implements Transport {
     public static Transport open(String provider, Duration peerTimeout) {
         LibraryLoader.load();
         return new NativeTransport(provider, peerTimeout);
-    }
-
-    /** Suggests {@code rdmacm} where an active RDMA port has an IP address, and {@code local} otherwise. */
-    public static Suggestion suggest() {
-        LibraryLoader.load();
-        return Library.suggest();
     }
 
     /**

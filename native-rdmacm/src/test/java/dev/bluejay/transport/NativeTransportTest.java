@@ -27,15 +27,6 @@ class NativeTransportTest extends TransportFixture {
     }
 
     @Test
-    void suggestsAProviderThatCanListen() {
-        NativeTransport.Suggestion suggestion = NativeTransport.suggest();
-        assertThat(suggestion.reason()).isNotBlank();
-        try (Transport transport = NativeTransport.open(suggestion.provider(), DEADLINE)) {
-            assertThat(listen(transport, "").provider()).isEqualTo(suggestion.provider());
-        }
-    }
-
-    @Test
     void dropsTheEventsOfALaneThatAListenerCloses() {
         Link first = connect();
         Link second = connect();

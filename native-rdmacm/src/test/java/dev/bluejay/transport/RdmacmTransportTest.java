@@ -1,6 +1,5 @@
 package dev.bluejay.transport;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import org.junit.jupiter.api.BeforeEach;
@@ -11,13 +10,7 @@ class RdmacmTransportTest extends TransportContract {
     @BeforeEach
     @Override
     void startServer() {
-        NativeTransport.Suggestion suggestion = NativeTransport.suggest();
-        if (SoftRoceTest.isInGuest()) {
-            assertThat(suggestion.provider()).as(suggestion.reason()).isEqualTo("rdmacm");
-        }
-        assumeTrue(
-                suggestion.provider().equals("rdmacm"),
-                suggestion.reason() + "; run this under scripts/soft-roce to get a device");
+        assumeTrue(SoftRoceTest.isInGuest(), "run this under scripts/soft-roce to get a device");
         super.startServer();
     }
 

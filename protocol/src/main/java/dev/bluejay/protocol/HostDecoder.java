@@ -119,6 +119,11 @@ public final class HostDecoder {
     }
 
     private static HostBuffer buffer(String role, Wire.BufferOrBuilder buffer) throws ProtocolException {
+        // A byte on the wire becomes many in memory, so this cannot wait for the session's own count.
+        if ((long) buffer.getCountsCount() + buffer.getMoreKeysCount() > Limits.TABLE_ENTRIES) {
+            throw new ProtocolException(
+                    "the " + role + " buffer has more than " + Limits.TABLE_ENTRIES + " counts and keys");
+        }
         Datatype datatype = Datatype.withCode(buffer.getDatatypeValue());
         if (datatype == null) {
             throw new ProtocolException(

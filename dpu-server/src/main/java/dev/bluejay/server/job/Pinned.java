@@ -12,15 +12,18 @@ import org.slf4j.LoggerFactory;
 record Pinned(Region region, long bytes) {
     private static final Logger LOG = LoggerFactory.getLogger(Pinned.class);
 
+    /** Enough for a dozen lanes. */
+    private static final long ROOM_BYTES = 4 << 20;
+
     /**
-     * Registers all of the memory, or else half of what the system allows: every lane pins buffers too, under the same
+     * Registers all of the memory if that leaves room, or else half of what the system allows: every lane pins buffers too, under the same
      * limit.
      *
      * @param stepBytes the least that is of use, and how closely the limit is sought
      */
     static Pinned asMuchAsFits(Transport transport, MemorySegment memory, long stepBytes) {
         try {
-            return pin(transport, memory, memory.byteSize());
+            return pinWithRoom(transport, memory);
         } catch (TransportException refusal) {
             long allowedBytes = refusal.isShortOfMemory() ? bisect(transport, memory, stepBytes) : 0;
             long bytes = allowedBytes / 2 / stepBytes * stepBytes;
@@ -32,6 +35,20 @@ record Pinned(Region region, long bytes) {
                     bytes >> 10,
                     refusal.getMessage());
             return pin(transport, memory, bytes);
+        }
+    }
+
+    /** A page counts against the limit once for each registration, so a second one shows what room is left. */
+    private static Pinned pinWithRoom(Transport transport, MemorySegment memory) {
+        Pinned whole = pin(transport, memory, memory.byteSize());
+        try {
+            pin(transport, memory, Math.min(memory.byteSize(), ROOM_BYTES))
+                    .region()
+                    .close();
+            return whole;
+        } catch (TransportException refusal) {
+            whole.region().close();
+            throw refusal;
         }
     }
 

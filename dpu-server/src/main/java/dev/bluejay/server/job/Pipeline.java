@@ -3,6 +3,7 @@ package dev.bluejay.server.job;
 import dev.bluejay.protocol.ControlMessage.Ticket;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,10 +81,13 @@ public final class Pipeline {
         return exchanging.isEmpty() ? queued.peek() : exchanging.element().passage();
     }
 
-    /** Fails those of a rank's jobs that have chunks yet to start, without waiting for their turns or earlier jobs'. */
+    /** Fails a rank's jobs that have yet to be exchanged in full, without waiting for their turns or earlier jobs'. */
     void spoilJobsOf(int rank) {
-        for (Passage passage : queued) {
-            if (passage.job.placement().members().stream().anyMatch(member -> member.rank() == rank)) {
+        Stream<Passage> started =
+                Stream.concat(exchanging.stream(), reading.stream()).map(Chunk::passage);
+        for (Passage passage : Stream.concat(started, queued.stream()).toList()) {
+            if (!passage.isSpoiled()
+                    && passage.job.placement().members().stream().anyMatch(member -> member.rank() == rank)) {
                 passage.spoil(rank);
                 concludeIfDue(passage);
             }

@@ -21,6 +21,12 @@ final class FakeTransport implements Transport {
     private record Accepted(FakeLane lane, LaneListener listener) {}
 
     private final class StagingRegion implements Region {
+        private final long bytes;
+
+        StagingRegion(long bytes) {
+            this.bytes = bytes;
+        }
+
         @Override
         public long pieceBytes() {
             return dpu.pieceBytes();
@@ -36,8 +42,10 @@ final class FakeTransport implements Transport {
             if (polled) {
                 throw new Violation("staging was deregistered while its server ran");
             }
-            registered = false;
-            ledger.onRegistered(0, 0);
+            pinnedBytes -= bytes;
+            if (pinnedBytes == 0) {
+                ledger.onRegistered(0, 0);
+            }
         }
     }
 
@@ -51,7 +59,7 @@ final class FakeTransport implements Transport {
     private final List<FakeLane> lanes = new ArrayList<>();
     private final List<Accepted> accepted = new ArrayList<>();
     private Function<Lane, LaneListener> acceptor;
-    private boolean registered;
+    private long pinnedBytes;
     private boolean polled;
     private boolean closed;
 
@@ -78,20 +86,23 @@ final class FakeTransport implements Transport {
 
     @Override
     public Region register(MemorySegment memory, Access access) {
-        if (acceptor == null || registered || polled) {
-            throw new Violation("a server must register one region, after it listens and before it polls");
+        if (acceptor == null || polled) {
+            throw new Violation("a server must register after it listens and before it polls");
         }
         if (access != Access.LOCAL || memory.address() != staging.address() || memory.byteSize() > staging.byteSize()) {
             throw new Violation("a server registered " + memory + " with " + access + ", not its staging alone");
         }
-        if (memory.byteSize() > dpu.pinnableBytes()) {
+        if (pinnedBytes + memory.byteSize() > dpu.pinnableBytes()) {
             trace.add(Event.PINNING_REFUSED);
             throw new TransportException("the locked-memory limit is " + dpu.pinnableBytes(), true);
         }
-        registered = true;
-        ledger.onRegistered(memory.byteSize(), dpu.pieceBytes());
-        trace.add(Event.REGISTERED);
-        return new StagingRegion();
+        boolean first = pinnedBytes == 0;
+        pinnedBytes += memory.byteSize();
+        if (first) {
+            ledger.onRegistered(memory.byteSize(), dpu.pieceBytes());
+            trace.add(Event.REGISTERED);
+        }
+        return new StagingRegion(memory.byteSize());
     }
 
     @Override

@@ -135,7 +135,7 @@ public final class BadHosts {
         Check.contains(pair.bad.host.hear(), "key");
     }
 
-    /** The bad host's data could be read, so its peer gets all that it asked for. */
+    /** The bad host's data could be read, so its peer gets all that it asked for, unless it hears of the loss first. */
     void bufferPastItsRegion() {
         Pair pair = new Pair();
         HostBuffer receive = pair.bad.receive;
@@ -147,8 +147,10 @@ public final class BadHosts {
                         receive.keys(),
                         receive.datatype(),
                         receive.blocks()));
-        pair.good.post();
-        pair.good.verify();
+        String heard = pair.good.post().hear();
+        if (!heard.contains("rank " + pair.bad.rank + " was lost")) {
+            pair.good.verify(heard);
+        }
         Check.contains(pair.bad.host.hear(), "region");
         Check.that(
                 pair.bad.memory.asSlice(4 * BLOCK_BYTES).mismatch(Arena.ofAuto().allocate(8)) < 0,
@@ -221,7 +223,11 @@ public final class BadHosts {
         }
 
         void verify() {
-            Check.contains(host.hear(), "Immediate 7");
+            verify(host.hear());
+        }
+
+        void verify(String heard) {
+            Check.contains(heard, "Immediate 7");
             Check.that(
                     new Pattern(group, 0, member).matches(block(2)) && new Pattern(group, 1, member).matches(block(3)),
                     "the data is right");
