@@ -1,11 +1,11 @@
 package dev.bluejay.cli;
 
-import dev.bluejay.cli.launch.Installation;
 import dev.bluejay.cli.bench.Agenda;
 import dev.bluejay.cli.bench.Benchmark;
 import dev.bluejay.cli.bench.Form;
 import dev.bluejay.cli.bench.Outputs;
 import dev.bluejay.cli.launch.Cluster;
+import dev.bluejay.cli.launch.Installation;
 import dev.bluejay.cli.launch.Mode;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,6 +1,5 @@
 package dev.bluejay.cli;
 
-import java.util.Collections;
 import dev.bluejay.cli.devices.Wishes;
 import dev.bluejay.cli.launch.Cluster;
 import dev.bluejay.cli.launch.EmulatedCluster;
@@ -21,6 +20,7 @@ import dev.bluejay.cli.plan.Pairing;
 import dev.bluejay.cli.plan.Plan;
 import dev.bluejay.cli.plan.Slurm;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -144,9 +144,12 @@ final class PlacementOptions {
         return switch (cluster) {
             case EmulatedCluster emulated -> emulated.adapt(options.resolveFor(emulated));
             case RemoteCluster remote -> {
-                Dpu most = Collections.max(remote.plan().dpus(), Comparator.comparingInt(dpu -> dpu.addresses().size()));
+                Dpu most = Collections.max(
+                        remote.plan().dpus(),
+                        Comparator.comparingInt(dpu -> dpu.addresses().size()));
                 if (!most.addresses().isEmpty() && options.wishes(List.of()).namesAPlace()) {
-                    throw new LaunchException(most.origin() + " gives an address, so leave out --device and --interface, or else all addresses");
+                    throw new LaunchException(most.origin()
+                            + " gives an address, so leave out --device and --interface, or else all addresses");
                 }
                 Wishes wishes = options.wishes(most.addresses());
                 Inspection inspection = Inspection.of(remote, mode);

@@ -1,8 +1,8 @@
 package dev.bluejay.cli.launch;
 
-import java.nio.file.Path;
 import static java.util.stream.Collectors.joining;
 
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;

@@ -37,8 +37,9 @@ public final class Inspection {
     public static Inspection of(RemoteCluster cluster, Mode mode) {
         List<RemoteMachine> machines = mode == Mode.OFF ? cluster.hosts() : cluster.machines();
         List<Reply> replies = cluster.runOn(machines, Inspection::command, TIMEOUT);
-        List<String> problems =
-                Stream.concat(replies.stream().flatMap(reply -> problem(reply).stream()), findOtherUser(replies).stream()).toList();
+        List<String> problems = Stream.concat(
+                        replies.stream().flatMap(reply -> problem(reply).stream()), findOtherUser(replies).stream())
+                .toList();
         if (problems.size() > MOST_NAMED) {
             String rest = "and so on, for " + Nouns.count(problems.size() - MOST_NAMED, "more machine");
             problems = Stream.concat(problems.stream().limit(MOST_NAMED), Stream.of(rest))
@@ -68,29 +69,39 @@ public final class Inspection {
                 "sh",
                 HAS_RDMA,
                 HAS_MPIRUN,
-machine.software().mpirun(), HAS_HELPERS, machine.software().installation().helper("bluejay-bench").toString(), LOGGED_IN);
+                machine.software().mpirun(),
+                HAS_HELPERS,
+                machine.software().installation().helper("bluejay-bench").toString(),
+                LOGGED_IN);
         return Stream.concat(start, machine.bluejay("--version").stream()).toList();
     }
 
     /** The first DPU's mpirun logs in to the others as its own user. */
     private static Optional<String> findOtherUser(List<Reply> replies) {
-        List<Reply> dpus = replies.stream().filter(reply -> reply.machine().side() == Side.SERVERS && reply.succeeded()).toList();
+        List<Reply> dpus = replies.stream()
+                .filter(reply -> reply.machine().side() == Side.SERVERS && reply.succeeded())
+                .toList();
         return dpus.stream()
                 .filter(reply -> !userOf(reply).equals(userOf(dpus.getFirst())))
                 .findFirst()
-                .map(reply -> reply.machine().describe() + " is " + userOf(reply) + ", but " + dpus.getFirst().machine().describe()
-                        + " is " + userOf(dpus.getFirst()) + "; the servers run as one user");
+                .map(reply -> reply.machine().describe() + " is " + userOf(reply) + ", but "
+                        + dpus.getFirst().machine().describe() + " is " + userOf(dpus.getFirst())
+                        + "; the servers run as one user");
     }
 
     private static String userOf(Reply reply) {
-        return reply.lines().stream().filter(line -> line.startsWith(LOGGED_IN)).findFirst().orElse("");
+        return reply.lines().stream()
+                .filter(line -> line.startsWith(LOGGED_IN))
+                .findFirst()
+                .orElse("");
     }
 
     private static Optional<String> problem(Reply reply) {
         RemoteMachine machine = reply.machine();
         boolean isDpu = machine.side() == Side.SERVERS;
         List<String> said = reply.lines().stream()
-                .filter(line -> !List.of(HAS_RDMA, HAS_MPIRUN, HAS_HELPERS).contains(line) && !line.startsWith(LOGGED_IN))
+                .filter(line ->
+                        !List.of(HAS_RDMA, HAS_MPIRUN, HAS_HELPERS).contains(line) && !line.startsWith(LOGGED_IN))
                 .toList();
         if (!reply.succeeded()) {
             String remedy = "; if it is installed elsewhere, give " + (isDpu ? "--dpu-prefix" : "--prefix");
@@ -107,7 +118,8 @@ machine.software().mpirun(), HAS_HELPERS, machine.software().installation().help
                     + "; install the same everywhere");
         }
         if (!reply.lines().contains(HAS_HELPERS)) {
-            return Optional.of(machine.describe() + " has only links to Bluejay in " + machine.software().installation().home()
+            return Optional.of(machine.describe() + " has only links to Bluejay in "
+                    + machine.software().installation().home()
                     + "; give the folder that holds libexec, which after scripts/install is PREFIX/lib/bluejay");
         }
         if (isDpu && !reply.lines().contains(HAS_MPIRUN)) {

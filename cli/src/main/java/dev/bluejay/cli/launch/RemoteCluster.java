@@ -54,7 +54,10 @@ public record RemoteCluster(Plan plan, int serversPerDpu, Software hostSoftware,
 
     /** Where the user has told a DPU's servers to listen. */
     public List<String> addressesOf(RemoteMachine machine) {
-        return plan.dpus().stream().filter(dpu -> machineOf(dpu).equals(machine)).flatMap(dpu -> dpu.addresses().stream()).toList();
+        return plan.dpus().stream()
+                .filter(dpu -> machineOf(dpu).equals(machine))
+                .flatMap(dpu -> dpu.addresses().stream())
+                .toList();
     }
 
     int serverCount() {

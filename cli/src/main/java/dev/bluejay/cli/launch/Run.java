@@ -46,11 +46,11 @@ public final class Run {
             if (System.getenv("BLUEJAY_PEER_TIMEOUT") == null) {
                 variables.put("BLUEJAY_PEER_TIMEOUT", "" + setup.peerTimeout().toSeconds());
             }
+            RunFolder statusFolder = cleanup.start(RunFolder::new);
             ProcessBuilder mpirun = site.prepareServers(setup, secret);
             Servers servers = cleanup.start(() -> new Servers(mpirun, site, setup.peerTimeout()));
             MpiJob job = start(site.prepareProgram(program, variables, servers.awaitAddresses()), cleanup, output);
             new Watch(job, servers, site).start();
-            RunFolder statusFolder = cleanup.start(RunFolder::new);
             cleanup.start(() -> StatusSocket.openIn(statusFolder.path(), servers::survey));
             int status = await(job, output);
             servers.stop();

@@ -1,7 +1,7 @@
 package dev.bluejay.cli.launch;
 
-import java.util.stream.IntStream;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**

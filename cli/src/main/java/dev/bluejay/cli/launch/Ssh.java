@@ -22,7 +22,8 @@ public record Ssh(List<String> words) {
 
     public Ssh {
         if (words.stream().anyMatch(word -> word.matches("(?s).*[\\s:].*"))) {
-            throw new LaunchException("mpirun would split the words of --ssh at each blank and colon; put such options in a file, and give --ssh 'ssh -F FILE'");
+            throw new LaunchException(
+                    "mpirun would split the words of --ssh at each blank and colon; put such options in a file, and give --ssh 'ssh -F FILE'");
         }
     }
 
@@ -61,12 +62,12 @@ public record Ssh(List<String> words) {
         String name = machine.login();
         try {
             // Java would ask a name server.
-            String own = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip().toLowerCase(Locale.ROOT);
+            String own = Files.readString(Path.of("/proc/sys/kernel/hostname"))
+                    .strip()
+                    .toLowerCase(Locale.ROOT);
             // A DPU may be named after its host, as in node1.dpu.example.
             boolean named = machine.side() == Side.HOSTS ? Names.match(name, own) : name.equals(own);
-            return name.equals("localhost")
-                    || name.equals("127.0.0.1")
-                    || named;
+            return name.equals("localhost") || name.equals("127.0.0.1") || named;
         } catch (IOException e) {
             throw new LaunchException("learn this machine's name", e);
         }

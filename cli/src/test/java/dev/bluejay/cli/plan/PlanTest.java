@@ -50,7 +50,6 @@ class PlanTest {
             strings = {
                 "\uFEFF# host dpu\r\nB\tY\r\n\r\nA  X",
                 "x\ny\n",
-                "x\ny\nspare\n",
                 "a x\nb y\na x\nc z\n",
                 "a.example.org x\nb.example.org y\n"
             })

@@ -30,7 +30,7 @@ record Scenario(
      */
     record Dpu(int stagingBytes, int pinnableBytes, int pieceBytes, int lanes) {
         static Dpu plain(int stagingBytes, int lanes) {
-            return new Dpu(stagingBytes, stagingBytes, 0, lanes);
+            return new Dpu(stagingBytes, Integer.MAX_VALUE, 0, lanes);
         }
     }
 

@@ -92,7 +92,7 @@ final class Scenarios {
         boolean limited = stagingBytes > 128 * KIB && dice.oneIn(5);
         return new Dpu(
                 stagingBytes,
-                limited ? dice.between(128 * KIB, stagingBytes) : stagingBytes,
+                limited ? dice.between(128 * KIB, stagingBytes) : Integer.MAX_VALUE,
                 dice.pick(List.of(0, 0, 0, 8 * KIB, 64 * KIB)),
                 dice.between(1, 4));
     }
