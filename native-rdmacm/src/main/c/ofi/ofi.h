@@ -172,6 +172,7 @@ struct ofi_lane {
     uint32_t touched_count;
 
     enum ofi_peer_state peer_state;
+    bool peer_was_refused;   /* it dropped its endpoint over a transfer that failed */
     bool blames_peer;        /* `failure` is a symptom, and the watch may tell the cause */
     struct bj_error failure; /* why the lane was shut */
     atomic_bool has_news;    /* lets a host poll without the lock */

@@ -17,6 +17,13 @@
 #define EXPLANATION_NS (2 * BJ_NS_PER_SECOND)
 /* How long the messages of a peer that has closed the watch may take to arrive. */
 #define LAST_WORDS_NS (100 * BJ_NS_PER_MS)
+#define ACCESS_ERROR "a wrong key, a range outside its region, or an access that the region does not allow"
+
+/* The byte on the watch. A host's provider does not tell it that it refused a transfer, so the server does. */
+enum farewell {
+    FAREWELL_PLAIN,
+    FAREWELL_TRANSFER_FAILED,
+};
 
 int bj_ofi_keep_alive(int watch_fd, int64_t peer_timeout_ns, struct bj_error *error)
 {
@@ -51,7 +58,8 @@ void bj_ofi_shut(struct ofi_lane *lane, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(lane->failure.text, sizeof lane->failure.text, format, arguments);
     va_end(arguments);
-    send(lane->watch_fd, "!", 1, MSG_NOSIGNAL);
+    uint8_t farewell = lane->blames_peer && lane->open_posts > 0 ? FAREWELL_TRANSFER_FAILED : FAREWELL_PLAIN;
+    send(lane->watch_fd, &farewell, 1, MSG_NOSIGNAL);
     bj_ofi_close_endpoint(lane);
     end_within(lane, EXPLANATION_NS);
 }
@@ -67,12 +75,14 @@ void bj_ofi_read_watch(struct ofi_lane *lane)
     if (lane->peer_state != PEER_PRESENT) {
         return;
     }
-    ssize_t bytes = recv(lane->watch_fd, &(char){0}, 1, 0);
+    uint8_t farewell = FAREWELL_PLAIN;
+    ssize_t bytes = recv(lane->watch_fd, &farewell, 1, 0);
     if (bytes < 0 && (errno == EAGAIN || errno == EINTR)) {
         return;
     }
     bool closed = bytes == 0 || errno == ECONNRESET || errno == EPIPE;
     lane->peer_state = bytes > 0 ? PEER_DROPPED : closed ? PEER_CLOSED : PEER_UNREACHABLE;
+    lane->peer_was_refused = farewell == FAREWELL_TRANSFER_FAILED;
     bj_ofi_ignore(lane, lane->watch_fd);
     end_within(lane, lane->peer_state == PEER_UNREACHABLE ? 0 : LAST_WORDS_NS);
     if (lane->peer_state == PEER_DROPPED) {
@@ -103,9 +113,10 @@ void bj_ofi_break(struct ofi_lane *lane)
     } else if (lane->peer_state == PEER_PRESENT) {
         bj_lane_break(base, "the connection to %s failed (%s), and it is stopped or out of reach", peer, failure);
     } else if (lane->open_posts > 0) {
-        bj_lane_break(base,
-                      "remote access error at %s: it broke off a transfer, as for a wrong key, range or access (%s)",
-                      peer, failure);
+        bj_lane_break(base, "remote access error: %s broke off a transfer, most likely for " ACCESS_ERROR " (%s)", peer,
+                      failure);
+    } else if (lane->peer_was_refused) {
+        bj_lane_break(base, "access error: a transfer of %s failed, most likely for " ACCESS_ERROR, peer);
     } else {
         bj_lane_break(base, "the connection to %s failed while both ends were running (%s)", peer, failure);
     }
