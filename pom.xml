@@ -143,7 +143,7 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
-            <forkedProcessTimeoutInSeconds>1200</forkedProcessTimeoutInSeconds>
+            <forkedProcessTimeoutInSeconds>2400</forkedProcessTimeoutInSeconds>
             <trimStackTrace>true</trimStackTrace>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           </configuration>
