@@ -79,7 +79,9 @@ class HostfileTest {
                 """;
         Result result = launch(4)
                 .options("--servers-per-dpu", "2", "--mode", "always", "--mpirun-args=--map-by node")
-                .env("GREETING", "it's `here`").env("THREADS", "1").options("--mpirun-args=-x THREADS=8")
+                .env("GREETING", "it's `here`")
+                .env("THREADS", "1")
+                .options("--mpirun-args=-x THREADS=8")
                 .env("BLUEJAY_TRESHOLD", "1")
                 .program("/usr/bin/python3", "-c", program, ":", "$(exit 1); *", "--mca")
                 .run();
@@ -194,7 +196,8 @@ class HostfileTest {
                 Stream.concat(Stream.of(SITE), Stream.of("--dpufile", "dpus")).toArray(String[]::new);
 
         assertThat(doctor(options).assertSucceeded().out())
-                .contains("host host1", "host host2", "DPU dpu1", "DPU tester@dpu2", "OK   MPI bindings", "at 198.19.1.2")
+                .contains(
+                        "host host1", "host host2", "DPU dpu1", "DPU tester@dpu2", "OK   MPI bindings", "at 198.19.1.2")
                 .contains("OK   transfer: an alltoall was offloaded over ofi+tcp");
     }
 
