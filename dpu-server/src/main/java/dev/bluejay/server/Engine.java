@@ -24,6 +24,7 @@ import dev.bluejay.server.job.Observer;
 import dev.bluejay.server.job.Pipeline;
 import dev.bluejay.server.job.Snapshot;
 import dev.bluejay.server.job.Staging;
+import dev.bluejay.server.job.Stalls;
 import dev.bluejay.server.job.Teams;
 import dev.bluejay.server.session.Sessions;
 import dev.bluejay.server.session.WireFormat;
@@ -79,6 +80,7 @@ final class Engine {
     private final Pipeline pipeline;
     private final Groups groups;
     private final Delays delays;
+    private final Stalls stalls;
     private final WireFormat wire;
     private final Sessions sessions;
     private final Consumer<ControlMessage> controlHandler = this::onControl;
@@ -110,7 +112,8 @@ final class Engine {
         pipeline = new Pipeline(staging, exchange.servers(), teams, departures, ledger);
         heartbeats = new Heartbeats(mailbox, peerTimeout, pipeline::stalledTeam);
         groups = new Groups(mailbox, pipeline, departures, ledger);
-        delays = new Delays(mailbox, groups, pipeline, delayLog);
+        delays = new Delays(mailbox, groups, delayLog);
+        stalls = new Stalls(pipeline, delayLog);
         wire = settings.hosts().wireFor(exchange.server(), exchange.servers(), addresses);
         sessions = new Sessions(wire, groups);
     }
@@ -134,6 +137,7 @@ final class Engine {
             work += pipeline.advance();
             work += coordinator.poll(nowNs);
             delays.poll(nowNs);
+            stalls.poll(nowNs);
             watchServers(nowNs);
             reportIfStopped();
         }
@@ -198,7 +202,7 @@ final class Engine {
                 pipeline.busyBytes(),
                 groups.posts(),
                 delays.waiting(pollNs),
-                delays.stalls());
+                stalls.current());
     }
 
     private LaneListener accept(Lane lane) {

@@ -15,15 +15,12 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * Knows how long jobs have waited, and logs once which ranks one has waited a minute for. A slow rank is no error.
+ * Knows how long jobs have waited for a ticket, and logs once which ranks one has waited a minute for. A slow rank is no error.
  *
  * <p>A server knows only its own ranks, so the first to lose patience asks the others. Of several that ask at once, the
  * one with the lowest number logs. A group's later jobs wait behind its oldest, and say nothing.
  */
 public final class Delays {
-    private static final long PATIENCE_NS = TimeUnit.MINUTES.toNanos(1);
-    private static final long PERIOD_NS = TimeUnit.SECONDS.toNanos(1);
-
     private enum State {
         PATIENT,
         ASKING,
@@ -45,27 +42,19 @@ public final class Delays {
 
     private final Mailbox mailbox;
     private final Groups groups;
-    private final Pipeline pipeline;
-    private final Consumer<String> log;
+    private final Patience patience;
     private final Map<JobId, Wait> waits = new HashMap<>();
-    private long looks;
-    private long lastLookNs;
-    private long pipelineSteps;
-    private long stalledLooks;
 
-    public Delays(Mailbox mailbox, Groups groups, Pipeline pipeline, Consumer<String> log) {
-        this.log = log;
+    public Delays(Mailbox mailbox, Groups groups, Consumer<String> log) {
         this.mailbox = mailbox;
         this.groups = groups;
-        this.pipeline = pipeline;
+        patience = new Patience(log);
     }
 
     public void poll(long nowNs) {
-        if (looks > 0 && nowNs - lastLookNs < PERIOD_NS) {
+        if (!patience.tryLook(nowNs)) {
             return;
         }
-        looks++;
-        lastLookNs = nowNs;
         waits.values().removeIf(wait -> !wait.job.awaitsTicket());
         for (Group group : groups.all()) {
             Job job = group.oldestWaiting();
@@ -73,13 +62,12 @@ public final class Delays {
                 askIfOverdue(waits.computeIfAbsent(job.id(), _ -> new Wait(job, nowNs)), nowNs);
             }
         }
-        lookAtTransfers();
     }
 
     public void onInquiry(Inquiry inquiry) {
         Job job = groups.findWaiting(inquiry.job());
         if (job != null && inquiry.server() != mailbox.server()) {
-            Wait wait = waits.computeIfAbsent(job.id(), _ -> new Wait(job, lastLookNs));
+            Wait wait = waits.computeIfAbsent(job.id(), _ -> new Wait(job, patience.lastLookNs()));
             if (wait.state == State.PATIENT || inquiry.server() < mailbox.server()) {
                 wait.state = State.SETTLED;
             }
@@ -96,7 +84,7 @@ public final class Delays {
         if (++wait.answers == wait.job.placement().servers().size()) {
             wait.state = State.SETTLED;
             if (wait.job.awaitsTicket() && !wait.missing.isEmpty()) {
-                log(wait.job, wait.missing, "to post");
+                patience.complain(wait.job, wait.missing, "to post");
             }
         }
     }
@@ -112,54 +100,18 @@ public final class Delays {
                 .toList();
     }
 
-    /** The job at the front of the pipeline, if no chunk has moved for a second or more. */
-    public List<Snapshot.Stall> stalls() {
-        if (stalledLooks == 0 || pipeline.steps() != pipelineSteps) {
-            return List.of();
-        }
-        long seconds = TimeUnit.NANOSECONDS.toSeconds(stalledLooks * PERIOD_NS);
-        Chunk chunk = pipeline.oldestTransferring();
-        if (chunk != null) {
-            List<Integer> ranks = chunk.ranksTransferring().stream().boxed().toList();
-            return List.of(new Snapshot.Stall(chunk.passage().job.id(), seconds, ranks, List.of()));
-        }
-        Passage oldest = pipeline.oldestNeedingTeam();
-        return oldest == null
-                ? List.of()
-                : List.of(new Snapshot.Stall(
-                        oldest.job.id(),
-                        seconds,
-                        List.of(),
-                        oldest.job.placement().servers()));
-    }
-
     private long waitedS(Job job, long nowNs) {
         Wait wait = waits.get(job.id());
         return wait == null ? 0 : TimeUnit.NANOSECONDS.toSeconds(nowNs - wait.sinceNs);
     }
 
     private void askIfOverdue(Wait wait, long nowNs) {
-        if (wait.state == State.PATIENT && nowNs - wait.sinceNs >= PATIENCE_NS) {
+        if (wait.state == State.PATIENT && nowNs - wait.sinceNs >= Patience.LIMIT_NS) {
             wait.state = State.ASKING;
             wait.job.placement().members().stream().mapToInt(Member::rank).forEach(wait.missing::set);
             for (int server : wait.job.placement().servers()) {
                 mailbox.send(server, new Inquiry(wait.job.id(), mailbox.server()));
             }
         }
-    }
-
-    /** Where a thread of the host moves its data, a stopped host holds up a job that is running, too. */
-    private void lookAtTransfers() {
-        stalledLooks = pipeline.steps() == pipelineSteps && !pipeline.isEmpty() ? stalledLooks + 1 : 0;
-        pipelineSteps = pipeline.steps();
-        Chunk chunk = pipeline.oldestTransferring();
-        if (chunk != null && stalledLooks == PATIENCE_NS / PERIOD_NS) {
-            log(chunk.passage().job, chunk.ranksTransferring(), "to let data through");
-        }
-    }
-
-    private void log(Job job, BitSet ranks, String what) {
-        log.accept("call " + (job.id().sequence() + 1) + " on group " + job.id().group() + " has waited a minute for "
-                + Ranks.describe(ranks) + " " + what);
     }
 }

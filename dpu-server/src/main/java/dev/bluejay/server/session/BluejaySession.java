@@ -74,7 +74,7 @@ final class BluejaySession extends Session {
             case BadRequest request -> handler.onBadRequest(this, request);
             case OpenGroup open -> handler.onOpenGroup(this, open);
             case CloseGroup close -> handler.onCloseGroup(this, close.group());
-            case Goodbye _ -> close(FINISHED);
+            case Goodbye _ -> finishAndClose();
             case Hello _, Join _ -> throw new ProtocolException("a session may greet only once");
         }
     }

@@ -48,7 +48,7 @@ final class ClassicSession extends Session {
             case Request request -> handler.onRequest(this, request);
             case BadRequest request -> handler.onBadRequest(this, request);
             // The client waits for its goodbye to be acknowledged, and then disconnects by itself.
-            default -> linger(FINISHED);
+            default -> finish();
         }
     }
 

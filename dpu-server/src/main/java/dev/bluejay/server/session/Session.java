@@ -1,6 +1,7 @@
 package dev.bluejay.server.session;
 
 import dev.bluejay.protocol.ControlMessage.Departure;
+import dev.bluejay.protocol.ControlMessage.Departure.Manner;
 import dev.bluejay.protocol.Fault;
 import dev.bluejay.protocol.ProtocolException;
 import dev.bluejay.transport.Lane;
@@ -17,8 +18,7 @@ public abstract class Session {
     /** How long a host has to close its end first, since closing ours may drop what was sent last. */
     private static final long LINGER_TIMEOUT_S = 2;
 
-    /** The fate of a rank that has said goodbye. */
-    static final String FINISHED = "has finished";
+    private static final String FINISHED = "has finished";
 
     private enum State {
         GREETING,
@@ -178,19 +178,25 @@ public abstract class Session {
         if (state == State.GREETING || isInRun()) {
             LOG.warn("refused {}: {}", isInRun() ? "rank " + rank : "a connection", cause);
             sendRefusal(cause);
-            linger("was refused: " + cause);
+            leave(State.LINGERING, Manner.IDLE, "was refused: " + cause);
         }
     }
 
-    /** Ends the session, but leaves the lanes for the host to close. */
-    final void linger(String fate) {
-        leave(State.LINGERING, fate);
+    /** Ends the session of a rank that has said goodbye, but leaves the lanes for the host to close. */
+    final void finish() {
+        leave(State.LINGERING, Manner.FINISHED, FINISHED);
+    }
+
+    /** The same, for a host that waits for its lanes to close. */
+    final void finishAndClose() {
+        lanes.close();
+        leave(State.CLOSED, Manner.FINISHED, FINISHED);
     }
 
     /** Ends the session at once. The fate is for its peers, in words that follow "rank N". */
     final void close(String fate) {
         lanes.close();
-        leave(State.CLOSED, fate);
+        leave(State.CLOSED, Manner.IDLE, fate);
     }
 
     private void openIfComplete() {
@@ -204,18 +210,11 @@ public abstract class Session {
         return state == State.CLAIMING || state == State.JOINING || state == State.OPEN;
     }
 
-    private void leave(State next, String fate) {
+    private void leave(State next, Manner manner, String fate) {
         boolean wasInRun = isInRun();
         state = next;
         if (wasInRun) {
-            handler.onEnded(this, new Departure(rank, mannerOf(fate), fate));
+            handler.onEnded(this, new Departure(rank, allowance.hasOpenRequests() ? Manner.BUSY : manner, fate));
         }
-    }
-
-    private Departure.Manner mannerOf(String fate) {
-        if (allowance.hasOpenRequests()) {
-            return Departure.Manner.BUSY;
-        }
-        return fate.equals(FINISHED) ? Departure.Manner.FINISHED : Departure.Manner.IDLE;
     }
 }
