@@ -8,7 +8,6 @@
 #include <strings.h>
 
 #define PREFIX "BLUEJAY_"
-#define SCRIPTS_PREFIX "BLUEJAY_GUEST_"
 #define NAME_BYTES 64
 #define LONGEST_TIMEOUT_SECONDS 86400
 #define SECONDS "a whole number of seconds from 1 to 86400"
@@ -214,7 +213,7 @@ void bj_settings_read(struct bj_settings *settings, char *const *environment)
     for (char *const *next = environment; next != NULL && *next != NULL; next++) {
         const char *entry = *next;
         const char *equals = strchr(entry, '=');
-        if (equals != NULL && starts_with(entry, PREFIX) && !starts_with(entry, SCRIPTS_PREFIX)) {
+        if (equals != NULL && starts_with(entry, PREFIX)) {
             char name[NAME_BYTES];
             snprintf(name, sizeof name, "%.*s", (int)(equals - entry), entry);
             read_variable(settings, name, equals + 1);

@@ -55,7 +55,7 @@ static void offers_the_nearest_name_for_an_unknown_one(void)
     CHECK_CONTAINS(settings.unknown_name.text, "BLUEJAY_TRESHOLD; did you mean BLUEJAY_THRESHOLD?");
     settings = READ("BLUEJAY_mode=off");
     CHECK_CONTAINS(settings.unknown_name.text, "did you mean BLUEJAY_MODE?");
-    CHECK(READ("BLUEJAY_JAVA=java", "BLUEJAY_GUEST_MEMORY=1G").unknown_name.text[0] == '\0');
+    CHECK(READ("BLUEJAY_JAVA=java", "BLUEJAY_RUN_DIR=/run").unknown_name.text[0] == '\0');
 }
 
 /* `expected` has the last letter of each rank's server. */

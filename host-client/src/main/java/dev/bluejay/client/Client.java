@@ -33,6 +33,9 @@ final class Client {
 
     private Client(Settings settings, int rank, int ranks) {
         this.rank = rank;
+        if (rank == 0) {
+            settings.warnings().forEach(warning -> System.err.println("bluejay: " + warning));
+        }
         tallyFolder = settings.tallyFolder();
         session = settings.offloads() ? connect(settings, rank, ranks) : null;
     }

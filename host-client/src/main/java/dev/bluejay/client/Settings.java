@@ -1,5 +1,6 @@
 package dev.bluejay.client;
 
+import dev.bluejay.protocol.Spelling;
 import dev.bluejay.transport.Address;
 import dev.bluejay.transport.Transport;
 import java.nio.file.Path;
@@ -13,10 +14,35 @@ import org.jspecify.annotations.Nullable;
 final class Settings {
     private static final Duration DEFAULT_CONNECT_TIMEOUT = Duration.ofSeconds(30);
 
+    /** Those that any part of Bluejay reads, since a rank inherits them all. settings.c has the same list. */
+    static final List<String> KNOWN = List.of(
+            "BLUEJAY_MODE",
+            "BLUEJAY_THRESHOLD",
+            "BLUEJAY_CACHE",
+            "BLUEJAY_CONNECT_TIMEOUT",
+            "BLUEJAY_PEER_TIMEOUT",
+            "BLUEJAY_SERVERS",
+            "BLUEJAY_SECRET",
+            "BLUEJAY_TALLY",
+            "BLUEJAY_MAX_REGION_MIB",
+            "BLUEJAY_EXCHANGE",
+            "BLUEJAY_JAVA",
+            "BLUEJAY_RUN_DIR");
+
     private final Map<String, String> variables;
 
     Settings(Map<String, String> variables) {
         this.variables = variables;
+    }
+
+    /** One for each variable that looks like ours and is not. */
+    List<String> warnings() {
+        return variables.keySet().stream()
+                .filter(name -> name.startsWith("BLUEJAY_") && !KNOWN.contains(name))
+                .sorted()
+                .map(name -> "ignoring the unknown variable " + name + "; did you mean "
+                        + Spelling.nearest(name.toUpperCase(Locale.ROOT), KNOWN, known -> known) + "?")
+                .toList();
     }
 
     /** A program that calls this client has chosen to offload, so {@code auto} has nothing to decide. */

@@ -3,7 +3,11 @@ package dev.bluejay.client;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -20,6 +24,25 @@ class SettingsTest {
                         .mapToObj(rank -> settings.serverOf(rank, ranks).endpoint())
                         .collect(Collectors.joining()))
                 .isEqualTo(servers);
+    }
+
+    @Test
+    void namesTheNearestToAnUnknownVariable() {
+        Settings settings = new Settings(Map.of("BLUEJAY_mod", "off", "BLUEJAY_CACHE", "0", "BLUEJAYS", "2"));
+
+        assertThat(settings.warnings())
+                .containsExactly("ignoring the unknown variable BLUEJAY_mod; did you mean BLUEJAY_MODE?");
+    }
+
+    @Test
+    void knowsTheSameVariablesAsTheCLibrary() throws IOException {
+        String source = Files.readString(Path.of("src/main/c/settings.c"));
+
+        assertThat(Pattern.compile("\\{\"(BLUEJAY_\\w+)\"")
+                        .matcher(source)
+                        .results()
+                        .map(row -> row.group(1)))
+                .containsExactlyElementsOf(Settings.KNOWN);
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.bluejay.cli.plan;
 
+import dev.bluejay.protocol.Spelling;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -93,7 +94,7 @@ public final class Dpufile implements Pairing {
                         .filter(entry -> Names.match(entry.host(), host.name()))
                         .toList();
         if (found.isEmpty()) {
-            Entry nearest = Names.nearest(host.name(), entries, Entry::host);
+            Entry nearest = Spelling.nearest(host.name(), entries, Entry::host);
             throw new PlanException(
                     host.origin(),
                     host.name() + " has no DPU in " + file + "; the nearest name is " + nearest.describe());

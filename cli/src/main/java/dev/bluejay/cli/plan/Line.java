@@ -2,6 +2,7 @@ package dev.bluejay.cli.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.bluejay.protocol.Spelling;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
@@ -69,7 +70,7 @@ record Line(String origin, List<String> names, Map<String, String> settings) {
             }
             String key = sides[0].toLowerCase(Locale.ROOT).replace('-', '_');
             if (!keys.contains(key)) {
-                String nearest = Names.nearest(key, keys, known -> known);
+                String nearest = Spelling.nearest(key, keys, known -> known);
                 throw new PlanException(
                         origin, "unknown key " + Names.show(sides[0]) + "; did you mean " + nearest + "?");
             }

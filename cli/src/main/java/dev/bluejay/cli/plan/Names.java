@@ -1,14 +1,9 @@
 package dev.bluejay.cli.plan;
 
-import static java.util.Comparator.comparingInt;
 import static java.util.stream.Collectors.joining;
 
-import java.util.Collections;
-import java.util.List;
 import java.util.Locale;
-import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
 /** The names of machines. */
 public final class Names {
@@ -51,24 +46,5 @@ public final class Names {
                 .limit(MOST_SHOWN)
                 .mapToObj(c -> c >= ' ' && c <= '~' ? Character.toString(c) : String.format("<U+%04X>", c))
                 .collect(joining("", "'", word.length() > MOST_SHOWN ? "...'" : "'"));
-    }
-
-    /** The candidate whose name takes the fewest changes to get from what was written. */
-    static <T> T nearest(String written, List<T> candidates, Function<T, String> name) {
-        return Collections.min(candidates, comparingInt(candidate -> editDistance(written, name.apply(candidate))));
-    }
-
-    /** Levenshtein's, one row at a time. */
-    private static int editDistance(String written, String known) {
-        int[] row = IntStream.rangeClosed(0, known.length()).toArray();
-        for (int i = 0; i < written.length(); i++) {
-            int diagonal = row[0]++;
-            for (int j = 1; j < row.length; j++) {
-                int replaced = diagonal + (written.charAt(i) == known.charAt(j - 1) ? 0 : 1);
-                diagonal = row[j];
-                row[j] = Math.min(replaced, Math.min(row[j], row[j - 1]) + 1);
-            }
-        }
-        return row[known.length()];
     }
 }
