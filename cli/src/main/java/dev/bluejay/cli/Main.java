@@ -69,7 +69,9 @@ public final class Main {
                 || failure instanceof PlanException
                 || failure instanceof TransportException
                 || failure instanceof ExchangeException) {
-            command.getErr().println("bluejay: " + failure.getMessage());
+            String.valueOf(failure.getMessage())
+                    .lines()
+                    .forEach(line -> command.getErr().println("bluejay: " + line));
             return ExitCode.SOFTWARE;
         }
         throw failure;

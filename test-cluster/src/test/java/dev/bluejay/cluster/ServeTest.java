@@ -132,7 +132,8 @@ class ServeTest {
 
     private ProcessBuilder program(Class<?> main, String connectTimeoutS, String... arguments) {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        String classPath = Checkout.INSTALLATION.resolve("lib") + "/*:" + Checkout.TEST_CLASSES;
+        Path lib = Checkout.INSTALLATION.resolve("lib");
+        String classPath = lib + "/*:" + lib.resolve("mpi/mpi.jar") + ":" + Checkout.TEST_CLASSES;
         // mpirun tells a program named java where libmpi_java is.
         ProcessBuilder program =
                 mpirun(3, java, "--enable-native-access=ALL-UNNAMED", "-cp", classPath, main.getName());

@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** Makes the checks in order, and reports each as it goes. What is bound to fail after an earlier failure is left out. */
 public final class Doctor {
@@ -49,11 +48,11 @@ public final class Doctor {
         try {
             setup = settler.get();
         } catch (LaunchException e) {
-            Stream<String> problems =
-                    String.valueOf(e.getMessage()).lines().map(line -> line.replaceFirst("^bluejay: ", ""));
             report(
                     cluster.describe(),
-                    problems.map(problem -> Finding.fail("machines", problem)).toList());
+                    e.problems().stream()
+                            .map(problem -> Finding.fail("machines", problem))
+                            .toList());
             return;
         }
         reportSide(cluster.runOn(cluster.hosts(), host -> command(host, setup, List.of()), TIMEOUT));

@@ -46,7 +46,7 @@ public final class Inspection {
                     .toList();
         }
         if (!problems.isEmpty()) {
-            throw new LaunchException(String.join("\nbluejay: ", problems));
+            throw new LaunchException(problems);
         }
         return new Inspection(replies);
     }

@@ -22,8 +22,11 @@ public record LiveRun(long pid, Path socket) {
     /** Longer than a launcher waits for its servers. */
     private static final Duration PATIENCE = Duration.ofSeconds(6);
 
+    /** One that has been killed stays listed until somebody reaps it, but has no command any more. */
     public boolean hasProcess() {
-        return ProcessHandle.of(pid).isPresent();
+        return ProcessHandle.of(pid)
+                .flatMap(process -> process.info().command())
+                .isPresent();
     }
 
     /** What the user typed. */
