@@ -150,7 +150,9 @@ final class ServeCommand implements Runnable {
         return secret;
     }
 
-    /** mpirun gives its standard input to server 0, the one that can stop the run. It ends however the launcher does. */
+    /**
+     * mpirun gives its standard input to server 0, the one that can stop the run. It ends however the launcher does.
+     */
     private static void stopAtEndOfInput(Server server, Telemetry telemetry) {
         try {
             Relay.answer(System.in, System.out, telemetry::survey);

@@ -21,9 +21,9 @@ import org.jspecify.annotations.Nullable;
  * }
  * }
  *
- * <p>The calls mean what they do in MPI: all ranks make them in one order, counts are in elements per rank, and a buffer
- * belongs to its request until that ends. A buffer is native memory, or null if it has no elements. As in mpi.jar, a
- * {@link Buffer} is used from index 0 whatever its position. A datatype is a predefined one without padding.
+ * <p>The calls mean what they do in MPI: all ranks make them in one order, counts are in elements per rank, and a
+ * buffer belongs to its request until that ends. A buffer is native memory, or null if it has no elements. As in
+ * mpi.jar, a {@link Buffer} is used from index 0 whatever its position. A datatype is a predefined one without padding.
  *
  * <p>A call with bad arguments throws a {@link BluejayException}, and the other ranks' requests for that call fail with
  * the same cause. Later calls work. These calls count as MPI calls for MPI's thread level.

@@ -13,8 +13,8 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What all groups of a process share: its session, its memory, and the one lock over them. A rank joins its run once, so
- * the session lasts until the process exits.
+ * What all groups of a process share: its session, its memory, and the one lock over them. A rank joins its run once,
+ * so the session lasts until the process exits.
  */
 final class Client {
     private static final long EXIT_LOCK_TIMEOUT_S = 2;

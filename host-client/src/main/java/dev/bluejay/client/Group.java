@@ -112,7 +112,9 @@ final class Group {
                 this, client.memory().lease(send), client.memory().lease(receive));
     }
 
-    /** The call keeps its place in the group's order, but the program gets no request, so its buffers are free at once. */
+    /**
+     * The call keeps its place in the group's order, but the program gets no request, so its buffers are free at once.
+     */
     private BluejayException refuse(Fault fault, PendingCall pending) {
         pending.sendLease().release();
         pending.receiveLease().release();

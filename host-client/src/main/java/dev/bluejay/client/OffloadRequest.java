@@ -1,8 +1,8 @@
 package dev.bluejay.client;
 
 /**
- * One rank's part of an alltoall. After it has ended, in success or in failure, nothing touches its buffers. Testing and
- * waiting also advance the host's own MPI, as {@code MPI_Test} and {@code MPI_Wait} do.
+ * One rank's part of an alltoall. After it has ended, in success or in failure, nothing touches its buffers. Testing
+ * and waiting also advance the host's own MPI, as {@code MPI_Test} and {@code MPI_Wait} do.
  */
 public sealed interface OffloadRequest permits PendingCall {
     /**

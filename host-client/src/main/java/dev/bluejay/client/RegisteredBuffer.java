@@ -4,7 +4,9 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
-/** Memory from {@link Bluejay#allocate}. Any slice or view of it shares its registration. It lives until it is closed. */
+/**
+ * Memory from {@link Bluejay#allocate}. Any slice or view of it shares its registration. It lives until it is closed.
+ */
 public final class RegisteredBuffer implements AutoCloseable {
     private final HostMemory owner;
     private final MemorySegment segment;

@@ -7,7 +7,9 @@ import java.lang.foreign.MemorySegment;
 import java.util.EnumMap;
 import java.util.Map;
 
-/** The regions over one piece of memory: one for each kind of access, made on first use and closed with the last hold. */
+/**
+ * The regions over one piece of memory: one for each kind of access, made on first use and closed with the last hold.
+ */
 final class Registrations {
     private static final int USES_THAT_PROMISE_MORE = 4;
 

@@ -5,7 +5,9 @@ import java.util.List;
 
 /** Registered memory. It keeps its segment reachable. */
 public interface Region extends AutoCloseable {
-    /** 0 if the region is whole. If a device cannot hold that much, its pieces meet at the multiples of this in memory. */
+    /**
+     * 0 if the region is whole. If a device cannot hold that much, its pieces meet at the multiples of this in memory.
+     */
     long pieceBytes();
 
     /** What a peer must present to use part of the region: for each piece that the part touches, one key per rail. */

@@ -35,7 +35,9 @@ public final class TransferList {
         size = 0;
     }
 
-    /** Appends a transfer, cut where the local region's pieces meet, and joined to the last one if it continues that. */
+    /**
+     * Appends a transfer, cut where the local region's pieces meet, and joined to the last one if it continues that.
+     */
     public void add(long localAddress, long remoteAddress, long bytes, long remoteKey) {
         if (bytes <= 0 || bytes > TRANSFER_BYTES) {
             throw new IllegalArgumentException("a transfer of " + bytes + " bytes");

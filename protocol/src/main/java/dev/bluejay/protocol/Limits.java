@@ -18,7 +18,9 @@ public final class Limits {
     /** The most ranks on one server. A list of them fits a message between servers. */
     public static final int SESSIONS = 512;
 
-    /** The most groups that a server keeps for the session that opened them first. Open MPI has no more communicators. */
+    /**
+     * The most groups that a server keeps for the session that opened them first. Open MPI has no more communicators.
+     */
     public static final int GROUPS = 1 << 16;
 
     /** The most requests of one session whose outcome the server has yet to send. */

@@ -16,7 +16,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Real processes that are killed, stopped or cut off while they exchange. Ranks 0 and 1 are on node 0, and 2 on node 1. */
+/**
+ * Real processes that are killed, stopped or cut off while they exchange. Ranks 0 and 1 are on node 0, and 2 on node 1.
+ */
 class FaultTest {
     private static final Duration AFTER_A_KILL = Duration.ofSeconds(5);
     private static final Duration PEER_TIMEOUT = Duration.ofSeconds(5);

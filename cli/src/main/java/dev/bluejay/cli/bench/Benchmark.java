@@ -135,9 +135,9 @@ public final class Benchmark {
     }
 
     /**
-     * With Open MPI's defaults over TCP, the go-ahead for a large message waits behind the peer's own data, so that the two
-     * directions take turns. So middling messages are sent unasked, as the servers' are, and larger ones get a second
-     * socket. Only they do, since more sockets slow small messages.
+     * With Open MPI's defaults over TCP, the go-ahead for a large message waits behind the peer's own data, so that the
+     * two directions take turns. So middling messages are sent unasked, as the servers' are, and larger ones get a
+     * second socket. Only they do, since more sockets slow small messages.
      */
     private static Program withBestSettings(Program ranks, int socketsPerPeer) {
         Program tuned = ranks.withDefault("OMPI_MCA_btl_tcp_links", Integer.toString(socketsPerPeer));

@@ -23,7 +23,9 @@ public final class Checkup {
     private final long pinnedBytes;
     private final Side side;
 
-    /** The options are those of the servers. A host's devices follow from its routes, so it heeds only the transport. */
+    /**
+     * The options are those of the servers. A host's devices follow from its routes, so it heeds only the transport.
+     */
     public Checkup(Side side, Wishes asked, long stagingBytes) {
         this.side = side;
         transport = new Chooser(machine, asked).transport(false);

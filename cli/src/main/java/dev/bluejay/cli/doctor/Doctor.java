@@ -14,7 +14,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Makes the checks in order, and reports each as it goes. What is bound to fail after an earlier failure is left out. */
+/**
+ * Makes the checks in order, and reports each as it goes. What is bound to fail after an earlier failure is left out.
+ */
 public final class Doctor {
     /** With this option the command checks only its own machine, as one of this side. */
     public static final String SIDE_OPTION = "--as";

@@ -36,7 +36,9 @@ final class JavaCommand {
                 .with("HFI_NO_BACKTRACE", "1");
     }
 
-    /** Looks only at the JVM's options, which end at the first word that is neither an option nor a long one's value. */
+    /**
+     * Looks only at the JVM's options, which end at the first word that is neither an option nor a long one's value.
+     */
     private static List<String> extendClassPath(List<String> arguments, String jars) {
         List<String> extended = new ArrayList<>(arguments);
         String previous = "";

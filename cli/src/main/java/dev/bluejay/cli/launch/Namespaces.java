@@ -24,7 +24,9 @@ final class Namespaces implements Network {
     private static final int MOST_NODES = 253;
     private static final String BRIDGE_ADDRESS = "198.18.0.254/23";
 
-    /** A switch should take none of the nodes' time. The setting exists only where the kernel filters bridges at all. */
+    /**
+     * A switch should take none of the nodes' time. The setting exists only where the kernel filters bridges at all.
+     */
     private static final String NO_FILTERING = "echo 0 >/proc/sys/net/bridge/bridge-nf-call-iptables || true";
 
     private final Namespace hub = Namespace.create("switch");

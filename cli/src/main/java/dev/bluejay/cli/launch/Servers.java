@@ -16,7 +16,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The launcher's hold on a run's servers. Their output says where they listen, and the end of their input stops them. */
+/**
+ * The launcher's hold on a run's servers. Their output says where they listen, and the end of their input stops them.
+ */
 public final class Servers implements AutoCloseable {
     /** The option of {@code bluejay serve} that ties it to its input. */
     public static final String LIFELINE_OPTION = "--lifeline";

@@ -8,7 +8,9 @@ public interface Pairing {
 
     Dpu dpuOf(Host host);
 
-    /** Names DPUs by a pattern such as {@code {host}-bf}. A host's domain stays last, unless the pattern has its own. */
+    /**
+     * Names DPUs by a pattern such as {@code {host}-bf}. A host's domain stays last, unless the pattern has its own.
+     */
     static Pairing byPattern(String pattern) {
         String origin = "--dpu-pattern";
         if (!pattern.contains(HOST)) {

@@ -18,8 +18,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * One timeline as trace events. The server is a process. Slices on a track must nest, so each slot has a track, and jobs
- * have as many as were open at once.
+ * One timeline as trace events. The server is a process. Slices on a track must nest, so each slot has a track, and
+ * jobs have as many as were open at once.
  */
 final class TraceEvents {
     /** Events count in microseconds. */

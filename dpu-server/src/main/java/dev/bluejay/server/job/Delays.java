@@ -15,7 +15,8 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * Knows how long jobs have waited for a ticket, and logs once which ranks one has waited a minute for. A slow rank is no error.
+ * Knows how long jobs have waited for a ticket, and logs once which ranks one has waited a minute for. A slow rank is
+ * no error.
  *
  * <p>A server knows only its own ranks, so the first to lose patience asks the others. Of several that ask at once, the
  * one with the lowest number logs. A group's later jobs wait behind its oldest, and say nothing.

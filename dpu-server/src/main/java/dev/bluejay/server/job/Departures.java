@@ -37,7 +37,9 @@ public final class Departures {
         return first == null ? null : first.fault();
     }
 
-    /** Fails a job that lost a rank's data, once the cause is known: a chunk can bring the news before the coordinator. */
+    /**
+     * Fails a job that lost a rank's data, once the cause is known: a chunk can bring the news before the coordinator.
+     */
     void failWhenAnnounced(Job job, int rank) {
         Entry entry = byRank.get(rank);
         if (entry != null) {

@@ -14,7 +14,8 @@ import java.util.List;
  *
  * <p>Large pieces go straight between a host and their place in a share. Small ones would cost a transfer each that
  * way, so they pass through a strip for each host, in the host's own order, in which neighbours merge into one
- * transfer. The strips borrow whichever area the exchange is not using: the receive area before it, the send area after.
+ * transfer. The strips borrow whichever area the exchange is not using: the receive area before it, the send area
+ * after.
  */
 final class HostTransfers {
     final Pieces direct = this::addDirect;

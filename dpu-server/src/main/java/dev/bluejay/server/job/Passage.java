@@ -63,8 +63,8 @@ final class Passage {
     }
 
     /**
-     * Returns true once, as soon as the hosts may be told the outcome. A spoiled job's remaining turns touch no host, so
-     * they need not be waited for.
+     * Returns true once, as soon as the hosts may be told the outcome. A spoiled job's remaining turns touch no host,
+     * so they need not be waited for.
      */
     boolean tryConclude() {
         boolean due = !concluded && (isSpoiled() ? transferringChunks == 0 : endedChunks == chunks);

@@ -16,8 +16,8 @@ record Pinned(Region region, long bytes) {
     private static final long ROOM_BYTES = 4 << 20;
 
     /**
-     * Registers all of the memory if that leaves room, or else half of what the system allows: every lane pins buffers too, under the same
-     * limit.
+     * Registers all of the memory if that leaves room, or else half of what the system allows: every lane pins buffers
+     * too, under the same limit.
      *
      * @param stepBytes the least that is of use, and how closely the limit is sought
      */

@@ -37,6 +37,8 @@ public record Snapshot(
     /** A group's oldest job that has no ticket. */
     public record Waiting(JobId job, long seconds, List<Member> members) {}
 
-    /** A job that has a ticket and stands still, either in transfers with these ranks or in its turn with these servers. */
+    /**
+     * A job that has a ticket and stands still, either in transfers with these ranks or in its turn with these servers.
+     */
     public record Stall(JobId job, long seconds, List<Integer> ranks, List<Integer> servers) {}
 }

@@ -15,7 +15,9 @@ public final class Staging {
     /** Offsets in a slot are ints, as MPI's displacements are. */
     public static final long MAX_BYTES = 8L << 30;
 
-    /** One chunk being read, two on the wire and one being written. More would only push each other out of the cache. */
+    /**
+     * One chunk being read, two on the wire and one being written. More would only push each other out of the cache.
+     */
     public static final int SLOTS = 4;
 
     private static final int AREA_ALIGNMENT = 4096;

@@ -45,8 +45,8 @@ public final class ChunkLayout {
     }
 
     /**
-     * Works out what the exchange must move for a chunk. A server's own share is part of that only if the plan regroups.
-     * Otherwise it is written to its hosts from where it was read, so that no large block is copied.
+     * Works out what the exchange must move for a chunk. A server's own share is part of that only if the plan
+     * regroups. Otherwise it is written to its hosts from where it was read, so that no large block is copied.
      */
     public void placeShares(long chunk, Shares sent, Shares received) {
         int sentOffset = 0;

@@ -5,8 +5,8 @@ import java.util.List;
 
 /**
  * The lanes of a session. Nothing orders one lane's data against another's, so every notice goes out on all of them,
- * behind each one's own data. The host ends a request at the last copy of its outcome, and the session at the first of a
- * refusal.
+ * behind each one's own data. The host ends a request at the last copy of its outcome, and the session at the first of
+ * a refusal.
  */
 final class Lanes {
     private final List<SessionLane> lanes = new ArrayList<>();

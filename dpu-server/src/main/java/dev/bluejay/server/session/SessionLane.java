@@ -5,8 +5,8 @@ import dev.bluejay.transport.LaneListener;
 import java.util.ArrayDeque;
 
 /**
- * One lane of a session, and what waits for room on it. Transfers and notices queue apart: a notice needs a receive that
- * the host has posted, and data must keep arriving at a host that makes no call.
+ * One lane of a session, and what waits for room on it. Transfers and notices queue apart: a notice needs a receive
+ * that the host has posted, and data must keep arriving at a host that makes no call.
  */
 final class SessionLane implements LaneListener {
     private sealed interface Notice {}

@@ -34,7 +34,10 @@ public final class Coordinator {
 
     private static final Logger LOG = LoggerFactory.getLogger(Coordinator.class);
 
-    /** At a run's end all ranks leave within moments, and telling every server of each would be ranks × servers messages. */
+    /**
+     * At a run's end all ranks leave within moments, and telling every server of each would be ranks × servers
+     * messages.
+     */
     private static final long GOODBYE_DELAY_NS = TimeUnit.MILLISECONDS.toNanos(200);
 
     private record Goodbye(Departure departure, long heardNs) {}

@@ -36,7 +36,8 @@ public final class Mailbox {
 
     /**
      * Delivers what has arrived, and what the handler sends to this server meanwhile. Heartbeats and parcels are not
-     * counted as work, which would keep an idle server awake; so all that are there must be taken before it sleeps again.
+     * counted as work, which would keep an idle server awake; so all that are there must be taken before it sleeps
+     * again.
      */
     public int poll(Consumer<ControlMessage> handler) {
         // Asking the exchange costs a system call, which would only delay what is here already.

@@ -7,7 +7,9 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.List;
 
-/** One server's part in an alltoall. It owns its shares until a test has returned true, and moves them only in tests. */
+/**
+ * One server's part in an alltoall. It owns its shares until a test has returned true, and moves them only in tests.
+ */
 final class FakeCollective {
     /** Lent memory, and what it must hold unless someone else has written to it. */
     private static final class Share {

@@ -12,8 +12,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A lane's open transfers. Their bytes move late, in pieces and in any order; only completions keep their order. A write
- * completes when the host's NIC has it, which may be long before the host's memory does.
+ * A lane's open transfers. Their bytes move late, in pieces and in any order; only completions keep their order. A
+ * write completes when the host's NIC has it, which may be long before the host's memory does.
  */
 final class TransferQueue {
     private static final class Transfer {

@@ -12,7 +12,9 @@ import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Set;
 
-/** A build of the library with the test programs that go with it. Each is a target of the Makefile, made at first use. */
+/**
+ * A build of the library with the test programs that go with it. Each is a target of the Makefile, made at first use.
+ */
 enum Build {
     SYSTEM,
     SANITIZED,

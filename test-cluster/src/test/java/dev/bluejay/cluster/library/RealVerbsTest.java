@@ -18,7 +18,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
 /**
- * In the Soft-RoCE guest, where registration pins pages: a stale one moves wrong data, and limits apply to all but root.
+ * In the Soft-RoCE guest, where registration pins pages: a stale one moves wrong data, and limits apply to all but
+ * root.
  */
 @Tag("guest")
 class RealVerbsTest {

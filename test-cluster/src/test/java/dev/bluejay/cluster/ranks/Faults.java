@@ -11,9 +11,9 @@ import mpi.MPI;
 import mpi.MPIException;
 
 /**
- * Three ranks on two nodes, of which the last brings about the fault that the argument names, so that it works in a guest
- * too. All exchange until they get an error, say what it was and how long after the fault it came, and exit as
- * if all were well.
+ * Three ranks on two nodes, of which the last brings about the fault that the argument names, so that it works in a
+ * guest too. All exchange until they get an error, say what it was and how long after the fault it came, and exit as if
+ * all were well.
  */
 public final class Faults {
     private static final int CULPRIT = 2;

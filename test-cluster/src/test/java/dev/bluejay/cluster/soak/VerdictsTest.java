@@ -11,7 +11,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** A soak that cannot fail proves nothing. A script is lines with a bar between them, and a number is a wait in seconds. */
+/**
+ * A soak that cannot fail proves nothing. A script is lines with a bar between them, and a number is a wait in seconds.
+ */
 class VerdictsTest {
     private static final String WORK = "soak 0 round 2 64 10|soak 1 round 2 64 12|";
     private static final String END = "soak 0 finished|soak 1 finished|bluejay: offloaded 4 of 4 alltoall calls";
