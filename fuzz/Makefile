@@ -31,7 +31,7 @@ $(GENERATED).c: $(PROTO)
 # One file a run: clang-tidy 14 carries its model of va_list from one file into the next, and then reports falsely.
 lint: $(GENERATED).c
 	clang-format --dry-run -Werror $(SOURCES) $(HEADERS)
-	printf '%s\n' $(SOURCES) | xargs -I{} clang-tidy --quiet {} -- $(LANGUAGE_FLAGS) -fno-caret-diagnostics
+	printf '%s\n' $(SOURCES) | xargs -P 2 -I{} clang-tidy --quiet {} -- $(LANGUAGE_FLAGS) -fno-caret-diagnostics
 
 clean:
 	$(RM) -r $(BUILD)

@@ -106,7 +106,7 @@ check: all $(TESTS)
 lint: $(GENERATED).h $(VERBS)
 	clang-format --dry-run -Werror $(SOURCES) $(TEST_SOURCES) $(HEADERS)
 	printf '%s\n' $(SOURCES) $(TEST_SOURCES) | \
-		xargs -I{} clang-tidy --quiet {} -- $(LANGUAGE_FLAGS) -fno-caret-diagnostics
+		xargs -P 2 -I{} clang-tidy --quiet {} -- $(LANGUAGE_FLAGS) -fno-caret-diagnostics
 
 clean:
 	$(RM) -r $(BUILD)

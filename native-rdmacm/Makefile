@@ -40,7 +40,8 @@ $(BUILD)/tests/%: src/test/c/%.c $(BUILD)/libbluejay-transport.a $(HEADERS)
 # One file a run: clang-tidy 14 carries its model of va_list from one file into the next, and then reports falsely.
 lint:
 	clang-format --dry-run -Werror $(SOURCES) $(TEST_SOURCES) $(HEADERS)
-	printf '%s\n' $(SOURCES) $(TEST_SOURCES) | xargs -I{} clang-tidy --quiet {} -- $(LANGUAGE_FLAGS) -fno-caret-diagnostics
+	printf '%s\n' $(SOURCES) $(TEST_SOURCES) | \
+		xargs -P 2 -I{} clang-tidy --quiet {} -- $(LANGUAGE_FLAGS) -fno-caret-diagnostics
 
 clean:
 	$(RM) -r $(BUILD)

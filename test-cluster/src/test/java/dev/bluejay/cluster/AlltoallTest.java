@@ -1,5 +1,6 @@
 package dev.bluejay.cluster;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bluejay.cluster.harness.Launch;
@@ -25,9 +26,16 @@ class AlltoallTest {
     }
 
     @ParameterizedTest(name = "{0} ranks on {1} nodes")
-    @CsvSource({"1,1", "2,2", "3,1", "5,2", "8,3"})
+    @CsvSource({"1,1", "2,2", "3,1"})
     void givesTheRightBytesInBlocksOf64MiB(int ranks, int nodes) {
         Cases.assertPass(Launch.of(ranks, nodes), GoodCalls.class, "hugeBlocks").assertAllOffloaded();
+    }
+
+    @ParameterizedTest(name = "{0} ranks on {1} nodes")
+    @CsvSource({"5,2", "8,3"})
+    @Tag("long")
+    void givesTheRightBytesInManyBlocksOf64MiB(int ranks, int nodes) {
+        givesTheRightBytesInBlocksOf64MiB(ranks, nodes);
     }
 
     @Test

@@ -37,12 +37,14 @@ class FaultTest {
 
     @Test
     @Tag("guest")
+    @Tag("long")
     void failsThePeersOfAKilledRankOverVerbs() {
         assertRankKilled(inGuest("killRank"));
     }
 
     @Test
     @Tag("guest")
+    @Tag("long")
     void failsEveryRankWhenAServerIsKilledOverVerbs() {
         assertServerKilled(inGuest("killServer"));
     }

@@ -3,38 +3,19 @@ package dev.bluejay.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bluejay.cluster.harness.Checkout;
-import dev.bluejay.cluster.harness.Guest;
+import dev.bluejay.cluster.harness.Launch;
 import dev.bluejay.cluster.harness.Result;
 import dev.bluejay.cluster.harness.Running;
 import dev.bluejay.cluster.ranks.BadHosts;
 import dev.bluejay.cluster.ranks.Endurance;
 import dev.bluejay.cluster.ranks.GoodCalls;
 import java.time.Duration;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What needs another kernel: real verbs, through Soft-RoCE, and Yama. */
 @Tag("guest")
 class GuestTest {
-    private static final Guest GUEST = new Guest();
-    private static final Supplier<Result> ENDURANCE = GUEST.add(
-            "bluejay run -n 1 --nodes 1 --staging 16MiB", Guest.java(Endurance.class, "pinnedMemoryStaysTheSame"));
-    private static final Supplier<Result> BAD_HOSTS = GUEST.add(
-            "bluejay run -n 1 --nodes 2 --staging 16MiB", Guest.java(BadHosts.class, Cases.of(BadHosts.class)));
-    /** Without single-copy transfers Open MPI does not lift Yama's restriction itself, so Bluejay must. */
-    private static final Supplier<Result> UNDER_YAMA = GUEST.add(
-            "echo 1 >/proc/sys/kernel/yama/ptrace_scope; OMPI_MCA_btl_vader_single_copy_mechanism=none",
-            Guest.AS_NOBODY,
-            "bluejay run -n 2 --nodes 2 --staging 16MiB --transport local",
-            Guest.java(GoodCalls.class, "sizes"));
-
-    @BeforeAll
-    static void boot() {
-        GUEST.boot();
-    }
-
     @Test
     void passesOnACommandsOutputAndStatus() {
         Result result = Running.run(
@@ -48,24 +29,35 @@ class GuestTest {
     }
 
     @Test
+    @Tag("long")
     void pinsNothingAfterItsStart() {
-        assertPassed(ENDURANCE.get().assertAllOffloaded(), "pinnedMemoryStaysTheSame");
+        Cases.assertPass(guest(1, 1), Endurance.class, "pinnedMemoryStaysTheSame")
+                .assertAllOffloaded();
     }
 
     @Test
+    @Tag("long")
     void outlivesHostsThatBreakTheProtocolOverVerbs() {
-        Result result = BAD_HOSTS.get().assertFirstLoss("rank ");
-
-        assertPassed(result, Cases.of(BadHosts.class));
-        assertThat(result.err()).contains("transport rdmacm");
+        assertThat(Cases.assertPassDespiteLosses(guest(1, 2), BadHosts.class, Cases.of(BadHosts.class))
+                        .err())
+                .contains("transport rdmacm");
     }
 
+    /** Without single-copy transfers Open MPI does not lift Yama's restriction itself, so Bluejay must. */
     @Test
+    @Tag("long")
     void servesAnOrdinaryUserOnLocalUnderYama() {
-        assertPassed(UNDER_YAMA.get().assertAllOffloaded(), "sizes");
+        Launch launch = guest(2, 2)
+                .options("--transport", "local")
+                .env("OMPI_MCA_btl_vader_single_copy_mechanism", "none")
+                .env("HOME", "/tmp")
+                .through("sh", "-c", "echo 1 >/proc/sys/kernel/yama/ptrace_scope && exec \"$@\"", "sh")
+                .through("setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups");
+
+        Cases.assertPass(launch, GoodCalls.class, "sizes").assertAllOffloaded();
     }
 
-    static void assertPassed(Result result, String... names) {
-        assertThat(names).allSatisfy(name -> assertThat(result.out().lines()).contains("passed " + name));
+    private static Launch guest(int ranks, int nodes) {
+        return Launch.of(ranks, nodes).inGuest().options("--staging", "16MiB");
     }
 }

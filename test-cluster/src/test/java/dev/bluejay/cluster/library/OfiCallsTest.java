@@ -62,6 +62,7 @@ class OfiCallsTest {
     /** These cases get wrong data if libfabric caches a registration. */
     @Tag("guest")
     @TestFactory
+    @Tag("long")
     Stream<DynamicTest> memoryOverVerbs() {
         Launch launch = SYSTEM.launch(2, 2, "always")
                 .inGuest()
