@@ -1,6 +1,8 @@
 /* The host's side of the handshake: it opens the watch, greets the server, and accepts the server's endpoint. */
 #include "ofi.h"
 
+#include "link.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <poll.h>
@@ -198,6 +200,9 @@ int bj_ofi_connect(struct bj_rail *base, const char *endpoint, int64_t deadline_
     int status = bj_ofi_parse(rail->provider, endpoint, &server, error);
     if (status == 0 && bj_address_port(&server) == 0) {
         status = bj_fail(error, EINVAL, "the address has no port");
+    }
+    if (status == 0) {
+        status = bj_link_check_route(&server, error);
     }
     if (status == 0) {
         status = find_source(&server, &source, error);

@@ -1,6 +1,8 @@
 /* The connecting side of connection set-up: resolve the address, then the route, then connect. */
 #include "rdmacm.h"
 
+#include "link.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <poll.h>
@@ -10,6 +12,8 @@
 /* Reasons in an InfiniBand REJ. */
 #define REJECTED_NO_LISTENER 8
 #define REJECTED_BY_LISTENER 28
+
+#define ROUTE_TIMEOUT_MS 2000
 
 struct attempt {
     struct rdmacm_rail *rail;
@@ -94,20 +98,28 @@ static int finish_step(struct attempt *attempt, int started, enum rdma_cm_event_
     return bj_fail(attempt->error, ECONNREFUSED, "%s while %s", rdma_event_str(event->type), step);
 }
 
+/* On InfiniBand this asks the subnet's administrator, which drops or refuses queries when all ranks start at once. */
+static int resolve_route(struct attempt *attempt)
+{
+    int started = rdma_resolve_route(attempt->id, MIN(left_ms(attempt), ROUTE_TIMEOUT_MS));
+    int status = finish_step(attempt, started, RDMA_CM_EVENT_ROUTE_RESOLVED, "resolving the route");
+    bool worth_retrying = started == 0 && attempt->event.type == RDMA_CM_EVENT_ROUTE_ERROR;
+    return status < 0 && worth_retrying ? -ETIMEDOUT : status;
+}
+
 static int resolve(struct attempt *attempt, union bj_address *address)
 {
     struct rdma_cm_id *id = attempt->id;
     int status = finish_step(attempt, rdma_resolve_addr(id, NULL, &address->any, left_ms(attempt)),
                              RDMA_CM_EVENT_ADDR_RESOLVED, "resolving the address");
-    if (status == -ENETUNREACH && bj_rdmacm_check_subnet(address, attempt->error) < 0) {
+    if (status == -ENETUNREACH && bj_link_check_subnet(address, attempt->error) < 0) {
         return -ENETDOWN;
     }
     if (status == 0) {
         status = bj_device_choose(&attempt->rail->device, id, &attempt->rail->base, attempt->error);
     }
     if (status == 0) {
-        status = finish_step(attempt, rdma_resolve_route(id, left_ms(attempt)), RDMA_CM_EVENT_ROUTE_RESOLVED,
-                             "resolving the route");
+        status = resolve_route(attempt);
     }
     return status;
 }
@@ -163,7 +175,7 @@ int bj_rdmacm_connect(struct bj_rail *base, const char *endpoint, int64_t deadli
     if (bj_address_port(&address) == 0) {
         return bj_fail(error, EINVAL, "the port is missing; give HOST:PORT or [IPV6]:PORT");
     }
-    status = bj_rdmacm_check_route(&address, error);
+    status = bj_link_check_route(&address, error);
     if (status < 0) {
         return status;
     }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define SILENCE "the peer does not answer; it has died, or the link to it is down"
+#define SILENCE "the peer does not answer; it has died, or the link to it is down or has a lower MTU"
 #define ACCESS_ERROR "a wrong key, a range outside its region, or an access that the region does not allow"
 
 static const char *const work_names[] = {

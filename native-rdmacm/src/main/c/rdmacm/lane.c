@@ -13,6 +13,11 @@
 /* 0.64 ms, where the connection manager's choice is 655 ms. It paces an unmetered peer's sends to this side. */
 #define RNR_TIMER 12
 
+static int mtu_bytes(enum ibv_mtu mtu)
+{
+    return 256 << (mtu - IBV_MTU_256);
+}
+
 static int fit_to_device(struct rdmacm_lane *lane, struct bj_error *error)
 {
     const struct bj_device *device = &lane->owner->device;
@@ -20,6 +25,12 @@ static int fit_to_device(struct rdmacm_lane *lane, struct bj_error *error)
     int status = bj_device_query_port(device, lane->id, &port, error);
     if (status < 0) {
         return status;
+    }
+    /* On RoCE the host alone chooses the path's MTU. Greetings would pass, and the first full packet be dropped. */
+    const struct ibv_sa_path_rec *path = lane->id->route.num_paths > 0 ? lane->id->route.path_rec : NULL;
+    if (path != NULL && path->mtu > port.active_mtu && path->mtu <= IBV_MTU_4096) {
+        return bj_fail(error, EMSGSIZE, "the host's RDMA MTU is %d, but that of %s is %d; give both interfaces one MTU",
+                       mtu_bytes(path->mtu), device->name, mtu_bytes(port.active_mtu));
     }
     int send_depth = MIN(SEND_QUEUE_DEPTH, MIN(device->limits.max_qp_wr, device->limits.max_cqe - RECEIVE_DEPTH));
     lane->transfer_depth = MAX(send_depth - CONTROL_DEPTH, 0);

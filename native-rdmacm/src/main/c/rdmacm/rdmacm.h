@@ -126,12 +126,8 @@ void bj_rdmacm_on_established(struct rdmacm_lane *lane);
 void bj_rdmacm_shut(struct rdmacm_lane *lane);
 void bj_rdmacm_close_lane(struct bj_lane *lane);
 
-/* path.c: the port and the GID behind an address */
+/* path.c: the port and the GID of a lane */
 
-/* Fails with -ENETDOWN if the interface that the route to `address` leaves by has no link. */
-int bj_rdmacm_check_route(const union bj_address *address, struct bj_error *error);
-/* Fails likewise if an interface on the subnet of `address` has none, which may be why no device was found. */
-int bj_rdmacm_check_subnet(const union bj_address *address, struct bj_error *error);
 void bj_rdmacm_describe_lane(const struct bj_lane *lane, char text[BJ_TEXT_BYTES]);
 
 /* liveness.c */

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -100,6 +101,23 @@ class GuestDevices extends TransportFixture {
         shell("ip link set doomed down");
         assertRefusedAtOnce(doomed.endpoint(), "203.0.113.2:7471");
         assertWorks(spared);
+    }
+
+    /** Soft-RoCE's two ends share an interface, so its MTU is lowered between the request and the answer. */
+    @Test
+    void refusesAHostWhoseMtuIsAboveThatOfThePort() {
+        shell("""
+                ip link add narrow up mtu 9000 type dummy
+                ip address add 203.0.113.17/28 dev narrow
+                rdma link add rxe_narrow type rxe netdev narrow
+                """);
+        CompletableFuture<End> host = startConnecting(open(), listen(server, "203.0.113.17"));
+        pollUntil(() -> Programs.run("rdma", "resource", "show", "cm_id", "link", "rxe_narrow/1")
+                .contains("state CONNECT"));
+        shell("ip link set narrow mtu 1500");
+
+        assertThatThrownBy(() -> finishConnecting(host))
+                .hasMessageContaining("MTU is 4096, but that of rxe_narrow is 1024");
     }
 
     @Test

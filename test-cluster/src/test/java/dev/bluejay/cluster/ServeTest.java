@@ -27,6 +27,8 @@ class ServeTest {
             ip address add 192.0.2.1/24 dev left
             ip address add 2001:db8::2/64 dev right nodad
             ip address add 198.51.100.3/24 dev dark
+            ip link add name unplugged up type veth peer name loose
+            ip address add 203.0.113.1/24 dev unplugged
             for each in lo left right; do ip link set dev $each up; done
             exec "$@"
             """;
@@ -58,6 +60,14 @@ class ServeTest {
                     .hasSize(3)
                     .allMatch(line -> line.contains("saw: rank 2: ") && line.contains(name + ":7001"));
         }
+    }
+
+    @Test
+    void tellsAHostOnOfiAtOnceThatItsPortIsDown() {
+        ProcessBuilder program = program(Endless.class, "3600");
+        program.environment().put("BLUEJAY_SERVERS", "ofi+tcp://203.0.113.2:7000");
+
+        assertThat(inOwnNetwork(program).out()).contains("the port of unplugged is down");
     }
 
     @Test

@@ -12,7 +12,7 @@ import org.slf4j.LoggerFactory;
 record Pinned(Region region, long bytes) {
     private static final Logger LOG = LoggerFactory.getLogger(Pinned.class);
 
-    /** Enough for a dozen lanes. */
+    /** Enough for half a dozen lanes on a device that pins their queues too. */
     private static final long ROOM_BYTES = 4 << 20;
 
     /**
