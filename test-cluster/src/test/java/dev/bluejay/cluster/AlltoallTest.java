@@ -1,6 +1,5 @@
 package dev.bluejay.cluster;
 
-import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bluejay.cluster.harness.Launch;
@@ -9,6 +8,7 @@ import dev.bluejay.cluster.ranks.BadCalls;
 import dev.bluejay.cluster.ranks.BadHosts;
 import dev.bluejay.cluster.ranks.Endurance;
 import dev.bluejay.cluster.ranks.GoodCalls;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -77,7 +77,9 @@ class AlltoallTest {
 
     @Test
     void outlivesHostsThatBreakTheProtocol() {
-        Cases.assertPassDespiteLosses(Launch.of(1, 2), BadHosts.class, Cases.of(BadHosts.class));
+        Result result = Cases.assertPassDespiteLosses(Launch.of(1, 2), BadHosts.class, Cases.of(BadHosts.class));
+
+        assertThat(result.err()).containsPattern("rank \\d+ was lost: it was refused: ");
     }
 
     @Test

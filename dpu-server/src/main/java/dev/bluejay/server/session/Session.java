@@ -173,13 +173,22 @@ public abstract class Session {
         return lanes.flush();
     }
 
-    /** Ends the session and tells the host why. */
+    /** Ends the session for a fault of its own, and tells the host why. */
     final void refuse(String cause) {
+        if (isInRun()) {
+            LOG.warn("rank {} was lost: it was refused: {}", rank, cause);
+        } else if (state == State.GREETING) {
+            LOG.warn("refused a connection: {}", cause);
+        }
+        turnAway(cause);
+    }
+
+    /** The same when the server stops, for which the rank must not be blamed. */
+    final void dismiss(String cause) {
         if (state == State.GREETING || isInRun()) {
             LOG.warn("refused {}: {}", isInRun() ? "rank " + rank : "a connection", cause);
-            sendRefusal(cause);
-            leave(State.LINGERING, Manner.IDLE, "was refused: " + cause);
         }
+        turnAway(cause);
     }
 
     /** Ends the session of a rank that has said goodbye, but leaves the lanes for the host to close. */
@@ -208,6 +217,13 @@ public abstract class Session {
 
     private boolean isInRun() {
         return state == State.CLAIMING || state == State.JOINING || state == State.OPEN;
+    }
+
+    private void turnAway(String cause) {
+        if (state == State.GREETING || isInRun()) {
+            sendRefusal(cause);
+            leave(State.LINGERING, Manner.IDLE, "was refused: " + cause);
+        }
     }
 
     private void leave(State next, Manner manner, String fate) {

@@ -22,7 +22,7 @@ public final class Sessions {
         Session session = wire.open(lane, handler);
         sessions.add(session);
         if (stopCause != null) {
-            session.refuse(stopCause);
+            session.dismiss(stopCause);
         }
         return session.lanes.first();
     }
@@ -43,7 +43,7 @@ public final class Sessions {
     /** Refuses every session, now and from now on. */
     public void stop(String cause) {
         stopCause = cause;
-        sessions.forEach(session -> session.refuse(cause));
+        sessions.forEach(session -> session.dismiss(cause));
     }
 
     /** The ranks whose sessions are open. */
