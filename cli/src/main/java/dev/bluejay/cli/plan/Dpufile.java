@@ -3,6 +3,7 @@ package dev.bluejay.cli.plan;
 import dev.bluejay.protocol.Spelling;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -10,6 +11,9 @@ import java.util.Optional;
 /** Says which DPU each host has: {@code HOST DPU} on each line, or only DPUs, in the order of the hosts. */
 public final class Dpufile implements Pairing {
     private static final String ADDRESS = "address";
+
+    /** A DPU's slots are passed over, so that an Open MPI hostfile of DPUs will do. */
+    private static final List<String> KEYS = List.of(ADDRESS, "slots", "max_slots");
 
     /** The host is empty where the file pairs by position. */
     private record Entry(String host, Dpu dpu) {
@@ -23,17 +27,13 @@ public final class Dpufile implements Pairing {
     private final List<Host> hosts;
 
     public Dpufile(Path file, List<Host> hosts) {
-        List<Line> lines = Line.readAll(file, List.of(ADDRESS));
+        List<Line> lines = Line.readAll(file, KEYS);
+        List<Entry> all =
+                lines.stream().map(line -> parse(line, lines.getFirst())).toList();
+        checkRepeats(all);
         this.file = file;
-        this.entries = lines.stream().map(line -> parse(line, lines.getFirst())).toList();
+        this.entries = all.getFirst().host().isEmpty() && all.size() > hosts.size() ? oneEach(all, hosts.size()) : all;
         this.hosts = hosts;
-        checkRepeats();
-        if (entries.getFirst().host().isEmpty() && entries.size() > hosts.size()) {
-            // The list of a larger cluster, or one with a line for each slot, would give hosts the DPUs of others.
-            throw new PlanException(
-                    entries.get(hosts.size()).dpu().origin(),
-                    "there are more DPUs than hosts, so their order cannot pair them; write 'HOST DPU' on each line");
-        }
     }
 
     @Override
@@ -57,12 +57,28 @@ public final class Dpufile implements Pairing {
                 throw line.mistake(Names.show(address) + " is not an address");
             }
         }
-        String host = names.size() == 1 ? "" : Names.check(names.getFirst(), line.origin());
-        return new Entry(host, Dpu.parse(names.getLast(), addresses, line.origin()));
+        String host = names.size() == 1 ? "" : Names.check(withoutSlots(names.getFirst()), line.origin());
+        return new Entry(host, Dpu.parse(withoutSlots(names.getLast()), addresses, line.origin()));
+    }
+
+    private static String withoutSlots(String name) {
+        return name.replaceFirst("^([^:]+):[0-9]+$", "$1");
+    }
+
+    /** Takes a file with a line for each slot, but not that of a larger cluster, which would pair hosts wrongly. */
+    private static List<Entry> oneEach(List<Entry> entries, int hosts) {
+        Map<String, Entry> byName = new LinkedHashMap<>();
+        entries.forEach(entry -> byName.putIfAbsent(entry.dpu().name(), entry));
+        if (byName.size() != hosts) {
+            throw new PlanException(
+                    entries.get(hosts).dpu().origin(),
+                    "there are more DPUs than hosts, so their order cannot pair them; write 'HOST DPU' on each line");
+        }
+        return List.copyOf(byName.values());
     }
 
     /** Several hosts may share a DPU. */
-    private void checkRepeats() {
+    private static void checkRepeats(List<Entry> entries) {
         Map<String, Dpu> byName = new HashMap<>();
         for (Entry entry : entries) {
             Dpu dpu = entry.dpu();

@@ -50,6 +50,9 @@ class PlanTest {
             strings = {
                 "\uFEFF# host dpu\r\nB\tY\r\n\r\nA  X",
                 "x\ny\n",
+                "x slots=8\ny:8\n",
+                "x\nx\ny\ny\n",
+                "a:2 x:1\nb y slots=1\n",
                 "a x\nb y\na x\nc z\n",
                 "a.example.org x\nb.example.org y\n"
             })
@@ -83,7 +86,7 @@ class PlanTest {
             " # none"      | x               | hosts: it names no machine
             a:1            | x               | -n 2: the hosts have slots for only 1
             a              | a x;reboot      | dpus:1: 'x;reboot' is not a machine's name
-            a/a/b/b        | x/x/y/y         | dpus:3: there are more DPUs than hosts
+            a/a/b/b        | x/y/z           | dpus:3: there are more DPUs than hosts
             a              | a -l@x          | dpus:1: '-l@x' does not begin with a user's name
             a              | a x adress=1    | dpus:1: unknown key 'adress'; did you mean address?
             a              | a x address=$y  | dpus:1: '$y' is not an address
