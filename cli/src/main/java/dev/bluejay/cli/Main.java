@@ -62,7 +62,7 @@ public final class Main {
         return ExitCode.USAGE;
     }
 
-    /** What the user can mend gets one line. Anything else is a bug, and keeps its stack trace. */
+    /** What the user can mend gets one line for each problem. Anything else is a bug, and keeps its stack trace. */
     private static int onFailure(Exception failure, CommandLine command, ParseResult parsed) throws Exception {
         if (failure instanceof LaunchException
                 || failure instanceof TelemetryException
@@ -71,7 +71,7 @@ public final class Main {
                 || failure instanceof ExchangeException) {
             String.valueOf(failure.getMessage())
                     .lines()
-                    .forEach(line -> command.getErr().println("bluejay: " + line));
+                    .forEach(line -> command.getErr().println(line.startsWith(" ") ? line : "bluejay: " + line));
             return ExitCode.SOFTWARE;
         }
         throw failure;

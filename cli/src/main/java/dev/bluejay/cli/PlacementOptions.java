@@ -16,6 +16,7 @@ import dev.bluejay.cli.plan.Dpu;
 import dev.bluejay.cli.plan.Dpufile;
 import dev.bluejay.cli.plan.Host;
 import dev.bluejay.cli.plan.Hostfile;
+import dev.bluejay.cli.plan.Names;
 import dev.bluejay.cli.plan.Pairing;
 import dev.bluejay.cli.plan.Plan;
 import dev.bluejay.cli.plan.Slurm;
@@ -143,19 +144,27 @@ final class PlacementOptions {
     static ServerSetup setUp(Cluster cluster, ServerOptions options, Mode mode) {
         return switch (cluster) {
             case EmulatedCluster emulated -> emulated.adapt(options.resolveFor(emulated));
-            case RemoteCluster remote -> {
-                Dpu most = Collections.max(
-                        remote.plan().dpus(),
-                        Comparator.comparingInt(dpu -> dpu.addresses().size()));
-                if (!most.addresses().isEmpty() && options.wishes(List.of()).namesAPlace()) {
-                    throw new LaunchException(most.origin()
-                            + " gives an address, so leave out --device and --interface, or else all addresses");
-                }
-                Wishes wishes = options.wishes(most.addresses());
-                Inspection inspection = Inspection.of(remote, mode);
-                yield options.setUp(wishes.transportOr(inspection::transport), wishes);
-            }
+            case RemoteCluster remote -> setUpRemote(remote, options, mode);
         };
+    }
+
+    private static ServerSetup setUpRemote(RemoteCluster remote, ServerOptions options, Mode mode) {
+        Dpu most = Collections.max(
+                remote.plan().dpus(),
+                Comparator.comparingInt(dpu -> dpu.addresses().size()));
+        if (!most.addresses().isEmpty() && options.wishes(List.of()).namesAPlace()) {
+            throw new LaunchException(
+                    most.origin() + " gives an address, so leave out --device and --interface, or else all addresses");
+        }
+        Wishes wishes = options.wishes(most.addresses());
+        if (Wishes.LOCAL.equals(wishes.transport())
+                && !remote.plan().nodes().stream()
+                        .allMatch(node ->
+                                Names.match(node.host().name(), node.dpu().name()))) {
+            throw new LaunchException("the transport local cannot cross from a host to its DPU; use rdmacm or ofi");
+        }
+        Inspection inspection = Inspection.of(remote, mode);
+        return options.setUp(wishes.transportOr(inspection::transport), wishes);
     }
 
     private EmulatedCluster emulated(OptionalInt ranks, boolean measuring) {

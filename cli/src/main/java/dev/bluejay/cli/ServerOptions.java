@@ -7,6 +7,7 @@ import dev.bluejay.cli.devices.Machine;
 import dev.bluejay.cli.devices.TransportChoice;
 import dev.bluejay.cli.devices.Wishes;
 import dev.bluejay.cli.launch.EmulatedCluster;
+import dev.bluejay.cli.launch.LaunchException;
 import dev.bluejay.cli.launch.ServerSetup;
 import dev.bluejay.cli.view.TraceFile;
 import dev.bluejay.cli.view.View;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
 
 /** The options of every command that starts servers, or is one. */
 final class ServerOptions {
@@ -68,8 +70,9 @@ final class ServerOptions {
             names = "--peer-timeout",
             paramLabel = "SECONDS",
             converter = Converters.Seconds.class,
-            description = "How long a host or server may be out of reach before it counts as lost. Default: 30.")
-    private Duration peerTimeout = Transport.DEFAULT_PEER_TIMEOUT;
+            description = "How long a host or server may be out of reach before it counts as lost."
+                    + " Default: $BLUEJAY_PEER_TIMEOUT, or 30.")
+    private @Nullable Duration chosenPeerTimeout;
 
     @Option(
             names = "--staging",
@@ -114,7 +117,19 @@ final class ServerOptions {
     ServerSetup setUpOneServer(TransportChoice transport, Wishes wishes) {
         View view = new View(metrics, trace == null ? null : new TraceFile(trace));
         return new ServerSetup(
-                transport.provider(), transport.reason(), wishes, stagingBytes, peerTimeout, verbose, view);
+                transport.provider(), transport.reason(), wishes, stagingBytes, peerTimeout(), verbose, view);
+    }
+
+    private Duration peerTimeout() {
+        if (chosenPeerTimeout != null) {
+            return chosenPeerTimeout;
+        }
+        String seconds = System.getenv().getOrDefault("BLUEJAY_PEER_TIMEOUT", "");
+        try {
+            return seconds.isEmpty() ? Transport.DEFAULT_PEER_TIMEOUT : new Converters.Seconds().convert(seconds);
+        } catch (TypeConversionException e) {
+            throw new LaunchException("BLUEJAY_PEER_TIMEOUT: " + e.getMessage());
+        }
     }
 
     /** Settles the transport of an emulated cluster, and finds what mistakes it can before any server starts. */

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** The {@code BLUEJAY_*} variables that the Java client reads. A bad one is a {@link BluejayException}. */
 final class Settings {
     private static final Duration DEFAULT_CONNECT_TIMEOUT = Duration.ofSeconds(30);
+    private static final long LONGEST_TIMEOUT_S = Duration.ofDays(1).toSeconds();
 
     /** Those that any part of Bluejay reads, since a rank inherits them all. settings.c has the same list. */
     static final List<String> KNOWN = List.of(
@@ -85,9 +86,9 @@ final class Settings {
 
     private Duration timeout(String name, Duration fallback) {
         String seconds = get(name, Long.toString(fallback.toSeconds()));
-        if (!seconds.matches("[1-9][0-9]{0,5}")) {
+        if (!seconds.matches("[1-9][0-9]{0,4}") || Long.parseLong(seconds) > LONGEST_TIMEOUT_S) {
             throw new BluejayException(
-                    name + " is '" + seconds + "', but must be a number of seconds from 1 to 999999");
+                    name + " is '" + seconds + "', but must be a number of seconds from 1 to " + LONGEST_TIMEOUT_S);
         }
         return Duration.ofSeconds(Long.parseLong(seconds));
     }

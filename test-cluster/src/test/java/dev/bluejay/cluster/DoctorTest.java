@@ -62,6 +62,6 @@ class DoctorTest {
         Result result = Launch.command("doctor", "--mpirun", "/bin/true");
 
         assertThat(result.status()).isOne();
-        assertThat(result.out()).containsPattern("FAIL MPI: /bin/true --version says .*; install Open MPI");
+        assertThat(result.out()).containsPattern("FAIL MPI: /bin/true --version says .*; put Open MPI");
     }
 }

@@ -11,6 +11,7 @@ import dev.bluejay.cluster.harness.Running;
 import dev.bluejay.cluster.harness.SshCluster;
 import dev.bluejay.cluster.ranks.Endless;
 import dev.bluejay.cluster.ranks.GoodCalls;
+import dev.bluejay.cluster.ranks.Straggler;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,14 +27,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Runs on hosts and DPUs in separate namespaces, behind a real sshd. */
 class HostfileTest {
-    /** Open MPI would also try the link between a host and its DPU, which leads to no other node. */
-    private static final String[] SITE = {
-        "--dpu-prefix=" + SshCluster.DPU_PREFIX,
-        "--dpu-mpirun-args=--mca btl_tcp_if_include eth0 --mca oob_tcp_if_include eth0",
-        "--mpirun-args=--mca btl_tcp_if_include eth0 --mca oob_tcp_if_include eth0 --mca mpi_yield_when_idle 1",
-        "--staging=16MiB"
-    };
-
     @TempDir
     static Path folder;
 
@@ -73,6 +66,7 @@ class HostfileTest {
                 MPI.COMM_WORLD.Ialltoall(bytes(4 * rank + peer for peer in range(4)), received).Wait()
                 assert list(received) == [4 * peer + rank for peer in range(4)]
                 assert os.environ["THREADS"] == "8"
+                assert os.environ["LD_PRELOAD"].startswith("libm.so.6:")
                 words = [rank, socket.gethostname(), os.environ["BLUEJAY_SERVERS"]]
                 words += [os.getcwd(), os.environ["GREETING"], sys.argv[1:]]
                 os.write(1, (" ".join(map(str, words)) + "\\n").encode())
@@ -81,7 +75,7 @@ class HostfileTest {
                 .options("--servers-per-dpu", "2", "--mode", "always", "--mpirun-args=--map-by node")
                 .env("GREETING", "it's `here`")
                 .env("THREADS", "1")
-                .options("--mpirun-args=-x THREADS=8")
+                .options("--mpirun-args=-x THREADS=8 -x LD_PRELOAD=libm.so.6")
                 .env("BLUEJAY_TRESHOLD", "1")
                 .program("/usr/bin/python3", "-c", program, ":", "$(exit 1); *", "--mca")
                 .run();
@@ -101,8 +95,8 @@ class HostfileTest {
     void takesTheHostsOfASlurmAllocationAndDpusByAPattern() {
         Launch launch = Launch.onMachines(3)
                 .through(cluster.enter())
-                .options(SITE)
-                .options("--dpu-pattern", "{host}-bf")
+                .options(SshCluster.options())
+                .options("--dpu-pattern", "{host}-bf", "--dpu-mpirun-args=--tag-output --timestamp-output")
                 .env("SLURM_JOB_NODELIST", "host[1-2]")
                 .env("SLURM_TASKS_PER_NODE", "2,1");
 
@@ -135,6 +129,24 @@ class HostfileTest {
                     .until(() -> local.stream()
                             .allMatch(process -> commandLine(process).isEmpty()));
         }
+    }
+
+    @Test
+    void showsTheServersOfAllDpusInStatusAndInOneTrace() throws IOException {
+        ProcessBuilder status = new ProcessBuilder(cluster.enter());
+        status.command().addAll(List.of(Checkout.script("bluejay"), "status"));
+        try (Running run =
+                launch(3).options("--trace", "trace.json").java(Straggler.class).start()) {
+            run.awaitOutput("holding");
+
+            assertThat(Running.run(status, Duration.ofMinutes(1))
+                            .assertSucceeded()
+                            .out())
+                    .contains(" dpu1 ", " dpu2 ", "for rank 2 to post");
+            run.finish("go\n").assertAllOffloaded();
+        }
+        assertThat(Files.readString(folder.resolve("trace.json")))
+                .contains("server 0 on dpu1", "server 1 on dpu2", "\"exchange\"");
     }
 
     @Test
@@ -180,7 +192,7 @@ class HostfileTest {
     void measuresWithTheSamePlacement() {
         ProcessBuilder bench = new ProcessBuilder(cluster.enter()).directory(folder.toFile());
         bench.command().addAll(List.of(Checkout.script("bluejay"), "bench"));
-        bench.command().addAll(List.of(SITE));
+        bench.command().addAll(List.of(SshCluster.options()));
         String options = "--hostfile hosts --dpufile dpus --sizes 64KiB --samples 2 --no-java --no-app";
         bench.command().addAll(List.of(options.split(" ", -1)));
 
@@ -192,8 +204,8 @@ class HostfileTest {
 
     @Test
     void hasTheDoctorCheckEveryMachineAndATransfer() {
-        String[] options =
-                Stream.concat(Stream.of(SITE), Stream.of("--dpufile", "dpus")).toArray(String[]::new);
+        String[] options = Stream.concat(Stream.of(SshCluster.options()), Stream.of("--dpufile", "dpus"))
+                .toArray(String[]::new);
 
         assertThat(doctor(options).assertSucceeded().out())
                 .contains(
@@ -212,7 +224,7 @@ class HostfileTest {
         return Launch.onMachines(ranks)
                 .in(folder)
                 .through(cluster.enter())
-                .options(SITE)
+                .options(SshCluster.options())
                 .options("--hostfile", "hosts", "--dpufile", "dpus");
     }
 

@@ -25,9 +25,13 @@ class RailsTest {
     @Test
     @Tag("long")
     void listsBothPortsWithTheGidThatEachWouldUse() {
-        ProcessBuilder devices = new ProcessBuilder(Checkout.script("soft-roce"), Checkout.script("bluejay"), "devices", "--json");
+        ProcessBuilder devices =
+                new ProcessBuilder(Checkout.script("soft-roce"), Checkout.script("bluejay"), "devices", "--json");
 
-        assertThat(Running.run(devices, Duration.ofMinutes(5)).assertSucceeded().out().replaceAll("\\s+", " "))
+        assertThat(Running.run(devices, Duration.ofMinutes(5))
+                        .assertSucceeded()
+                        .out()
+                        .replaceAll("\\s+", " "))
                 .containsPattern(wouldUse("rxe0", "192.0.2.1", "ffff:c000:0201"))
                 .containsPattern(wouldUse("rxe1", "198.51.100.1", "ffff:c633:6401"));
     }
@@ -52,7 +56,8 @@ class RailsTest {
     void movesABlockAboveTheMessageLimitOnTheNamedDeviceAlone() {
         Launch launch = counted(2, 1).options("--staging", "64MiB", "--device", "rxe1");
 
-        Result result = Cases.assertPass(launch, LongBlocks.class, "aboveEightMebibytes").assertAllOffloaded();
+        Result result = Cases.assertPass(launch, LongBlocks.class, "aboveEightMebibytes")
+                .assertAllOffloaded();
 
         assertThat(packets(result).getFirst()).isZero();
         assertThat(packets(result).getLast()).isGreaterThan(DATA_PACKETS);
@@ -61,7 +66,8 @@ class RailsTest {
     @Test
     @Tag("long")
     void stripesACallFromCOverIpv4AndIpv6WithRegionsInPieces() {
-        ProcessBuilder compiler = new ProcessBuilder("mpicc", "-O2", "-o", "target/transpose", "../examples/transpose.c");
+        ProcessBuilder compiler =
+                new ProcessBuilder("mpicc", "-O2", "-o", "target/transpose", "../examples/transpose.c");
         Running.run(compiler, Duration.ofMinutes(1)).assertSucceeded();
 
         Result result = counted(2, 2)

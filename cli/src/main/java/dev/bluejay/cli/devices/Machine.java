@@ -1,5 +1,7 @@
 package dev.bluejay.cli.devices;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -8,6 +10,15 @@ import java.util.Map;
 public record Machine(List<RdmaPort> ports, List<NetInterface> interfaces) {
     public static Machine read() {
         return read(Path.of("/"), InterfaceReader.askJava());
+    }
+
+    /** Unlike the JDK's way, this asks no name server. */
+    public static String name() {
+        try {
+            return Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
+        } catch (IOException _) {
+            return "unknown";
+        }
     }
 
     /** Reads sys, proc and dev below a root. */

@@ -77,6 +77,7 @@ public final class Doctor {
 
     private static List<String> command(RemoteMachine machine, ServerSetup setup, List<String> addresses) {
         List<String> command = new ArrayList<>(machine.bluejay("doctor", SIDE_OPTION + "=" + machine.side()));
+        command.add("--mpirun=" + machine.software().mpirun());
         command.addAll(setup.options());
         addresses.forEach(address -> command.add(ADDRESS_OPTION + "=" + address));
         return command;

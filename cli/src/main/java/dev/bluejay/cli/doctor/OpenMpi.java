@@ -16,7 +16,8 @@ final class OpenMpi {
 
     private static final Pattern VERSION = Pattern.compile("\\((?:Open MPI|OpenRTE)\\) (([0-9]{1,3})\\.\\S+)");
     private static final int OLDEST_MAJOR = 4;
-    private static final String REMEDY = "; install Open MPI 4 or 5, or name its mpirun with --mpirun or --dpu-mpirun";
+    private static final String REMEDY =
+            "; put Open MPI 4 or 5 on the PATH, or on a cluster name its mpirun with --mpirun and --dpu-mpirun";
 
     private OpenMpi() {}
 

@@ -56,8 +56,7 @@ public final class Program {
 
     /** LD_PRELOAD cannot hold a path with a space, and the installation's may have one. So the library is a link. */
     RankScript script(Supplier<Path> library) {
-        String others = System.getenv().getOrDefault("LD_PRELOAD", "");
-        return preload ? script.with("LD_PRELOAD", (others + " " + library.get()).strip()) : script;
+        return preload ? script.with(RankScript.PRELOAD, library.get().toString()) : script;
     }
 
     private static Optional<Path> onPath(String name) {

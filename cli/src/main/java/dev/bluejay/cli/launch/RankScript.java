@@ -12,6 +12,9 @@ import java.util.stream.Stream;
  * or {@code --mca} for its own, and the variables reach the ranks alone.
  */
 record RankScript(Map<String, String> variables, List<String> command) {
+    /** The one variable that is added to what the rank has, since the user's libraries must stay, and come first. */
+    static final String PRELOAD = "LD_PRELOAD";
+
     RankScript with(String name, String value) {
         return with(Map.of(name, value));
     }
@@ -48,7 +51,9 @@ record RankScript(Map<String, String> variables, List<String> command) {
 
     private String exports() {
         return variables.entrySet().stream()
-                .map(variable -> Shell.export(variable.getKey(), variable.getValue()))
+                .map(variable -> variable.getKey().equals(PRELOAD)
+                        ? Shell.append(PRELOAD, variable.getValue())
+                        : Shell.export(variable.getKey(), variable.getValue()))
                 .collect(joining());
     }
 }

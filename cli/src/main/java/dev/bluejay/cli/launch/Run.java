@@ -35,17 +35,16 @@ public final class Run {
             Cluster cluster, ServerSetup setup, Mode mode, Program program, @Nullable Consumer<String> output) {
         try (Cleanup cleanup = new Cleanup()) {
             Site site = open(cluster, cleanup);
-            Map<String, String> variables =
-                    new HashMap<>(Map.of("BLUEJAY_MODE", mode.name().toLowerCase(Locale.ROOT)));
+            Map<String, String> variables = new HashMap<>();
+            variables.put("BLUEJAY_MODE", mode.name().toLowerCase(Locale.ROOT));
+            variables.put("BLUEJAY_PEER_TIMEOUT", "" + setup.peerTimeout().toSeconds());
+            cluster.hostSoftware().variablesSetByMpirun().forEach(variables::remove);
             if (mode == Mode.OFF) {
                 int status = await(start(site.prepareProgram(program, variables, List.of()), cleanup, output), output);
                 return new Outcome(status, site.summary(), Optional.empty());
             }
             String secret = newSecret();
             variables.put("BLUEJAY_SECRET", secret);
-            if (System.getenv("BLUEJAY_PEER_TIMEOUT") == null) {
-                variables.put("BLUEJAY_PEER_TIMEOUT", "" + setup.peerTimeout().toSeconds());
-            }
             RunFolder statusFolder = cleanup.start(RunFolder::new);
             ProcessBuilder mpirun = site.prepareServers(setup, secret);
             Servers servers = cleanup.start(() -> new Servers(mpirun, site, setup.peerTimeout()));

@@ -32,6 +32,9 @@ public final class Servers implements AutoCloseable {
 
     private static final Pattern ANNOUNCEMENT = Pattern.compile("server ([0-9]+) listens at (\\S+)");
 
+    /** What mpirun puts before each line if it is told to tag or time its output. */
+    private static final Pattern TAG = Pattern.compile("^(?!bluejay)[^<]{0,200}<std(out|err)>: ?");
+
     /** Generous, since JVMs under emulation take many seconds. */
     private static final Duration START_TIMEOUT = Duration.ofMinutes(3);
 
@@ -132,12 +135,13 @@ public final class Servers implements AutoCloseable {
     private void readOutput(int servers) {
         SortedMap<Integer, String> byServer = new TreeMap<>();
         try {
-            job.readOutput(line -> {
+            job.readOutput(tagged -> {
+                String line = TAG.matcher(tagged).replaceFirst("");
                 Matcher announced = ANNOUNCEMENT.matcher(line);
                 if (announced.matches()) {
                     byServer.put(Integer.valueOf(announced.group(1)), announced.group(2));
                 } else if (!relay.onLine(line) && !losses.onLine(line, System.nanoTime())) {
-                    System.err.println(line);
+                    System.err.println(tagged);
                 }
                 if (!losses.isEmpty()) {
                     firstLoss.complete(null);

@@ -40,6 +40,11 @@ public final class Shell {
         return "export " + name + "=" + quote(folders) + "\"${" + name + ":+:$" + name + "}\"\n";
     }
 
+    /** Puts an entry at the end of a list with colons. */
+    static String append(String name, String entry) {
+        return "export " + name + "=\"${" + name + ":+$" + name + ":}\"" + quote(entry) + "\n";
+    }
+
     static String quote(List<String> words) {
         return words.stream().map(Shell::quote).collect(joining(" "));
     }

@@ -1,9 +1,7 @@
 package dev.bluejay.cli.launch;
 
+import dev.bluejay.cli.devices.Machine;
 import dev.bluejay.cli.plan.Names;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +21,8 @@ public record Ssh(List<String> words) {
     public Ssh {
         if (words.stream().anyMatch(word -> word.matches("(?s).*[\\s:].*"))) {
             throw new LaunchException(
-                    "mpirun would split the words of --ssh at each blank and colon; put such options in a file, and give --ssh 'ssh -F FILE'");
+                    "mpirun would split the words of --ssh at each blank and colon; put such options in a file,"
+                            + " and give --ssh 'ssh -F FILE'");
         }
     }
 
@@ -60,16 +59,9 @@ public record Ssh(List<String> words) {
 
     private static boolean isThisMachine(RemoteMachine machine) {
         String name = machine.login();
-        try {
-            // Java would ask a name server.
-            String own = Files.readString(Path.of("/proc/sys/kernel/hostname"))
-                    .strip()
-                    .toLowerCase(Locale.ROOT);
-            // A DPU may be named after its host, as in node1.dpu.example.
-            boolean named = machine.side() == Side.HOSTS ? Names.match(name, own) : name.equals(own);
-            return name.equals("localhost") || name.equals("127.0.0.1") || named;
-        } catch (IOException e) {
-            throw new LaunchException("learn this machine's name", e);
-        }
+        String own = Machine.name().toLowerCase(Locale.ROOT);
+        // A DPU may be named after its host, as in node1.dpu.example.
+        boolean named = machine.side() == Side.HOSTS ? Names.match(name, own) : name.equals(own);
+        return name.equals("localhost") || name.equals("127.0.0.1") || named;
     }
 }

@@ -1,13 +1,11 @@
 package dev.bluejay.cli.view;
 
+import dev.bluejay.cli.devices.Machine;
 import dev.bluejay.server.telemetry.Identity;
 import dev.bluejay.server.telemetry.Telemetry;
 import dev.bluejay.server.telemetry.TelemetryException;
 import dev.bluejay.server.telemetry.Timeline;
-import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +37,7 @@ public record View(
     /** Starts the telemetry of this process, which is the {@code local}-th server on its machine. */
     public Telemetry open(int server, int servers, int local) {
         Map<String, String> environment = System.getenv();
-        Identity self = new Identity(server, Math.max(1, servers), machine(), nameOfRun(environment));
+        Identity self = new Identity(server, Math.max(1, servers), Machine.name(), nameOfRun(environment));
         Telemetry.Settings settings =
                 new Telemetry.Settings(metricsOf(local), Telemetry.asksForSpans(environment), trace != null);
         return new Telemetry(self, settings, System::nanoTime);
@@ -77,14 +75,5 @@ public record View(
         String name = environment.getOrDefault("PMIX_NAMESPACE", "")
                 + environment.getOrDefault("OMPI_MCA_orte_precondition_transports", "");
         return name.isEmpty() ? Long.toString(System.nanoTime()) : name;
-    }
-
-    /** Unlike the JDK's way, this asks no name server. */
-    private static String machine() {
-        try {
-            return Files.readAllLines(Path.of("/proc/sys/kernel/hostname")).getFirst();
-        } catch (IOException _) {
-            return "unknown";
-        }
     }
 }

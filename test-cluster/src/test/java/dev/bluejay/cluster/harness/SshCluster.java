@@ -15,8 +15,6 @@ import java.util.stream.Stream;
 
 /** The machines host1, host2, dpu1 and dpu2, and a login node, as the script {@code ssh-cluster} makes them. */
 public final class SshCluster implements AutoCloseable {
-    public static final String DPU_PREFIX = "/run/arm build";
-
     private static final List<String> MACHINES = List.of("host1", "host2", "dpu1", "dpu2");
 
     private final Running holder;
@@ -43,6 +41,19 @@ public final class SshCluster implements AutoCloseable {
                         .hasSameSizeAs(MACHINES)
                         .allMatch(line -> line.startsWith("Server listening")));
         daemons = holder.handle().children().flatMap(ProcessHandle::children).toList();
+    }
+
+    /**
+     * What every run here needs. Open MPI would also try the link between a host and its DPU, which leads to no other
+     * node.
+     */
+    public static String[] options() {
+        return new String[] {
+            "--dpu-prefix=/run/arm build",
+            "--dpu-mpirun-args=--mca btl_tcp_if_include eth0 --mca oob_tcp_if_include eth0",
+            "--mpirun-args=--mca btl_tcp_if_include eth0 --mca oob_tcp_if_include eth0 --mca mpi_yield_when_idle 1",
+            "--staging=16MiB"
+        };
     }
 
     /** What to put before a command to run it on the login node, as the user. */

@@ -30,10 +30,13 @@ class RealVerbsTest {
     Stream<DynamicTest> hostsLimitedTo8MiBAndAServerThatSaysOnceThatItShrankItsStaging() {
         Cases cases = Cases.run(SYSTEM, unprivileged().through("prlimit", LIMIT_8_MIB), "limits");
         Result run = cases.result();
-        assertThat(run.err().lines().filter(line -> line.matches(SHRINKING))).as("%s", run).hasSize(1);
+        assertThat(run.err().lines().filter(line -> line.matches(SHRINKING)))
+                .as("%s", run)
+                .hasSize(1);
 
         Result rest = new Result(run.status(), run.out(), run.err().replaceAll(SHRINKING, ""));
-        return new Cases(cases.names(), rest).tests(result -> assertThat(result.summary()).endsWith("(2 failed)"));
+        return new Cases(cases.names(), rest)
+                .tests(result -> assertThat(result.summary()).endsWith("(2 failed)"));
     }
 
     @Test

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.bluejay.cli.view.RunDirectory;
 import java.io.BufferedReader;
 import java.io.FileReader;
 import java.io.IOException;
@@ -36,7 +37,8 @@ final class LiveRun implements AutoCloseable {
     private static final int LOG_LINES = 40;
     private static final String RANK_VARIABLE = "OMPI_COMM_WORLD_RANK=";
 
-    private final Path pipe = Files.createTempDirectory("bluejay-soak").resolve("remarks");
+    private final Path pipe =
+            Files.createTempDirectory(RunDirectory.path(), "bluejay-soak").resolve("remarks");
     private final BlockingQueue<Line> lines = new LinkedBlockingQueue<>();
     private final Deque<String> log = new ArrayDeque<>();
     private final Set<ProcessHandle> processes = ConcurrentHashMap.newKeySet();

@@ -23,7 +23,7 @@ import picocli.CommandLine.Unmatched;
         description = {
             "Runs random calls from C ranks and then from Java ranks, and verifies every byte. It fails on a wrong byte,"
                     + " a hang, growth after the warm-up, or a logged error.",
-            "Other options, such as --nodes, --transport, --lanes and --hostfile, go to bluejay run."
+            "Other options, such as --nodes, --transport, --lanes and --hostfile, go to bluejay run. On real DPUs it cannot see the servers' memory, and deals no faults."
         })
 final class Options {
     /** As the Makefile builds the C ranks. */
@@ -96,6 +96,11 @@ final class Options {
         if (options.link == null && options.faults().contains(Fault.CUT_LINK)) {
             throw new ParameterException(parser, "cut-link needs --link");
         }
+        if (options.faults != null
+                && options.forRun.stream().anyMatch(word -> word.matches("--dpu(file|-pattern).*"))) {
+            throw new ParameterException(
+                    parser, "--faults can strike only emulated nodes, not the processes of other machines");
+        }
         options.arguments.addAll(List.of(arguments));
         if (!seeded) {
             options.arguments.addAll(List.of("--seed", Long.toString(options.seed)));
@@ -146,8 +151,7 @@ final class Options {
         builder.environment().put("BLUEJAY_CACHE", Long.toString(Trends.CACHE_BYTES));
         // Otherwise mpirun ends the survivors of a loss before they can say what they saw.
         builder.environment().put("OMPI_MCA_orte_enable_recovery", churns ? "0" : "1");
-        // With recovery and a daemon on each node, mpirun never ends if ranks exit without MPI_Finalize and this is
-        // off.
+        // Without this, an mpirun with recovery and a daemon on each node never ends if ranks skip MPI_Finalize.
         builder.environment().put("OMPI_MCA_orte_allowed_exit_without_sync", churns ? "0" : "1");
         return builder;
     }

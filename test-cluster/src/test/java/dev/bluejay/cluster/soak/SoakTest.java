@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.bluejay.cluster.harness.Checkout;
 import dev.bluejay.cluster.harness.Result;
 import dev.bluejay.cluster.harness.Running;
+import dev.bluejay.cluster.harness.SshCluster;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -51,6 +53,27 @@ class SoakTest {
 
         assertThat(Running.run(soak, Duration.ofMinutes(8)).assertSucceeded().out())
                 .containsPattern(fault + " +1 runs as promised");
+    }
+
+    @Tag("long")
+    @Test
+    void takesHostsAndDpus(@TempDir Path folder) throws IOException {
+        Files.writeString(folder.resolve("hosts"), "host1:2\nhost2:1\n");
+        try (SshCluster cluster = new SshCluster(Files.createDirectory(folder.resolve("machines")))) {
+            // The soak takes a login script's greeting for a logged error.
+            Files.delete(folder.resolve("machines/home/.bashrc"));
+            ProcessBuilder soak = new ProcessBuilder(cluster.enter()).directory(folder.toFile());
+            soak.command().addAll(List.of(Checkout.script("soak"), "--duration", "20s", "--ranks", "3"));
+            soak.command().addAll(List.of("--hostfile", "hosts", "--dpu-pattern", "{host}-bf"));
+            soak.command().addAll(List.of(SshCluster.options()));
+
+            assertThat(Running.run(soak, Duration.ofMinutes(8))
+                            .assertSucceeded()
+                            .out())
+                    .containsPattern("C ranks: [1-9]")
+                    .containsPattern("Java ranks: [1-9]")
+                    .contains("  rank 2 ", "PASSED");
+        }
     }
 
     private static ProcessBuilder soak(String... options) {
