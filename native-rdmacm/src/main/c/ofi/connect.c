@@ -1,7 +1,7 @@
 /* The host's side of the handshake: it opens the watch, greets the server, and accepts the server's endpoint. */
 #include "ofi.h"
 
-#include "link.h"
+#include "carrier.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -202,7 +202,7 @@ int bj_ofi_connect(struct bj_rail *base, const char *endpoint, int64_t deadline_
         status = bj_fail(error, EINVAL, "the address has no port");
     }
     if (status == 0) {
-        status = bj_link_check_route(&server, error);
+        status = bj_carrier_check_route(&server, error);
     }
     if (status == 0) {
         status = find_source(&server, &source, error);

@@ -1,7 +1,7 @@
 /* The connecting side of connection set-up: resolve the address, then the route, then connect. */
 #include "rdmacm.h"
 
-#include "link.h"
+#include "carrier.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -112,7 +112,7 @@ static int resolve(struct attempt *attempt, union bj_address *address)
     struct rdma_cm_id *id = attempt->id;
     int status = finish_step(attempt, rdma_resolve_addr(id, NULL, &address->any, left_ms(attempt)),
                              RDMA_CM_EVENT_ADDR_RESOLVED, "resolving the address");
-    if (status == -ENETUNREACH && bj_link_check_subnet(address, attempt->error) < 0) {
+    if (status == -ENETUNREACH && bj_carrier_check_subnet(address, attempt->error) < 0) {
         return -ENETDOWN;
     }
     if (status == 0) {
@@ -175,7 +175,7 @@ int bj_rdmacm_connect(struct bj_rail *base, const char *endpoint, int64_t deadli
     if (bj_address_port(&address) == 0) {
         return bj_fail(error, EINVAL, "the port is missing; give HOST:PORT or [IPV6]:PORT");
     }
-    status = bj_link_check_route(&address, error);
+    status = bj_carrier_check_route(&address, error);
     if (status < 0) {
         return status;
     }

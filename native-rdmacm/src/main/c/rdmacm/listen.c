@@ -1,7 +1,7 @@
 /* The listening side of connection set-up. Nothing here waits for the peer. */
 #include "rdmacm.h"
 
-#include "link.h"
+#include "carrier.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -59,7 +59,7 @@ int bj_rdmacm_listen(struct bj_rail *rail, const char *endpoint, char bound[BJ_T
     if (status < 0) {
         return bj_fail(error, -status, "cannot listen at rdmacm://%.128s: %s", endpoint, cause.text);
     }
-    status = bj_link_check_route(&address, &cause);
+    status = bj_carrier_check_route(&address, &cause);
     if (status == 0) {
         status = start_listening((struct rdmacm_rail *)rail, &address, &cause);
     }

@@ -255,7 +255,7 @@ final class Engine {
             case Abort abort -> onAbort(abort);
             case Stop _ -> {
                 phase = Phase.STOPPING;
-                sessions.stop("the servers are stopping, since their mpirun or launcher is ending or has lost one");
+                sessions.stop("the servers are stopping, since one of them was lost or their launcher is ending");
             }
             case Exit _ -> phase = Phase.EXITED;
         }

@@ -51,7 +51,8 @@ enum Fault {
     /** What every survivor must be told. One server's end brings that of the others, so a rank may hear of its own. */
     Pattern cause(int victim) {
         return strikesServer()
-                ? Pattern.compile("(server \\d+|the server at \\S+) (was lost|was told to terminate)")
+                ? Pattern.compile("(server \\d+|the server at \\S+) (was lost|was told to terminate)"
+                        + "|the servers are stopping, since one of them was lost")
                 : rootCause(victim);
     }
 

@@ -1,4 +1,4 @@
-#include "link.h"
+#include "carrier.h"
 
 #include "provider.h"
 
@@ -50,7 +50,7 @@ static int check_interfaces(const union bj_address *address, bool whole_subnet, 
     return status;
 }
 
-int bj_link_check_route(const union bj_address *address, struct bj_error *error)
+int bj_carrier_check_route(const union bj_address *address, struct bj_error *error)
 {
     /* Connecting a datagram socket looks up the route and sends nothing. */
     int fd = socket(address->any.sa_family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
@@ -64,7 +64,7 @@ int bj_link_check_route(const union bj_address *address, struct bj_error *error)
     return routed ? check_interfaces(&source, false, error) : 0;
 }
 
-int bj_link_check_subnet(const union bj_address *address, struct bj_error *error)
+int bj_carrier_check_subnet(const union bj_address *address, struct bj_error *error)
 {
     return check_interfaces(address, true, error);
 }
