@@ -23,8 +23,9 @@ class VerdictsTest {
     @Test
     void passesAHealthyRunOnASlowMachine() {
         Work work = new Work();
+        String start = "bluejay: 2 ranks on 2 nodes|300|soak 0 round 2 64 10|1|soak 1 round 2 64 12|";
 
-        play(new Watch(2, work, new Trends(), 0), "bluejay: 2 ranks on 2 nodes|300|" + WORK + "100|" + END, 0);
+        play(new Watch(2, work, new Trends(), 0), start + "100|" + END, 0);
 
         assertThat(work.calls()).isEqualTo(4);
         assertThat(work.latencies()).contains("median 10,", "most 12");

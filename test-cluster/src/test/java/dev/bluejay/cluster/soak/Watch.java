@@ -25,6 +25,7 @@ final class Watch implements Verdict {
     private final Work work;
     private final Trends trends;
     private final long callsBefore;
+    private final long launchedNs;
     private final long[] heardNs;
     private final BitSet working = new BitSet();
     private final BitSet finished = new BitSet();
@@ -36,6 +37,7 @@ final class Watch implements Verdict {
         this.work = work;
         this.trends = trends;
         callsBefore = work.calls();
+        launchedNs = nowNs;
         heardNs = new long[ranks];
         Arrays.fill(heardNs, nowNs);
     }
@@ -49,7 +51,11 @@ final class Watch implements Verdict {
                 if (working.get(rank)) {
                     longestRoundNs = Math.max(longestRoundNs, nowNs - heardNs[rank]);
                 } else {
-                    startUpNs = nowNs - heardNs[rank];
+                    startUpNs = nowNs - launchedNs;
+                }
+                if (working.isEmpty()) {
+                    // The start is over, and however long it took does not count against the other ranks.
+                    forgiveSilenceUntil(nowNs);
                 }
                 working.set(rank);
                 heardNs[rank] = Math.max(heardNs[rank], nowNs);
