@@ -16,13 +16,20 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The Java client and the servers, on {@code local}. */
 class AlltoallTest {
     @ParameterizedTest(name = "{0} ranks on {1} nodes")
-    @CsvSource({"1,1", "1,2", "2,1", "2,2", "3,2", "3,3", "5,2", "5,3", "8,1", "8,2", "8,3"})
+    @CsvSource({"1,1", "1,2", "2,1", "3,2", "8,3"})
     void givesTheRightBytes(int ranks, int nodes) {
         Cases.assertPass(
                         Launch.of(ranks, nodes),
                         GoodCalls.class,
                         Cases.of(GoodCalls.class, "hugeBlocks", "gigabyteBuffer"))
                 .assertAllOffloaded();
+    }
+
+    @ParameterizedTest(name = "{0} ranks on {1} nodes")
+    @CsvSource({"2,2", "3,3", "5,2", "5,3", "8,1", "8,2"})
+    @Tag("long")
+    void givesTheRightBytesInMoreShapes(int ranks, int nodes) {
+        givesTheRightBytes(ranks, nodes);
     }
 
     @ParameterizedTest(name = "{0} ranks on {1} nodes")
@@ -50,6 +57,7 @@ class AlltoallTest {
     }
 
     @Test
+    @Tag("long")
     void passesAGigabyteThroughSixteenMegabytesOfStaging() {
         Cases.assertPass(Launch.of(2, 2).options("--staging", "16MiB"), GoodCalls.class, "gigabyteBuffer")
                 .assertAllOffloaded();

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.w3c.dom.Document;
@@ -70,6 +71,7 @@ class BenchTest {
     }
 
     @Test
+    @Tag("long")
     void relatesOneLaneToSeveral() {
         Launch.assumeUserNamespaces();
         String options = "--host-link 2gbit --host-links 2 --compare-lanes --blocking --sizes 64KiB --samples 2";

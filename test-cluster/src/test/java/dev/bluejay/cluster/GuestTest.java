@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 
 /** What needs another kernel: real verbs, through Soft-RoCE, and Yama. */
 @Tag("guest")
+@Tag("long")
 class GuestTest {
     @Test
     void passesOnACommandsOutputAndStatus() {
@@ -29,14 +30,12 @@ class GuestTest {
     }
 
     @Test
-    @Tag("long")
     void pinsNothingAfterItsStart() {
         Cases.assertPass(guest(1, 1), Endurance.class, "pinnedMemoryStaysTheSame")
                 .assertAllOffloaded();
     }
 
     @Test
-    @Tag("long")
     void outlivesHostsThatBreakTheProtocolOverVerbs() {
         assertThat(Cases.assertPassDespiteLosses(guest(1, 2), BadHosts.class, Cases.of(BadHosts.class))
                         .err())
@@ -45,7 +44,6 @@ class GuestTest {
 
     /** Without single-copy transfers Open MPI does not lift Yama's restriction itself, so Bluejay must. */
     @Test
-    @Tag("long")
     void servesAnOrdinaryUserOnLocalUnderYama() {
         Launch launch = guest(2, 2)
                 .options("--transport", "local")
