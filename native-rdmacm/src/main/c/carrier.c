@@ -50,18 +50,31 @@ static int check_interfaces(const union bj_address *address, bool whole_subnet, 
     return status;
 }
 
+/* Connecting a datagram socket looks up the route and sends nothing. */
+static int look_up_route(const union bj_address *address, union bj_address *source, struct bj_error *error)
+{
+    *source = (union bj_address){.v6 = {0}};
+    int fd = socket(address->any.sa_family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    bool routed = fd >= 0 && connect(fd, &address->any, sizeof *address) == 0 &&
+                  getsockname(fd, &source->any, &(socklen_t){sizeof *source}) == 0;
+    int status = routed ? 0 : bj_fail(error, errno, "%m");
+    if (fd >= 0) {
+        close(fd);
+    }
+    return status;
+}
+
+int bj_carrier_find_source(const union bj_address *address, union bj_address *source, struct bj_error *error)
+{
+    int status = look_up_route(address, source, error);
+    return status == 0 ? check_interfaces(source, false, error) : status;
+}
+
 int bj_carrier_check_route(const union bj_address *address, struct bj_error *error)
 {
-    /* Connecting a datagram socket looks up the route and sends nothing. */
-    int fd = socket(address->any.sa_family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    if (fd < 0) {
-        return 0;
-    }
-    union bj_address source = {.v6 = {0}};
-    bool routed = connect(fd, &address->any, sizeof *address) == 0 &&
-                  getsockname(fd, &source.any, &(socklen_t){sizeof source}) == 0;
-    close(fd);
-    return routed ? check_interfaces(&source, false, error) : 0;
+    union bj_address source;
+    struct bj_error ignored;
+    return look_up_route(address, &source, &ignored) == 0 ? check_interfaces(&source, false, error) : 0;
 }
 
 int bj_carrier_check_subnet(const union bj_address *address, struct bj_error *error)

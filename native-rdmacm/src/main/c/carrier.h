@@ -6,7 +6,9 @@
 
 /* Fails with -ENETDOWN if the interface that the route to `address` leaves by has no link. */
 int bj_carrier_check_route(const union bj_address *address, struct bj_error *error);
-/* Fails likewise if an interface on the subnet of `address` has none, which may be why no device was found. */
+/* The same, but it gives that interface's address, and fails also if there is no route. */
+int bj_carrier_find_source(const union bj_address *address, union bj_address *source, struct bj_error *error);
+/* Fails with -ENETDOWN if an interface on the subnet of `address` has no link, and so may hide its device. */
 int bj_carrier_check_subnet(const union bj_address *address, struct bj_error *error);
 
 #endif

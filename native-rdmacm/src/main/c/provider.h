@@ -11,6 +11,9 @@
 #include <sys/queue.h>
 #include <time.h>
 
+/* Neither a NIC nor libfabric says which of these it was. */
+#define BJ_ACCESS_ERROR "a wrong key, a range outside its region, or an access that the region does not allow"
+
 /* The most transfers that a provider is offered in one post. */
 #define BJ_POST_TRANSFERS 1024
 

@@ -18,19 +18,6 @@ struct attempt {
     struct bj_error *error;
 };
 
-/* Asks the routing table which of our addresses reaches `server`. Connecting a datagram socket sends nothing. */
-static int find_source(const union bj_address *server, union bj_address *source, struct bj_error *error)
-{
-    int fd = socket(server->any.sa_family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    bool found = fd >= 0 && connect(fd, &server->any, sizeof *server) == 0 &&
-                 getsockname(fd, &source->any, &(socklen_t){sizeof *source}) == 0;
-    int status = found ? 0 : bj_fail(error, errno, "%m");
-    if (fd >= 0) {
-        close(fd);
-    }
-    return status;
-}
-
 /* Returns false once the deadline has passed. */
 static bool await(struct pollfd *ready, nfds_t count, int64_t deadline_ns)
 {
@@ -202,10 +189,7 @@ int bj_ofi_connect(struct bj_rail *base, const char *endpoint, int64_t deadline_
         status = bj_fail(error, EINVAL, "the address has no port");
     }
     if (status == 0) {
-        status = bj_carrier_check_route(&server, error);
-    }
-    if (status == 0) {
-        status = find_source(&server, &source, error);
+        status = bj_carrier_find_source(&server, &source, error);
     }
     if (status == 0) {
         status = bj_ofi_bind(rail, &source, &info, error);

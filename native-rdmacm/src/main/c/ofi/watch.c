@@ -17,7 +17,6 @@
 #define EXPLANATION_NS (2 * BJ_NS_PER_SECOND)
 /* How long the messages of a peer that has closed the watch may take to arrive. */
 #define LAST_WORDS_NS (100 * BJ_NS_PER_MS)
-#define ACCESS_ERROR "a wrong key, a range outside its region, or an access that the region does not allow"
 
 /* The byte on the watch. A host's provider does not tell it that it refused a transfer, so the server does. */
 enum farewell {
@@ -113,10 +112,10 @@ void bj_ofi_break(struct ofi_lane *lane)
     } else if (lane->peer_state == PEER_PRESENT) {
         bj_lane_break(base, "the connection to %s failed (%s), and it is stopped or out of reach", peer, failure);
     } else if (lane->open_posts > 0) {
-        bj_lane_break(base, "remote access error: %s broke off a transfer, most likely for " ACCESS_ERROR " (%s)", peer,
-                      failure);
+        bj_lane_break(base, "remote access error: %s broke off a transfer, most likely for " BJ_ACCESS_ERROR " (%s)",
+                      peer, failure);
     } else if (lane->peer_was_refused) {
-        bj_lane_break(base, "access error: a transfer of %s failed, most likely for " ACCESS_ERROR, peer);
+        bj_lane_break(base, "access error: a transfer of %s failed, most likely for " BJ_ACCESS_ERROR, peer);
     } else {
         bj_lane_break(base, "the connection to %s failed while both ends were running (%s)", peer, failure);
     }

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #define SILENCE "the peer does not answer; it has died, or the link to it is down or has a lower MTU"
-#define ACCESS_ERROR "a wrong key, a range outside its region, or an access that the region does not allow"
 
 static const char *const work_names[] = {
     [WORK_RECEIVE] = "receiving from", [WORK_MESSAGE] = "sending to", [WORK_CREDIT] = "sending to",
@@ -19,7 +18,7 @@ void bj_rdmacm_check_alarm(struct rdmacm_lane *lane)
     const char *peer = lane->peer_address.text;
     const char *device = lane->owner->device.name;
     if (lane->alarm.event == IBV_EVENT_QP_ACCESS_ERR) {
-        bj_lane_break(&lane->base, "access error: %s used " ACCESS_ERROR, peer);
+        bj_lane_break(&lane->base, "access error: %s used " BJ_ACCESS_ERROR, peer);
     } else if (lane->alarm.event == IBV_EVENT_PORT_ERR) {
         bj_lane_break(&lane->base, "lost %s: port %d of %s went down", peer, lane->alarm.port, device);
     } else {
@@ -39,7 +38,7 @@ static const char *meaning(enum ibv_wc_status status)
 {
     switch (status) {
     case IBV_WC_REM_ACCESS_ERR:
-        return ACCESS_ERROR;
+        return BJ_ACCESS_ERROR;
     case IBV_WC_LOC_PROT_ERR:
         return "the local range is outside its region, or that region does not allow the access";
     case IBV_WC_RETRY_EXC_ERR:
@@ -65,7 +64,7 @@ void bj_rdmacm_on_failed_work(struct rdmacm_lane *lane, enum work_kind kind, con
          * No work of this side failed first, so the peer's did. Soft-RoCE raises no event for that, and hardware may
          * raise it a moment later.
          */
-        bj_lane_break(&lane->base, "%s refused a request from %s, most likely for " ACCESS_ERROR,
+        bj_lane_break(&lane->base, "%s refused a request from %s, most likely for " BJ_ACCESS_ERROR,
                       lane->owner->device.name, lane->peer_address.text);
     } else {
         bj_lane_break(&lane->base, "%s while %s %s: %s", ibv_wc_status_str(completion->status), work_names[kind],
