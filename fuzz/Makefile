@@ -8,7 +8,7 @@ PROTO := ../protocol/src/main/proto/host.proto
 
 SOURCES := $(wildcard src/test/c/*.c)
 HEADERS := $(wildcard src/test/c/*.h)
-SUBJECTS := $(addprefix $(HOST)/,base.c fault.c settings.c service/wire.c) \
+SUBJECTS := $(addprefix $(HOST)/,base.c fault.c settings.c session/wire.c) \
 	$(addprefix $(TRANSPORT)/,address.c support.c local/handshake.c local/ring.c rdmacm/address.c)
 GENERATED := $(BUILD)/host.pb-c
 

@@ -71,7 +71,7 @@ $(VERBS): $(TRANSPORT_ARCHIVE)
 	@mkdir -p $(@D)
 	nm --undefined-only $< | sed -En 's/.* U (_*(ibv|rdma)_.*)/VERB(\1)/p' | sort -u >$@
 
-$(BUILD)/objects/service/verbs.o: $(VERBS)
+$(BUILD)/objects/session/verbs.o: $(VERBS)
 
 $(GENERATED).h: $(PROTO)
 	@mkdir -p $(@D)

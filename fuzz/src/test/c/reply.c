@@ -1,6 +1,6 @@
 /* What a C host reads from its server. */
 #include "check.h"
-#include "service/wire.h"
+#include "session/wire.h"
 #include "targets.h"
 
 #include <ctype.h>

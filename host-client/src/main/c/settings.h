@@ -2,7 +2,7 @@
 #ifndef BJ_SETTINGS_H
 #define BJ_SETTINGS_H
 
-#include "policy.h"
+#include "offload/policy.h"
 #include "transport.h"
 
 /* The strings point into the environment. */

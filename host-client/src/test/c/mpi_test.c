@@ -1,11 +1,11 @@
 /* The parts that lean on Open MPI itself, in a process that is a world of its own. */
 #include "base.h"
 #include "check.h"
-#include "memory/release_hook.h"
+#include "hostmpi/hostmpi.h"
+#include "hostmpi/release_hook.h"
 #include "memory/watch.h"
-#include "mpi/datatype.h"
-#include "mpi/error_code.h"
-#include "mpi/library.h"
+#include "offload/datatype.h"
+#include "offload/error_code.h"
 
 #include <sys/mman.h>
 

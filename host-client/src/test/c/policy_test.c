@@ -1,5 +1,5 @@
 #include "check.h"
-#include "policy.h"
+#include "offload/policy.h"
 
 #define THRESHOLD_BYTES 65536
 

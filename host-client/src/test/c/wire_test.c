@@ -1,7 +1,7 @@
 /* Holds the encoder and the decoder to the golden bytes, whose file is the first argument. */
 #include "check.h"
 #include "host.pb-c.h"
-#include "service/wire.h"
+#include "session/wire.h"
 
 #define GROUP ((UINT64_C(1) << 32) + 2)
 #define MOST_PIECES 16

@@ -1,6 +1,6 @@
 /* The C entry points, which C++ and mpi4py use too. */
-#include "lifecycle.h"
-#include "mpi/library.h"
+#include "hostmpi/hostmpi.h"
+#include "offload/init.h"
 #include "offload/offload.h"
 
 static int start_after(int status)

@@ -5,9 +5,9 @@
  * passed alike, and only its `ierror` may be absent. Calls that stay on the host go to Open MPI's Fortran entry point.
  */
 #include "base.h"
-#include "lifecycle.h"
-#include "mpi/library.h"
-#include "mpi/symbols.h"
+#include "hostmpi/hostmpi.h"
+#include "hostmpi/symbols.h"
+#include "offload/init.h"
 #include "offload/offload.h"
 
 #include <dlfcn.h>

@@ -1,9 +1,9 @@
 #include "memory/cache.h"
 
 #include "base.h"
+#include "counters.h"
 #include "memory/pages.h"
 #include "memory/watch.h"
-#include "tally.h"
 
 #include <errno.h>
 #include <stdio.h>

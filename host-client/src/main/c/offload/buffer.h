@@ -7,7 +7,7 @@
 
 #include "memory/cache.h"
 #include "offload/call.h"
-#include "service/wire.h"
+#include "session/wire.h"
 
 struct bj_buffer {
     struct bj_layout layout; /* the caller fills this in, and zeroes the rest */

@@ -1,7 +1,7 @@
 #include "offload/call.h"
 
 #include "base.h"
-#include "mpi/library.h"
+#include "hostmpi/hostmpi.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

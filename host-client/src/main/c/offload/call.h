@@ -3,8 +3,8 @@
 #define BJ_CALL_H
 
 #include "fault.h"
-#include "mpi/datatype.h"
-#include "mpi/packing.h"
+#include "offload/datatype.h"
+#include "offload/packing.h"
 
 enum bj_form {
     BJ_FORM_EVEN, /* count, type */

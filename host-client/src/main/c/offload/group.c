@@ -1,7 +1,7 @@
 #include "offload/group.h"
 
 #include "base.h"
-#include "mpi/library.h"
+#include "hostmpi/hostmpi.h"
 
 #include <stdlib.h>
 

@@ -7,8 +7,8 @@
 #ifndef BJ_GROUP_H
 #define BJ_GROUP_H
 
+#include "offload/policy.h"
 #include "offload/request.h"
-#include "policy.h"
 
 struct bj_group {
     enum bj_outcome prospect; /* BJ_OFFLOADED, or why no call on it can be */

@@ -1,10 +1,10 @@
 #include "offload/offload.h"
 
-#include "lifecycle.h"
-#include "mpi/error_code.h"
-#include "mpi/library.h"
+#include "counters.h"
+#include "hostmpi/hostmpi.h"
+#include "offload/error_code.h"
 #include "offload/group.h"
-#include "tally.h"
+#include "offload/init.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "offload/progress.h"
 
+#include "hostmpi/hostmpi.h"
 #include "memory/watch.h"
-#include "mpi/library.h"
 #include "offload/group.h"
 
 #include <sched.h>

@@ -1,9 +1,9 @@
 #include "offload/request.h"
 
 #include "base.h"
-#include "mpi/error_code.h"
-#include "mpi/library.h"
-#include "tally.h"
+#include "counters.h"
+#include "hostmpi/hostmpi.h"
+#include "offload/error_code.h"
 
 #include <stdlib.h>
 

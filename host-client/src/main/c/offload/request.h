@@ -6,7 +6,7 @@
 #define BJ_REQUEST_H
 
 #include "offload/buffer.h"
-#include "service/session.h"
+#include "session/session.h"
 
 #include <stdatomic.h>
 

@@ -1,6 +1,6 @@
-#include "mpi/packing.h"
+#include "offload/packing.h"
 
-#include "mpi/library.h"
+#include "hostmpi/hostmpi.h"
 
 #include <limits.h>
 #include <stdatomic.h>

@@ -2,7 +2,7 @@
 #ifndef BJ_LIFECYCLE_H
 #define BJ_LIFECYCLE_H
 
-#include "policy.h"
+#include "offload/policy.h"
 
 /* Call it when MPI_Init has succeeded. Collective. If the settings cannot be met, it ends the process and says why. */
 void bj_lifecycle_start(void);

@@ -1,4 +1,4 @@
-#include "service/wire.h"
+#include "session/wire.h"
 
 #include "base.h"
 #include "host.pb-c.h"

@@ -1,4 +1,4 @@
-#include "service/verbs.h"
+#include "session/verbs.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
-#include "memory/release_hook.h"
+#include "hostmpi/release_hook.h"
 
 #include "base.h"
+#include "hostmpi/hostmpi.h"
+#include "hostmpi/symbols.h"
 #include "memory/watch.h"
-#include "mpi/library.h"
-#include "mpi/symbols.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

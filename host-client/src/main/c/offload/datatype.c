@@ -1,7 +1,7 @@
-#include "mpi/datatype.h"
+#include "offload/datatype.h"
 
 #include "base.h"
-#include "mpi/library.h"
+#include "hostmpi/hostmpi.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "tally.h"
+#include "counters.h"
 
 #include "base.h"
 #include "bluejay.h"

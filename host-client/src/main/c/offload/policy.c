@@ -1,5 +1,5 @@
 /* docs/performance.md has the measurements behind these numbers. */
-#include "policy.h"
+#include "offload/policy.h"
 
 /* With less than this leaving a node, the servers' round trips take longer than the exchange that they hide. */
 #define WORTH_HIDING_BYTES (UINT64_C(256) << 10)

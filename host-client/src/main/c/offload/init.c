@@ -1,13 +1,13 @@
-#include "lifecycle.h"
+#include "offload/init.h"
 
 #include "base.h"
+#include "counters.h"
+#include "hostmpi/hostmpi.h"
+#include "hostmpi/release_hook.h"
 #include "memory/allocation.h"
-#include "memory/release_hook.h"
-#include "mpi/library.h"
 #include "offload/group.h"
 #include "offload/progress.h"
 #include "settings.h"
-#include "tally.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "mpi/symbols.h"
+#include "hostmpi/symbols.h"
 
 #include <dlfcn.h>
 #include <limits.h>

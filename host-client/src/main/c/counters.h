@@ -2,7 +2,7 @@
 #ifndef BJ_TALLY_H
 #define BJ_TALLY_H
 
-#include "policy.h"
+#include "offload/policy.h"
 
 #include <stddef.h>
 

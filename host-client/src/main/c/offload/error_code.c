@@ -1,7 +1,7 @@
-#include "mpi/error_code.h"
+#include "offload/error_code.h"
 
 #include "base.h"
-#include "mpi/library.h"
+#include "hostmpi/hostmpi.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
-#include "mpi/library.h"
+#include "hostmpi/hostmpi.h"
 
 #include "base.h"
-#include "mpi/symbols.h"
+#include "hostmpi/symbols.h"
 
 #include <pthread.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
-#include "service/session.h"
+#include "session/session.h"
 
 #include "base.h"
-#include "service/verbs.h"
-#include "service/wire.h"
+#include "session/verbs.h"
+#include "session/wire.h"
 
 #include <stdio.h>
 #include <string.h>
