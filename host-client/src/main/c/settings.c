@@ -219,7 +219,7 @@ void bj_settings_read(struct bj_settings *settings, char *const *environment)
             read_variable(settings, name, equals + 1);
         }
     }
-    bool has_rdma = settings->servers != NULL && starts_with(settings->servers, "rdmacm:");
+    bool has_rdma = settings->servers != NULL && bj_transport_traits(settings->servers).implies_rdma_nic;
     settings->policy.costly_messages = spans_machines(environment) && !has_rdma;
 }
 

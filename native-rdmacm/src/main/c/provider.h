@@ -110,10 +110,6 @@ struct bj_provider {
     void (*close_lane)(struct bj_lane *lane);
 };
 
-extern const struct bj_provider bj_local_provider;
-extern const struct bj_provider bj_rdmacm_provider;
-extern const struct bj_provider bj_ofi_provider;
-
 /*
  * Counts a peer that wants a lane, and says when to drop it if it has not finished by then. Past a limit it counts
  * nothing, and fails with the words for the peer.

@@ -11,7 +11,14 @@
 
 #define RETRY_PAUSE_NS (10 * BJ_NS_PER_MS)
 
-static const struct bj_provider *const providers[] = {&bj_local_provider, &bj_rdmacm_provider, &bj_ofi_provider, NULL};
+#define TRANSPORT(name, ...) extern const struct bj_provider bj_##name##_provider;
+#include "transports.def"
+#undef TRANSPORT
+
+static const struct bj_provider *const providers[] = {
+#define TRANSPORT(name, ...) &bj_##name##_provider,
+#include "transports.def"
+    NULL};
 
 uint32_t bj_abi_version(void)
 {

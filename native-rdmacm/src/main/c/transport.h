@@ -10,10 +10,11 @@
 #ifndef BJ_TRANSPORT_H
 #define BJ_TRANSPORT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* Raised whenever a declaration here changes. Java checks it at load. */
+/* Raised whenever a declaration that Java uses changes. Java checks it at load. */
 #define BJ_ABI_VERSION 4
 
 #define BJ_MESSAGE_BYTES 4096
@@ -70,7 +71,15 @@ struct bj_event {
     uint32_t value;
 };
 
+struct bj_traits {
+    bool needs_rdma_core;  /* a program that is not linked with librdmacm must load it before it opens the transport */
+    bool implies_rdma_nic; /* a host that can use it has one, and so has the host's MPI */
+};
+
 uint32_t bj_abi_version(void);
+
+/* The traits of the transport whose name begins `address`, or none if there is no such transport. */
+struct bj_traits bj_transport_traits(const char *address);
 
 /* Loads libfabric, and lists those of its providers that can serve here, separated by ", ". Fails if none can. */
 int bj_ofi_providers(char names[BJ_TEXT_BYTES], struct bj_error *error);

@@ -145,7 +145,7 @@ int bj_session_open(const struct bj_session_options *options, struct bj_error *e
     const char *separator = strstr(options->address, "://");
     char provider[BJ_TEXT_BYTES];
     snprintf(provider, sizeof provider, "%.*s", (int)(separator - options->address), options->address);
-    bool connected = (strcmp(provider, "rdmacm") != 0 || bj_verbs_load(error)) &&
+    bool connected = (!bj_transport_traits(provider).needs_rdma_core || bj_verbs_load(error)) &&
                      bj_transport_open(provider, options->peer_timeout_ms, &session.transport, error) == 0 &&
                      add_lane(options, separator + 3, error);
     for (size_t i = 0; connected && i < session.further_lanes.count; i++) {

@@ -1,8 +1,8 @@
 package dev.bluejay.cli;
 
+import dev.bluejay.cli.devices.DeviceReport;
 import dev.bluejay.cli.devices.Libfabric;
 import dev.bluejay.cli.devices.Machine;
-import dev.bluejay.cli.devices.Survey;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -19,7 +19,7 @@ final class DevicesCommand implements Runnable {
 
     @Override
     public void run() {
-        Survey survey = new Survey(Machine.read(), Libfabric.read());
-        System.out.print(json ? survey.toJson() : survey.toText());
+        DeviceReport report = new DeviceReport(Machine.read(), Libfabric.read());
+        System.out.print(json ? report.toJson() : report.toText());
     }
 }

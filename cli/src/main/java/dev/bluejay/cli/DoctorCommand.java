@@ -47,7 +47,7 @@ final class DoctorCommand implements Callable<Integer> {
             case EmulatedCluster _ -> {
                 Checkup checkup = new Checkup(
                         side != null ? side : Side.SERVERS,
-                        serverOptions.wishes(addresses),
+                        serverOptions.transportOptions(addresses),
                         serverOptions.stagingBytes());
                 doctor.report(
                         "this machine", checkup.findings(cluster.hostSoftware().mpirun()));

@@ -1,6 +1,6 @@
 package dev.bluejay.cli;
 
-import dev.bluejay.cli.devices.Wishes;
+import dev.bluejay.cli.devices.TransportOptions;
 import dev.bluejay.cli.launch.Cluster;
 import dev.bluejay.cli.launch.EmulatedCluster;
 import dev.bluejay.cli.launch.Inspection;
@@ -152,19 +152,19 @@ final class PlacementOptions {
         Dpu most = Collections.max(
                 remote.plan().dpus(),
                 Comparator.comparingInt(dpu -> dpu.addresses().size()));
-        if (!most.addresses().isEmpty() && options.wishes(List.of()).namesAPlace()) {
+        if (!most.addresses().isEmpty() && options.transportOptions(List.of()).sayWhereToListen()) {
             throw new LaunchException(
                     most.origin() + " gives an address, so leave out --device and --interface, or else all addresses");
         }
-        Wishes wishes = options.wishes(most.addresses());
-        if (Wishes.LOCAL.equals(wishes.transport())
+        TransportOptions transportOptions = options.transportOptions(most.addresses());
+        if (transportOptions.ruleOutNetwork()
                 && !remote.plan().nodes().stream()
                         .allMatch(node ->
                                 Names.match(node.host().name(), node.dpu().name()))) {
             throw new LaunchException("the transport local cannot cross from a host to its DPU; use rdmacm or ofi");
         }
         Inspection inspection = Inspection.of(remote, mode);
-        return options.setUp(wishes.transportOr(inspection::transport), wishes);
+        return options.setUp(transportOptions.transportOr(inspection::transport), transportOptions);
     }
 
     private EmulatedCluster emulated(OptionalInt ranks, boolean measuring) {

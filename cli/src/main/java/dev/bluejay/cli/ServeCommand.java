@@ -1,12 +1,12 @@
 package dev.bluejay.cli;
 
-import dev.bluejay.cli.devices.Candidate;
-import dev.bluejay.cli.devices.Choice;
 import dev.bluejay.cli.devices.Chooser;
 import dev.bluejay.cli.devices.Libfabric;
+import dev.bluejay.cli.devices.ListenAddress;
+import dev.bluejay.cli.devices.ListenChoice;
 import dev.bluejay.cli.devices.Machine;
 import dev.bluejay.cli.devices.TransportChoice;
-import dev.bluejay.cli.devices.Wishes;
+import dev.bluejay.cli.devices.TransportOptions;
 import dev.bluejay.cli.launch.LaunchException;
 import dev.bluejay.cli.launch.ServerSetup;
 import dev.bluejay.cli.launch.Servers;
@@ -61,15 +61,15 @@ final class ServeCommand implements Runnable {
 
     @Override
     public void run() {
-        Wishes wishes = options.wishes(addresses);
-        Choice choice = choose(wishes);
-        ServerSetup setup = options.setUpOneServer(choice.transport(), wishes);
+        TransportOptions transportOptions = options.transportOptions(addresses);
+        ListenChoice choice = choose(transportOptions);
+        ServerSetup setup = options.setUpOneServer(choice.transport(), transportOptions);
         Server.Hosts hosts = classic ? Server.Hosts.classic() : Server.Hosts.knowing(secret(), setup.lanes());
         System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", setup.verbose() ? "debug" : "warn");
         LoggerFactory.getLogger(ServeCommand.class).info("{}", choice.describe());
         Server.Settings settings = new Server.Settings(
                 setup.provider(),
-                hostNames(choice, wishes).map(this::endpoint).toList(),
+                hostNames(choice, transportOptions).map(this::endpoint).toList(),
                 setup.stagingBytes(),
                 setup.peerTimeout(),
                 hosts);
@@ -108,27 +108,27 @@ final class ServeCommand implements Runnable {
         System.out.println(Servers.announcement(server, address));
     }
 
-    private Choice choose(Wishes wishes) {
-        if (classic && wishes.lanes() != null) {
+    private ListenChoice choose(TransportOptions transportOptions) {
+        if (classic && transportOptions.lanes() != null) {
             throw new LaunchException("a classic client has one queue pair; leave out --lanes");
         }
-        Chooser chooser = new Chooser(Machine.read(), wishes);
+        Chooser chooser = new Chooser(Machine.read(), transportOptions);
         // With no device, it is better to say so than to listen where no classic client can connect.
         TransportChoice transport = classic
-                ? wishes.transportOr(() -> new TransportChoice(Wishes.RDMACM, "for classic clients"))
+                ? transportOptions.transportOr(() -> TransportChoice.overRdma("for classic clients"))
                 : chooser.transport(port != 0 || fromMpirun("LOCAL_SIZE") < fromMpirun("SIZE"));
         Libfabric.check(transport);
         return chooser.addresses(transport);
     }
 
     /** On {@code local} an address is any name, and the transport makes one up for an empty one. */
-    private static Stream<String> hostNames(Choice choice, Wishes wishes) {
+    private static Stream<String> hostNames(ListenChoice choice, TransportOptions transportOptions) {
         if (!choice.listeners().isEmpty()) {
-            return choice.listeners().stream().map(Candidate::host);
+            return choice.listeners().stream().map(ListenAddress::host);
         }
-        return wishes.addresses().isEmpty()
+        return transportOptions.addresses().isEmpty()
                 ? Stream.of("")
-                : wishes.addresses().stream().limit(wishes.laneCount());
+                : transportOptions.addresses().stream().limit(transportOptions.laneCount());
     }
 
     private String endpoint(String address) {

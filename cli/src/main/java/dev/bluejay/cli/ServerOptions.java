@@ -1,41 +1,36 @@
 package dev.bluejay.cli;
 
-import dev.bluejay.cli.devices.Choice;
 import dev.bluejay.cli.devices.Chooser;
 import dev.bluejay.cli.devices.Libfabric;
+import dev.bluejay.cli.devices.ListenChoice;
 import dev.bluejay.cli.devices.Machine;
 import dev.bluejay.cli.devices.TransportChoice;
-import dev.bluejay.cli.devices.Wishes;
+import dev.bluejay.cli.devices.TransportOptions;
 import dev.bluejay.cli.launch.EmulatedCluster;
 import dev.bluejay.cli.launch.LaunchException;
 import dev.bluejay.cli.launch.ServerSetup;
 import dev.bluejay.cli.view.TraceFile;
 import dev.bluejay.cli.view.View;
 import dev.bluejay.transport.Transport;
+import dev.bluejay.transport.TransportKind;
+import dev.bluejay.transport.TransportKind.Trait;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
 /** The options of every command that starts servers, or is one. */
 final class ServerOptions {
-    private enum Provider {
-        RDMACM,
-        OFI,
-        LOCAL
-    }
-
     @Option(
             names = "--transport",
             paramLabel = "T",
             description =
                     "How hosts reach their server: rdmacm, ofi or local. Default: rdmacm where an RDMA port is usable,"
                             + " or else ofi between machines and local within one.")
-    private @Nullable Provider provider;
+    private @Nullable TransportKind kind;
 
     @Option(
             names = "--ofi-provider",
@@ -102,22 +97,21 @@ final class ServerOptions {
         return stagingBytes;
     }
 
-    Wishes wishes(List<String> addresses) {
-        String transport = provider == null ? null : provider.name().toLowerCase(Locale.ROOT);
-        return new Wishes(transport, ofiProvider, devices, interfaces, addresses, lanes);
+    TransportOptions transportOptions(List<String> addresses) {
+        return new TransportOptions(kind, ofiProvider, devices, interfaces, addresses, lanes);
     }
 
     /** Checks the trace's file, so that a mistake in its name does not cost a run. */
-    ServerSetup setUp(TransportChoice transport, Wishes wishes) {
-        ServerSetup setup = setUpOneServer(transport, wishes);
+    ServerSetup setUp(TransportChoice transport, TransportOptions transportOptions) {
+        ServerSetup setup = setUpOneServer(transport, transportOptions);
         setup.view().checkTrace();
         return setup;
     }
 
-    ServerSetup setUpOneServer(TransportChoice transport, Wishes wishes) {
+    ServerSetup setUpOneServer(TransportChoice transport, TransportOptions transportOptions) {
         View view = new View(metrics, trace == null ? null : new TraceFile(trace));
         return new ServerSetup(
-                transport.provider(), transport.reason(), wishes, stagingBytes, peerTimeout(), verbose, view);
+                transport.provider(), transport.reason(), transportOptions, stagingBytes, peerTimeout(), verbose, view);
     }
 
     private Duration peerTimeout() {
@@ -134,26 +128,28 @@ final class ServerOptions {
 
     /** Settles the transport of an emulated cluster, and finds what mistakes it can before any server starts. */
     ServerSetup resolveFor(EmulatedCluster cluster) {
-        Wishes wishes = wishes(List.of());
-        return cluster.link() == null ? resolveHere(Machine.read(), wishes) : resolveInNamespaces(wishes);
+        TransportOptions transportOptions = transportOptions(List.of());
+        return cluster.link() == null
+                ? resolveHere(Machine.read(), transportOptions)
+                : resolveInNamespaces(transportOptions);
     }
 
-    private ServerSetup resolveHere(Machine machine, Wishes asked) {
+    private ServerSetup resolveHere(Machine machine, TransportOptions asked) {
         TransportChoice transport = new Chooser(machine, asked).transport(false);
         Libfabric.check(transport);
         // Nothing outside this machine has any business with an emulated run.
-        boolean sockets = !transport.provider().equals(Wishes.LOCAL) && !Wishes.needsRdma(transport.provider());
-        Wishes wishes = sockets ? asked.orOn(List.of("lo")) : asked;
-        Choice choice = new Chooser(machine, wishes).addresses(transport);
+        boolean sockets = transport.has(Trait.NETWORK) && !transport.has(Trait.RDMA);
+        TransportOptions transportOptions = sockets ? asked.withDefaultInterfaces(List.of("lo")) : asked;
+        ListenChoice choice = new Chooser(machine, transportOptions).addresses(transport);
         String where = choice.listeners().isEmpty() ? "" : ", at " + choice.describeListeners();
-        return setUp(new TransportChoice(transport.provider(), transport.reason() + where), wishes);
+        return setUp(new TransportChoice(transport.provider(), transport.reason() + where), transportOptions);
     }
 
     /** The servers will see other interfaces than the launcher does, so only they can check the names. */
-    private ServerSetup resolveInNamespaces(Wishes wishes) {
-        TransportChoice fallback = wishes.namesAPlace()
-                ? new TransportChoice(Wishes.OFI_TCP, "--interface is given")
-                : new TransportChoice(Wishes.LOCAL, "the nodes' namespaces have no RDMA address");
-        return setUp(wishes.transportOr(() -> fallback), wishes);
+    private ServerSetup resolveInNamespaces(TransportOptions transportOptions) {
+        TransportChoice fallback = transportOptions.sayWhereToListen()
+                ? TransportChoice.overSockets("--interface is given")
+                : TransportChoice.withinMachine("the nodes' namespaces have no RDMA address");
+        return setUp(transportOptions.transportOr(() -> fallback), transportOptions);
     }
 }

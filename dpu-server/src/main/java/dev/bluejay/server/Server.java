@@ -12,6 +12,8 @@ import dev.bluejay.server.telemetry.Telemetry;
 import dev.bluejay.transport.Address;
 import dev.bluejay.transport.NativeTransport;
 import dev.bluejay.transport.Transport;
+import dev.bluejay.transport.TransportKind;
+import dev.bluejay.transport.TransportKind.Trait;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -115,8 +117,8 @@ public final class Server {
 
     private Engine startEngine(Transport transport, Exchange exchange) {
         MemorySegment staging = Pages.allocate(settings.stagingBytes());
-        // Nothing is pinned on local, so pages that no chunk reaches need never exist.
-        if (!settings.provider().equals("local")) {
+        // Where nothing is pinned, pages that no chunk reaches need never exist.
+        if (TransportKind.has(settings.provider(), Trait.PINS_MEMORY)) {
             Pages.touch(staging);
         }
         Engine engine = new Engine(transport, settings, exchange, staging, LOG::warn, telemetry.observer());

@@ -62,7 +62,7 @@ final class InterfaceReader {
     List<NetInterface> read() {
         return names.stream()
                 .sorted(Sysfs.BY_NUMBERS)
-                .map(name -> sysfsIsOurs ? describe(name) : sketch(name))
+                .map(name -> sysfsIsOurs ? describe(name) : describeWithoutSysfs(name))
                 .toList();
     }
 
@@ -80,10 +80,10 @@ final class InterfaceReader {
                 Sysfs.number(entry.resolve("mtu")),
                 known != null ? known.addresses() : List.of(),
                 Sysfs.text(entry.resolve("address")),
-                Hardware.behind(entry));
+                PciLocation.behind(entry));
     }
 
-    private NetInterface sketch(String name) {
+    private NetInterface describeWithoutSysfs(String name) {
         Addressed known = addressed.get(name);
         if (known == null) {
             return new NetInterface(name, State.UNKNOWN, "unknown", null, null, List.of(), "", null);

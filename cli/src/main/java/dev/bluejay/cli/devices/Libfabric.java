@@ -36,7 +36,7 @@ public record Libfabric(List<String> providers, @Nullable String problem) {
         }
         if (!providers.contains(provider)) {
             throw new TransportException("libfabric has no usable provider '" + provider + "' here; it has "
-                    + Obstacles.list(providers.stream()));
+                    + ListenErrors.list(providers.stream()));
         }
     }
 }

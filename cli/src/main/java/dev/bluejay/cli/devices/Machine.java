@@ -28,11 +28,11 @@ public record Machine(List<RdmaPort> ports, List<NetInterface> interfaces) {
     }
 
     /** Every address at which a server could listen, over RDMA or with sockets, best first. */
-    List<Candidate> candidates(boolean rdma) {
+    List<ListenAddress> candidates(boolean rdma) {
         return (rdma
                         ? ports.stream().flatMap(port -> port.candidates().stream())
                         : interfaces.stream().flatMap(nic -> nic.candidates().stream()))
-                .sorted(Candidate.BEST_FIRST)
+                .sorted(ListenAddress.BEST_FIRST)
                 .toList();
     }
 }

@@ -18,7 +18,7 @@ public record NetInterface(
         @Nullable Integer mtu,
         List<InetAddress> addresses,
         String linkAddress,
-        @Nullable Hardware hardware) {
+        @Nullable PciLocation pci) {
     static final String LOOPBACK = "loopback";
 
     /** Up means enabled and with a carrier. */
@@ -33,7 +33,7 @@ public record NetInterface(
     }
 
     /** Why a server would not listen here, as a sentence about the interface. */
-    public Optional<String> obstacle() {
+    public Optional<String> problem() {
         if (state == State.DOWN) {
             return Optional.of(name + " is down");
         }
@@ -44,10 +44,10 @@ public record NetInterface(
     }
 
     /** The addresses at which a socket could listen. */
-    List<Candidate> candidates() {
+    List<ListenAddress> candidates() {
         return addresses.stream()
                 .filter(_ -> state == State.UP)
-                .map(address -> new Candidate(address, this, null))
+                .map(address -> new ListenAddress(address, this, null))
                 .toList();
     }
 }

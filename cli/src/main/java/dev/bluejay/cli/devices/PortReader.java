@@ -53,7 +53,7 @@ final class PortReader {
                 gids,
                 roceVersion(Sysfs.text(mode)),
                 Files.exists(root.resolve("dev/infiniband/rdma_cm")),
-                Hardware.behind(entry));
+                PciLocation.behind(entry));
     }
 
     /** Only RoCE has entries of several types; the others give theirs as {@code onlyType}. */

@@ -25,30 +25,31 @@ public record RdmaPort(
         List<Gid> gids,
         String roceMode,
         boolean hasConnectionManager,
-        @Nullable Hardware hardware) {
+        @Nullable PciLocation pci) {
     /** As {@code --device} takes it. */
     public String name() {
         return device + ":" + number;
     }
 
     /** Where a server on this port would listen. */
-    public Optional<Candidate> best() {
-        return candidates().stream().filter(Candidate::isRoutable).min(Candidate.BEST_FIRST);
+    public Optional<ListenAddress> best() {
+        return candidates().stream().filter(ListenAddress::isRoutable).min(ListenAddress.BEST_FIRST);
     }
 
     /** Why a server would not listen here. */
-    public Optional<String> obstacle() {
-        return best().isPresent() ? Optional.empty() : Optional.of(name() + " " + findObstacle());
+    public Optional<String> problem() {
+        return best().isPresent() ? Optional.empty() : Optional.of(name() + " " + findProblem());
     }
 
-    List<Candidate> candidates() {
+    List<ListenAddress> candidates() {
         if (!isActive() || !hasConnectionManager) {
             return List.of();
         }
         return interfaces.stream()
                 .flatMap(nic -> nic.candidates().stream())
                 .flatMap(socket -> gidFor(socket.nic(), socket.address()).stream()
-                        .map(gid -> new Candidate(socket.address(), socket.nic(), new Candidate.Rdma(this, gid))))
+                        .map(gid ->
+                                new ListenAddress(socket.address(), socket.nic(), new ListenAddress.Rdma(this, gid))))
                 .toList();
     }
 
@@ -84,7 +85,7 @@ public record RdmaPort(
         return gids.stream().anyMatch(gid -> gid.type().equals(Gid.ROCE_V2)) ? Gid.ROCE_V2 : Gid.ROCE_V1;
     }
 
-    private String findObstacle() {
+    private String findProblem() {
         if (!isActive()) {
             return switch (state) {
                 case "down" -> "is down; check its cable and ip link";
@@ -98,10 +99,10 @@ public record RdmaPort(
         if (interfaces.isEmpty()) {
             return "has no network device here" + (linkLayer.equals(Gid.INFINIBAND) ? "; set up IPoIB" : "");
         }
-        if (interfaces.stream().anyMatch(nic -> nic.obstacle().isEmpty())) {
+        if (interfaces.stream().anyMatch(nic -> nic.problem().isEmpty())) {
             return "has no " + defaultMode() + " GID for any of its addresses";
         }
         return "has no usable address: "
-                + interfaces.stream().flatMap(nic -> nic.obstacle().stream()).collect(joining(", "));
+                + interfaces.stream().flatMap(nic -> nic.problem().stream()).collect(joining(", "));
     }
 }

@@ -1,14 +1,15 @@
 package dev.bluejay.cli.doctor;
 
-import dev.bluejay.cli.devices.Choice;
 import dev.bluejay.cli.devices.Chooser;
 import dev.bluejay.cli.devices.Libfabric;
+import dev.bluejay.cli.devices.ListenChoice;
 import dev.bluejay.cli.devices.Machine;
 import dev.bluejay.cli.devices.TransportChoice;
-import dev.bluejay.cli.devices.Wishes;
+import dev.bluejay.cli.devices.TransportOptions;
 import dev.bluejay.cli.launch.Installation;
 import dev.bluejay.cli.launch.Side;
 import dev.bluejay.transport.TransportException;
+import dev.bluejay.transport.TransportKind.Trait;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -18,7 +19,7 @@ public final class Checkup {
     private static final long HOST_PINNED_BYTES = 1L << 30;
 
     private final Machine machine = Machine.read();
-    private final Wishes wishes;
+    private final TransportOptions transportOptions;
     private final TransportChoice transport;
     private final long pinnedBytes;
     private final Side side;
@@ -26,10 +27,10 @@ public final class Checkup {
     /**
      * The options are those of the servers. A host's devices follow from its routes, so it heeds only the transport.
      */
-    public Checkup(Side side, Wishes asked, long stagingBytes) {
+    public Checkup(Side side, TransportOptions asked, long stagingBytes) {
         this.side = side;
         transport = new Chooser(machine, asked).transport(false);
-        wishes = side == Side.SERVERS ? asked : Wishes.NONE;
+        transportOptions = side == Side.SERVERS ? asked : TransportOptions.NONE;
         pinnedBytes = side == Side.SERVERS ? stagingBytes : HOST_PINNED_BYTES;
     }
 
@@ -43,7 +44,7 @@ public final class Checkup {
         if (side == Side.SERVERS) {
             findings.add(OpenMpi.checkBindings());
         }
-        boolean rdma = Wishes.needsRdma(transport.provider());
+        boolean rdma = transport.has(Trait.RDMA);
         if (!rdma) {
             findings.add(checkUnusedRdma());
         }
@@ -57,7 +58,7 @@ public final class Checkup {
     private Finding checkTransport() {
         try {
             Libfabric.check(transport);
-            Choice choice = new Chooser(machine, wishes).addresses(transport);
+            ListenChoice choice = new Chooser(machine, transportOptions).addresses(transport);
             String where = choice.listeners().isEmpty() ? "" : ", at " + choice.describeListeners();
             return Finding.ok("transport", transport.provider() + where);
         } catch (TransportException e) {
@@ -67,7 +68,7 @@ public final class Checkup {
 
     private Finding checkUnusedRdma() {
         try {
-            Choice choice = new Chooser(machine, Wishes.NONE).addresses(new TransportChoice(Wishes.RDMACM, ""));
+            ListenChoice choice = new Chooser(machine, TransportOptions.NONE).addresses(TransportChoice.overRdma(""));
             return Finding.ok("RDMA", "usable at " + choice.describeListeners() + ", but not used");
         } catch (TransportException e) {
             return Finding.warn(

@@ -3,6 +3,8 @@ package dev.bluejay.cli.launch;
 import static dev.bluejay.cli.launch.Nouns.count;
 
 import dev.bluejay.cli.units.Link;
+import dev.bluejay.transport.TransportKind;
+import dev.bluejay.transport.TransportKind.Trait;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +47,7 @@ public record EmulatedCluster(
             return setup;
         }
         ServerSetup adapted = setup.across(hostLinks.interfaces());
-        if (!adapted.provider().startsWith("ofi")) {
+        if (!TransportKind.has(adapted.provider(), Trait.VIRTUAL_LINKS)) {
             throw new LaunchException(
                     "the transport " + adapted.provider() + " cannot cross --host-link; use ofi, which is the default");
         }

@@ -1,7 +1,6 @@
 package dev.bluejay.cli.launch;
 
 import dev.bluejay.cli.devices.TransportChoice;
-import dev.bluejay.cli.devices.Wishes;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -56,9 +55,8 @@ public final class Inspection {
         return replies.stream()
                 .filter(reply -> !reply.lines().contains(HAS_RDMA))
                 .findFirst()
-                .map(reply ->
-                        new TransportChoice(Wishes.OFI_TCP, reply.machine().login() + " has no active RDMA port"))
-                .orElse(new TransportChoice(Wishes.RDMACM, "every machine has an active RDMA port"));
+                .map(reply -> TransportChoice.overSockets(reply.machine().login() + " has no active RDMA port"))
+                .orElse(TransportChoice.overRdma("every machine has an active RDMA port"));
     }
 
     private static List<String> command(RemoteMachine machine) {

@@ -1,7 +1,7 @@
 package dev.bluejay.cli.launch;
 
 import dev.bluejay.cli.devices.TransportChoice;
-import dev.bluejay.cli.devices.Wishes;
+import dev.bluejay.cli.devices.TransportOptions;
 import dev.bluejay.cli.view.View;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,7 +16,7 @@ import java.util.List;
 public record ServerSetup(
         String provider,
         String reason,
-        Wishes wishes,
+        TransportOptions transportOptions,
         long stagingBytes,
         Duration peerTimeout,
         boolean verbose,
@@ -27,11 +27,11 @@ public record ServerSetup(
      */
     public ServerSetup across(List<String> interfaces) {
         TransportChoice transport =
-                wishes.transportOr(() -> new TransportChoice(Wishes.OFI_TCP, "hosts come over a network"));
+                transportOptions.transportOr(() -> TransportChoice.overSockets("hosts come over a network"));
         return new ServerSetup(
                 transport.provider(),
                 transport.reason(),
-                wishes.orOn(interfaces),
+                transportOptions.withDefaultInterfaces(interfaces),
                 stagingBytes,
                 peerTimeout,
                 verbose,
@@ -39,18 +39,18 @@ public record ServerSetup(
     }
 
     public ServerSetup withLanes(int lanes) {
-        Wishes changed = new Wishes(
-                wishes.transport(),
-                wishes.ofiProvider(),
-                wishes.devices(),
-                wishes.interfaces(),
-                wishes.addresses(),
+        TransportOptions changed = new TransportOptions(
+                transportOptions.transport(),
+                transportOptions.ofiProvider(),
+                transportOptions.devices(),
+                transportOptions.interfaces(),
+                transportOptions.addresses(),
                 lanes);
         return new ServerSetup(provider, reason, changed, stagingBytes, peerTimeout, verbose, view);
     }
 
     public int lanes() {
-        return wishes.laneCount();
+        return transportOptions.laneCount();
     }
 
     public String describe() {
@@ -68,8 +68,8 @@ public record ServerSetup(
         if (names.length > 1) {
             options.add("--ofi-provider=" + names[1]);
         }
-        wishes.devices().forEach(device -> options.add("--device=" + device));
-        wishes.interfaces().forEach(name -> options.add("--interface=" + name));
+        transportOptions.devices().forEach(device -> options.add("--device=" + device));
+        transportOptions.interfaces().forEach(name -> options.add("--interface=" + name));
         options.addAll(view.options());
         if (verbose) {
             options.add("--verbose");

@@ -7,9 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.bluejay.transport.TransportException;
+import dev.bluejay.transport.TransportKind;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -114,7 +116,9 @@ class ChooserTest {
         assertThat(choose("lanes=2")).isEqualTo("local");
         assertThat(choose("interface=eth0")).isEqualTo("ofi+tcp 192.0.2.1");
         assertThat(choose("address=192.0.2.1")).isEqualTo("ofi+tcp 192.0.2.1");
-        assertThat(new Chooser(machine.read(), Wishes.NONE).transport(true).provider())
+        assertThat(new Chooser(machine.read(), TransportOptions.NONE)
+                        .transport(true)
+                        .provider())
                 .isEqualTo("ofi+tcp");
         assertThatThrownBy(() -> choose("transport=rdmacm")).hasMessageContaining("mlx5_0:1 is down");
     }
@@ -132,7 +136,7 @@ class ChooserTest {
 
     @Test
     void describesTheChoiceInOneLine() {
-        Chooser chooser = new Chooser(machine.blueField().read(), wishes("lanes=2"));
+        Chooser chooser = new Chooser(machine.blueField().read(), transportOptions("lanes=2"));
 
         assertThat(chooser.addresses(chooser.transport(false)).describe())
                 .isEqualTo("transport rdmacm (an RDMA port is active)"
@@ -142,19 +146,21 @@ class ChooserTest {
     }
 
     private String choose(String options) {
-        Chooser chooser = new Chooser(machine.read(), wishes(options));
-        Choice choice = chooser.addresses(chooser.transport(false));
+        Chooser chooser = new Chooser(machine.read(), transportOptions(options));
+        ListenChoice choice = chooser.addresses(chooser.transport(false));
         return choice.transport().provider()
                 + choice.listeners().stream().map(each -> " " + each.host()).collect(Collectors.joining());
     }
 
-    private static Wishes wishes(String options) {
+    private static TransportOptions transportOptions(String options) {
         Map<String, String> values = new HashMap<>();
         for (String option : options.split(" ", -1)) {
             values.put(option.replaceFirst("=.*", ""), option.replaceFirst(".*=", ""));
         }
-        return new Wishes(
-                values.get("transport"),
+        return new TransportOptions(
+                values.containsKey("transport")
+                        ? TransportKind.valueOf(values.get("transport").toUpperCase(Locale.ROOT))
+                        : null,
                 values.get("provider"),
                 list(values.get("device")),
                 list(values.get("interface")),

@@ -26,10 +26,10 @@ class MachineTest {
         List<RdmaPort> ports = machine.blueField().read().ports();
 
         assertThat(ports).extracting(RdmaPort::name).containsExactly("mlx5_0:1", "mlx5_1:1", "mlx5_2:1", "mlx5_3:1");
-        assertThat(ports.getFirst().obstacle()).contains("mlx5_0:1 has no usable address: p0 has no IP address");
-        assertThat(ports.getLast().best().map(Candidate::describe))
+        assertThat(ports.getFirst().problem()).contains("mlx5_0:1 has no usable address: p0 has no IP address");
+        assertThat(ports.getLast().best().map(ListenAddress::describe))
                 .contains("192.0.2.2 on enp3s0f1s0 of mlx5_3:1, GID 3 (RoCE v2)");
-        assertThat(ports.getLast().hardware()).isEqualTo(new Hardware(List.of("0000:00:01.0", "0000:03:00.1"), 0));
+        assertThat(ports.getLast().pci()).isEqualTo(new PciLocation(List.of("0000:00:01.0", "0000:03:00.1"), 0));
     }
 
     @Test
@@ -47,7 +47,7 @@ class MachineTest {
         assertThat(best()).endsWith("GID 0 (RoCE v1)");
 
         machine.gid("mlx4_0", 1, 1, MadeUpMachine.LINK_LOCAL_GID, V2, "eth0");
-        assertThat(port().obstacle()).contains("mlx4_0:1 has no RoCE v2 GID for any of its addresses");
+        assertThat(port().problem()).contains("mlx4_0:1 has no RoCE v2 GID for any of its addresses");
     }
 
     @Test
@@ -60,8 +60,8 @@ class MachineTest {
         assertThat(best()).isEqualTo("192.0.2.7 on eth0.7 of mlx5_0:1, GID 10 (RoCE v2)");
         assertThat(port().interfaces())
                 .hasSize(2)
-                .extracting(NetInterface::hardware)
-                .containsOnly(new Hardware(List.of("0000:00:01.0", "0000:03:00.0"), null));
+                .extracting(NetInterface::pci)
+                .containsOnly(new PciLocation(List.of("0000:00:01.0", "0000:03:00.0"), null));
     }
 
     @Test
@@ -69,7 +69,7 @@ class MachineTest {
         machine.port("mlx5_0", 1, "4: ACTIVE", 200).write(portFolder("mlx5_0", 1) + "link_layer", "InfiniBand");
         machine.gid("mlx5_0", 1, 0, "fe80:0000:0000:0000:0002:c903:00a1:b2c3", V1, "");
         machine.gid("mlx5_0", 1, 1, "fe80:0000:0000:0000:0000:0000:0000:0000", V1, "");
-        assertThat(port().obstacle()).contains("mlx5_0:1 has no network device here; set up IPoIB");
+        assertThat(port().problem()).contains("mlx5_0:1 has no network device here; set up IPoIB");
 
         machine.nic("ib0", true, 200_000, "192.0.2.1")
                 .write("sys/class/net/ib0/address", "00:00:10:49:fe:80:00:00:00:00:00:00:00:02:c9:03:00:a1:b2:c3");
@@ -90,7 +90,7 @@ class MachineTest {
     void needsTheDeviceFileOfTheConnectionManager() {
         machine.roce("mlx5_0", 1, 100, "eth0", "192.0.2.1").remove("dev/infiniband/rdma_cm");
 
-        assertThat(port().obstacle().orElseThrow()).contains("rdma_ucm");
+        assertThat(port().problem().orElseThrow()).contains("rdma_ucm");
     }
 
     @Test
@@ -112,7 +112,7 @@ class MachineTest {
         List<NetInterface> interfaces = machine.read().interfaces();
 
         assertThat(interfaces).extracting(NetInterface::name).containsExactly("eth0", "lo");
-        assertThat(interfaces).allMatch(nic -> nic.obstacle().isEmpty() && nic.speedMbps() == null);
+        assertThat(interfaces).allMatch(nic -> nic.problem().isEmpty() && nic.speedMbps() == null);
         assertThat(interfaces.getLast().isLoopback()).isTrue();
     }
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rdma null for a socket
  */
-public record Candidate(
+public record ListenAddress(
         InetAddress address, NetInterface nic, @Nullable Rdma rdma) {
     /** The port and the GID that the connection manager finds for the address. */
     public record Rdma(RdmaPort port, Gid gid) {
@@ -22,9 +22,9 @@ public record Candidate(
     }
 
     /** RoCE v1 comes last because it crosses no router. */
-    static final Comparator<Candidate> BEST_FIRST = Comparator.comparing(Candidate::isRoceV1)
+    static final Comparator<ListenAddress> BEST_FIRST = Comparator.comparing(ListenAddress::isRoceV1)
             .thenComparing(candidate -> candidate.address() instanceof Inet6Address)
-            .thenComparing(Candidate::speedMbps, Comparator.reverseOrder());
+            .thenComparing(ListenAddress::speedMbps, Comparator.reverseOrder());
 
     /** The address as a transport takes it. */
     public String host() {
@@ -45,9 +45,9 @@ public record Candidate(
     }
 
     /** This candidate at an address that the user has fixed. Loopback answers at all of 127/8, though it lists one. */
-    Optional<Candidate> at(InetAddress fixed) {
+    Optional<ListenAddress> at(InetAddress fixed) {
         boolean answers = address.equals(fixed) || (address.isLoopbackAddress() && fixed.isLoopbackAddress());
-        return answers ? Optional.of(new Candidate(fixed, nic, rdma)) : Optional.empty();
+        return answers ? Optional.of(new ListenAddress(fixed, nic, rdma)) : Optional.empty();
     }
 
     boolean isOnDevice(String name) {
@@ -56,7 +56,7 @@ public record Candidate(
     }
 
     /** The port, or for a socket the interface. */
-    String outlet() {
+    String portOrInterface() {
         return rdma != null ? rdma.port().name() : nic.name();
     }
 

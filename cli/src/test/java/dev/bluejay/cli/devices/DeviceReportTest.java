@@ -14,18 +14,18 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class SurveyTest {
+class DeviceReportTest {
     private static final Libfabric LIBFABRIC = new Libfabric(List.of("verbs", "tcp"), null);
 
     private final MadeUpMachine machine;
 
-    SurveyTest(@TempDir Path root) {
+    DeviceReportTest(@TempDir Path root) {
         machine = new MadeUpMachine(root);
     }
 
     @Test
     void showsABlueFieldInEightyColumns() {
-        String text = new Survey(machine.blueField().read(), LIBFABRIC).toText();
+        String text = new DeviceReport(machine.blueField().read(), LIBFABRIC).toText();
 
         assertThat(text.lines()).allMatch(line -> line.length() <= 80);
         assertThat(text).contains("unusable   mlx5_0:1 has no usable address", "  verbs, tcp\n", """
@@ -49,7 +49,7 @@ class SurveyTest {
             throw new TransportException("install libfabric1");
         });
 
-        assertThat(new Survey(machine.read(), missing).toText())
+        assertThat(new DeviceReport(machine.read(), missing).toText())
                 .contains("libfabric providers\n  install libfabric1\n", "  local, for hosts on this machine\n")
                 .endsWith("    but        install libfabric1\n");
     }
@@ -61,7 +61,7 @@ class SurveyTest {
 
     @Test
     void givesTheSameAsJson() throws IOException {
-        Map<String, String> values = leaves(new Survey(machine.blueField().read(), LIBFABRIC).toJson());
+        Map<String, String> values = leaves(new DeviceReport(machine.blueField().read(), LIBFABRIC).toJson());
 
         assertThat(values)
                 .containsEntry("/rdma_ports/0/would_use", "null")

@@ -9,22 +9,22 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A survey for the terminal. Each device gets a paragraph, since IPv6 addresses and PCI paths burst any table. */
-final class SurveyText {
+/** A report for the terminal. Each device gets a paragraph, since IPv6 addresses and PCI paths burst any table. */
+final class DeviceReportText {
     private static final int COLUMNS = 80;
     private static final int LABEL_COLUMNS = 15;
 
     private final StringBuilder text = new StringBuilder();
 
-    private SurveyText() {}
+    private DeviceReportText() {}
 
-    static String render(Survey survey) {
-        SurveyText page = new SurveyText();
-        page.ports(survey.machine().ports());
-        page.libfabric(survey.libfabric());
+    static String render(DeviceReport report) {
+        DeviceReportText page = new DeviceReportText();
+        page.ports(report.machine().ports());
+        page.libfabric(report.libfabric());
         page.heading("Socket interfaces");
-        survey.machine().interfaces().forEach(page::nic);
-        page.forecasts(survey.forecast(false), survey.forecast(true));
+        report.machine().interfaces().forEach(page::nic);
+        page.defaultChoices(report.defaultChoice(false), report.defaultChoice(true));
         return page.text.toString();
     }
 
@@ -38,13 +38,13 @@ final class SurveyText {
 
     private void port(RdmaPort port) {
         item(port.name() + "  " + list(port.state(), port.linkLayer(), speed(port.speedMbps())));
-        hardware(port.hardware());
+        pci(port.pci());
         for (NetInterface nic : port.interfaces()) {
             detail("interface", list(nic.name(), mtu(nic), addresses(nic)));
         }
-        port.obstacle().ifPresent(obstacle -> detail("unusable", obstacle));
+        port.problem().ifPresent(problem -> detail("unusable", problem));
         port.best().ifPresent(best -> {
-            Candidate.Rdma rdma = Objects.requireNonNull(best.rdma());
+            ListenAddress.Rdma rdma = Objects.requireNonNull(best.rdma());
             detail("would use", best.host() + " on " + best.nic().name());
             detail(
                     "GID " + rdma.gid().index(),
@@ -55,7 +55,8 @@ final class SurveyText {
 
     private void libfabric(Libfabric libfabric) {
         heading("libfabric providers");
-        item(Objects.requireNonNullElseGet(libfabric.problem(), () -> Obstacles.list(libfabric.providers().stream())));
+        item(Objects.requireNonNullElseGet(
+                libfabric.problem(), () -> ListenErrors.list(libfabric.providers().stream())));
     }
 
     private void nic(NetInterface nic) {
@@ -65,35 +66,35 @@ final class SurveyText {
         String linkLayer = nic.linkLayer().equals("unknown") ? "" : nic.linkLayer();
         String unaddressed = nic.addresses().isEmpty() ? addresses(nic) : "";
         item(nic.name() + "  " + list(state, linkLayer, speed(nic.speedMbps()), mtu(nic), unaddressed));
-        hardware(nic.hardware());
+        pci(nic.pci());
         if (!nic.addresses().isEmpty()) {
             detail("addresses", addresses(nic));
         }
     }
 
-    private void hardware(@Nullable Hardware hardware) {
-        if (hardware != null && !hardware.pciPath().isEmpty()) {
-            String numa = hardware.numaNode() == null ? "" : "NUMA node " + hardware.numaNode();
-            detail("PCI", list(String.join(" > ", hardware.pciPath()), numa));
+    private void pci(@Nullable PciLocation pci) {
+        if (pci != null && !pci.pciPath().isEmpty()) {
+            String numa = pci.numaNode() == null ? "" : "NUMA node " + pci.numaNode();
+            detail("PCI", list(String.join(" > ", pci.pciPath()), numa));
         }
     }
 
-    private void forecasts(Survey.Forecast together, Survey.Forecast apart) {
+    private void defaultChoices(DeviceReport.DefaultChoice together, DeviceReport.DefaultChoice apart) {
         heading("bluejay serve would choose");
         if (together.equals(apart)) {
-            forecast("", together);
+            defaultChoice("", together);
         } else {
-            forecast(", for hosts on this machine", together);
-            forecast(", with --port or with servers on several machines", apart);
+            defaultChoice(", for hosts on this machine", together);
+            defaultChoice(", with --port or with servers on several machines", apart);
         }
     }
 
-    private void forecast(String when, Survey.Forecast forecast) {
-        Choice choice = forecast.choice();
+    private void defaultChoice(String when, DeviceReport.DefaultChoice defaultChoice) {
+        ListenChoice choice = defaultChoice.choice();
         item(choice.transport().provider() + when);
         detail("because", choice.transport().reason());
-        if (forecast.problem() != null) {
-            detail("but", forecast.problem());
+        if (defaultChoice.problem() != null) {
+            detail("but", defaultChoice.problem());
         } else if (!choice.listeners().isEmpty()) {
             detail("at", choice.describeListeners());
             detail("which is", choice.reason());

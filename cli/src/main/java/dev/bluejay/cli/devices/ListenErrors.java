@@ -8,8 +8,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Says why a server cannot listen where it was asked to, and what there is instead. */
-record Obstacles(Machine machine) {
-    String toAnything(boolean rdma) {
+record ListenErrors(Machine machine) {
+    String forAnyAddress(boolean rdma) {
         if (!rdma) {
             return "no network interface is up and has an address; see bluejay devices";
         }
@@ -18,7 +18,7 @@ record Obstacles(Machine machine) {
                 : "no RDMA port is usable: " + of(machine.ports());
     }
 
-    String toDevice(String name) {
+    String forDevice(String name) {
         List<RdmaPort> ports = machine.ports().stream()
                 .filter(port -> port.device().equals(name) || port.name().equals(name))
                 .toList();
@@ -29,28 +29,28 @@ record Obstacles(Machine machine) {
         return isAnyUsable(ports) ? name + " has no address on the interfaces that --interface names" : of(ports);
     }
 
-    String toInterface(String name) {
+    String forInterface(String name) {
         return machine.interfaces().stream()
                 .filter(nic -> nic.name().equals(name))
                 .findFirst()
-                .map(nic -> nic.obstacle().orElseGet(() -> toRdmaOn(nic)))
+                .map(nic -> nic.problem().orElseGet(() -> forRdmaOn(nic)))
                 .orElseGet(() -> "there is no interface '" + name + "'; this machine has "
                         + list(machine.interfaces().stream().map(NetInterface::name)));
     }
 
-    String toAddress(String text, List<InetAddress> meanings, boolean rdma) {
+    String forAddress(String text, List<InetAddress> resolved, boolean rdma) {
         Optional<NetInterface> owner = machine.interfaces().stream()
-                .filter(nic -> nic.addresses().stream().anyMatch(meanings::contains))
+                .filter(nic -> nic.addresses().stream().anyMatch(resolved::contains))
                 .findFirst();
         String usable = list(machine.candidates(rdma).stream()
-                .filter(Candidate::isRoutable)
+                .filter(ListenAddress::isRoutable)
                 .map(candidate -> candidate.host() + " on " + candidate.nic().name()));
         String cause =
-                owner.map(nic -> nic.obstacle().orElseGet(() -> toRdmaOn(nic))).orElse("no interface has that address");
+                owner.map(nic -> nic.problem().orElseGet(() -> forRdmaOn(nic))).orElse("no interface has that address");
         return "cannot listen at " + text + ": " + cause + "; usable addresses: " + usable;
     }
 
-    private String toRdmaOn(NetInterface nic) {
+    private String forRdmaOn(NetInterface nic) {
         List<RdmaPort> ports = machine.ports().stream()
                 .filter(port -> port.interfaces().contains(nic))
                 .toList();
@@ -64,11 +64,11 @@ record Obstacles(Machine machine) {
     }
 
     private static boolean isAnyUsable(List<RdmaPort> ports) {
-        return ports.stream().anyMatch(port -> port.obstacle().isEmpty());
+        return ports.stream().anyMatch(port -> port.problem().isEmpty());
     }
 
     private static String of(List<RdmaPort> ports) {
-        return ports.stream().flatMap(port -> port.obstacle().stream()).collect(joining(". "));
+        return ports.stream().flatMap(port -> port.problem().stream()).collect(joining(". "));
     }
 
     static String list(Stream<String> names) {

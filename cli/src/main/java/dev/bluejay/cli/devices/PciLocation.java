@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pciPath the bridges from the root down, then the NIC's own function; empty if it is on another bus
  */
-public record Hardware(List<String> pciPath, @Nullable Integer numaNode) {
+public record PciLocation(List<String> pciPath, @Nullable Integer numaNode) {
     private static final Pattern PCI_FUNCTION =
             Pattern.compile("\\p{XDigit}{4,}:\\p{XDigit}{2}:\\p{XDigit}{2}\\.[0-7]");
 
     /** The NIC behind an entry of /sys/class, also through a VLAN, bond or bridge. Null if it is all software. */
-    static @Nullable Hardware behind(Path entry) {
+    static @Nullable PciLocation behind(Path entry) {
         try {
             return at(entry.resolve("device").toRealPath());
         } catch (IOException _) {
@@ -32,7 +32,7 @@ public record Hardware(List<String> pciPath, @Nullable Integer numaNode) {
     }
 
     /** A scalable function or a virtio device hangs below its PCI function, which alone knows the NUMA node. */
-    private static Hardware at(Path device) {
+    private static PciLocation at(Path device) {
         List<String> pciPath = new ArrayList<>();
         Integer numaNode = null;
         for (Path folder = device; folder != null; folder = folder.getParent()) {
@@ -42,6 +42,6 @@ public record Hardware(List<String> pciPath, @Nullable Integer numaNode) {
                 pciPath.addFirst(name);
             }
         }
-        return new Hardware(List.copyOf(pciPath), numaNode);
+        return new PciLocation(List.copyOf(pciPath), numaNode);
     }
 }

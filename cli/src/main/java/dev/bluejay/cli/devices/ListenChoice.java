@@ -9,7 +9,7 @@ import java.util.List;
  *
  * @param listeners hosts come to the first, and their further lanes take turns at all
  */
-public record Choice(TransportChoice transport, List<Candidate> listeners, String reason) {
+public record ListenChoice(TransportChoice transport, List<ListenAddress> listeners, String reason) {
     /** One line for the log. */
     public String describe() {
         String text = "transport " + transport.provider() + " (" + transport.reason() + ")";
@@ -17,6 +17,6 @@ public record Choice(TransportChoice transport, List<Candidate> listeners, Strin
     }
 
     public String describeListeners() {
-        return listeners.stream().map(Candidate::describe).collect(joining(" and "));
+        return listeners.stream().map(ListenAddress::describe).collect(joining(" and "));
     }
 }

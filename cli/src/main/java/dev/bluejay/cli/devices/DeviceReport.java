@@ -5,31 +5,32 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** All that {@code bluejay devices} shows. */
-public record Survey(Machine machine, Libfabric libfabric) {
+public record DeviceReport(Machine machine, Libfabric libfabric) {
     /**
      * What {@code bluejay serve} would do with no options.
      *
      * @param problem why it would not start; the choice then has no listeners
      */
-    public record Forecast(Choice choice, @Nullable String problem) {}
+    public record DefaultChoice(
+            ListenChoice choice, @Nullable String problem) {}
 
     /** Foretells the choice for hosts that are on other machines, or on this one. */
-    public Forecast forecast(boolean apart) {
-        Chooser chooser = new Chooser(machine, Wishes.NONE);
+    public DefaultChoice defaultChoice(boolean apart) {
+        Chooser chooser = new Chooser(machine, TransportOptions.NONE);
         TransportChoice transport = chooser.transport(apart);
         try {
             transport.ofiProvider().ifPresent(libfabric::require);
-            return new Forecast(chooser.addresses(transport), null);
+            return new DefaultChoice(chooser.addresses(transport), null);
         } catch (TransportException e) {
-            return new Forecast(new Choice(transport, List.of(), ""), e.getMessage());
+            return new DefaultChoice(new ListenChoice(transport, List.of(), ""), e.getMessage());
         }
     }
 
     public String toText() {
-        return SurveyText.render(this);
+        return DeviceReportText.render(this);
     }
 
     public String toJson() {
-        return SurveyJson.render(this);
+        return DeviceReportJson.render(this);
     }
 }

@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** A survey as one JSON object. Every field is always there, and null if it is unknown or does not apply. */
-final class SurveyJson {
+/** A report as one JSON object. Every field is always there, and null if it is unknown or does not apply. */
+final class DeviceReportJson {
     /** Writes the fields of one object. */
     private interface Fields<T> {
         void write(T value) throws IOException;
@@ -18,27 +18,27 @@ final class SurveyJson {
 
     private final JsonGenerator json;
 
-    private SurveyJson(JsonGenerator json) {
+    private DeviceReportJson(JsonGenerator json) {
         this.json = json;
     }
 
-    static String render(Survey survey) {
+    static String render(DeviceReport report) {
         StringWriter text = new StringWriter();
         try (JsonGenerator json = new JsonFactory().createGenerator(text).useDefaultPrettyPrinter()) {
-            new SurveyJson(json).survey(survey);
+            new DeviceReportJson(json).report(report);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         return text + "\n";
     }
 
-    private void survey(Survey survey) throws IOException {
+    private void report(DeviceReport report) throws IOException {
         json.writeStartObject();
-        objects("rdma_ports", survey.machine().ports(), this::port);
-        object("libfabric", survey.libfabric(), this::libfabric);
-        objects("interfaces", survey.machine().interfaces(), this::nic);
-        object("serve_on_one_machine", survey.forecast(false), this::forecast);
-        object("serve_across_machines", survey.forecast(true), this::forecast);
+        objects("rdma_ports", report.machine().ports(), this::port);
+        object("libfabric", report.libfabric(), this::libfabric);
+        objects("interfaces", report.machine().interfaces(), this::nic);
+        object("serve_on_one_machine", report.defaultChoice(false), this::defaultChoice);
+        object("serve_across_machines", report.defaultChoice(true), this::defaultChoice);
         json.writeEndObject();
     }
 
@@ -48,11 +48,11 @@ final class SurveyJson {
         json.writeStringField("state", port.state());
         json.writeStringField("link_layer", port.linkLayer());
         json.writeObjectField("speed_mbps", port.speedMbps());
-        hardware(port.hardware());
+        pci(port.pci());
         objects("interfaces", port.interfaces(), this::nic);
         objects("gids", port.gids(), this::gid);
         object("would_use", port.best().orElse(null), this::candidate);
-        json.writeStringField("problem", port.obstacle().orElse(null));
+        json.writeStringField("problem", port.problem().orElse(null));
     }
 
     private void libfabric(Libfabric libfabric) throws IOException {
@@ -67,13 +67,13 @@ final class SurveyJson {
         json.writeObjectField("speed_mbps", nic.speedMbps());
         json.writeObjectField("mtu", nic.mtu());
         strings("addresses", nic.addresses().stream().map(Addresses::format).toList());
-        hardware(nic.hardware());
-        json.writeStringField("problem", nic.obstacle().orElse(null));
+        pci(nic.pci());
+        json.writeStringField("problem", nic.problem().orElse(null));
     }
 
-    private void hardware(@Nullable Hardware hardware) throws IOException {
-        strings("pci_path", hardware == null ? List.of() : hardware.pciPath());
-        json.writeObjectField("numa_node", hardware == null ? null : hardware.numaNode());
+    private void pci(@Nullable PciLocation pci) throws IOException {
+        strings("pci_path", pci == null ? List.of() : pci.pciPath());
+        json.writeObjectField("numa_node", pci == null ? null : pci.numaNode());
     }
 
     private void gid(Gid gid) throws IOException {
@@ -83,7 +83,7 @@ final class SurveyJson {
         json.writeStringField("interface", gid.interfaceName().isEmpty() ? null : gid.interfaceName());
     }
 
-    private void candidate(Candidate candidate) throws IOException {
+    private void candidate(ListenAddress candidate) throws IOException {
         json.writeStringField("address", candidate.host());
         json.writeStringField("interface", candidate.nic().name());
         object("rdma", candidate.rdma(), rdma -> {
@@ -94,11 +94,11 @@ final class SurveyJson {
         });
     }
 
-    private void forecast(Survey.Forecast forecast) throws IOException {
-        json.writeStringField("transport", forecast.choice().transport().provider());
-        json.writeStringField("reason", forecast.choice().transport().reason());
-        objects("listeners", forecast.choice().listeners(), this::candidate);
-        json.writeStringField("problem", forecast.problem());
+    private void defaultChoice(DeviceReport.DefaultChoice defaultChoice) throws IOException {
+        json.writeStringField("transport", defaultChoice.choice().transport().provider());
+        json.writeStringField("reason", defaultChoice.choice().transport().reason());
+        objects("listeners", defaultChoice.choice().listeners(), this::candidate);
+        json.writeStringField("problem", defaultChoice.problem());
     }
 
     private <T> void object(String name, @Nullable T value, Fields<T> fields) throws IOException {
