@@ -3,7 +3,7 @@ package dev.bluejay.cli;
 import dev.bluejay.cli.units.ByteSize;
 import dev.bluejay.cli.units.Link;
 import dev.bluejay.protocol.Limits;
-import dev.bluejay.server.job.Staging;
+import dev.bluejay.server.route.Staging;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.function.Function;

@@ -14,7 +14,7 @@ import dev.bluejay.cli.view.Relay;
 import dev.bluejay.cli.view.StatusSocket;
 import dev.bluejay.cli.view.View;
 import dev.bluejay.server.Server;
-import dev.bluejay.server.telemetry.Telemetry;
+import dev.bluejay.server.observe.Telemetry;
 import dev.bluejay.transport.Address;
 import java.io.IOException;
 import java.util.List;

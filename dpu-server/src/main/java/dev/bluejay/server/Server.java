@@ -1,14 +1,14 @@
 package dev.bluejay.server;
 
-import dev.bluejay.server.exchange.Binding;
-import dev.bluejay.server.exchange.Exchange;
-import dev.bluejay.server.exchange.ExchangeException;
-import dev.bluejay.server.exchange.MpiExchange;
-import dev.bluejay.server.job.Snapshot;
+import dev.bluejay.server.cluster.Exchange;
+import dev.bluejay.server.cluster.ExchangeException;
+import dev.bluejay.server.mpi.Binding;
+import dev.bluejay.server.mpi.MpiExchange;
+import dev.bluejay.server.observe.Telemetry;
+import dev.bluejay.server.observe.status.Snapshot;
 import dev.bluejay.server.session.BluejayWire;
 import dev.bluejay.server.session.ClassicWire;
 import dev.bluejay.server.session.WireFormat;
-import dev.bluejay.server.telemetry.Telemetry;
 import dev.bluejay.transport.Address;
 import dev.bluejay.transport.NativeTransport;
 import dev.bluejay.transport.Transport;

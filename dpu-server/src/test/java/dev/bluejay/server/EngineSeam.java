@@ -1,7 +1,7 @@
 package dev.bluejay.server;
 
-import dev.bluejay.server.exchange.Exchange;
-import dev.bluejay.server.job.Observer;
+import dev.bluejay.server.cluster.Exchange;
+import dev.bluejay.server.event.Observer;
 import dev.bluejay.transport.Transport;
 import java.lang.foreign.MemorySegment;
 import java.util.List;

@@ -25,7 +25,7 @@ public record Fault(Kind kind, String cause) {
     }
 
     /** The cut may leave half of a surrogate pair, which no encoding can carry. */
-    static String oneLine(String text) {
+    public static String oneLine(String text) {
         return text.substring(0, Math.min(text.length(), Limits.CAUSE_CHARS))
                 .replaceAll("[\\p{Cc}\\p{Cs}\\p{Zl}\\p{Zp}]", "?");
     }

@@ -54,7 +54,7 @@ class LayersTest {
                 .that()
                 .resideInAPackage("dev.bluejay.server..")
                 .and()
-                .resideOutsideOfPackage("..exchange")
+                .resideOutsideOfPackage("..mpi")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("mpi")

@@ -1,8 +1,8 @@
 package dev.bluejay.cli.launch;
 
 import dev.bluejay.cli.view.Relay;
-import dev.bluejay.server.telemetry.Survey;
-import dev.bluejay.server.telemetry.Timeline;
+import dev.bluejay.server.observe.Survey;
+import dev.bluejay.server.observe.Timeline;
 import dev.bluejay.transport.Address;
 import java.time.Duration;
 import java.util.ArrayList;

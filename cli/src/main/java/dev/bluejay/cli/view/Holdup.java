@@ -1,10 +1,10 @@
 package dev.bluejay.cli.view;
 
-import dev.bluejay.protocol.ControlMessage.JobId;
 import dev.bluejay.protocol.HostMessage.Member;
-import dev.bluejay.server.job.Ranks;
-import dev.bluejay.server.job.Snapshot;
-import dev.bluejay.server.telemetry.Survey;
+import dev.bluejay.server.cluster.ControlMessage.JobId;
+import dev.bluejay.server.observe.Survey;
+import dev.bluejay.server.observe.status.Ranks;
+import dev.bluejay.server.observe.status.Snapshot;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;

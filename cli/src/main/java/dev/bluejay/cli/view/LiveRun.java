@@ -1,6 +1,6 @@
 package dev.bluejay.cli.view;
 
-import dev.bluejay.server.telemetry.Survey;
+import dev.bluejay.server.observe.Survey;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;

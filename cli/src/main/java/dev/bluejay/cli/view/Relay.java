@@ -2,9 +2,9 @@ package dev.bluejay.cli.view;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.bluejay.server.telemetry.Survey;
-import dev.bluejay.server.telemetry.Telemetry;
-import dev.bluejay.server.telemetry.Timeline;
+import dev.bluejay.server.observe.Survey;
+import dev.bluejay.server.observe.Telemetry;
+import dev.bluejay.server.observe.Timeline;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

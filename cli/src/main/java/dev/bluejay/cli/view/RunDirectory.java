@@ -2,7 +2,7 @@ package dev.bluejay.cli.view;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import dev.bluejay.server.telemetry.TelemetryException;
+import dev.bluejay.server.observe.TelemetryException;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;

@@ -1,7 +1,7 @@
 package dev.bluejay.cli.view;
 
-import dev.bluejay.server.job.Snapshot;
-import dev.bluejay.server.telemetry.Survey;
+import dev.bluejay.server.observe.Survey;
+import dev.bluejay.server.observe.status.Snapshot;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.ToLongFunction;

@@ -2,9 +2,9 @@ package dev.bluejay.cli.view;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import dev.bluejay.server.job.Snapshot;
-import dev.bluejay.server.job.Snapshot.Counts;
-import dev.bluejay.server.telemetry.Survey;
+import dev.bluejay.server.observe.Survey;
+import dev.bluejay.server.observe.status.Snapshot;
+import dev.bluejay.server.observe.status.Snapshot.Counts;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;

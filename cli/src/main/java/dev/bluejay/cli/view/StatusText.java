@@ -1,10 +1,10 @@
 package dev.bluejay.cli.view;
 
 import dev.bluejay.cli.units.ByteSize;
-import dev.bluejay.server.job.Ranks;
-import dev.bluejay.server.job.Snapshot;
-import dev.bluejay.server.job.Snapshot.Counts;
-import dev.bluejay.server.telemetry.Survey;
+import dev.bluejay.server.observe.Survey;
+import dev.bluejay.server.observe.status.Ranks;
+import dev.bluejay.server.observe.status.Snapshot;
+import dev.bluejay.server.observe.status.Snapshot.Counts;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import dev.bluejay.server.telemetry.TelemetryException;
-import dev.bluejay.server.telemetry.Timeline;
+import dev.bluejay.server.observe.TelemetryException;
+import dev.bluejay.server.observe.Timeline;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.channels.Channels;

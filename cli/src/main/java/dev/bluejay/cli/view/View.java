@@ -1,10 +1,10 @@
 package dev.bluejay.cli.view;
 
 import dev.bluejay.cli.devices.Machine;
-import dev.bluejay.server.telemetry.Identity;
-import dev.bluejay.server.telemetry.Telemetry;
-import dev.bluejay.server.telemetry.TelemetryException;
-import dev.bluejay.server.telemetry.Timeline;
+import dev.bluejay.server.observe.Identity;
+import dev.bluejay.server.observe.Telemetry;
+import dev.bluejay.server.observe.TelemetryException;
+import dev.bluejay.server.observe.Timeline;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,14 +2,14 @@ package dev.bluejay.cli.view;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.bluejay.protocol.ControlMessage.JobId;
 import dev.bluejay.protocol.HostMessage.Member;
-import dev.bluejay.server.job.Snapshot;
-import dev.bluejay.server.job.Snapshot.Counts;
-import dev.bluejay.server.job.Snapshot.Posts;
-import dev.bluejay.server.job.Snapshot.Stall;
-import dev.bluejay.server.job.Snapshot.Waiting;
-import dev.bluejay.server.telemetry.Survey;
+import dev.bluejay.server.cluster.ControlMessage.JobId;
+import dev.bluejay.server.observe.Survey;
+import dev.bluejay.server.observe.status.Snapshot;
+import dev.bluejay.server.observe.status.Snapshot.Counts;
+import dev.bluejay.server.observe.status.Snapshot.Posts;
+import dev.bluejay.server.observe.status.Snapshot.Stall;
+import dev.bluejay.server.observe.status.Snapshot.Waiting;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -3,11 +3,11 @@ package dev.bluejay.server.session;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.bluejay.protocol.ControlMessage.Admission;
 import dev.bluejay.protocol.HostMessage.Hello;
 import dev.bluejay.protocol.HostMessage.Join;
 import dev.bluejay.protocol.Limits;
 import dev.bluejay.protocol.ProtocolException;
+import dev.bluejay.server.cluster.ControlMessage.Admission;
 import dev.bluejay.transport.Address;
 import dev.bluejay.transport.Lane;
 import java.security.MessageDigest;

@@ -1,9 +1,9 @@
 package dev.bluejay.server.session;
 
-import dev.bluejay.protocol.ControlMessage.Departure;
-import dev.bluejay.protocol.ControlMessage.Departure.Manner;
 import dev.bluejay.protocol.Fault;
 import dev.bluejay.protocol.ProtocolException;
+import dev.bluejay.server.cluster.ControlMessage.Departure;
+import dev.bluejay.server.cluster.ControlMessage.Departure.Manner;
 import dev.bluejay.transport.Lane;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;

@@ -1,10 +1,10 @@
 package dev.bluejay.server.session;
 
-import dev.bluejay.protocol.ControlMessage.Departure;
 import dev.bluejay.protocol.HostMessage.BadRequest;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
 import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.protocol.ProtocolException;
+import dev.bluejay.server.cluster.ControlMessage.Departure;
 
 /** Receives what sessions ask for. A {@link ProtocolException} ends the session that asked. */
 public interface SessionHandler {

@@ -1,6 +1,6 @@
 package dev.bluejay.server.session;
 
-import dev.bluejay.protocol.ControlMessage.Admission;
+import dev.bluejay.server.cluster.ControlMessage.Admission;
 import dev.bluejay.transport.Lane;
 
 /** What a server's hosts speak, and who among them may join. */

@@ -1,13 +1,13 @@
 package dev.bluejay.server.sim;
 
-import dev.bluejay.protocol.ControlCodec;
-import dev.bluejay.protocol.ControlMessage;
-import dev.bluejay.protocol.ControlMessage.Abort;
-import dev.bluejay.protocol.ControlMessage.Heartbeat;
 import dev.bluejay.protocol.Limits;
-import dev.bluejay.server.exchange.Exchange;
-import dev.bluejay.server.exchange.Shares;
-import dev.bluejay.server.exchange.Team;
+import dev.bluejay.server.cluster.ControlCodec;
+import dev.bluejay.server.cluster.ControlMessage;
+import dev.bluejay.server.cluster.ControlMessage.Abort;
+import dev.bluejay.server.cluster.ControlMessage.Heartbeat;
+import dev.bluejay.server.cluster.Exchange;
+import dev.bluejay.server.cluster.Shares;
+import dev.bluejay.server.cluster.Team;
 import dev.bluejay.server.sim.Dice.Lag;
 import dev.bluejay.server.sim.FakeMpi.Letter;
 import dev.bluejay.server.sim.FakeMpi.Link;

@@ -1,6 +1,6 @@
 package dev.bluejay.server.sim;
 
-import dev.bluejay.protocol.ControlMessage;
+import dev.bluejay.server.cluster.ControlMessage;
 import dev.bluejay.server.sim.Dice.Lag;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.bluejay.server.sim;
 
 import dev.bluejay.server.EngineSeam;
-import dev.bluejay.server.plan.Placement;
+import dev.bluejay.server.collective.Placement;
 import java.lang.reflect.Field;
 import java.util.Arrays;
 import java.util.Collection;

@@ -2,11 +2,11 @@ package dev.bluejay.cluster.ranks;
 
 import com.sun.management.ThreadMXBean;
 import dev.bluejay.protocol.Limits;
-import dev.bluejay.server.exchange.Binding;
-import dev.bluejay.server.exchange.ExchangeException;
-import dev.bluejay.server.exchange.MpiExchange;
-import dev.bluejay.server.exchange.Shares;
-import dev.bluejay.server.exchange.Team;
+import dev.bluejay.server.cluster.ExchangeException;
+import dev.bluejay.server.cluster.Shares;
+import dev.bluejay.server.cluster.Team;
+import dev.bluejay.server.mpi.Binding;
+import dev.bluejay.server.mpi.MpiExchange;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;

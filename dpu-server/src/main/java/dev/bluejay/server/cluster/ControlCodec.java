@@ -1,0 +1,231 @@
+package dev.bluejay.server.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.bluejay.protocol.Fault;
+import dev.bluejay.protocol.Limits;
+import dev.bluejay.server.cluster.ControlMessage.Abort;
+import dev.bluejay.server.cluster.ControlMessage.Admission;
+import dev.bluejay.server.cluster.ControlMessage.Arrival;
+import dev.bluejay.server.cluster.ControlMessage.Departure;
+import dev.bluejay.server.cluster.ControlMessage.Drained;
+import dev.bluejay.server.cluster.ControlMessage.Exit;
+import dev.bluejay.server.cluster.ControlMessage.Inquiry;
+import dev.bluejay.server.cluster.ControlMessage.JobId;
+import dev.bluejay.server.cluster.ControlMessage.Loss;
+import dev.bluejay.server.cluster.ControlMessage.Parcel;
+import dev.bluejay.server.cluster.ControlMessage.Ping;
+import dev.bluejay.server.cluster.ControlMessage.Pong;
+import dev.bluejay.server.cluster.ControlMessage.Posted;
+import dev.bluejay.server.cluster.ControlMessage.Rejection;
+import dev.bluejay.server.cluster.ControlMessage.Report;
+import dev.bluejay.server.cluster.ControlMessage.Stop;
+import dev.bluejay.server.cluster.ControlMessage.Stopped;
+import dev.bluejay.server.cluster.ControlMessage.Ticket;
+import dev.bluejay.server.cluster.ControlMessage.Withdrawal;
+import dev.bluejay.server.collective.Sizes;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Encodes what servers say to each other: a tag, then the record's fields in order. A run's servers are one build and
+ * trust one another, so this needs neither versions nor validation. Protobuf's builders would add a kilobyte of garbage
+ * to every job.
+ */
+public final class ControlCodec {
+    private static final byte REPORT = 1;
+    private static final byte WITHDRAWAL = 2;
+    private static final byte LOSS = 3;
+    private static final byte TICKET = 4;
+    private static final byte REJECTION = 5;
+    private static final byte DEPARTURE = 6;
+    private static final byte STOP = 7;
+    private static final byte ARRIVAL = 8;
+    private static final byte ADMISSION = 9;
+    private static final byte DRAINED = 10;
+    private static final byte INQUIRY = 11;
+    private static final byte POSTED = 12;
+    private static final byte PING = 13;
+    private static final byte PONG = 14;
+    private static final byte ABORT = 15;
+    private static final byte STOPPED = 16;
+    private static final byte EXIT = 17;
+    private static final byte PARCEL = 18;
+
+    private final ByteBuffer buffer = ByteBuffer.allocate(Limits.MESSAGE_BYTES);
+
+    public byte[] encode(ControlMessage message) {
+        buffer.clear();
+        switch (message) {
+            case Report report -> tag(REPORT).put(report);
+            case Withdrawal withdrawal -> tag(WITHDRAWAL).put(withdrawal.job());
+            case Loss loss -> tag(LOSS).put(loss.server()).put(loss.departure());
+            case Ticket ticket -> tag(TICKET).put(ticket);
+            case Rejection rejection -> tag(REJECTION).put(rejection.job()).put(rejection.fault());
+            case Departure departure -> tag(DEPARTURE).put(departure);
+            case Arrival arrival ->
+                tag(ARRIVAL).put(arrival.server()).put(arrival.rank()).put(arrival.ranks());
+            case Admission admission ->
+                tag(ADMISSION).put(admission.rank()).put(requireNonNullElse(admission.refusal(), ""));
+            case Drained drained -> buffer.put(DRAINED).putLong(drained.ticket());
+            case Inquiry inquiry -> tag(INQUIRY).put(inquiry.job()).put(inquiry.server());
+            case Posted posted -> tag(POSTED).put(posted.job()).put(posted.ranks());
+            case Parcel parcel -> tag(PARCEL).put(parcel);
+            case Ping ping -> tag(PING).put(ping.server());
+            case Pong pong -> tag(PONG).put(pong.server());
+            case Abort abort -> tag(ABORT).put(abort.cause());
+            case Stop _ -> buffer.put(STOP);
+            case Stopped _ -> buffer.put(STOPPED);
+            case Exit _ -> buffer.put(EXIT);
+        }
+        return Arrays.copyOf(buffer.array(), buffer.position());
+    }
+
+    public ControlMessage decode(byte[] bytes) {
+        buffer.clear().put(bytes).flip();
+        return switch (buffer.get()) {
+            case REPORT ->
+                new Report(
+                        job(),
+                        buffer.getInt(),
+                        buffer.getInt(),
+                        buffer.getLong(),
+                        buffer.getInt(),
+                        buffer.getInt(),
+                        sizes(),
+                        faultIfAny());
+            case WITHDRAWAL -> new Withdrawal(job());
+            case LOSS -> new Loss(buffer.getInt(), departure());
+            case TICKET ->
+                new Ticket(job(), buffer.getLong(), flag(), buffer.getLong(), buffer.getInt(), buffer.getInt());
+            case REJECTION -> new Rejection(job(), fault());
+            case DEPARTURE -> departure();
+            case ARRIVAL -> new Arrival(buffer.getInt(), buffer.getInt(), buffer.getInt());
+            case ADMISSION -> new Admission(buffer.getInt(), buffer.hasRemaining() ? rest() : null);
+            case DRAINED -> new Drained(buffer.getLong());
+            case INQUIRY -> new Inquiry(job(), buffer.getInt());
+            case POSTED -> new Posted(job(), numbers());
+            case PARCEL ->
+                new Parcel(
+                        buffer.getInt(),
+                        buffer.getInt(),
+                        flag(),
+                        ByteBuffer.wrap(Arrays.copyOfRange(bytes, buffer.position(), bytes.length)));
+            case PING -> new Ping(buffer.getInt());
+            case PONG -> new Pong(buffer.getInt());
+            case ABORT -> new Abort(rest());
+            case STOP -> new Stop();
+            case STOPPED -> new Stopped();
+            case EXIT -> new Exit();
+            default ->
+                throw new IllegalStateException("another server sent a message with the unknown tag " + bytes[0]);
+        };
+    }
+
+    private ControlCodec tag(byte tag) {
+        buffer.put(tag);
+        return this;
+    }
+
+    private void put(Report report) {
+        put(report.job());
+        buffer.putInt(report.server()).putInt(report.servers()).putLong(report.membersDigest());
+        buffer.putInt(report.localMembers()).putInt(report.areaBytes());
+        put(report.sizes());
+        Fault fault = report.fault();
+        if (fault != null) {
+            put(fault);
+        }
+    }
+
+    private void put(Parcel parcel) {
+        buffer.putInt(parcel.server()).putInt(parcel.topic()).put((byte) (parcel.last() ? 1 : 0));
+        buffer.put(parcel.bytes().duplicate());
+    }
+
+    private void put(Ticket ticket) {
+        put(ticket.job());
+        buffer.putLong(ticket.number());
+        put(ticket.even());
+        buffer.putLong(ticket.largestBytes()).putInt(ticket.sliceBytes()).putInt(ticket.windowPeers());
+    }
+
+    private ControlCodec put(JobId job) {
+        buffer.putLong(job.group()).putLong(job.sequence());
+        return this;
+    }
+
+    private JobId job() {
+        return new JobId(buffer.getLong(), buffer.getLong());
+    }
+
+    private void put(Sizes sizes) {
+        put(sizes.even());
+        buffer.putLong(sizes.smallestBytes()).putInt(sizes.smallestRank());
+        buffer.putLong(sizes.largestBytes()).putInt(sizes.largestRank()).putLong(sizes.balance());
+    }
+
+    private Sizes sizes() {
+        return new Sizes(
+                flag(), buffer.getLong(), buffer.getInt(), buffer.getLong(), buffer.getInt(), buffer.getLong());
+    }
+
+    private void put(Departure departure) {
+        put(departure.rank()).put(departure.manner().name() + " " + departure.cause());
+    }
+
+    private Departure departure() {
+        int rank = buffer.getInt();
+        String[] mannerAndCause = rest().split(" ", 2);
+        return new Departure(rank, Departure.Manner.valueOf(mannerAndCause[0]), mannerAndCause[1]);
+    }
+
+    private void put(Fault fault) {
+        put(fault.kind() + " " + fault.cause());
+    }
+
+    private Fault fault() {
+        String[] kindAndCause = rest().split(" ", 2);
+        return new Fault(Fault.Kind.valueOf(kindAndCause[0]), kindAndCause[1]);
+    }
+
+    private @Nullable Fault faultIfAny() {
+        return buffer.hasRemaining() ? fault() : null;
+    }
+
+    private void put(boolean flag) {
+        buffer.put(flag ? (byte) 1 : 0);
+    }
+
+    private boolean flag() {
+        return buffer.get() != 0;
+    }
+
+    private ControlCodec put(int number) {
+        buffer.putInt(number);
+        return this;
+    }
+
+    private void put(List<Integer> numbers) {
+        numbers.forEach(buffer::putInt);
+    }
+
+    private List<Integer> numbers() {
+        return IntStream.range(0, buffer.remaining() / Integer.BYTES)
+                .mapToObj(_ -> buffer.getInt())
+                .toList();
+    }
+
+    private void put(String text) {
+        buffer.put(text.getBytes(UTF_8));
+    }
+
+    /** Text is always a message's last field. */
+    private String rest() {
+        return UTF_8.decode(buffer).toString();
+    }
+}

@@ -1,0 +1,111 @@
+package dev.bluejay.server.cluster;
+
+import dev.bluejay.protocol.Fault;
+import dev.bluejay.server.collective.Sizes;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What servers and their coordinator say to each other. Messages between two servers arrive in order. */
+public sealed interface ControlMessage {
+    sealed interface ToCoordinator extends ControlMessage {}
+
+    /** Names the same alltoall on every server: the group's {@code sequence}-th. */
+    record JobId(long group, long sequence) {}
+
+    /**
+     * All of a server's members of the group have posted.
+     *
+     * @param servers how many servers the group has
+     * @param membersDigest the same on every server, if all were told of the same members
+     * @param areaBytes how much the server can send, and receive, in one chunk
+     * @param fault what is wrong with a member's request
+     */
+    record Report(
+            JobId job,
+            int server,
+            int servers,
+            long membersDigest,
+            int localMembers,
+            int areaBytes,
+            Sizes sizes,
+            @Nullable Fault fault)
+            implements ToCoordinator {}
+
+    /** A reported job has failed through a {@link Departure}, so the coordinator can forget it. */
+    record Withdrawal(JobId job) implements ToCoordinator {}
+
+    /** A session claims one of the run's {@code ranks}. Only the coordinator knows if another server has it already. */
+    record Arrival(int server, int rank, int ranks) implements ToCoordinator {}
+
+    /** Answers an {@link Arrival}. */
+    record Admission(int rank, @Nullable String refusal) implements ControlMessage {
+        public Admission {
+            refusal = refusal == null ? null : Fault.oneLine(refusal);
+        }
+    }
+
+    /** A session has ended. It takes effect when the coordinator repeats it to all as a {@link Departure}. */
+    record Loss(int server, Departure departure) implements ToCoordinator {}
+
+    /** The job is sure to finish: run it after those with lower numbers, by the plan with these parameters. */
+    record Ticket(JobId job, long number, boolean even, long largestBytes, int sliceBytes, int windowPeers)
+            implements ControlMessage {}
+
+    record Rejection(JobId job, Fault fault) implements ControlMessage {}
+
+    /** A rank has gone. Its groups' jobs fail, except those whose tickets came before and that it has left whole. */
+    record Departure(int rank, Manner manner, String cause) implements ControlMessage {
+        public enum Manner {
+            /** It said goodbye, with no request open. */
+            FINISHED,
+            /** It was lost or refused, with no request open. */
+            IDLE,
+            /** It left requests open. */
+            BUSY
+        }
+
+        public Departure {
+            cause = Fault.oneLine(cause);
+        }
+
+        public Fault fault() {
+            return new Fault(Fault.Kind.PEER_LOST, "rank " + rank + " " + cause);
+        }
+    }
+
+    /** The sender has reached a ticket whose team does not exist yet, and has no chunk left in flight. */
+    record Drained(long ticket) implements ControlMessage {}
+
+    /** A job has waited long on this server, which asks the job's servers who has posted to it. */
+    record Inquiry(JobId job, int server) implements ControlMessage {}
+
+    /** Answers an {@link Inquiry} for one server. */
+    record Posted(JobId job, List<Integer> ranks) implements ControlMessage {}
+
+    /** A piece of what one server's telemetry says to another's. It does not count as work. */
+    record Parcel(int server, int topic, boolean last, ByteBuffer bytes) implements ControlMessage {}
+
+    /** A {@code Ping} asks for a {@code Pong}. Neither counts as work. */
+    sealed interface Heartbeat extends ControlMessage {}
+
+    record Ping(int server) implements Heartbeat {}
+
+    record Pong(int server) implements Heartbeat {}
+
+    /** A server is lost, so no collective can be counted on: fail every request, and exit. */
+    record Abort(String cause) implements ControlMessage {
+        public Abort {
+            cause = Fault.oneLine(cause);
+        }
+    }
+
+    /** No more tickets will come: end the sessions, and take the turns that other servers count on. */
+    record Stop() implements ControlMessage {}
+
+    /** The sender has done all that {@link Stop} asks. */
+    record Stopped() implements ToCoordinator {}
+
+    /** Every server has stopped, so none watches another any more. */
+    record Exit() implements ControlMessage {}
+}

@@ -1,0 +1,26 @@
+package dev.bluejay.server.cluster;
+
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What connects a server to the others. A failure here is the loss of a server, which ends the service. */
+public interface Exchange {
+    /** This server's number. */
+    int server();
+
+    int servers();
+
+    /** Sends a short message without blocking. Messages to one server arrive in order. */
+    void send(int server, byte[] message);
+
+    /** Hands over the messages that have arrived, and returns how many. */
+    int pollMessages(Consumer<byte[]> receiver);
+
+    /** Returns the team of these servers, given in ascending order, if that takes no waiting. */
+    @Nullable
+    Team findTeam(List<Integer> servers);
+
+    /** Blocks until all of these servers have made the same call. */
+    Team createTeam(List<Integer> servers);
+}

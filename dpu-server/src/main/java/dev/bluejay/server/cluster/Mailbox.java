@@ -1,0 +1,63 @@
+package dev.bluejay.server.cluster;
+
+import java.util.ArrayDeque;
+import java.util.function.Consumer;
+
+/** Control messages between servers. Those to this server itself skip the exchange, but wait for the next poll too. */
+public final class Mailbox {
+    private final Exchange exchange;
+    private final ControlCodec codec = new ControlCodec();
+    private final ArrayDeque<ControlMessage> inbox = new ArrayDeque<>();
+    private final Consumer<byte[]> receiver = bytes -> inbox.add(codec.decode(bytes));
+
+    public Mailbox(Exchange exchange) {
+        this.exchange = exchange;
+    }
+
+    /** This server's number. */
+    public int server() {
+        return exchange.server();
+    }
+
+    public int servers() {
+        return exchange.servers();
+    }
+
+    public void send(int server, ControlMessage message) {
+        if (server == exchange.server()) {
+            inbox.add(message);
+        } else {
+            exchange.send(server, codec.encode(message));
+        }
+    }
+
+    /**
+     * Delivers what has arrived, and what the handler sends to this server meanwhile. Heartbeats and parcels are not
+     * counted as work, which would keep an idle server awake; so all that are there must be taken before it sleeps
+     * again.
+     */
+    public int poll(Consumer<ControlMessage> handler) {
+        // Asking the exchange costs a system call, which would only delay what is here already.
+        int work = deliver(handler);
+        while (work == 0 && exchange.pollMessages(receiver) > 0) {
+            work = deliver(handler);
+        }
+        return work;
+    }
+
+    public void broadcast(ControlMessage message) {
+        for (int server = 0; server < exchange.servers(); server++) {
+            send(server, message);
+        }
+    }
+
+    private int deliver(Consumer<ControlMessage> handler) {
+        int work = 0;
+        while (!inbox.isEmpty()) {
+            ControlMessage message = inbox.remove();
+            handler.accept(message);
+            work += message instanceof ControlMessage.Heartbeat || message instanceof ControlMessage.Parcel ? 0 : 1;
+        }
+        return work;
+    }
+}

@@ -1,0 +1,132 @@
+package dev.bluejay.server.order;
+
+import dev.bluejay.server.cluster.ControlMessage;
+import dev.bluejay.server.cluster.ControlMessage.Admission;
+import dev.bluejay.server.cluster.ControlMessage.Arrival;
+import dev.bluejay.server.cluster.ControlMessage.Departure;
+import dev.bluejay.server.cluster.ControlMessage.Exit;
+import dev.bluejay.server.cluster.ControlMessage.JobId;
+import dev.bluejay.server.cluster.ControlMessage.Loss;
+import dev.bluejay.server.cluster.ControlMessage.Report;
+import dev.bluejay.server.cluster.ControlMessage.Stop;
+import dev.bluejay.server.cluster.ControlMessage.Stopped;
+import dev.bluejay.server.cluster.ControlMessage.ToCoordinator;
+import dev.bluejay.server.cluster.ControlMessage.Withdrawal;
+import dev.bluejay.server.cluster.Mailbox;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Puts jobs and departures in one order for all servers.
+ *
+ * <p>MPI collectives cannot be cancelled, so a job may start only when every one of its servers is sure to take part.
+ * Each server hears the coordinator's messages in the order of their sending. So all see a ticket before a departure,
+ * and run that job, or all see it after, and have already failed it.
+ */
+public final class Coordinator {
+    /** The server that coordinates the run. */
+    public static final int SERVER = 0;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Coordinator.class);
+
+    /**
+     * At a run's end all ranks leave within moments, and telling every server of each would be ranks × servers
+     * messages.
+     */
+    private static final long GOODBYE_DELAY_NS = TimeUnit.MILLISECONDS.toNanos(200);
+
+    private record Goodbye(Departure departure, long heardNs) {}
+
+    private final Mailbox mailbox;
+    private final Duration peerTimeout;
+    private final Map<JobId, Tally> tallies = new HashMap<>();
+    private final Roster roster = new Roster();
+    private final ArrayDeque<Goodbye> goodbyes = new ArrayDeque<>();
+    private long lastLossNs;
+    private long nextTicket;
+    private boolean stopped;
+    private int stoppedServers;
+
+    public Coordinator(Mailbox mailbox, Duration peerTimeout) {
+        this.mailbox = mailbox;
+        this.peerTimeout = peerTimeout;
+    }
+
+    /** Which server coordinates a group. One that waits for no other server can order its jobs by itself. */
+    public static int of(List<Integer> servers) {
+        return servers.size() == 1 ? servers.getFirst() : SERVER;
+    }
+
+    public void onMessage(ToCoordinator message, long nowNs) {
+        switch (message) {
+            case Stopped _ -> onStopped();
+            case ToCoordinator _ when stopped -> {}
+            case Report report -> onReport(report);
+            case Withdrawal withdrawal -> tallies.remove(withdrawal.job());
+            case Arrival arrival ->
+                mailbox.send(arrival.server(), new Admission(arrival.rank(), roster.tryAdmit(arrival)));
+            case Loss loss -> onLoss(loss, nowNs);
+        }
+    }
+
+    /** Announces the goodbyes that are due, and ends a run whose program has gone without all its ranks having come. */
+    public int poll(long nowNs) {
+        int work = 0;
+        for (; !goodbyes.isEmpty() && nowNs - goodbyes.element().heardNs() >= GOODBYE_DELAY_NS; work++) {
+            mailbox.broadcast(goodbyes.remove().departure());
+        }
+        if (!stopped && roster.isDeserted() && nowNs - lastLossNs >= peerTimeout.toNanos()) {
+            LOG.warn("stopping, since {} ranks never connected and the others have gone", roster.neverCame());
+            stop();
+            work++;
+        }
+        return work;
+    }
+
+    /** Ends the run. */
+    public void stop() {
+        if (!stopped) {
+            stopped = true;
+            goodbyes.clear();
+            mailbox.broadcast(new Stop());
+        }
+    }
+
+    private void onReport(Report report) {
+        Tally tally = tallies.computeIfAbsent(report.job(), _ -> new Tally());
+        tally.add(report);
+        if (tally.isComplete()) {
+            tallies.remove(report.job());
+            ControlMessage verdict = tally.verdict(nextTicket++);
+            for (Report each : tally.reports()) {
+                mailbox.send(each.server(), verdict);
+            }
+        }
+    }
+
+    private void onLoss(Loss loss, long nowNs) {
+        if (!roster.tryDismiss(loss)) {
+            return;
+        }
+        lastLossNs = nowNs;
+        if (roster.isDeserted() && roster.neverCame() == 0) {
+            stop();
+        } else if (loss.departure().manner() == Departure.Manner.FINISHED) {
+            goodbyes.add(new Goodbye(loss.departure(), nowNs));
+        } else {
+            mailbox.broadcast(loss.departure());
+        }
+    }
+
+    private void onStopped() {
+        if (++stoppedServers == mailbox.servers()) {
+            mailbox.broadcast(new Exit());
+        }
+    }
+}
