@@ -35,12 +35,6 @@
       <version>1.11.0-alpha</version>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
-      <version>2.22.4</version>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>

@@ -68,8 +68,10 @@ swap_transport_library() {
 
 # add_runtime [JLINK_OPTION...]: a Java runtime of just the modules that the jars use.
 add_runtime() {
-  local modules quick=(-J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC)
-  modules=$("$jdk/bin/jdeps" "${quick[@]}" --print-module-deps --ignore-missing-deps --multi-release 25 lib/*.jar)
+  local jars modules quick=(-J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC)
+  # Jackson's data binding would bring java.desktop and java.sql, which it uses only where they are present.
+  mapfile -t jars < <(find lib -name '*.jar' ! -name jackson-databind.jar)
+  modules=$("$jdk/bin/jdeps" "${quick[@]}" --print-module-deps --ignore-missing-deps --multi-release 25 "${jars[@]}")
   "$jdk/bin/jlink" "${quick[@]}" --add-modules "$modules" --no-header-files --no-man-pages \
     --exclude-files '**.debuginfo' --output runtime "$@"
   chmod -R u+w runtime
