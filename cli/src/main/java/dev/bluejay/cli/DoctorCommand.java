@@ -2,12 +2,11 @@ package dev.bluejay.cli;
 
 import dev.bluejay.cli.doctor.Checkup;
 import dev.bluejay.cli.doctor.Doctor;
-import dev.bluejay.cli.launch.Cluster;
-import dev.bluejay.cli.launch.EmulatedCluster;
-import dev.bluejay.cli.launch.Mode;
-import dev.bluejay.cli.launch.RemoteCluster;
-import dev.bluejay.cli.launch.ServerSetup;
-import dev.bluejay.cli.launch.Side;
+import dev.bluejay.cli.run.Cluster;
+import dev.bluejay.cli.run.Mode;
+import dev.bluejay.cli.run.ServerSetup;
+import dev.bluejay.cli.site.Side;
+import dev.bluejay.cli.site.remote.RemoteCluster;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.Callable;
@@ -44,7 +43,7 @@ final class DoctorCommand implements Callable<Integer> {
         Supplier<ServerSetup> setup = () -> PlacementOptions.setUp(cluster, serverOptions, Mode.ALWAYS);
         switch (cluster) {
             case RemoteCluster remote -> doctor.examine(remote, setup);
-            case EmulatedCluster _ -> {
+            default -> {
                 Checkup checkup = new Checkup(
                         side != null ? side : Side.SERVERS,
                         serverOptions.transportOptions(addresses),

@@ -1,7 +1,7 @@
 package dev.bluejay.cli;
 
-import dev.bluejay.cli.launch.HostLinks;
-import dev.bluejay.cli.launch.LaunchException;
+import dev.bluejay.cli.shell.LaunchException;
+import dev.bluejay.cli.site.emulated.HostLinks;
 import dev.bluejay.cli.units.Link;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

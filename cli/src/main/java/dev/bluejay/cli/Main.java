@@ -1,8 +1,8 @@
 package dev.bluejay.cli;
 
-import dev.bluejay.cli.launch.Installation;
-import dev.bluejay.cli.launch.LaunchException;
-import dev.bluejay.cli.plan.PlanException;
+import dev.bluejay.cli.hostfile.PlanException;
+import dev.bluejay.cli.run.Installation;
+import dev.bluejay.cli.shell.LaunchException;
 import dev.bluejay.server.cluster.ExchangeException;
 import dev.bluejay.server.observe.TelemetryException;
 import dev.bluejay.transport.TransportException;

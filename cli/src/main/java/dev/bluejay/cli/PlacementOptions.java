@@ -1,25 +1,25 @@
 package dev.bluejay.cli;
 
 import dev.bluejay.cli.devices.TransportOptions;
-import dev.bluejay.cli.launch.Cluster;
-import dev.bluejay.cli.launch.EmulatedCluster;
-import dev.bluejay.cli.launch.Inspection;
-import dev.bluejay.cli.launch.Installation;
-import dev.bluejay.cli.launch.LaunchException;
-import dev.bluejay.cli.launch.Mode;
-import dev.bluejay.cli.launch.RemoteCluster;
-import dev.bluejay.cli.launch.ServerSetup;
-import dev.bluejay.cli.launch.Shell;
-import dev.bluejay.cli.launch.Software;
-import dev.bluejay.cli.launch.Ssh;
-import dev.bluejay.cli.plan.Dpu;
-import dev.bluejay.cli.plan.Dpufile;
-import dev.bluejay.cli.plan.Host;
-import dev.bluejay.cli.plan.Hostfile;
-import dev.bluejay.cli.plan.Names;
-import dev.bluejay.cli.plan.Pairing;
-import dev.bluejay.cli.plan.Plan;
-import dev.bluejay.cli.plan.Slurm;
+import dev.bluejay.cli.hostfile.Dpu;
+import dev.bluejay.cli.hostfile.Dpufile;
+import dev.bluejay.cli.hostfile.Host;
+import dev.bluejay.cli.hostfile.Hostfile;
+import dev.bluejay.cli.hostfile.Names;
+import dev.bluejay.cli.hostfile.Pairing;
+import dev.bluejay.cli.hostfile.Plan;
+import dev.bluejay.cli.hostfile.Slurm;
+import dev.bluejay.cli.run.Cluster;
+import dev.bluejay.cli.run.Installation;
+import dev.bluejay.cli.run.Mode;
+import dev.bluejay.cli.run.ServerSetup;
+import dev.bluejay.cli.run.Software;
+import dev.bluejay.cli.shell.LaunchException;
+import dev.bluejay.cli.shell.Shell;
+import dev.bluejay.cli.site.emulated.EmulatedCluster;
+import dev.bluejay.cli.site.remote.Inspection;
+import dev.bluejay.cli.site.remote.RemoteCluster;
+import dev.bluejay.cli.site.remote.Ssh;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.Comparator;
@@ -142,10 +142,9 @@ final class PlacementOptions {
 
     /** Settles how hosts reach their servers. This is where real machines are first contacted, and checked. */
     static ServerSetup setUp(Cluster cluster, ServerOptions options, Mode mode) {
-        return switch (cluster) {
-            case EmulatedCluster emulated -> emulated.adapt(options.resolveFor(emulated));
-            case RemoteCluster remote -> setUpRemote(remote, options, mode);
-        };
+        return cluster instanceof EmulatedCluster emulated
+                ? emulated.adapt(options.resolveFor(emulated))
+                : setUpRemote((RemoteCluster) cluster, options, mode);
     }
 
     private static ServerSetup setUpRemote(RemoteCluster remote, ServerOptions options, Mode mode) {

@@ -1,12 +1,12 @@
 package dev.bluejay.cli;
 
-import dev.bluejay.cli.launch.Cluster;
-import dev.bluejay.cli.launch.DryRun;
-import dev.bluejay.cli.launch.Mode;
-import dev.bluejay.cli.launch.Program;
-import dev.bluejay.cli.launch.RemoteCluster;
-import dev.bluejay.cli.launch.Run;
-import dev.bluejay.cli.launch.ServerSetup;
+import dev.bluejay.cli.run.Cluster;
+import dev.bluejay.cli.run.Mode;
+import dev.bluejay.cli.run.Program;
+import dev.bluejay.cli.run.Run;
+import dev.bluejay.cli.run.ServerSetup;
+import dev.bluejay.cli.site.remote.DryRun;
+import dev.bluejay.cli.site.remote.RemoteCluster;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.Callable;

@@ -2,9 +2,9 @@ package dev.bluejay.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.bluejay.cli.view.LiveRun;
-import dev.bluejay.cli.view.RunDirectory;
-import dev.bluejay.cli.view.Status;
+import dev.bluejay.cli.status.LiveRun;
+import dev.bluejay.cli.status.RunDirectory;
+import dev.bluejay.cli.status.Status;
 import dev.bluejay.server.observe.Survey;
 import dev.bluejay.server.observe.TelemetryException;
 import java.time.Duration;

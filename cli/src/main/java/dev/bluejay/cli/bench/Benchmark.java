@@ -1,14 +1,14 @@
 package dev.bluejay.cli.bench;
 
 import dev.bluejay.cli.bench.Sample.Metric;
-import dev.bluejay.cli.launch.Cluster;
-import dev.bluejay.cli.launch.EmulatedCluster;
-import dev.bluejay.cli.launch.LaunchException;
-import dev.bluejay.cli.launch.Mode;
-import dev.bluejay.cli.launch.Program;
-import dev.bluejay.cli.launch.Run;
-import dev.bluejay.cli.launch.ServerSetup;
-import dev.bluejay.cli.launch.Summary;
+import dev.bluejay.cli.run.Cluster;
+import dev.bluejay.cli.run.Mode;
+import dev.bluejay.cli.run.Program;
+import dev.bluejay.cli.run.Run;
+import dev.bluejay.cli.run.ServerSetup;
+import dev.bluejay.cli.run.Summary;
+import dev.bluejay.cli.shell.LaunchException;
+import dev.bluejay.cli.site.emulated.EmulatedCluster;
 import dev.bluejay.cli.units.ByteSize;
 import java.util.ArrayList;
 import java.util.List;

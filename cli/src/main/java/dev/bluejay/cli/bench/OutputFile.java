@@ -1,6 +1,6 @@
 package dev.bluejay.cli.bench;
 
-import dev.bluejay.cli.launch.LaunchException;
+import dev.bluejay.cli.shell.LaunchException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;

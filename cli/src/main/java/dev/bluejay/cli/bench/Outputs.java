@@ -1,6 +1,6 @@
 package dev.bluejay.cli.bench;
 
-import dev.bluejay.cli.launch.LaunchException;
+import dev.bluejay.cli.shell.LaunchException;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;

@@ -1,12 +1,12 @@
 package dev.bluejay.cli.doctor;
 
 import dev.bluejay.cli.doctor.Finding.Verdict;
-import dev.bluejay.cli.launch.Cluster;
-import dev.bluejay.cli.launch.LaunchException;
-import dev.bluejay.cli.launch.RemoteCluster;
-import dev.bluejay.cli.launch.RemoteMachine;
-import dev.bluejay.cli.launch.Reply;
-import dev.bluejay.cli.launch.ServerSetup;
+import dev.bluejay.cli.run.Cluster;
+import dev.bluejay.cli.run.ServerSetup;
+import dev.bluejay.cli.shell.LaunchException;
+import dev.bluejay.cli.site.remote.RemoteCluster;
+import dev.bluejay.cli.site.remote.RemoteMachine;
+import dev.bluejay.cli.site.remote.Reply;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.ArrayList;

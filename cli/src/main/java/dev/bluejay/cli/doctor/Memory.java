@@ -2,7 +2,7 @@ package dev.bluejay.cli.doctor;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.bluejay.cli.launch.LaunchException;
+import dev.bluejay.cli.shell.LaunchException;
 import dev.bluejay.cli.units.ByteSize;
 import java.io.IOException;
 import java.nio.file.Files;

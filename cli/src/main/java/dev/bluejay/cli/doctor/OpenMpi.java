@@ -2,7 +2,7 @@ package dev.bluejay.cli.doctor;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.bluejay.cli.launch.Installation;
+import dev.bluejay.cli.run.Installation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,11 +1,11 @@
 package dev.bluejay.cli.doctor;
 
-import dev.bluejay.cli.launch.Cluster;
-import dev.bluejay.cli.launch.LaunchException;
-import dev.bluejay.cli.launch.Mode;
-import dev.bluejay.cli.launch.Program;
-import dev.bluejay.cli.launch.Run;
-import dev.bluejay.cli.launch.ServerSetup;
+import dev.bluejay.cli.run.Cluster;
+import dev.bluejay.cli.run.Mode;
+import dev.bluejay.cli.run.Program;
+import dev.bluejay.cli.run.Run;
+import dev.bluejay.cli.run.ServerSetup;
+import dev.bluejay.cli.shell.LaunchException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.bluejay.cli.view.RunDirectory;
+import dev.bluejay.cli.status.RunDirectory;
 import java.io.BufferedReader;
 import java.io.FileReader;
 import java.io.IOException;

@@ -1,0 +1,67 @@
+package dev.bluejay.cli.hostfile;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The nodes of a run on real machines, in the order in which mpirun fills them. */
+public record Plan(List<Node> nodes) {
+    /**
+     * A host with its DPU.
+     *
+     * @param slots how many ranks mpirun may put here
+     * @param ranks how many it does put here, unless it is told another mapping
+     */
+    public record Node(Host host, Dpu dpu, int slots, int ranks) {}
+
+    /**
+     * Fills the hosts' slots in order. If no host has any stated, the ranks are dealt out as evenly as they go.
+     *
+     * @param remapped whether mpirun has been told a mapping, so that any host may get ranks
+     */
+    public static Plan deal(int ranks, List<Host> hosts, Pairing pairing, boolean remapped) {
+        boolean evenly = hosts.stream().allMatch(host -> host.slots().isEmpty());
+        List<Node> nodes = new ArrayList<>();
+        int left = ranks;
+        for (int i = 0; i < hosts.size(); i++) {
+            Host host = hosts.get(i);
+            Dpu dpu = pairing.dpuOf(host);
+            int slots = evenly ? Math.ceilDiv(left, hosts.size() - i) : host.slotsOrOne();
+            int share = Math.min(slots, left);
+            left -= share;
+            if (remapped ? evenly || slots > 0 : share > 0) {
+                nodes.add(new Node(host, dpu, !remapped ? share : Math.max(1, slots), share));
+            }
+        }
+        if (left > 0) {
+            throw new PlanException(
+                    "-n " + ranks,
+                    "the hosts have slots for only " + (ranks - left) + "; give them more, as in slots=4");
+        }
+        return new Plan(nodes);
+    }
+
+    /** One rank on each host that has a slot. */
+    public static Plan oneEach(List<Host> hosts, Pairing pairing) {
+        List<Node> nodes = hosts.stream()
+                .filter(host -> host.slotsOrOne() > 0)
+                .map(host -> new Node(host, pairing.dpuOf(host), 1, 1))
+                .toList();
+        if (nodes.isEmpty()) {
+            throw new PlanException(hosts.getFirst().origin(), "no host has a slot");
+        }
+        return new Plan(nodes);
+    }
+
+    public int ranks() {
+        return nodes.stream().mapToInt(Node::ranks).sum();
+    }
+
+    /** Each once, though it may serve several hosts. */
+    public List<Dpu> dpus() {
+        Map<String, Dpu> byName = new LinkedHashMap<>();
+        nodes.forEach(node -> byName.putIfAbsent(node.dpu().name(), node.dpu()));
+        return List.copyOf(byName.values());
+    }
+}

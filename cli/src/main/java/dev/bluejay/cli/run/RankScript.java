@@ -1,0 +1,60 @@
+package dev.bluejay.cli.run;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.bluejay.cli.shell.Shell;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * What each rank of a job runs, as a shell script. mpirun never sees the command itself, in which it would take a colon
+ * or {@code --mca} for its own, and the variables reach the ranks alone.
+ */
+public record RankScript(Map<String, String> variables, List<String> command) {
+    /** The one variable that is added to what the rank has, since the user's libraries must stay, and come first. */
+    static final String PRELOAD = "LD_PRELOAD";
+
+    public RankScript with(String name, String value) {
+        return with(Map.of(name, value));
+    }
+
+    public RankScript with(Map<String, String> more) {
+        Map<String, String> all = new LinkedHashMap<>(variables);
+        all.putAll(more);
+        return new RankScript(all, command);
+    }
+
+    /** The same, run through a command such as {@code taskset}. */
+    public RankScript through(List<String> wrapper) {
+        return new RankScript(
+                variables, Stream.concat(wrapper.stream(), command.stream()).toList());
+    }
+
+    public String text() {
+        return exports() + "exec " + Shell.quote(command) + "\n";
+    }
+
+    /** A script that stays to report a failure at once. mpirun does so only after it has ended all other ranks. */
+    public String watchingText() {
+        // mpirun signals the whole process group, and what it ends is no loss. The shell itself would print "Killed".
+        return exports() + """
+                trap 'told=1' INT TERM
+                told=
+                exec 3>&2 2>/dev/null
+                (exec %s 2>&3 3>&-)
+                status=$?
+                [ $status = 0 ] || [ -n "$told" ] || echo "%s"
+                exit $status
+                """.formatted(Shell.quote(command), Losses.EXIT_LINE);
+    }
+
+    private String exports() {
+        return variables.entrySet().stream()
+                .map(variable -> variable.getKey().equals(PRELOAD)
+                        ? Shell.append(PRELOAD, variable.getValue())
+                        : Shell.export(variable.getKey(), variable.getValue()))
+                .collect(joining());
+    }
+}

@@ -1,0 +1,164 @@
+package dev.bluejay.cli.run;
+
+import dev.bluejay.cli.shell.LaunchException;
+import dev.bluejay.cli.shell.MpiJob;
+import dev.bluejay.cli.status.Relay;
+import dev.bluejay.server.observe.Survey;
+import dev.bluejay.server.observe.Timeline;
+import dev.bluejay.transport.Address;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The launcher's hold on a run's servers. Their output says where they listen, and the end of their input stops them.
+ */
+public final class Servers implements AutoCloseable {
+    /** The option of {@code bluejay serve} that ties it to its input. */
+    public static final String LIFELINE_OPTION = "--lifeline";
+
+    /**
+     * Whatever is chosen for the program, the loss of one server must end the others, or hosts would hang. And a server
+     * yields when it has nothing to do, whereas Open MPI would also yield while it has chunks to move.
+     */
+    public static final Map<String, String> MPI_VARIABLES =
+            Map.of("OMPI_MCA_orte_enable_recovery", "0", "OMPI_MCA_mpi_yield_when_idle", "0");
+
+    private static final Pattern ANNOUNCEMENT = Pattern.compile("server ([0-9]+) listens at (\\S+)");
+
+    /** What mpirun puts before each line if it is told to tag or time its output. */
+    private static final Pattern TAG = Pattern.compile("^(?!bluejay)[^<]{0,200}<std(out|err)>: ?");
+
+    /** Generous, since JVMs under emulation take many seconds. */
+    private static final Duration START_TIMEOUT = Duration.ofMinutes(3);
+
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
+
+    /** For mpirun to end the other servers after one has failed. Across a cut link it would wait for ever. */
+    private static final Duration COLLAPSE_TIMEOUT = Duration.ofSeconds(5);
+
+    private final MpiJob job;
+    private final String mpirunName;
+    private final Losses losses;
+    private final Relay relay = new Relay();
+    private final CompletableFuture<Void> lostOrSilent = new CompletableFuture<>();
+    private final CompletableFuture<Void> firstLoss = new CompletableFuture<>();
+    private final CompletableFuture<Void> outputRead = new CompletableFuture<>();
+    private final CompletableFuture<List<String>> addresses = new CompletableFuture<>();
+
+    Servers(ProcessBuilder mpirun, Site site, Duration peerTimeout) {
+        mpirunName = site.describeServersMpirun();
+        losses = new Losses(peerTimeout);
+        job = new MpiJob(mpirun.redirectErrorStream(true));
+        Thread.ofPlatform().daemon().name("servers-output").start(() -> readOutput(site.serverCount()));
+    }
+
+    /** What a server runs. With no addresses it chooses its own. */
+    public static RankScript script(Installation installation, ServerSetup setup, List<String> addresses) {
+        List<String> command = new ArrayList<>(List.of(installation.command().toString(), "serve", LIFELINE_OPTION));
+        command.addAll(setup.options());
+        addresses.forEach(address -> command.add("--address=" + address));
+        return new RankScript(Map.of(), command);
+    }
+
+    /** The line with which a server says that it is ready. */
+    public static String announcement(int server, Address address) {
+        return "server " + server + " listens at " + address;
+    }
+
+    /** Waits until all servers listen, and returns their addresses by number. */
+    List<String> awaitAddresses() {
+        List<String> list = addresses
+                .completeOnTimeout(List.of(), START_TIMEOUT.toSeconds(), TimeUnit.SECONDS)
+                .join();
+        if (list.isEmpty()) {
+            throw new LaunchException(
+                    job.endsWithin(Duration.ofSeconds(1))
+                            ? "the servers did not start: " + mpirunName + " ended with status " + job.awaitExit()
+                            : "the servers did not start in " + START_TIMEOUT.toSeconds() + " s");
+        }
+        return list;
+    }
+
+    /** Waits until a rank or server is lost or all servers have gone, and returns whether anything went wrong. */
+    boolean awaitLoss() {
+        CompletableFuture.anyOf(firstLoss, outputRead).join();
+        return !losses.isEmpty() || job.awaitExit() != 0;
+    }
+
+    /** Waits until the servers have gone, however long they serve, and returns whether they failed. */
+    boolean awaitFailure() {
+        lostOrSilent.join();
+        if (!job.endsWithin(losses.includeAServer() ? COLLAPSE_TIMEOUT : STOP_TIMEOUT)) {
+            job.kill();
+        }
+        return job.awaitExit() != 0 || losses.includeAServer();
+    }
+
+    Survey survey() {
+        return relay.survey(job::tell);
+    }
+
+    /** What the servers have traced. Only for servers that have been stopped. */
+    List<Timeline> trace() {
+        return relay.trace();
+    }
+
+    /** Asks the servers to stop, if they have not by themselves. */
+    void stop() {
+        job.closeInput();
+        if (!job.endsWithin(STOP_TIMEOUT)) {
+            job.close();
+        }
+        outputRead.completeOnTimeout(null, 1, TimeUnit.SECONDS).join();
+    }
+
+    /** What went wrong first, if anything. Only for servers that have been stopped. */
+    Optional<String> describeFailure() {
+        int status = job.awaitExit();
+        return losses.describeFirst()
+                .or(() -> Optional.of("the servers failed: " + mpirunName + " ended with status " + status)
+                        .filter(_ -> status != 0));
+    }
+
+    @Override
+    public void close() {
+        job.close();
+    }
+
+    private void readOutput(int servers) {
+        SortedMap<Integer, String> byServer = new TreeMap<>();
+        try {
+            job.readOutput(tagged -> {
+                String line = TAG.matcher(tagged).replaceFirst("");
+                Matcher announced = ANNOUNCEMENT.matcher(line);
+                if (announced.matches()) {
+                    byServer.put(Integer.valueOf(announced.group(1)), announced.group(2));
+                } else if (!relay.onLine(line) && !losses.onLine(line, System.nanoTime())) {
+                    System.err.println(tagged);
+                }
+                if (!losses.isEmpty()) {
+                    firstLoss.complete(null);
+                }
+                if (losses.includeAServer()) {
+                    lostOrSilent.complete(null);
+                }
+                if (byServer.size() == servers) {
+                    addresses.complete(List.copyOf(byServer.values()));
+                }
+            });
+        } finally {
+            addresses.complete(List.of());
+            lostOrSilent.complete(null);
+            outputRead.complete(null);
+        }
+    }
+}

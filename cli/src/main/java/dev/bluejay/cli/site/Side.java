@@ -1,0 +1,7 @@
+package dev.bluejay.cli.site;
+
+/** One of a run's two MPI jobs. */
+public enum Side {
+    HOSTS,
+    SERVERS
+}

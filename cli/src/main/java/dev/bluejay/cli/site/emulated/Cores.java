@@ -1,0 +1,82 @@
+package dev.bluejay.cli.site.emulated;
+
+import static java.util.Comparator.comparingInt;
+import static java.util.stream.Collectors.joining;
+
+import dev.bluejay.cli.shell.LaunchException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Some of this machine's cores, by number. */
+public record Cores(List<Integer> numbers) {
+    private static final String STATUS_KEY = "Cpus_allowed_list:";
+
+    /** Read on first use and not at class load, where a failure would lose its one-line message. */
+    private static @Nullable Cores allowed;
+
+    /** Those that this process may run on, the threads of one physical core together so that halving keeps them so. */
+    static synchronized Cores allowed() {
+        if (allowed == null) {
+            allowed = readAllowed();
+        }
+        return allowed;
+    }
+
+    private static Cores readAllowed() {
+        try (Stream<String> lines = Files.lines(Path.of("/proc/self/status"))) {
+            String line = lines.filter(each -> each.startsWith(STATUS_KEY))
+                    .findFirst()
+                    .orElseThrow();
+            Cores listed = parse(line.substring(STATUS_KEY.length()).strip());
+            return new Cores(listed.numbers.stream()
+                    .sorted(comparingInt(Cores::firstSibling))
+                    .toList());
+        } catch (IOException e) {
+            throw new LaunchException("learn which cores may be used", e);
+        }
+    }
+
+    private static int firstSibling(int core) {
+        try {
+            Path siblings = Path.of("/sys/devices/system/cpu/cpu" + core + "/topology/thread_siblings_list");
+            return parse(Files.readString(siblings).strip()).numbers.getFirst();
+        } catch (IOException _) {
+            return core;
+        }
+    }
+
+    /** Reads the kernel's form, such as {@code 0-3,8}. */
+    static Cores parse(String list) {
+        return new Cores(Stream.of(list.split(",", -1))
+                .map(range ->
+                        Stream.of(range.split("-", -1)).map(Integer::valueOf).toList())
+                .flatMap(ends ->
+                        IntStream.rangeClosed(ends.getFirst(), ends.getLast()).boxed())
+                .toList());
+    }
+
+    /** A single core is in both halves. */
+    Cores lowerHalf() {
+        return new Cores(numbers.subList(0, Math.ceilDiv(numbers.size(), 2)));
+    }
+
+    Cores upperHalf() {
+        return numbers.size() == 1
+                ? this
+                : new Cores(numbers.subList(lowerHalf().numbers.size(), numbers.size()));
+    }
+
+    String describe() {
+        return (numbers.size() == 1 ? "core " : "cores ") + this;
+    }
+
+    @Override
+    public String toString() {
+        return numbers.stream().map(String::valueOf).collect(joining(","));
+    }
+}

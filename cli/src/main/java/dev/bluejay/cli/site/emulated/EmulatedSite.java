@@ -1,0 +1,121 @@
+package dev.bluejay.cli.site.emulated;
+
+import dev.bluejay.cli.run.Installation;
+import dev.bluejay.cli.run.Program;
+import dev.bluejay.cli.run.RankScript;
+import dev.bluejay.cli.run.RunFolder;
+import dev.bluejay.cli.run.ServerSetup;
+import dev.bluejay.cli.run.Servers;
+import dev.bluejay.cli.run.Site;
+import dev.bluejay.cli.run.Software;
+import dev.bluejay.cli.run.Summary;
+import dev.bluejay.cli.shell.Cleanup;
+import dev.bluejay.cli.shell.MpiJob;
+import dev.bluejay.cli.site.Environment;
+import dev.bluejay.cli.site.Side;
+import dev.bluejay.cli.units.Link;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Nodes emulated on this machine, with their network and the run's one folder. */
+final class EmulatedSite implements Site {
+    private static final String PARAMETER = "OMPI_MCA_";
+
+    private final EmulatedCluster cluster;
+    private final RunFolder folder;
+    private final Path tallies;
+    private final Network network;
+
+    EmulatedSite(EmulatedCluster cluster, Cleanup cleanup) {
+        this.cluster = cluster;
+        folder = cleanup.start(RunFolder::new);
+        tallies = folder.subfolder("tally");
+        Link link = cluster.link();
+        network = cleanup.start(() ->
+                link == null ? new Loopback() : new Namespaces(cluster.nodes(), link, cluster.hostLinks(), folder));
+    }
+
+    @Override
+    public int serverCount() {
+        return cluster.nodes();
+    }
+
+    @Override
+    public String describeServersMpirun() {
+        return "their mpirun";
+    }
+
+    @Override
+    public ProcessBuilder prepareServers(ServerSetup setup, String secret) {
+        Installation installation = Installation.running();
+        RankScript script = Servers.script(installation, setup, List.of())
+                .with("BLUEJAY_JAVA", installation.java().toString());
+        ProcessBuilder mpirun = prepare(Side.SERVERS, "mpirun", script);
+        mpirun.environment().put("BLUEJAY_SECRET", secret);
+        // A server that fails says why in one line, which mpirun's banners would only bury.
+        mpirun.environment().put(PARAMETER + "orte_execute_quiet", "1");
+        mpirun.environment().putAll(Servers.MPI_VARIABLES);
+        return mpirun;
+    }
+
+    @Override
+    public ProcessBuilder prepareProgram(Program program, Map<String, String> variables, List<String> addresses) {
+        Software software = cluster.hostSoftware();
+        RankScript script =
+                program.script(() -> folder.link(software.installation().hostLibrary()));
+        ProcessBuilder mpirun = prepare(Side.HOSTS, software.mpirun(), script);
+        mpirun.environment().putAll(variables);
+        mpirun.environment().put("BLUEJAY_TALLY", tallies.toString());
+        if (!addresses.isEmpty()) {
+            mpirun.environment().put("BLUEJAY_SERVERS", String.join(",", addresses));
+        }
+        return mpirun;
+    }
+
+    @Override
+    public boolean hasRunningRanks(MpiJob program) {
+        return program.hasLocalRanks();
+    }
+
+    @Override
+    public Summary summary() {
+        return Summary.read(tallies, cluster.ranks());
+    }
+
+    private ProcessBuilder prepare(Side side, String mpirun, RankScript script) {
+        RankScript placed = cluster.separateCores()
+                ? script.through(List.of("taskset", "-c", cluster.cores(side).toString()))
+                : script;
+        List<String> command = new ArrayList<>(network.mpirun(mpirun, side, cluster.processesByNode(side)));
+        command.addAll(List.of("-n", Integer.toString(cluster.processes(side)), "--bind-to", "none"));
+        String text = side == Side.SERVERS ? placed.watchingText() : placed.text();
+        command.addAll(List.of("/bin/sh", folder.write(side + ".sh", text).toString()));
+        ProcessBuilder builder = new ProcessBuilder(command);
+        Environment.restoreLocale(builder.environment());
+        suggest(builder.environment());
+        confine(builder.environment(), folder.subfolder(side.toString()).toString());
+        return builder;
+    }
+
+    /** What the user may choose otherwise. */
+    private void suggest(Map<String, String> environment) {
+        Environment.ALLOW_ROOT.forEach(environment::putIfAbsent);
+        environment.putIfAbsent(PARAMETER + "pml", "ob1");
+        environment.putIfAbsent(PARAMETER + "btl", "self,vader,tcp");
+        if (cluster.hostsShareCores()) {
+            environment.putIfAbsent(PARAMETER + "mpi_yield_when_idle", "1");
+        }
+    }
+
+    /** Holds the job to the run's network, and its files to the run's folder. */
+    private void confine(Map<String, String> environment, String files) {
+        // Open MPI refuses a list of interfaces to avoid beside one to use.
+        environment.keySet().removeIf(name -> name.matches(PARAMETER + "(btl|oob)_tcp_if_exclude"));
+        network.parameters().forEach((name, value) -> environment.put(PARAMETER + name, value));
+        environment.putAll(Environment.sharedMemoryIn(Path.of(files)));
+        environment.put(PARAMETER + "orte_tmpdir_base", files);
+        environment.put("PRTE_MCA_prte_tmpdir_base", files);
+    }
+}

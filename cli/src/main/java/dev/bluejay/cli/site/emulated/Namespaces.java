@@ -1,0 +1,138 @@
+package dev.bluejay.cli.site.emulated;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.bluejay.cli.run.RunFolder;
+import dev.bluejay.cli.shell.LaunchException;
+import dev.bluejay.cli.shell.Shell;
+import dev.bluejay.cli.site.Side;
+import dev.bluejay.cli.units.Link;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One network namespace for each node, each with a link to a bridge in a further one, where mpirun runs. A node's hosts
+ * and server share its link, as they share a DPU's port. No route leads out.
+ *
+ * <p>With host links, the server has a namespace and a link to the bridge of its own, so that MPI stays off them.
+ */
+final class Namespaces implements Network {
+    /** All addresses are from 198.18.0.0/15, the range set aside for benchmarks. */
+    private static final String BRIDGED_SUBNET = "198.18.0.0/23";
+
+    private static final int MOST_NODES = 253;
+    private static final String BRIDGE_ADDRESS = "198.18.0.254/23";
+
+    /**
+     * A switch should take none of the nodes' time. The setting exists only where the kernel filters bridges at all.
+     */
+    private static final String NO_FILTERING = "echo 0 >/proc/sys/net/bridge/bridge-nf-call-iptables || true";
+
+    private final Namespace hub = Namespace.create("switch");
+    private final Map<String, Namespace> byAddress = new LinkedHashMap<>();
+    private final boolean serversApart;
+    private final Path agent;
+
+    Namespaces(int count, Link link, @Nullable HostLinks hostLinks, RunFolder folder) {
+        serversApart = hostLinks != null;
+        try {
+            if (count > MOST_NODES) {
+                throw new LaunchException("--link joins at most " + MOST_NODES + " nodes, not " + count);
+            }
+            hub.run("ip link add eth0 mtu 9000 type bridge; " + bringUp("eth0", BRIDGE_ADDRESS) + NO_FILTERING);
+            for (int node = 0; node < count; node++) {
+                Namespace hosts = plugIn("node" + node, addressOf(Side.HOSTS, node), link);
+                if (hostLinks != null) {
+                    join(node, hosts, plugIn("dpu" + node, addressOf(Side.SERVERS, node), link), hostLinks);
+                }
+            }
+            agent = folder.write("agent.sh", agentScript());
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    @Override
+    public List<String> mpirun(String mpirun, Side side, List<Integer> processesByNode) {
+        String hosts = IntStream.range(0, processesByNode.size())
+                .filter(node -> processesByNode.get(node) > 0)
+                .mapToObj(node -> addressOf(side, node) + ":" + processesByNode.get(node))
+                .collect(joining(","));
+        List<String> command = new ArrayList<>(hub.enter());
+        command.addAll(List.of(mpirun, "--host", hosts, "--map-by", "slot"));
+        return command;
+    }
+
+    @Override
+    public Map<String, String> parameters() {
+        return Map.of(
+                "btl_tcp_if_include", "eth0",
+                "oob_tcp_if_include", "eth0",
+                "plm", "rsh",
+                "plm_rsh_agent", "/bin/sh " + agent,
+                "plm_rsh_no_tree_spawn", "1",
+                // Daemons that stay mpirun's children can be found, and ended, with it.
+                "orte_leave_session_attached", "1");
+    }
+
+    @Override
+    public void close() {
+        byAddress.values().forEach(Namespace::close);
+        hub.close();
+    }
+
+    /** Only what the namespace sends is limited. In an alltoall, that limits what it receives too. */
+    private Namespace plugIn(String name, String address, Link link) {
+        Namespace namespace = hub.createSibling(name);
+        byAddress.put(address, namespace);
+        hub.run(cable(name, "eth0", namespace) + "ip link set " + name + " master eth0 up");
+        namespace.run(bringUp("eth0", address + "/23") + tune("eth0", BRIDGED_SUBNET, link));
+        return namespace;
+    }
+
+    /** Each link is a subnet of four addresses, so that an address decides which link is taken. */
+    private static void join(int node, Namespace hosts, Namespace server, HostLinks links) {
+        String network = "198.19." + node + ".";
+        int subnet = 0;
+        for (String name : links.interfaces()) {
+            String tuning = tune(name, network + subnet + "/30", links.link());
+            hosts.run(cable(name, name, server) + bringUp(name, network + (subnet + 1) + "/30") + tuning);
+            server.run(bringUp(name, network + (subnet + 2) + "/30") + tuning);
+            subnet += 4;
+        }
+    }
+
+    /** What mpirun calls in place of ssh, with a namespace's address and a command. */
+    private String agentScript() {
+        return byAddress.entrySet().stream()
+                .map(namespace -> namespace.getKey() + ") exec "
+                        + Shell.quote(namespace.getValue().enterFromSibling()) + " /bin/sh -c \"$*\" ;;\n")
+                .collect(joining("", "node=$1\nshift\ncase $node in\n", "esac\nexit 1\n"));
+    }
+
+    private String addressOf(Side side, int node) {
+        return (serversApart && side == Side.SERVERS ? "198.18.1." : "198.18.0.") + (node + 1);
+    }
+
+    private static String cable(String nearEnd, String farEnd, Namespace far) {
+        return "ip link add " + nearEnd + " mtu 9000 type veth peer name " + farEnd + " mtu 9000 netns " + far.pid()
+                + "; ";
+    }
+
+    private static String bringUp(String device, String address) {
+        return "ip address add " + address + " dev " + device + "; ip link set " + device + " up; ";
+    }
+
+    private static String tune(String device, String subnet, Link link) {
+        // The machine's own choice may be BBR, whose pacing suits long paths and costs a timer for each packet.
+        String cubic = "ip route replace " + subnet + " dev " + device + " congctl cubic || true; ";
+        String limit = "tc qdisc add dev " + device + " root tbf rate " + link.bitsPerSecond() + "bit burst 256k";
+        return link.isShaped() ? cubic + limit + " latency 20ms" : cubic;
+    }
+}

@@ -1,0 +1,85 @@
+package dev.bluejay.cli.site.remote;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.bluejay.cli.hostfile.Dpu;
+import dev.bluejay.cli.hostfile.Names;
+import dev.bluejay.cli.run.Servers;
+import dev.bluejay.cli.run.Software;
+import dev.bluejay.cli.site.Environment;
+import dev.bluejay.cli.site.Side;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * The two mpirun commands of a run on real machines. That of the servers runs on the first DPU, since an mpirun works
+ * only with daemons of its own version, and DPUs have their vendor's.
+ *
+ * @param runName tells this run's folders from those of others
+ */
+record RemoteMpiruns(RemoteCluster cluster, String runName) {
+    static final String RANK_SCRIPT = "rank.sh";
+
+    /** The variables are defaults, which the user's own override. */
+    record Command(Map<String, String> variables, List<String> words) {}
+
+    /** On each machine of that side. Open MPI's shared memory lies here, so it should not be on a disk. */
+    Path folder(Side side) {
+        return Path.of("/dev/shm", runName + "-" + side.name().toLowerCase(Locale.ROOT));
+    }
+
+    Command program() {
+        List<String> names = cluster.hosts().stream().map(RemoteMachine::login).toList();
+        String slots = cluster.plan().nodes().stream()
+                .map(node -> node.host().name() + ":" + node.slots())
+                .collect(joining(","));
+        return new Command(
+                variables(cluster.ssh(), names, folder(Side.HOSTS)),
+                words(Side.HOSTS, cluster.hostSoftware(), List.of("-n", "" + cluster.ranks(), "--host", slots)));
+    }
+
+    Command servers() {
+        List<String> names = cluster.plan().dpus().stream().map(Dpu::name).toList();
+        String slots =
+                names.stream().map(name -> name + ":" + cluster.serversPerDpu()).collect(joining(","));
+        List<String> placement = new ArrayList<>(List.of("-n", "" + cluster.serverCount(), "--host", slots));
+        if (!cluster.dpuSoftware().hasOption("bind-to")) {
+            // The JVM's own threads would compete with the engine for one core.
+            placement.addAll(List.of("--bind-to", "none"));
+        }
+        Map<String, String> variables = variables(Ssh.DEFAULT, names, folder(Side.SERVERS));
+        variables.putAll(Servers.MPI_VARIABLES);
+        return new Command(variables, words(Side.SERVERS, cluster.dpuSoftware(), placement));
+    }
+
+    private List<String> words(Side side, Software software, List<String> placement) {
+        List<String> script =
+                List.of("/bin/sh", folder(side).resolve(RANK_SCRIPT).toString());
+        return Stream.of(List.of(software.mpirun()), placement, software.mpirunArguments(), script)
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    /** Open MPI 5 has other names for these than 4, and each ignores those of the other. */
+    private static Map<String, String> variables(Ssh ssh, List<String> names, Path folder) {
+        Map<String, String> runtime = new TreeMap<>(Map.of(
+                "plm_rsh_agent", ssh.agent(),
+                // Only the machine of mpirun then needs to reach the others.
+                "plm_rsh_no_tree_spawn", "1",
+                "orte_tmpdir_base", folder.toString()));
+        if (names.stream().anyMatch(name -> !Names.shortOf(name).equals(name))) {
+            runtime.put("orte_keep_fqdn_hostnames", "1");
+        }
+        Map<String, String> variables = new TreeMap<>(Environment.ALLOW_ROOT);
+        runtime.forEach((name, value) -> {
+            variables.put("OMPI_MCA_" + name, value);
+            variables.put("PRTE_MCA_" + name.replace("orte_", "prte_").replace("_rsh_", "_ssh_"), value);
+        });
+        return variables;
+    }
+}
