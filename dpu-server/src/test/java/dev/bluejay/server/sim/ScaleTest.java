@@ -25,15 +25,24 @@ class ScaleTest {
     /** Every byte of every host's buffers is stored, and there are 2 × 8192² blocks at the largest size. */
     private static final int BLOCK_BYTES = 4;
 
-    /** The control messages that one server has sent and received, by what they are for. */
-    private record Messages(long start, long job, long end, long heartbeats) {
+    /** What the heap may grow by for each rank of the cluster: half as much again as was measured. */
+    private static final long COORDINATOR_HEAP_BYTES_PER_RANK = 160;
+
+    private static final long OTHER_HEAP_BYTES_PER_RANK = 56;
+
+    /** The control messages that one server has sent and received, by what they are for, without heartbeats. */
+    private record Messages(long start, long job, long end) {
         static Messages of(Node node) {
             Map<String, Long> counts = node.exchange().messagesByKind();
             long start = sum(counts, "Arrival", "Admission");
             long job = sum(counts, "Report", "Ticket");
             long heartbeats = sum(counts, "Ping", "Pong");
             long all = counts.values().stream().mapToLong(Long::longValue).sum();
-            return new Messages(start, job, all - start - job - heartbeats, heartbeats);
+            return new Messages(start, job, all - start - job - heartbeats);
+        }
+
+        Messages times(int factor) {
+            return new Messages(start * factor, job * factor, end * factor);
         }
 
         private static long sum(Map<String, Long> counts, String kind, String other) {
@@ -42,10 +51,9 @@ class ScaleTest {
     }
 
     /** Measures staging at the first standstill, when the job is done and every rank still has its group open. */
-    private static class Gauge implements Cluster.Observer {
+    private static class StagingGauge implements Cluster.Observer {
         final List<LazyPages> pages = new ArrayList<>();
         final List<Node> nodes = new ArrayList<>();
-        long touchedAtStartBytes;
         long touchedByJobBytes;
 
         @Override
@@ -58,7 +66,6 @@ class ScaleTest {
         @Override
         public void onStarted(Node node) {
             nodes.add(node);
-            touchedAtStartBytes = pages.getLast().touchedBytes();
             pages.getLast().discard();
         }
 
@@ -72,7 +79,7 @@ class ScaleTest {
     }
 
     /** Weighs the engines at that same standstill, by killing them and seeing how much of the heap comes free. */
-    private static final class Scales extends Gauge {
+    private static final class HeapGauge extends StagingGauge {
         long coordinatorBytes;
         long otherBytes;
 
@@ -114,34 +121,67 @@ class ScaleTest {
     }
 
     @Test
-    void costsAServerNoMoreMessagesInALargerCluster() throws InterruptedException {
-        for (int servers : List.of(4, 16)) {
-            Gauge gauge = complete(servers);
-            Messages last = Messages.of(gauge.nodes.getLast());
-            assertThat(last.start()).isEqualTo(2 * RANKS_PER_SERVER);
-            assertThat(last.job()).isEqualTo(2);
-            assertThat(last.end()).as("a loss for each rank, and three to stop").isEqualTo(RANKS_PER_SERVER + 3);
-            assertThat(Messages.of(gauge.nodes.getFirst()).job()).isEqualTo(2L * (servers - 1));
-        }
+    void costsGrowNoFasterThanTheCluster() throws InterruptedException {
+        assertGrowth(4, 16);
     }
 
     @Test
     @Tag("long")
-    void completesOn256ServersOf32Ranks() throws InterruptedException {
-        System.out.println(
-                "| Servers | Which | Messages: start | job | end | Heap, KiB | Staging touched, KiB: at start | by the job |");
-        System.out.println("|---|---|---|---|---|---|---|---|");
-        for (int servers : List.of(16, 64, 256)) {
-            Gauge gauge = complete(servers);
-            Scales scales = new Scales();
-            Cluster.run(0, _ -> scenario(servers), scales);
-            printRow(gauge, "server 0", gauge.nodes.getFirst(), scales.coordinatorBytes);
-            printRow(gauge, "another", gauge.nodes.getLast(), scales.otherBytes);
+    void costsGrowNoFasterThanTheClusterUpTo256Servers() throws InterruptedException {
+        assertGrowth(16, 64, 256);
+    }
+
+    /** Also prints the figures, for the table in the architecture page. */
+    private static void assertGrowth(int... sizes) throws InterruptedException {
+        HeapGauge smallest = null;
+        for (int servers : sizes) {
+            StagingGauge run = complete(servers);
+            HeapGauge heap = new HeapGauge();
+            Cluster.run(0, _ -> scenario(servers), heap);
+            System.out.printf(
+                    "%d servers: server 0 had %s; heap of server 0 %d KiB, of another %d KiB; staging %d KiB%n",
+                    servers,
+                    Messages.of(run.nodes.getFirst()),
+                    heap.coordinatorBytes >> 10,
+                    heap.otherBytes >> 10,
+                    run.touchedByJobBytes >> 10);
+
+            assertOnlyTheCoordinatorsMessagesGrow(run.nodes);
+            assertStagingFollowsTheData(servers, run.touchedByJobBytes);
+            if (smallest == null) {
+                smallest = heap;
+            } else {
+                assertHeapGrowsWithTheRanks(smallest, heap);
+            }
         }
     }
 
-    private static Gauge complete(int servers) throws InterruptedException {
-        Gauge gauge = new Gauge();
+    private static void assertOnlyTheCoordinatorsMessagesGrow(List<Node> nodes) {
+        // The end is a departure for each rank, and three messages to stop.
+        Messages other = new Messages(2 * RANKS_PER_SERVER, 2, RANKS_PER_SERVER + 3);
+        assertThat(nodes.stream().skip(1).map(Messages::of)).containsOnly(other);
+        assertThat(Messages.of(nodes.getFirst())).isEqualTo(other.times(nodes.size() - 1));
+    }
+
+    /** Small blocks are regrouped on the way out and on the way in, so each lies in staging four times. */
+    private static void assertStagingFollowsTheData(int servers, long touchedBytes) {
+        long sentBytes = (long) RANKS_PER_SERVER * servers * RANKS_PER_SERVER * BLOCK_BYTES;
+        long partlyUsedPagesBytes = 256 << 10;
+        assertThat(touchedBytes).isBetween(sentBytes, 4 * sentBytes + partlyUsedPagesBytes);
+    }
+
+    private static void assertHeapGrowsWithTheRanks(HeapGauge small, HeapGauge large) {
+        long addedRanks = (long) (large.nodes.size() - small.nodes.size()) * RANKS_PER_SERVER;
+        assertThat(large.coordinatorBytes - small.coordinatorBytes)
+                .as("the growth of server 0's heap")
+                .isBetween(0L, addedRanks * COORDINATOR_HEAP_BYTES_PER_RANK);
+        assertThat(large.otherBytes - small.otherBytes)
+                .as("the growth of another server's heap")
+                .isBetween(0L, addedRanks * OTHER_HEAP_BYTES_PER_RANK);
+    }
+
+    private static StagingGauge complete(int servers) throws InterruptedException {
+        StagingGauge gauge = new StagingGauge();
         Trace trace = Cluster.run(0, _ -> scenario(servers), gauge);
         assertThat(trace.count(Event.SUCCEEDED)).isEqualTo((long) servers * RANKS_PER_SERVER);
         return gauge;
@@ -153,19 +193,5 @@ class ScaleTest {
                 .toList();
         return Scenarios.evenCalls(serverByRank, Dpu.plain(STAGING_BYTES, LANES), 1, BLOCK_BYTES)
                 .thenComputing();
-    }
-
-    private static void printRow(Gauge gauge, String which, Node node, long heapBytes) {
-        Messages messages = Messages.of(node);
-        System.out.printf(
-                "| %d | %s | %d | %d | %d | %d | %d | %d |%n",
-                gauge.nodes.size(),
-                which,
-                messages.start(),
-                messages.job(),
-                messages.end(),
-                heapBytes >> 10,
-                gauge.touchedAtStartBytes >> 10,
-                gauge.touchedByJobBytes >> 10);
     }
 }
