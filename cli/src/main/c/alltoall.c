@@ -1,12 +1,12 @@
 #include "alltoall.h"
 
-#include "span.h"
-#include "trial.h"
+#include "stopwatch.h"
 #include "work.h"
+#include "workload.h"
 #include "world.h"
 
 struct alltoall {
-    struct bj_trial trial;
+    struct bj_workload workload;
     struct bj_buffers buffers;
 };
 
@@ -20,93 +20,96 @@ static void do_nothing(int64_t amount)
     (void)amount;
 }
 
-static struct call time_call(struct bj_trial *trial, int contender, void (*meanwhile)(int64_t), int64_t amount)
+static struct call time_call(struct bj_workload *workload, int variant, void (*meanwhile)(int64_t), int64_t amount)
 {
-    struct bj_buffers *buffers = &((struct alltoall *)trial)->buffers;
-    const struct bj_contender *caller = &trial->field->contenders[contender];
+    struct bj_buffers *buffers = &((struct alltoall *)workload)->buffers;
+    const struct bj_variant *caller = &workload->comparison->variants[variant];
     bj_buffers_fill(buffers);
-    struct bj_span span = bj_span_begin();
+    struct bj_stopwatch stopwatch = bj_stopwatch_start();
     caller->post(buffers);
-    int64_t posting_ns = bj_now_ns() - span.start_ns;
+    int64_t posting_ns = bj_now_ns() - stopwatch.start_ns;
     meanwhile(amount);
     caller->wait();
-    struct bj_timing timing = bj_span_end(span);
+    struct bj_timing timing = bj_stopwatch_stop(stopwatch);
     bj_buffers_check(buffers, caller->name);
     return (struct call){.timing = timing, .posting_ns = bj_mean_over_ranks(posting_ns)};
 }
 
 static struct bj_timing time_steps(int64_t steps)
 {
-    struct bj_span span = bj_span_begin();
+    struct bj_stopwatch stopwatch = bj_stopwatch_start();
     bj_work_do_steps(steps);
-    return bj_span_end(span);
+    return bj_stopwatch_stop(stopwatch);
 }
 
-static int64_t time_pure(struct bj_trial *trial, int contender)
+static int64_t time_pure(struct bj_workload *workload, int variant)
 {
-    return time_call(trial, contender, do_nothing, 0).timing.elapsed_ns;
+    return time_call(workload, variant, do_nothing, 0).timing.elapsed_ns;
 }
 
-static int64_t time_work(struct bj_trial *trial, int64_t steps)
+static int64_t time_work(struct bj_workload *workload, int64_t steps)
 {
-    (void)trial;
+    (void)workload;
     return time_steps(steps).elapsed_ns;
 }
 
-static void sample_pure(struct bj_trial *trial, int contender)
+static void sample_pure(struct bj_workload *workload, int variant)
 {
     int64_t offloaded_before = bj_world_offloaded_calls();
-    bj_trial_report(trial, contender, "PURE", time_pure(trial, contender));
-    bj_trial_report(trial, contender, "OFFLOADED_CALLS", bj_world_offloaded_calls() - offloaded_before);
+    bj_workload_report(workload, variant, "PURE", time_pure(workload, variant));
+    bj_workload_report(workload, variant, "OFFLOADED_CALLS", bj_world_offloaded_calls() - offloaded_before);
 }
 
-static void sample_all(struct bj_trial *trial, int contender)
+static void sample_all(struct bj_workload *workload, int variant)
 {
-    sample_pure(trial, contender);
+    sample_pure(workload, variant);
 
-    struct call fixed = time_call(trial, contender, bj_work_do_steps, trial->fixed_work);
-    bj_trial_report(trial, contender, "OVERALL", fixed.timing.elapsed_ns);
-    bj_trial_report(trial, contender, "OVERALL_CPU", fixed.timing.cpu_ns);
-    bj_trial_report(trial, contender, "POSTING", fixed.posting_ns);
+    struct call fixed = time_call(workload, variant, bj_work_do_steps, workload->fixed_work);
+    bj_workload_report(workload, variant, "OVERALL", fixed.timing.elapsed_ns);
+    bj_workload_report(workload, variant, "OVERALL_CPU", fixed.timing.cpu_ns);
+    bj_workload_report(workload, variant, "POSTING", fixed.posting_ns);
 
-    int64_t compute_ns = trial->pure_ns[contender];
-    struct call clocked = time_call(trial, contender, bj_work_pass_time, compute_ns);
-    bj_trial_report(trial, contender, "EXPOSED", clocked.timing.elapsed_ns - compute_ns);
+    int64_t compute_ns = workload->pure_ns[variant];
+    struct call clocked = time_call(workload, variant, bj_work_pass_time, compute_ns);
+    bj_workload_report(workload, variant, "EXPOSED", clocked.timing.elapsed_ns - compute_ns);
 
-    if (contender == 0) {
-        struct bj_timing alone = time_steps(trial->fixed_work);
-        bj_trial_report(trial, contender, "WORK", alone.elapsed_ns);
-        bj_trial_report(trial, contender, "WORK_CPU", alone.cpu_ns);
+    if (variant == 0) {
+        struct bj_timing alone = time_steps(workload->fixed_work);
+        bj_workload_report(workload, variant, "WORK", alone.elapsed_ns);
+        bj_workload_report(workload, variant, "WORK_CPU", alone.cpu_ns);
     }
 }
 
 void bj_alltoall_check(int block_bytes)
 {
-    const struct bj_contender *bluejay = &bj_nonblocking_field.contenders[bj_nonblocking_field.count - 1];
+    const struct bj_variant *bluejay = &bj_nonblocking_comparison.variants[bj_nonblocking_comparison.count - 1];
     struct bj_buffers buffers = bj_buffers_allocate(block_bytes);
     bj_buffers_fill(&buffers);
-    bj_contender_exchange(bluejay, &buffers);
+    bj_variant_exchange(bluejay, &buffers);
     bj_buffers_check(&buffers, bluejay->name);
     bj_buffers_free(&buffers);
 }
 
-static void measure(struct bj_trial trial, int block_bytes, int samples)
+static void measure(struct bj_workload workload, int block_bytes, int samples)
 {
-    struct alltoall alltoall = {.trial = trial, .buffers = bj_buffers_allocate(block_bytes)};
-    alltoall.trial.workload = "ALLTOALL";
-    alltoall.trial.buffers = &alltoall.buffers;
-    alltoall.trial.time_pure = time_pure;
-    bj_trial_run(&alltoall.trial, samples);
+    struct alltoall alltoall = {.workload = workload, .buffers = bj_buffers_allocate(block_bytes)};
+    alltoall.workload.name = "ALLTOALL";
+    alltoall.workload.buffers = &alltoall.buffers;
+    alltoall.workload.time_pure = time_pure;
+    bj_workload_measure(&alltoall.workload, samples);
     bj_buffers_free(&alltoall.buffers);
 }
 
 void bj_alltoall_measure(int block_bytes, int samples)
 {
-    measure((struct bj_trial){.field = &bj_nonblocking_field, .time_work = time_work, .take_sample = sample_all},
+    measure((struct bj_workload){.comparison = &bj_nonblocking_comparison,
+                                 .time_work = time_work,
+                                 .take_sample = sample_all},
             block_bytes, samples);
 }
 
 void bj_alltoall_measure_blocking(int block_bytes, int samples)
 {
-    measure((struct bj_trial){.field = &bj_blocking_field, .take_sample = sample_pure}, block_bytes, samples);
+    measure((struct bj_workload){.comparison = &bj_blocking_comparison, .take_sample = sample_pure}, block_bytes,
+            samples);
 }

@@ -1,4 +1,4 @@
-/* The workload of one alltoall at a time. `samples` is as for bj_trial_run. */
+/* The workload of one alltoall at a time. `samples` is as for bj_workload_measure. */
 #ifndef BJ_BENCH_ALLTOALL_H
 #define BJ_BENCH_ALLTOALL_H
 

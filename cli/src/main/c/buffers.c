@@ -65,13 +65,13 @@ void bj_buffers_fill(struct bj_buffers *buffers)
     }
 }
 
-void bj_buffers_check(const struct bj_buffers *buffers, const char *contender)
+void bj_buffers_check(const struct bj_buffers *buffers, const char *variant)
 {
     size_t bytes = buffers->block_bytes;
     for (int peer = 0; peer < bj_world.ranks; peer++) {
         const char *block = (const char *)buffers->receive + peer * bytes;
         if (!block_holds(block, bytes, first_word(buffers->call, peer, bj_world.rank))) {
-            bj_world_fail("%s delivered wrong data in the %zu bytes from rank %d", contender, bytes, peer);
+            bj_world_fail("%s delivered wrong data in the %zu bytes from rank %d", variant, bytes, peer);
         }
     }
 }

@@ -18,6 +18,6 @@ void bj_buffers_free(struct bj_buffers *buffers);
 void bj_buffers_fill(struct bj_buffers *buffers);
 
 /* Ends the run unless every received byte is what its source last put in. */
-void bj_buffers_check(const struct bj_buffers *buffers, const char *contender);
+void bj_buffers_check(const struct bj_buffers *buffers, const char *variant);
 
 #endif

@@ -4,7 +4,7 @@
  */
 #include "alltoall.h"
 #include "progress_thread.h"
-#include "span.h"
+#include "stopwatch.h"
 #include "transpose.h"
 #include "warm_up.h"
 #include "world.h"
@@ -47,7 +47,7 @@ static void measure_all(int argc, char **argv)
 {
     int samples = parse_number(argv[1], 0);
     if (strcmp(argv[3], "shared-clock") == 0) {
-        bj_span_share_clock();
+        bj_stopwatch_share_clock();
     }
     bj_progress_thread_start(argv[2]);
     bj_warm_up();

@@ -5,9 +5,9 @@
  */
 #include "transpose.h"
 
-#include "span.h"
-#include "trial.h"
+#include "stopwatch.h"
 #include "work.h"
+#include "workload.h"
 #include "world.h"
 
 #include <math.h>
@@ -32,7 +32,7 @@ struct affine {
 static const struct affine sweep = {UINT64_C(0xd1342543de82ef95), UINT64_C(0x2545f4914f6cdd1d)};
 
 struct transpose {
-    struct bj_trial trial;
+    struct bj_workload workload;
     size_t side;    /* of a tile, in words */
     size_t columns; /* of the matrix */
     uint64_t *rows; /* this rank's */
@@ -125,71 +125,71 @@ static bool tile_is_right(const struct transpose *transpose, int slab, int sourc
     return differences == 0;
 }
 
-static void check_result(const struct transpose *transpose, const char *contender)
+static void check_result(const struct transpose *transpose, const char *variant)
 {
-    struct affine all = compose_sweeps(transpose->trial.fixed_work);
+    struct affine all = compose_sweeps(transpose->workload.fixed_work);
     for (int slab = 0; slab < SLABS; slab++) {
         for (int source = 0; source < bj_world.ranks; source++) {
             if (!tile_is_right(transpose, slab, source, all)) {
-                bj_world_fail("%s gave a wrong transpose in slab %d from rank %d", contender, slab, source);
+                bj_world_fail("%s gave a wrong transpose in slab %d from rank %d", variant, slab, source);
             }
         }
     }
 }
 
-static int64_t time_pipeline(struct transpose *transpose, const struct bj_contender *caller)
+static int64_t time_pipeline(struct transpose *transpose, const struct bj_variant *caller)
 {
     fill_matrix(transpose);
-    struct bj_span span = bj_span_begin();
+    struct bj_stopwatch stopwatch = bj_stopwatch_start();
     for (int slab = 0; slab < SLABS; slab++) {
-        prepare_slab(transpose, slab, transpose->trial.fixed_work);
+        prepare_slab(transpose, slab, transpose->workload.fixed_work);
         if (slab > 0) {
             caller->wait();
         }
         caller->post(&transpose->slabs[slab]);
     }
     caller->wait();
-    int64_t elapsed_ns = bj_span_end(span).elapsed_ns;
+    int64_t elapsed_ns = bj_stopwatch_stop(stopwatch).elapsed_ns;
     check_result(transpose, caller->name);
     return elapsed_ns;
 }
 
-static int64_t time_pure(struct bj_trial *trial, int contender)
+static int64_t time_pure(struct bj_workload *workload, int variant)
 {
-    struct bj_buffers *slabs = ((struct transpose *)trial)->slabs;
-    const struct bj_contender *caller = &trial->field->contenders[contender];
+    struct bj_buffers *slabs = ((struct transpose *)workload)->slabs;
+    const struct bj_variant *caller = &workload->comparison->variants[variant];
     for (int slab = 0; slab < SLABS; slab++) {
         bj_buffers_fill(&slabs[slab]);
     }
-    struct bj_span span = bj_span_begin();
+    struct bj_stopwatch stopwatch = bj_stopwatch_start();
     for (int slab = 0; slab < SLABS; slab++) {
-        bj_contender_exchange(caller, &slabs[slab]);
+        bj_variant_exchange(caller, &slabs[slab]);
     }
-    int64_t elapsed_ns = bj_span_end(span).elapsed_ns;
+    int64_t elapsed_ns = bj_stopwatch_stop(stopwatch).elapsed_ns;
     for (int slab = 0; slab < SLABS; slab++) {
         bj_buffers_check(&slabs[slab], caller->name);
     }
     return elapsed_ns;
 }
 
-static int64_t time_work(struct bj_trial *trial, int64_t sweeps)
+static int64_t time_work(struct bj_workload *workload, int64_t sweeps)
 {
-    struct bj_span span = bj_span_begin();
+    struct bj_stopwatch stopwatch = bj_stopwatch_start();
     for (int slab = 0; slab < SLABS; slab++) {
-        prepare_slab((struct transpose *)trial, slab, sweeps);
+        prepare_slab((struct transpose *)workload, slab, sweeps);
     }
-    return bj_span_end(span).elapsed_ns;
+    return bj_stopwatch_stop(stopwatch).elapsed_ns;
 }
 
-static void take_sample(struct bj_trial *trial, int contender)
+static void take_sample(struct bj_workload *workload, int variant)
 {
-    bj_trial_report(trial, contender, "PURE", time_pure(trial, contender));
+    bj_workload_report(workload, variant, "PURE", time_pure(workload, variant));
     int64_t offloaded_before = bj_world_offloaded_calls();
-    int64_t overall_ns = time_pipeline((struct transpose *)trial, &trial->field->contenders[contender]);
-    bj_trial_report(trial, contender, "OVERALL", overall_ns);
-    bj_trial_report(trial, contender, "OFFLOADED_CALLS", bj_world_offloaded_calls() - offloaded_before);
-    if (contender == 0) {
-        bj_trial_report(trial, contender, "WORK", time_work(trial, trial->fixed_work));
+    int64_t overall_ns = time_pipeline((struct transpose *)workload, &workload->comparison->variants[variant]);
+    bj_workload_report(workload, variant, "OVERALL", overall_ns);
+    bj_workload_report(workload, variant, "OFFLOADED_CALLS", bj_world_offloaded_calls() - offloaded_before);
+    if (variant == 0) {
+        bj_workload_report(workload, variant, "WORK", time_work(workload, workload->fixed_work));
     }
 }
 
@@ -197,12 +197,12 @@ void bj_transpose_measure(int samples)
 {
     size_t side = choose_side();
     struct transpose transpose = {
-        .trial = {.workload = "TRANSPOSE",
-                  .field = &bj_nonblocking_field,
-                  .buffers = &transpose.slabs[0],
-                  .time_pure = time_pure,
-                  .time_work = time_work,
-                  .take_sample = take_sample},
+        .workload = {.name = "TRANSPOSE",
+                     .comparison = &bj_nonblocking_comparison,
+                     .buffers = &transpose.slabs[0],
+                     .time_pure = time_pure,
+                     .time_work = time_work,
+                     .take_sample = take_sample},
         .side = side,
         .columns = side * bj_world.ranks,
     };
@@ -211,7 +211,7 @@ void bj_transpose_measure(int samples)
     for (int slab = 0; slab < SLABS; slab++) {
         transpose.slabs[slab] = bj_buffers_allocate((int)(side * side * sizeof(uint64_t)));
     }
-    bj_trial_run(&transpose.trial, samples);
+    bj_workload_measure(&transpose.workload, samples);
     for (int slab = 0; slab < SLABS; slab++) {
         bj_buffers_free(&transpose.slabs[slab]);
     }

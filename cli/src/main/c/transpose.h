@@ -3,7 +3,7 @@
 #ifndef BJ_BENCH_TRANSPOSE_H
 #define BJ_BENCH_TRANSPOSE_H
 
-/* `samples` is as for bj_trial_run. */
+/* `samples` is as for bj_workload_measure. */
 void bj_transpose_measure(int samples);
 
 #endif

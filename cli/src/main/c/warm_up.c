@@ -1,7 +1,7 @@
 #include "warm_up.h"
 
-#include "contender.h"
-#include "span.h"
+#include "stopwatch.h"
+#include "variant.h"
 #include "world.h"
 
 #include <inttypes.h>
@@ -13,32 +13,32 @@
 #define MIN_BLOCK_BYTES 1024
 #define MAX_BLOCK_BYTES (1 << 20)
 
-static bool is_offloaded(const struct bj_contender *bluejay, int block_bytes)
+static bool is_offloaded(const struct bj_variant *bluejay, int block_bytes)
 {
     int64_t offloaded_before = bj_world_offloaded_calls();
     struct bj_buffers buffers = bj_buffers_allocate(block_bytes);
-    bj_contender_exchange(bluejay, &buffers);
+    bj_variant_exchange(bluejay, &buffers);
     bj_buffers_free(&buffers);
     return bj_world_offloaded_calls() > offloaded_before;
 }
 
-static void repeat_calls(const struct bj_contender *bluejay, int block_bytes)
+static void repeat_calls(const struct bj_variant *bluejay, int block_bytes)
 {
     struct bj_buffers buffers = bj_buffers_allocate(block_bytes);
     int64_t spent_ns = 0;
     for (int calls = 0; calls < MAX_CALLS && spent_ns < MAX_DURATION_NS; calls += CALLS_PER_BATCH) {
-        struct bj_span span = bj_span_begin();
+        struct bj_stopwatch stopwatch = bj_stopwatch_start();
         for (int call = 0; call < CALLS_PER_BATCH; call++) {
-            bj_contender_exchange(bluejay, &buffers);
+            bj_variant_exchange(bluejay, &buffers);
         }
-        spent_ns += bj_span_end(span).elapsed_ns;
+        spent_ns += bj_stopwatch_stop(stopwatch).elapsed_ns;
     }
     bj_buffers_free(&buffers);
 }
 
 void bj_warm_up(void)
 {
-    const struct bj_contender *bluejay = &bj_nonblocking_field.contenders[bj_nonblocking_field.count - 1];
+    const struct bj_variant *bluejay = &bj_nonblocking_comparison.variants[bj_nonblocking_comparison.count - 1];
     /* Mode auto may keep the smallest blocks on the host. */
     for (int block_bytes = MIN_BLOCK_BYTES; block_bytes <= MAX_BLOCK_BYTES; block_bytes *= 2) {
         if (is_offloaded(bluejay, block_bytes)) {

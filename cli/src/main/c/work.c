@@ -1,6 +1,6 @@
 #include "work.h"
 
-#include "span.h"
+#include "stopwatch.h"
 
 #include <sched.h>
 

@@ -1,8 +1,8 @@
 package dev.bluejay.cli;
 
-import dev.bluejay.cli.bench.Agenda;
+import dev.bluejay.cli.bench.BenchSettings;
 import dev.bluejay.cli.bench.Benchmark;
-import dev.bluejay.cli.bench.Form;
+import dev.bluejay.cli.bench.Format;
 import dev.bluejay.cli.bench.Outputs;
 import dev.bluejay.cli.run.Cluster;
 import dev.bluejay.cli.run.Installation;
@@ -94,11 +94,11 @@ final class BenchCommand implements Runnable {
     @Override
     public void run() {
         Outputs outputs = new Outputs();
-        Optional.ofNullable(json).ifPresent(file -> outputs.add(Form.JSON, file));
-        Optional.ofNullable(csv).ifPresent(file -> outputs.add(Form.CSV, file));
-        Optional.ofNullable(plot).ifPresent(file -> outputs.add(Form.PLOT, file));
+        Optional.ofNullable(json).ifPresent(file -> outputs.add(Format.JSON, file));
+        Optional.ofNullable(csv).ifPresent(file -> outputs.add(Format.CSV, file));
+        Optional.ofNullable(plot).ifPresent(file -> outputs.add(Format.PLOT, file));
         Cluster cluster = placement.cluster(ranks != null ? OptionalInt.of(ranks) : OptionalInt.empty(), true);
-        Agenda agenda = new Agenda(
+        BenchSettings settings = new BenchSettings(
                 blockSizes.stream().sorted().distinct().toList(),
                 samples != null ? OptionalInt.of(samples) : OptionalInt.empty(),
                 blocking,
@@ -107,7 +107,7 @@ final class BenchCommand implements Runnable {
                 compareLanes);
         Mode offload = Mode.valueOf(mode.name());
         Benchmark benchmark =
-                new Benchmark(cluster, PlacementOptions.setUp(cluster, serverOptions, offload), offload, agenda);
+                new Benchmark(cluster, PlacementOptions.setUp(cluster, serverOptions, offload), offload, settings);
         outputs.write(benchmark.run(), System.out);
     }
 }

@@ -1,11 +1,11 @@
 package dev.bluejay.cli;
 
-import dev.bluejay.cli.doctor.Checkup;
 import dev.bluejay.cli.doctor.Doctor;
+import dev.bluejay.cli.doctor.MachineChecks;
 import dev.bluejay.cli.run.Cluster;
 import dev.bluejay.cli.run.Mode;
 import dev.bluejay.cli.run.ServerSetup;
-import dev.bluejay.cli.site.Side;
+import dev.bluejay.cli.site.Role;
 import dev.bluejay.cli.site.remote.RemoteCluster;
 import java.util.List;
 import java.util.OptionalInt;
@@ -30,8 +30,8 @@ final class DoctorCommand implements Callable<Integer> {
     @Mixin
     private ServerOptions serverOptions = new ServerOptions();
 
-    @Option(names = Doctor.SIDE_OPTION, hidden = true)
-    private @Nullable Side side;
+    @Option(names = Doctor.ROLE_OPTION, hidden = true)
+    private @Nullable Role role;
 
     @Option(names = Doctor.ADDRESS_OPTION, hidden = true)
     private List<String> addresses = List.of();
@@ -44,13 +44,13 @@ final class DoctorCommand implements Callable<Integer> {
         switch (cluster) {
             case RemoteCluster remote -> doctor.examine(remote, setup);
             default -> {
-                Checkup checkup = new Checkup(
-                        side != null ? side : Side.SERVERS,
+                MachineChecks checks = new MachineChecks(
+                        role != null ? role : Role.SERVERS,
                         serverOptions.transportOptions(addresses),
                         serverOptions.stagingBytes());
                 doctor.report(
-                        "this machine", checkup.findings(cluster.hostSoftware().mpirun()));
-                if (side == null) {
+                        "this machine", checks.findings(cluster.hostSoftware().mpirun()));
+                if (role == null) {
                     doctor.transfer(cluster, setup);
                 }
             }

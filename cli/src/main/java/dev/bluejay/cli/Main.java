@@ -1,6 +1,6 @@
 package dev.bluejay.cli;
 
-import dev.bluejay.cli.hostfile.PlanException;
+import dev.bluejay.cli.hostfile.HostfileException;
 import dev.bluejay.cli.run.Installation;
 import dev.bluejay.cli.shell.LaunchException;
 import dev.bluejay.server.cluster.ExchangeException;
@@ -66,7 +66,7 @@ public final class Main {
     private static int onFailure(Exception failure, CommandLine command, ParseResult parsed) throws Exception {
         if (failure instanceof LaunchException
                 || failure instanceof TelemetryException
-                || failure instanceof PlanException
+                || failure instanceof HostfileException
                 || failure instanceof TransportException
                 || failure instanceof ExchangeException) {
             String.valueOf(failure.getMessage())

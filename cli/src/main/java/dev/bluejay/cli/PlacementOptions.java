@@ -5,9 +5,9 @@ import dev.bluejay.cli.hostfile.Dpu;
 import dev.bluejay.cli.hostfile.Dpufile;
 import dev.bluejay.cli.hostfile.Host;
 import dev.bluejay.cli.hostfile.Hostfile;
-import dev.bluejay.cli.hostfile.Names;
+import dev.bluejay.cli.hostfile.MachineName;
 import dev.bluejay.cli.hostfile.Pairing;
-import dev.bluejay.cli.hostfile.Plan;
+import dev.bluejay.cli.hostfile.Placement;
 import dev.bluejay.cli.hostfile.Slurm;
 import dev.bluejay.cli.run.Cluster;
 import dev.bluejay.cli.run.Installation;
@@ -57,7 +57,7 @@ final class PlacementOptions {
     private @Nullable Integer nodes;
 
     @Mixin
-    private LinkOption linkOption = new LinkOption();
+    private EmulatedOptions linkOption = new EmulatedOptions();
 
     @Option(
             names = "--hostfile",
@@ -133,11 +133,11 @@ final class PlacementOptions {
         Software onHosts = new Software(installation("--prefix", prefix), mpirun, words(mpirunArguments));
         Software onDpus = new Software(installation("--dpu-prefix", dpuPrefix), dpuMpirun, words(dpuMpirunArguments));
         List<Host> hosts = hosts();
-        Plan plan = ranks.isPresent()
-                ? Plan.deal(ranks.getAsInt(), hosts, pairing(hosts), onHosts.choosesMapping())
-                : Plan.oneEach(hosts, pairing(hosts));
+        Placement placement = ranks.isPresent()
+                ? Placement.deal(ranks.getAsInt(), hosts, pairing(hosts), onHosts.choosesMapping())
+                : Placement.oneEach(hosts, pairing(hosts));
         Ssh shell = ssh.isBlank() ? Ssh.DEFAULT : new Ssh(Shell.split(ssh));
-        return Optional.of(new RemoteCluster(plan, serversPerDpu, onHosts, onDpus, shell));
+        return Optional.of(new RemoteCluster(placement, serversPerDpu, onHosts, onDpus, shell));
     }
 
     /** Settles how hosts reach their servers. This is where real machines are first contacted, and checked. */
@@ -149,7 +149,7 @@ final class PlacementOptions {
 
     private static ServerSetup setUpRemote(RemoteCluster remote, ServerOptions options, Mode mode) {
         Dpu most = Collections.max(
-                remote.plan().dpus(),
+                remote.placement().dpus(),
                 Comparator.comparingInt(dpu -> dpu.addresses().size()));
         if (!most.addresses().isEmpty() && options.transportOptions(List.of()).sayWhereToListen()) {
             throw new LaunchException(
@@ -157,9 +157,9 @@ final class PlacementOptions {
         }
         TransportOptions transportOptions = options.transportOptions(most.addresses());
         if (transportOptions.ruleOutNetwork()
-                && !remote.plan().nodes().stream()
+                && !remote.placement().nodes().stream()
                         .allMatch(node ->
-                                Names.match(node.host().name(), node.dpu().name()))) {
+                                MachineName.match(node.host().name(), node.dpu().name()))) {
             throw new LaunchException("the transport local cannot cross from a host to its DPU; use rdmacm or ofi");
         }
         Inspection inspection = Inspection.of(remote, mode);

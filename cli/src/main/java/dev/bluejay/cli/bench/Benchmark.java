@@ -23,45 +23,45 @@ public final class Benchmark {
     private final Cluster cluster;
     private final ServerSetup servers;
     private final Mode mode;
-    private final Agenda agenda;
+    private final BenchSettings settings;
     private final Samples samples = new Samples();
     private final Progress progress = Progress.onStandardError();
     private long warmUpCalls;
 
-    public Benchmark(Cluster cluster, ServerSetup servers, Mode mode, Agenda agenda) {
-        for (long blockBytes : agenda.blockSizes()) {
+    public Benchmark(Cluster cluster, ServerSetup servers, Mode mode, BenchSettings settings) {
+        for (long blockBytes : settings.blockSizes()) {
             if (blockBytes < 1 || blockBytes > Integer.MAX_VALUE / cluster.ranks()) {
                 throw new LaunchException("cannot measure blocks of " + ByteSize.format(blockBytes)
                         + ": a rank's buffer must hold from 1 byte to under 2 GiB");
             }
         }
-        if (agenda.oneLane() && servers.lanes() == 1) {
+        if (settings.oneLane() && servers.lanes() == 1) {
             throw new LaunchException("--compare-lanes needs several lanes; give --lanes or --host-links");
         }
         this.cluster = cluster;
         this.servers = servers;
         this.mode = mode;
-        this.agenda = agenda;
+        this.settings = settings;
     }
 
     public Report run() {
         try (progress) {
             // Each part has a run of its own, since Open MPI's best settings differ between them.
             measure(sizesWhere(bytes -> bytes <= EAGER_BYTES), false, 1);
-            measure(sizesWhere(bytes -> bytes > EAGER_BYTES), agenda.application(), 2);
+            measure(sizesWhere(bytes -> bytes > EAGER_BYTES), settings.application(), 2);
         }
         return new Report(
                 servers.provider(),
                 cluster.describe() + (servers.lanes() > 1 ? ", " + servers.lanes() + " lanes" : ""),
                 cluster instanceof EmulatedCluster,
                 Report.key(mode),
-                agenda.blocking() ? "MPI_Alltoall" : "MPI_Ialltoall",
+                settings.blocking() ? "MPI_Alltoall" : "MPI_Ialltoall",
                 warmUpCalls,
                 samples.rows());
     }
 
     private List<Long> sizesWhere(Predicate<Long> condition) {
-        return agenda.blockSizes().stream().filter(condition).toList();
+        return settings.blockSizes().stream().filter(condition).toList();
     }
 
     private void measure(List<Long> sizes, boolean application, int socketsPerPeer) {
@@ -69,14 +69,14 @@ public final class Benchmark {
             progress.show("Starting and warming up");
             execute(withBestSettings(nativeRanks(sizes, application), socketsPerPeer), servers, this::onSample);
         }
-        if (!sizes.isEmpty() && agenda.oneLane()) {
+        if (!sizes.isEmpty() && settings.oneLane()) {
             progress.show("Measuring again with one lane");
             execute(
                     withBestSettings(nativeRanks(sizes, false), socketsPerPeer),
                     servers.withLanes(1),
                     this::onOneLaneSample);
         }
-        if (!sizes.isEmpty() && agenda.javaClient()) {
+        if (!sizes.isEmpty() && settings.javaClient()) {
             progress.show("Starting and warming up the Java client");
             noteJavaOffload(
                     sizes, execute(withBestSettings(javaRanks(sizes), socketsPerPeer), servers, this::onSample));
@@ -88,8 +88,8 @@ public final class Benchmark {
         String progressCores = cluster instanceof EmulatedCluster emulated
                 ? emulated.serverCores().toString()
                 : "any";
-        List<String> command = new ArrayList<>(List.of("" + agenda.samples().orElse(0), progressCores, clock()));
-        sizes.forEach(bytes -> command.add((agenda.blocking() ? "alltoall=" : "ialltoall=") + bytes));
+        List<String> command = new ArrayList<>(List.of("" + settings.samples().orElse(0), progressCores, clock()));
+        sizes.forEach(bytes -> command.add((settings.blocking() ? "alltoall=" : "ialltoall=") + bytes));
         if (application) {
             command.add("transpose");
         }
@@ -108,7 +108,7 @@ public final class Benchmark {
                 clock()));
         for (long bytes : sizes) {
             command.add("" + bytes);
-            command.add("" + samples.count(Workload.ALLTOALL, bytes, Contender.OPEN_MPI));
+            command.add("" + samples.count(Workload.ALLTOALL, bytes, Variant.OPEN_MPI));
         }
         return Program.find(command, cluster.hostSoftware(), false);
     }
@@ -121,7 +121,7 @@ public final class Benchmark {
     private void noteJavaOffload(List<Long> sizes, Summary summary) {
         long calls = Math.min(1, summary.offloaded());
         for (long bytes : sizes) {
-            samples.add(new Sample(Workload.ALLTOALL, bytes, Contender.BLUEJAY_JAVA, Metric.OFFLOADED_CALLS, calls));
+            samples.add(new Sample(Workload.ALLTOALL, bytes, Variant.BLUEJAY_JAVA, Metric.OFFLOADED_CALLS, calls));
         }
     }
 
@@ -158,22 +158,18 @@ public final class Benchmark {
     private void onSample(Sample sample) {
         samples.add(sample);
         if (sample.metric() == Metric.PURE
-                && sample.contender() == sample.contender().baseline()) {
-            int count = samples.count(sample.workload(), sample.blockBytes(), sample.contender());
+                && sample.variant() == sample.variant().baseline()) {
+            int count = samples.count(sample.workload(), sample.blockBytes(), sample.variant());
             progress.show("Measuring " + describe(sample) + ": sample " + count);
         }
     }
 
     /** That run calibrates its work anew, so only its pure time can be compared. */
     private void onOneLaneSample(Sample sample) {
-        if (sample.contender() == Contender.BLUEJAY
+        if (sample.variant() == Variant.BLUEJAY
                 && (sample.metric() == Metric.PURE || sample.metric() == Metric.OFFLOADED_CALLS)) {
             samples.add(new Sample(
-                    sample.workload(),
-                    sample.blockBytes(),
-                    Contender.BLUEJAY_ONE_LANE,
-                    sample.metric(),
-                    sample.value()));
+                    sample.workload(), sample.blockBytes(), Variant.BLUEJAY_ONE_LANE, sample.metric(), sample.value()));
         }
     }
 
@@ -181,9 +177,9 @@ public final class Benchmark {
         if (sample.workload() == Workload.TRANSPOSE) {
             return "the transpose";
         }
-        List<Long> sizes = agenda.blockSizes();
+        List<Long> sizes = settings.blockSizes();
         return ByteSize.format(sample.blockBytes()) + " blocks"
-                + (sample.contender() == Contender.OPEN_MPI_JAVA ? " in Java" : "")
+                + (sample.variant() == Variant.OPEN_MPI_JAVA ? " in Java" : "")
                 + ", size " + (sizes.indexOf(sample.blockBytes()) + 1) + " of " + sizes.size();
     }
 }

@@ -30,17 +30,17 @@ final class Chart {
     private final Svg svg;
     private final List<Row> rows;
     private final List<Long> blockSizes;
-    private final List<Contender> challengers;
+    private final List<Variant> compared;
 
     private Chart(Report report) {
         svg = new Svg(WIDTH, HEIGHT, report.title());
         rows = report.rows(Workload.ALLTOALL).stream()
-                .filter(row -> row.contender() != row.contender().baseline())
+                .filter(row -> row.variant() != row.variant().baseline())
                 // Its ratio is not to Open MPI, as the axes say.
-                .filter(row -> row.contender() != Contender.BLUEJAY_ONE_LANE)
+                .filter(row -> row.variant() != Variant.BLUEJAY_ONE_LANE)
                 .toList();
         blockSizes = rows.stream().map(Row::blockBytes).distinct().toList();
-        challengers = rows.stream().map(Row::contender).distinct().toList();
+        compared = rows.stream().map(Row::variant).distinct().toList();
     }
 
     static String render(Report report) {
@@ -62,24 +62,24 @@ final class Chart {
     }
 
     private void drawLegend() {
-        double x = (WIDTH - (challengers.size() + 1) * LEGEND_ENTRY_WIDTH) / 2.0 + INSET;
-        drawLegendEntry(x, Contender.OPEN_MPI);
-        for (Contender contender : challengers) {
+        double x = (WIDTH - (compared.size() + 1) * LEGEND_ENTRY_WIDTH) / 2.0 + INSET;
+        drawLegendEntry(x, Variant.OPEN_MPI);
+        for (Variant variant : compared) {
             x += LEGEND_ENTRY_WIDTH;
-            drawLegendEntry(x, contender);
+            drawLegendEntry(x, variant);
         }
         String key = "Dots are medians, filled where the calls were offloaded. Bars are interquartile ranges.";
         svg.text(WIDTH / 2.0, LEGEND_Y + 25, Anchor.MIDDLE, 11, key);
     }
 
-    private void drawLegendEntry(double x, Contender contender) {
-        svg.line(x, LEGEND_Y, x + 24, LEGEND_Y, colour(contender), 2);
-        svg.text(x + 30, LEGEND_Y + 4, Anchor.START, 13, contender.label());
+    private void drawLegendEntry(double x, Variant variant) {
+        svg.line(x, LEGEND_Y, x + 24, LEGEND_Y, colour(variant), 2);
+        svg.text(x + 30, LEGEND_Y + 4, Anchor.START, 13, variant.label());
     }
 
     /** These stay apart for colour-blind readers. */
-    private static String colour(Contender contender) {
-        return switch (contender) {
+    private static String colour(Variant variant) {
+        return switch (variant) {
             case OPEN_MPI, OPEN_MPI_JAVA -> "#555555";
             case PROGRESS_THREAD -> "#e69f00";
             case BLUEJAY, BLUEJAY_ONE_LANE -> "#0060b0";
@@ -98,7 +98,7 @@ final class Chart {
             this.left = left;
             this.right = right;
             DoubleSummaryStatistics medians =
-                    rows.stream().mapToDouble(row -> spread(row).median()).summaryStatistics();
+                    rows.stream().mapToDouble(row -> quartiles(row).median()).summaryStatistics();
             axis = quantity.figure() == Figure.PURE_RATIO
                     ? Axis.logarithmic(medians.getMin(), medians.getMax())
                     : Axis.linear(HEADROOM * medians.getMax());
@@ -112,8 +112,8 @@ final class Chart {
                 svg.text(left - 8, y + 4, Anchor.END, 12, tick.toPlainString());
             }
             drawBlockSizes();
-            svg.line(left, y(1), right, y(1), colour(Contender.OPEN_MPI), 2);
-            challengers.forEach(this::drawSeries);
+            svg.line(left, y(1), right, y(1), colour(Variant.OPEN_MPI), 2);
+            compared.forEach(this::drawSeries);
         }
 
         private void drawBlockSizes() {
@@ -129,30 +129,30 @@ final class Chart {
             svg.text((left + right) / 2, BOTTOM + 38, Anchor.MIDDLE, 12, "block size");
         }
 
-        private void drawSeries(Contender contender) {
-            String colour = colour(contender);
+        private void drawSeries(Variant variant) {
+            String colour = colour(variant);
             List<Row> series =
-                    rows.stream().filter(row -> row.contender() == contender).toList();
+                    rows.stream().filter(row -> row.variant() == variant).toList();
             for (int i = 0; i < series.size(); i++) {
                 Row row = series.get(i);
-                Spread spread = spread(row);
+                Quartiles quartiles = quartiles(row);
                 double x = x(row.blockBytes());
                 if (i + 1 < series.size()) {
                     Row next = series.get(i + 1);
                     svg.line(
                             x,
-                            y(spread.median()),
+                            y(quartiles.median()),
                             x(next.blockBytes()),
-                            y(spread(next).median()),
+                            y(quartiles(next).median()),
                             colour,
                             2);
                 }
-                svg.line(x, y(spread.lowerQuartile()), x, y(spread.upperQuartile()), colour, 1.5);
-                svg.dot(x, y(spread.median()), colour, row.offloaded());
+                svg.line(x, y(quartiles.lowerQuartile()), x, y(quartiles.upperQuartile()), colour, 1.5);
+                svg.dot(x, y(quartiles.median()), colour, row.offloaded());
             }
         }
 
-        private Spread spread(Row row) {
+        private Quartiles quartiles(Row row) {
             return row.figure(quantity.figure()).orElseThrow();
         }
 

@@ -26,13 +26,13 @@ final class Csv {
         List<Column> columns = new ArrayList<>(List.of(
                 new Column("workload", row -> Report.key(row.workload())),
                 new Column("block_bytes", Row::blockBytes),
-                new Column("contender", row -> Report.key(row.contender())),
+                new Column("contender", row -> Report.key(row.variant())),
                 new Column("samples", Row::samples),
                 new Column("offloaded", Row::offloaded)));
         for (Figure figure : Figure.values()) {
-            columns.add(column(figure, "", Spread::median));
-            columns.add(column(figure, "_q1", Spread::lowerQuartile));
-            columns.add(column(figure, "_q3", Spread::upperQuartile));
+            columns.add(column(figure, "", Quartiles::median));
+            columns.add(column(figure, "_q1", Quartiles::lowerQuartile));
+            columns.add(column(figure, "_q3", Quartiles::upperQuartile));
         }
         columns.addAll(List.of(
                 new Column("call", _ -> report.call()),
@@ -44,12 +44,12 @@ final class Csv {
         return columns;
     }
 
-    private static Column column(Figure figure, String suffix, ToDoubleFunction<Spread> part) {
+    private static Column column(Figure figure, String suffix, ToDoubleFunction<Quartiles> part) {
         return new Column(
                 Report.key(figure) + suffix,
                 row -> row.figure(figure)
-                        .map(spread ->
-                                Report.decimal(part.applyAsDouble(spread)).toPlainString())
+                        .map(quartiles ->
+                                Report.decimal(part.applyAsDouble(quartiles)).toPlainString())
                         .orElse(""));
     }
 

@@ -1,18 +1,18 @@
 package dev.bluejay.cli.bench;
 
-/** What the report says of a contender. In lower case, these are the names in JSON and CSV. */
+/** What the report says of a variant. In lower case, these are the names in JSON and CSV. */
 enum Figure {
     /** Communication alone. */
     PURE_US,
     /** That, over the baseline's. */
     PURE_RATIO,
-    /** OSU's: the part of the contender's own pure time that compute of the same length hides. */
+    /** OSU's: the part of the variant's own pure time that compute of the same length hides. */
     OVERLAP_PERCENT,
     /** The fixed work alone. */
     WORK_US,
     /** Communication with the fixed work. */
     OVERALL_US,
-    /** The baseline's overall time over the contender's. */
+    /** The baseline's overall time over the variant's. */
     SPEED_UP,
     POSTING_US,
     /** A rank's CPU time during the overall time, less that of the work. */

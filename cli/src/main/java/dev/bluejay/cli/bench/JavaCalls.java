@@ -43,9 +43,9 @@ final class JavaCalls implements AutoCloseable {
     }
 
     /** Posts, does something else, and waits. */
-    void exchange(Contender contender, Runnable meanwhile) throws MPIException {
+    void exchange(Variant variant, Runnable meanwhile) throws MPIException {
         long startNs = System.nanoTime();
-        Timing.Action wait = contender == Contender.BLUEJAY_JAVA
+        Timing.Action wait = variant == Variant.BLUEJAY_JAVA
                 ? bluejay.iAllToAll(send, blockBytes, MPI.BYTE, receive, blockBytes, MPI.BYTE)::waitFor
                 : MPI.COMM_WORLD.iAllToAll(send, blockBytes, MPI.BYTE, receive, blockBytes, MPI.BYTE)::waitFor;
         postingNs = System.nanoTime() - startNs;
@@ -54,16 +54,16 @@ final class JavaCalls implements AutoCloseable {
     }
 
     /** The same, timed, and with data that is then verified. */
-    Timed time(Contender contender, Runnable meanwhile) throws MPIException {
+    Timed time(Variant variant, Runnable meanwhile) throws MPIException {
         calls++;
         for (int peer = 0; peer < ranks; peer++) {
             new BlockPattern(calls, rank, peer).fill(block(send, peer));
         }
-        Timing timing = Timing.of(sharedClock, () -> exchange(contender, meanwhile));
+        Timing timing = Timing.of(sharedClock, () -> exchange(variant, meanwhile));
         for (int peer = 0; peer < ranks; peer++) {
             if (!new BlockPattern(calls, peer, rank).isIn(block(receive, peer))) {
                 throw new IllegalStateException(
-                        contender.label() + " gave rank " + rank + " wrong data from rank " + peer);
+                        variant.label() + " gave rank " + rank + " wrong data from rank " + peer);
             }
         }
         return new Timed(timing, Timing.meanOverRanks(postingNs));

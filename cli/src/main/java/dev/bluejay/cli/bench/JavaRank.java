@@ -1,7 +1,7 @@
 package dev.bluejay.cli.bench;
 
-import static dev.bluejay.cli.bench.Contender.BLUEJAY_JAVA;
-import static dev.bluejay.cli.bench.Contender.OPEN_MPI_JAVA;
+import static dev.bluejay.cli.bench.Variant.BLUEJAY_JAVA;
+import static dev.bluejay.cli.bench.Variant.OPEN_MPI_JAVA;
 
 import dev.bluejay.cli.bench.Sample.Metric;
 import dev.bluejay.client.Bluejay;
@@ -15,7 +15,7 @@ import mpi.MPIException;
 /**
  * A rank of the benchmark that uses mpi.jar and the Java client. Its arguments are the kind of clock, and pairs of a
  * block size and a count of samples.
- * It follows the method of the C program, whose trial.c and contender.c explain the constants.
+ * It follows the method of the C program, whose workload.c and variant.c explain the constants.
  */
 public final class JavaRank {
     private static final int WARM_UP_BLOCK_BYTES = 1024;
@@ -83,28 +83,28 @@ public final class JavaRank {
         }
     }
 
-    private void beginTurn(Contender contender) throws MPIException {
+    private void beginTurn(Variant variant) throws MPIException {
         MPI.COMM_WORLD.barrier();
         LockSupport.parkNanos(PAUSE_NS);
         for (int call = 0; call < UNTIMED_CALLS; call++) {
-            calls.exchange(contender, NOTHING);
+            calls.exchange(variant, NOTHING);
         }
     }
 
-    private void takeTurn(Contender contender, int samples, long steps, long pureNs) throws MPIException {
-        beginTurn(contender);
+    private void takeTurn(Variant variant, int samples, long steps, long pureNs) throws MPIException {
+        beginTurn(variant);
         for (int sample = 0; sample < samples; sample++) {
-            note(contender, Metric.PURE, calls.time(contender, NOTHING).timing().elapsedNs());
-            JavaCalls.Timed fixed = calls.time(contender, () -> work.doSteps(steps));
-            note(contender, Metric.OVERALL, fixed.timing().elapsedNs());
-            note(contender, Metric.OVERALL_CPU, fixed.timing().cpuNs());
-            note(contender, Metric.POSTING, fixed.postingNs());
-            JavaCalls.Timed clocked = calls.time(contender, () -> work.passTime(pureNs));
-            note(contender, Metric.EXPOSED, clocked.timing().elapsedNs() - pureNs);
-            if (contender == OPEN_MPI_JAVA) {
+            note(variant, Metric.PURE, calls.time(variant, NOTHING).timing().elapsedNs());
+            JavaCalls.Timed fixed = calls.time(variant, () -> work.doSteps(steps));
+            note(variant, Metric.OVERALL, fixed.timing().elapsedNs());
+            note(variant, Metric.OVERALL_CPU, fixed.timing().cpuNs());
+            note(variant, Metric.POSTING, fixed.postingNs());
+            JavaCalls.Timed clocked = calls.time(variant, () -> work.passTime(pureNs));
+            note(variant, Metric.EXPOSED, clocked.timing().elapsedNs() - pureNs);
+            if (variant == OPEN_MPI_JAVA) {
                 Timing alone = Timing.of(calls.sharedClock(), () -> work.doSteps(steps));
-                note(contender, Metric.WORK, alone.elapsedNs());
-                note(contender, Metric.WORK_CPU, alone.cpuNs());
+                note(variant, Metric.WORK, alone.elapsedNs());
+                note(variant, Metric.WORK_CPU, alone.cpuNs());
             }
         }
         if (MPI.COMM_WORLD.getRank() == 0) {
@@ -114,13 +114,13 @@ public final class JavaRank {
         unsent.clear();
     }
 
-    private void note(Contender contender, Metric metric, long valueNs) {
-        unsent.add(new Sample(Workload.ALLTOALL, calls.blockBytes(), contender, metric, valueNs));
+    private void note(Variant variant, Metric metric, long valueNs) {
+        unsent.add(new Sample(Workload.ALLTOALL, calls.blockBytes(), variant, metric, valueNs));
     }
 
-    private long estimatePureNs(Contender contender) throws MPIException {
-        beginTurn(contender);
-        return estimateNs(() -> calls.time(contender, NOTHING).timing());
+    private long estimatePureNs(Variant variant) throws MPIException {
+        beginTurn(variant);
+        return estimateNs(() -> calls.time(variant, NOTHING).timing());
     }
 
     /** How many steps all ranks, working at once, get through in this time. */

@@ -37,10 +37,10 @@ final class Json {
         json.writeStartObject();
         json.writeStringField("workload", Report.key(row.workload()));
         json.writeNumberField("block_bytes", row.blockBytes());
-        json.writeStringField("contender", Report.key(row.contender()));
+        json.writeStringField("contender", Report.key(row.variant()));
         json.writeNumberField("samples", row.samples());
         json.writeBooleanField("offloaded", row.offloaded());
-        for (Map.Entry<Figure, Spread> figure : row.figures().entrySet()) {
+        for (Map.Entry<Figure, Quartiles> figure : row.figures().entrySet()) {
             json.writeObjectFieldStart(Report.key(figure.getKey()));
             json.writeNumberField("median", Report.decimal(figure.getValue().median()));
             json.writeNumberField("q1", Report.decimal(figure.getValue().lowerQuartile()));

@@ -5,7 +5,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** One measurement, and the line in which rank 0 reports it. */
-record Sample(Workload workload, long blockBytes, Contender contender, Metric metric, long value) {
+record Sample(Workload workload, long blockBytes, Variant variant, Metric metric, long value) {
     /** Times are in nanoseconds, and unless they are means, as {@link Timing} takes them. */
     enum Metric {
         /** Post, then wait. */
@@ -14,7 +14,7 @@ record Sample(Workload workload, long blockBytes, Contender contender, Metric me
         WORK,
         /** Post, do the fixed work, then wait. */
         OVERALL,
-        /** Post, compute by the clock for the contender's own pure time, then wait; less that time. */
+        /** Post, compute by the clock for the variant's own pure time, then wait; less that time. */
         EXPOSED,
         /** The posting within {@link #OVERALL}; a mean over the ranks. */
         POSTING,
@@ -22,7 +22,7 @@ record Sample(Workload workload, long blockBytes, Contender contender, Metric me
         WORK_CPU,
         /** The same during {@link #OVERALL}. */
         OVERALL_CPU,
-        /** How many of rank 0's calls in one timed span went to its server. */
+        /** How many of rank 0's calls in one timed interval went to its server. */
         OFFLOADED_CALLS
     }
 
@@ -36,12 +36,12 @@ record Sample(Workload workload, long blockBytes, Contender contender, Metric me
         return Optional.of(new Sample(
                 Workload.valueOf(words.group(1)),
                 Long.parseLong(words.group(2)),
-                Contender.valueOf(words.group(3)),
+                Variant.valueOf(words.group(3)),
                 Metric.valueOf(words.group(4)),
                 Long.parseLong(words.group(5))));
     }
 
     String toLine() {
-        return "sample " + workload + " " + blockBytes + " " + contender + " " + metric + " " + value;
+        return "sample " + workload + " " + blockBytes + " " + variant + " " + metric + " " + value;
     }
 }

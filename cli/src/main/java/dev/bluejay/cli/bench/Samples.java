@@ -11,30 +11,29 @@ import java.util.Optional;
 import java.util.function.DoubleBinaryOperator;
 
 /**
- * The samples taken so far, and the figures that follow from them. Where a figure comes from two metrics, its spread is
- * that of the contender's own time against the other's median.
+ * The samples taken so far, and the figures that follow from them. Where a figure comes from two metrics, its quartiles is
+ * that of the variant's own time against the other's median.
  */
 final class Samples {
-    private record Series(Workload workload, long blockBytes, Contender contender, Metric metric) {
+    private record Series(Workload workload, long blockBytes, Variant variant, Metric metric) {
         Series with(Metric other) {
-            return new Series(workload, blockBytes, contender, other);
+            return new Series(workload, blockBytes, variant, other);
         }
 
         Series ofBaseline() {
-            return new Series(workload, blockBytes, contender.baseline(), metric);
+            return new Series(workload, blockBytes, variant.baseline(), metric);
         }
     }
 
     private final Map<Series, List<Long>> values = new HashMap<>();
 
     void add(Sample sample) {
-        Series series = new Series(sample.workload(), sample.blockBytes(), sample.contender(), sample.metric());
+        Series series = new Series(sample.workload(), sample.blockBytes(), sample.variant(), sample.metric());
         values.computeIfAbsent(series, _ -> new ArrayList<>()).add(sample.value());
     }
 
-    int count(Workload workload, long blockBytes, Contender contender) {
-        return valuesOf(new Series(workload, blockBytes, contender, Metric.PURE))
-                .size();
+    int count(Workload workload, long blockBytes, Variant variant) {
+        return valuesOf(new Series(workload, blockBytes, variant, Metric.PURE)).size();
     }
 
     List<Row> rows() {
@@ -42,41 +41,41 @@ final class Samples {
                 .filter(series -> series.metric() == Metric.PURE)
                 .sorted(Comparator.comparing(Series::workload)
                         .thenComparingLong(Series::blockBytes)
-                        .thenComparing(Series::contender))
+                        .thenComparing(Series::variant))
                 .map(this::row)
                 .toList();
     }
 
     private Row row(Series pure) {
-        Map<Figure, Spread> figures = new EnumMap<>(Figure.class);
+        Map<Figure, Quartiles> figures = new EnumMap<>(Figure.class);
         for (Figure figure : Figure.values()) {
-            derive(figure, pure).ifPresent(spread -> figures.put(figure, spread));
+            derive(figure, pure).ifPresent(quartiles -> figures.put(figure, quartiles));
         }
         List<Long> offloadedCalls = valuesOf(pure.with(Metric.OFFLOADED_CALLS));
         boolean offloaded = !offloadedCalls.isEmpty() && !offloadedCalls.contains(0L);
         return new Row(
                 pure.workload(),
                 pure.blockBytes(),
-                pure.contender(),
+                pure.variant(),
                 valuesOf(pure).size(),
                 offloaded,
                 figures);
     }
 
-    private Optional<Spread> derive(Figure figure, Series pure) {
+    private Optional<Quartiles> derive(Figure figure, Series pure) {
         Series overall = pure.with(Metric.OVERALL);
         return switch (figure) {
-            case PURE_US -> spreadUs(pure);
+            case PURE_US -> quartilesUs(pure);
             case PURE_RATIO -> relate(pure, pure.ofBaseline(), (own, baseline) -> own / baseline);
             case OVERLAP_PERCENT ->
                 relate(
                         pure.with(Metric.EXPOSED),
                         pure,
                         (exposed, own) -> Math.clamp(100 - 100 * exposed / own, 0, 100));
-            case WORK_US -> spreadUs(pure.ofBaseline().with(Metric.WORK));
-            case OVERALL_US -> spreadUs(overall);
+            case WORK_US -> quartilesUs(pure.ofBaseline().with(Metric.WORK));
+            case OVERALL_US -> quartilesUs(overall);
             case SPEED_UP -> relate(overall, overall.ofBaseline(), (own, baseline) -> baseline / own);
-            case POSTING_US -> spreadUs(pure.with(Metric.POSTING));
+            case POSTING_US -> quartilesUs(pure.with(Metric.POSTING));
             case HOST_CPU_US ->
                 relate(
                         pure.with(Metric.OVERALL_CPU),
@@ -85,15 +84,15 @@ final class Samples {
         };
     }
 
-    private Optional<Spread> relate(Series own, Series other, DoubleBinaryOperator formula) {
-        return spreadUs(other)
-                .flatMap(reference ->
-                        spreadUs(own).map(spread -> spread.map(us -> formula.applyAsDouble(us, reference.median()))));
+    private Optional<Quartiles> relate(Series own, Series other, DoubleBinaryOperator formula) {
+        return quartilesUs(other)
+                .flatMap(reference -> quartilesUs(own)
+                        .map(quartiles -> quartiles.map(us -> formula.applyAsDouble(us, reference.median()))));
     }
 
-    private Optional<Spread> spreadUs(Series series) {
+    private Optional<Quartiles> quartilesUs(Series series) {
         return Optional.ofNullable(values.get(series))
-                .map(timesNs -> Spread.of(timesNs.stream().mapToDouble(ns -> ns / 1e3)));
+                .map(timesNs -> Quartiles.of(timesNs.stream().mapToDouble(ns -> ns / 1e3)));
     }
 
     private List<Long> valuesOf(Series series) {

@@ -17,9 +17,10 @@ final class Table {
     private static final int TIME_WIDTH = 14;
     private static final int NUMBER_WIDTH = 6;
 
-    private record Column(String heading, int width, Figure figure, Function<Spread, String> format, String meaning) {
+    private record Column(
+            String heading, int width, Figure figure, Function<Quartiles, String> format, String meaning) {
         static Column time(String heading, Figure figure, String meaning) {
-            return new Column(heading, TIME_WIDTH, figure, Table::timeWithSpread, meaning);
+            return new Column(heading, TIME_WIDTH, figure, Table::timeWithRange, meaning);
         }
 
         static Column number(String heading, Figure figure, String format, String meaning) {
@@ -27,7 +28,7 @@ final class Table {
                     heading,
                     Math.max(heading.length(), NUMBER_WIDTH),
                     figure,
-                    spread -> String.format(Locale.ROOT, format, spread.median()),
+                    quartiles -> String.format(Locale.ROOT, format, quartiles.median()),
                     meaning);
         }
     }
@@ -69,7 +70,7 @@ final class Table {
                         ? "Times run from the first rank's start to the last rank's end."
                         : "Times are those of the slowest rank, each by its own clock from the end of a barrier.");
         table.paragraph("The servers are JVMs, and were warmed up with " + report.warmUpCalls() + " offloaded calls.");
-        if (report.rows().stream().anyMatch(row -> row.contender() == Contender.BLUEJAY_ONE_LANE)) {
+        if (report.rows().stream().anyMatch(row -> row.variant() == Variant.BLUEJAY_ONE_LANE)) {
             table.paragraph("The ratio of 1 lane is to Bluejay with all lanes, so it is what the others gain.");
         }
         table.section("", report.rows(Workload.ALLTOALL), ALLTOALL_COLUMNS);
@@ -93,7 +94,7 @@ final class Table {
                 text.append(ByteSize.format(blockBytes) + " blocks" + describeWork(rows, blockBytes) + "\n");
             }
             line(
-                    "  " + row.contender().label(),
+                    "  " + row.variant().label(),
                     row.offloaded() ? "yes" : "no",
                     columns,
                     column -> row.figure(column.figure()).map(column.format()).orElse(""));
@@ -106,9 +107,9 @@ final class Table {
     private static String describeWork(List<Row> rows, long blockBytes) {
         return rows.stream()
                 .filter(row -> row.workload() == Workload.ALLTOALL && row.blockBytes() == blockBytes)
-                .filter(row -> row.contender() == row.contender().baseline())
+                .filter(row -> row.variant() == row.variant().baseline())
                 .flatMap(row -> row.figure(Figure.WORK_US).stream()
-                        .map(work -> (row.contender() == Contender.OPEN_MPI ? "; the work alone took " : ", in Java ")
+                        .map(work -> (row.variant() == Variant.OPEN_MPI ? "; the work alone took " : ", in Java ")
                                 + time(work.median())))
                 .collect(joining());
     }
@@ -131,7 +132,7 @@ final class Table {
         }
     }
 
-    private static String timeWithSpread(Spread us) {
+    private static String timeWithRange(Quartiles us) {
         double percent = us.interquartileRange() == 0 ? 0 : 100 * us.interquartileRange() / Math.abs(us.median());
         String range = percent < 99.5 ? "(" + Math.round(percent) + "%)" : "(>99)";
         return String.format("%s %5s", time(us.median()), range);

@@ -4,9 +4,9 @@ import dev.bluejay.cli.doctor.Finding.Verdict;
 import dev.bluejay.cli.run.Cluster;
 import dev.bluejay.cli.run.ServerSetup;
 import dev.bluejay.cli.shell.LaunchException;
+import dev.bluejay.cli.site.remote.CommandResult;
 import dev.bluejay.cli.site.remote.RemoteCluster;
 import dev.bluejay.cli.site.remote.RemoteMachine;
-import dev.bluejay.cli.site.remote.Reply;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,8 +18,8 @@ import java.util.function.Supplier;
  * Makes the checks in order, and reports each as it goes. What is bound to fail after an earlier failure is left out.
  */
 public final class Doctor {
-    /** With this option the command checks only its own machine, as one of this side. */
-    public static final String SIDE_OPTION = "--as";
+    /** With this option the command checks only its own machine, as one of this role. */
+    public static final String ROLE_OPTION = "--as";
 
     /** Where the dpufile has that machine listen. */
     public static final String ADDRESS_OPTION = "--address";
@@ -57,14 +57,14 @@ public final class Doctor {
                             .toList());
             return;
         }
-        reportSide(cluster.runOn(cluster.hosts(), host -> command(host, setup, List.of()), TIMEOUT));
-        reportSide(cluster.runOn(cluster.dpus(), dpu -> command(dpu, setup, cluster.addressesOf(dpu)), TIMEOUT));
+        reportMachines(cluster.runOn(cluster.hosts(), host -> command(host, setup, List.of()), TIMEOUT));
+        reportMachines(cluster.runOn(cluster.dpus(), dpu -> command(dpu, setup, cluster.addressesOf(dpu)), TIMEOUT));
         transfer(cluster, () -> setup);
     }
 
     public void transfer(Cluster cluster, Supplier<ServerSetup> setup) {
         if (failures == 0) {
-            report(cluster.describe(), List.of(Trial.run(cluster, setup.get())));
+            report(cluster.describe(), List.of(TransferCheck.run(cluster, setup.get())));
         }
     }
 
@@ -76,45 +76,45 @@ public final class Doctor {
     }
 
     private static List<String> command(RemoteMachine machine, ServerSetup setup, List<String> addresses) {
-        List<String> command = new ArrayList<>(machine.bluejay("doctor", SIDE_OPTION + "=" + machine.side()));
+        List<String> command = new ArrayList<>(machine.bluejay("doctor", ROLE_OPTION + "=" + machine.role()));
         command.add("--mpirun=" + machine.software().mpirun());
         command.addAll(setup.options());
         addresses.forEach(address -> command.add(ADDRESS_OPTION + "=" + address));
         return command;
     }
 
-    /** A side's first machine is shown in full, and the others only where something is amiss. */
-    private void reportSide(List<Reply> replies) {
-        List<Finding> first = findingsOf(replies.getFirst());
-        report(replies.getFirst().machine().describe(), first);
-        for (Reply reply : replies.subList(1, replies.size())) {
-            List<Finding> findings = new ArrayList<>(findingsOf(reply));
+    /** A role's first machine is shown in full, and the others only where something is amiss. */
+    private void reportMachines(List<CommandResult> results) {
+        List<Finding> first = findingsOf(results.getFirst());
+        report(results.getFirst().machine().describe(), first);
+        for (CommandResult result : results.subList(1, results.size())) {
+            List<Finding> findings = new ArrayList<>(findingsOf(result));
             Optional<String> expected = mpiOf(first);
             Optional<String> found = mpiOf(findings);
             if (expected.isPresent() && found.isPresent() && !found.equals(expected)) {
                 findings.add(Finding.fail(
-                        OpenMpi.SUBJECT,
-                        found.get() + ", but " + replies.getFirst().machine().login() + " has " + expected.get()
+                        MpiChecks.SUBJECT,
+                        found.get() + ", but " + results.getFirst().machine().login() + " has " + expected.get()
                                 + "; one job needs the same everywhere"));
             }
             findings.removeIf(finding -> finding.verdict() == Verdict.OK);
-            report(reply.machine().describe() + (findings.isEmpty() ? ": all is well" : ""), findings);
+            report(result.machine().describe() + (findings.isEmpty() ? ": all is well" : ""), findings);
         }
     }
 
-    private static List<Finding> findingsOf(Reply reply) {
-        List<Finding> findings = reply.lines().stream()
+    private static List<Finding> findingsOf(CommandResult result) {
+        List<Finding> findings = result.lines().stream()
                 .flatMap(line -> Finding.parse(line).stream())
                 .toList();
         return findings.isEmpty()
-                ? List.of(Finding.fail("machines", reply.describeFailure("run bluejay doctor")))
+                ? List.of(Finding.fail("machines", result.describeFailure("run bluejay doctor")))
                 : findings;
     }
 
     private static Optional<String> mpiOf(List<Finding> findings) {
         return findings.stream()
                 .filter(finding ->
-                        finding.verdict() == Verdict.OK && finding.subject().equals(OpenMpi.SUBJECT))
+                        finding.verdict() == Verdict.OK && finding.subject().equals(MpiChecks.SUBJECT))
                 .map(Finding::text)
                 .findFirst();
     }

@@ -12,10 +12,10 @@ import java.util.List;
 public record Dpu(String login, List<String> addresses, String origin) {
     static Dpu parse(String login, List<String> addresses, String origin) {
         int name = login.indexOf('@') + 1;
-        if (name > 0 && !Names.isValid(login.substring(0, name - 1))) {
-            throw new PlanException(origin, Names.show(login) + " does not begin with a user's name");
+        if (name > 0 && !MachineName.isValid(login.substring(0, name - 1))) {
+            throw new HostfileException(origin, MachineName.show(login) + " does not begin with a user's name");
         }
-        return new Dpu(login.substring(0, name) + Names.check(login.substring(name), origin), addresses, origin);
+        return new Dpu(login.substring(0, name) + MachineName.check(login.substring(name), origin), addresses, origin);
     }
 
     public String name() {

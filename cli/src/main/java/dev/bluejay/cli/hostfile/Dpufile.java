@@ -54,10 +54,10 @@ public final class Dpufile implements Pairing {
         List<String> addresses = list == null ? List.of() : List.of(list.split(",", -1));
         for (String address : addresses) {
             if (!address.matches("[\\w:\\[][\\w.:%\\]-]*")) {
-                throw line.mistake(Names.show(address) + " is not an address");
+                throw line.mistake(MachineName.show(address) + " is not an address");
             }
         }
-        String host = names.size() == 1 ? "" : Names.check(withoutSlots(names.getFirst()), line.origin());
+        String host = names.size() == 1 ? "" : MachineName.check(withoutSlots(names.getFirst()), line.origin());
         return new Entry(host, Dpu.parse(withoutSlots(names.getLast()), addresses, line.origin()));
     }
 
@@ -70,7 +70,7 @@ public final class Dpufile implements Pairing {
         Map<String, Entry> byName = new LinkedHashMap<>();
         entries.forEach(entry -> byName.putIfAbsent(entry.dpu().name(), entry));
         if (byName.size() != hosts) {
-            throw new PlanException(
+            throw new HostfileException(
                     entries.get(hosts).dpu().origin(),
                     "there are more DPUs than hosts, so their order cannot pair them; write 'HOST DPU' on each line");
         }
@@ -84,7 +84,8 @@ public final class Dpufile implements Pairing {
             Dpu dpu = entry.dpu();
             Dpu first = byName.computeIfAbsent(dpu.name(), _ -> dpu);
             if (!dpu.isSetUpAs(first)) {
-                throw new PlanException(dpu.origin(), dpu.name() + " has another user or address at " + first.origin());
+                throw new HostfileException(
+                        dpu.origin(), dpu.name() + " has another user or address at " + first.origin());
             }
         }
     }
@@ -92,7 +93,7 @@ public final class Dpufile implements Pairing {
     private Dpu byPosition(Host host) {
         int position = hosts.indexOf(host);
         if (position >= entries.size()) {
-            throw new PlanException(
+            throw new HostfileException(
                     host.origin(),
                     host.name() + " has no DPU: it is host " + (position + 1) + ", and " + file + " lists only "
                             + entries.size());
@@ -107,18 +108,18 @@ public final class Dpufile implements Pairing {
         List<Entry> found = !exact.isEmpty()
                 ? exact
                 : entries.stream()
-                        .filter(entry -> Names.match(entry.host(), host.name()))
+                        .filter(entry -> MachineName.match(entry.host(), host.name()))
                         .toList();
         if (found.isEmpty()) {
             Entry nearest = Spelling.nearest(host.name(), entries, Entry::host);
-            throw new PlanException(
+            throw new HostfileException(
                     host.origin(),
                     host.name() + " has no DPU in " + file + "; the nearest name is " + nearest.describe());
         }
         Entry entry = found.getFirst();
         for (Entry other : found) {
             if (!other.dpu().isSetUpAs(entry.dpu())) {
-                throw new PlanException(
+                throw new HostfileException(
                         host.origin(),
                         host.name() + " has two DPUs: that of " + entry.describe() + " and that of "
                                 + other.describe());
@@ -132,10 +133,10 @@ public final class Dpufile implements Pairing {
 
     private void checkNoRival(Host host, Entry entry) {
         Optional<Host> rival = hosts.stream()
-                .filter(other -> !other.equals(host) && Names.match(other.name(), entry.host()))
+                .filter(other -> !other.equals(host) && MachineName.match(other.name(), entry.host()))
                 .findFirst();
         if (rival.isPresent()) {
-            throw new PlanException(
+            throw new HostfileException(
                     entry.dpu().origin(),
                     entry.host() + " could be " + host.describe() + " or "
                             + rival.get().describe() + "; write it in full");

@@ -20,7 +20,8 @@ public final class Hostfile {
     public static List<Host> read(Path file) {
         List<Host> lines =
                 Line.readAll(file, KEYS).stream().map(Hostfile::parse).toList();
-        Map<String, List<Host>> byShortName = lines.stream().collect(groupingBy(host -> Names.shortOf(host.name())));
+        Map<String, List<Host>> byShortName =
+                lines.stream().collect(groupingBy(host -> MachineName.shortOf(host.name())));
         Map<String, Host> hosts = new LinkedHashMap<>();
         for (Host line : lines) {
             hosts.merge(fullName(line, byShortName.getOrDefault(line.name(), List.of())), line, Hostfile::addUp);
@@ -36,7 +37,7 @@ public final class Hostfile {
         if (nameAndSlots[0].contains("@")) {
             throw line.mistake("the program runs as one user on all hosts; name another with --ssh 'ssh -l USER'");
         }
-        String name = Names.check(nameAndSlots[0], line.origin());
+        String name = MachineName.check(nameAndSlots[0], line.origin());
         if (nameAndSlots.length > 1 && line.settings().containsKey("slots")) {
             throw line.mistake("slots is given twice");
         }
@@ -53,7 +54,7 @@ public final class Hostfile {
 
     private static int count(String text, Line line) {
         if (!text.matches("[0-9]{1,5}")) {
-            throw line.mistake(Names.show(text) + " is not a number of slots from 0 to 99999");
+            throw line.mistake(MachineName.show(text) + " is not a number of slots from 0 to 99999");
         }
         return Integer.parseInt(text);
     }
@@ -66,7 +67,7 @@ public final class Hostfile {
                 continue;
             }
             if (!full.name().equals(host.name())) {
-                throw new PlanException(
+                throw new HostfileException(
                         host.origin(),
                         host.name() + " could be " + full.describe() + " or " + other.describe()
                                 + "; write it in full");

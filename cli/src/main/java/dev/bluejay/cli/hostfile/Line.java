@@ -33,13 +33,13 @@ record Line(String origin, List<String> names, Map<String, String> settings) {
             }
         }
         if (lines.isEmpty()) {
-            throw new PlanException(file.toString(), "it names no machine");
+            throw new HostfileException(file.toString(), "it names no machine");
         }
         return lines;
     }
 
-    PlanException mistake(String problem) {
-        return new PlanException(origin, problem);
+    HostfileException mistake(String problem) {
+        return new HostfileException(origin, problem);
     }
 
     private static String read(Path file) {
@@ -47,14 +47,14 @@ record Line(String origin, List<String> names, Map<String, String> settings) {
         try {
             text = new String(Files.readAllBytes(file), UTF_8);
         } catch (NoSuchFileException _) {
-            throw new PlanException(file.toString(), "there is no such file");
+            throw new HostfileException(file.toString(), "there is no such file");
         } catch (AccessDeniedException _) {
-            throw new PlanException(file.toString(), "you may not read it");
+            throw new HostfileException(file.toString(), "you may not read it");
         } catch (IOException e) {
-            throw new PlanException(file.toString(), "cannot read it: " + e.getMessage());
+            throw new HostfileException(file.toString(), "cannot read it: " + e.getMessage());
         }
         if (text.contains("\0")) {
-            throw new PlanException(file.toString(), "it is UTF-16 or no text at all; save it as UTF-8");
+            throw new HostfileException(file.toString(), "it is UTF-16 or no text at all; save it as UTF-8");
         }
         return text;
     }
@@ -71,11 +71,11 @@ record Line(String origin, List<String> names, Map<String, String> settings) {
             String key = sides[0].toLowerCase(Locale.ROOT).replace('-', '_');
             if (!keys.contains(key)) {
                 String nearest = Spelling.nearest(key, keys, known -> known);
-                throw new PlanException(
-                        origin, "unknown key " + Names.show(sides[0]) + "; did you mean " + nearest + "?");
+                throw new HostfileException(
+                        origin, "unknown key " + MachineName.show(sides[0]) + "; did you mean " + nearest + "?");
             }
             if (settings.put(key, sides[1]) != null) {
-                throw new PlanException(origin, key + " is given twice");
+                throw new HostfileException(origin, key + " is given twice");
             }
         }
         return new Line(origin, names, settings);

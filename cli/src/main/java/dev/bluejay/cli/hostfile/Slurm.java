@@ -40,16 +40,16 @@ public final class Slurm {
     private static void expand(String item, List<String> names) {
         Matcher brackets = BRACKETS.matcher(item);
         if (!brackets.matches()) {
-            names.add(Names.check(item, NODES));
+            names.add(MachineName.check(item, NODES));
             if (names.size() > MOST_HOSTS) {
-                throw new PlanException(NODES, "it names more than " + MOST_HOSTS + " hosts");
+                throw new HostfileException(NODES, "it names more than " + MOST_HOSTS + " hosts");
             }
             return;
         }
         for (String text : brackets.group(2).split(",", -1)) {
             Matcher range = RANGE.matcher(text);
             if (!range.matches() || lastOf(range) < Integer.parseInt(range.group(1))) {
-                throw new PlanException(NODES, Names.show(text) + " is not a range such as 01-16");
+                throw new HostfileException(NODES, MachineName.show(text) + " is not a range such as 01-16");
             }
             for (int number = Integer.parseInt(range.group(1)); number <= lastOf(range); number++) {
                 String digits = Integer.toString(number);
@@ -72,13 +72,13 @@ public final class Slurm {
         for (String text : list.split(",", -1)) {
             Matcher repeat = REPEAT.matcher(text);
             if (!repeat.matches()) {
-                throw new PlanException(TASKS, Names.show(text) + " is not a count such as 4 or 4(x2)");
+                throw new HostfileException(TASKS, MachineName.show(text) + " is not a count such as 4 or 4(x2)");
             }
             int times = repeat.group(2) == null ? 1 : Integer.parseInt(repeat.group(2));
             slots.addAll(Collections.nCopies(times, OptionalInt.of(Integer.parseInt(repeat.group(1)))));
         }
         if (slots.size() != hosts) {
-            throw new PlanException(TASKS, "it is for " + slots.size() + " hosts, but " + NODES + " has " + hosts);
+            throw new HostfileException(TASKS, "it is for " + slots.size() + " hosts, but " + NODES + " has " + hosts);
         }
         return slots;
     }

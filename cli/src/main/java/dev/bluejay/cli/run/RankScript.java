@@ -37,7 +37,7 @@ public record RankScript(Map<String, String> variables, List<String> command) {
     }
 
     /** A script that stays to report a failure at once. mpirun does so only after it has ended all other ranks. */
-    public String watchingText() {
+    public String reportingText() {
         // mpirun signals the whole process group, and what it ends is no loss. The shell itself would print "Killed".
         return exports() + """
                 trap 'told=1' INT TERM

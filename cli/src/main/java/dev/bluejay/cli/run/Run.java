@@ -1,7 +1,7 @@
 package dev.bluejay.cli.run;
 
 import dev.bluejay.cli.shell.Cleanup;
-import dev.bluejay.cli.shell.MpiJob;
+import dev.bluejay.cli.shell.Mpirun;
 import dev.bluejay.cli.status.StatusSocket;
 import java.lang.ProcessBuilder.Redirect;
 import java.security.SecureRandom;
@@ -50,8 +50,8 @@ public final class Run {
             RunFolder statusFolder = cleanup.start(RunFolder::new);
             ProcessBuilder mpirun = site.prepareServers(setup, secret);
             Servers servers = cleanup.start(() -> new Servers(mpirun, site, setup.peerTimeout()));
-            MpiJob job = start(site.prepareProgram(program, variables, servers.awaitAddresses()), cleanup, output);
-            new Watch(job, servers, site).start();
+            Mpirun job = start(site.prepareProgram(program, variables, servers.awaitAddresses()), cleanup, output);
+            new ProgramWatchdog(job, servers, site).start();
             cleanup.start(() -> StatusSocket.openIn(statusFolder.path(), servers::survey));
             int status = await(job, output);
             servers.stop();
@@ -61,12 +61,12 @@ public final class Run {
         }
     }
 
-    private static MpiJob start(ProcessBuilder mpirun, Cleanup cleanup, @Nullable Consumer<String> output) {
+    private static Mpirun start(ProcessBuilder mpirun, Cleanup cleanup, @Nullable Consumer<String> output) {
         mpirun.inheritIO().redirectOutput(output == null ? Redirect.INHERIT : Redirect.PIPE);
-        return cleanup.start(() -> new MpiJob(mpirun));
+        return cleanup.start(() -> new Mpirun(mpirun));
     }
 
-    private static int await(MpiJob program, @Nullable Consumer<String> output) {
+    private static int await(Mpirun program, @Nullable Consumer<String> output) {
         if (output != null) {
             program.readOutput(output);
         }

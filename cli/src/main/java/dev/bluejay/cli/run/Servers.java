@@ -1,7 +1,7 @@
 package dev.bluejay.cli.run;
 
 import dev.bluejay.cli.shell.LaunchException;
-import dev.bluejay.cli.shell.MpiJob;
+import dev.bluejay.cli.shell.Mpirun;
 import dev.bluejay.cli.status.Relay;
 import dev.bluejay.server.observe.Survey;
 import dev.bluejay.server.observe.Timeline;
@@ -45,7 +45,7 @@ public final class Servers implements AutoCloseable {
     /** For mpirun to end the other servers after one has failed. Across a cut link it would wait for ever. */
     private static final Duration COLLAPSE_TIMEOUT = Duration.ofSeconds(5);
 
-    private final MpiJob job;
+    private final Mpirun job;
     private final String mpirunName;
     private final Losses losses;
     private final Relay relay = new Relay();
@@ -57,7 +57,7 @@ public final class Servers implements AutoCloseable {
     Servers(ProcessBuilder mpirun, Site site, Duration peerTimeout) {
         mpirunName = site.describeServersMpirun();
         losses = new Losses(peerTimeout);
-        job = new MpiJob(mpirun.redirectErrorStream(true));
+        job = new Mpirun(mpirun.redirectErrorStream(true));
         Thread.ofPlatform().daemon().name("servers-output").start(() -> readOutput(site.serverCount()));
     }
 

@@ -1,6 +1,6 @@
 package dev.bluejay.cli.run;
 
-import dev.bluejay.cli.shell.MpiJob;
+import dev.bluejay.cli.shell.Mpirun;
 import java.util.List;
 import java.util.Map;
 
@@ -23,7 +23,7 @@ public interface Site {
     ProcessBuilder prepareProgram(Program program, Map<String, String> variables, List<String> addresses);
 
     /** Whether any rank of the program is still running, on a machine that can be reached. */
-    boolean hasRunningRanks(MpiJob program);
+    boolean hasRunningRanks(Mpirun program);
 
     /** The counts of the ranks that have finished so far. */
     Summary summary();

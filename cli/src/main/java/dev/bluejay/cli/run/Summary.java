@@ -3,7 +3,7 @@ package dev.bluejay.cli.run;
 import static java.util.stream.Collectors.joining;
 
 import dev.bluejay.cli.shell.LaunchException;
-import dev.bluejay.cli.shell.Nouns;
+import dev.bluejay.cli.units.Plural;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -61,7 +61,7 @@ public record Summary(Map<String, Long> callsByOutcome, int silentRanks) {
                 .filter(outcome -> !outcome.getKey().equals(OFFLOADED))
                 .map(outcome -> outcome.getValue() + " " + outcome.getKey());
         Stream<String> silence =
-                silentRanks > 0 ? Stream.of("no counts from " + Nouns.count(silentRanks, "rank")) : Stream.of();
+                silentRanks > 0 ? Stream.of("no counts from " + Plural.count(silentRanks, "rank")) : Stream.of();
         String rest = Stream.concat(reasons, silence).collect(joining(", "));
         return "offloaded " + offloaded() + " of " + calls + " alltoall calls"
                 + (rest.isEmpty() ? "" : " (" + rest + ")");

@@ -22,17 +22,17 @@ class OutputsTest {
     void replacesAFileOnlyWithTheResult() throws IOException {
         Path file = Files.writeString(folder.resolve("results.csv"), "earlier");
 
-        outputs.add(Form.CSV, file);
+        outputs.add(Format.CSV, file);
         assertThat(file).hasContent("earlier");
 
-        assertThat(write()).isEqualTo(Form.TABLE.render(Examples.report()));
-        assertThat(file).hasContent(Form.CSV.render(Examples.report()));
+        assertThat(write()).isEqualTo(Format.TABLE.render(Examples.report()));
+        assertThat(file).hasContent(Format.CSV.render(Examples.report()));
         assertThat(folder.toFile().list()).containsExactly("results.csv");
     }
 
     @Test
     void createsNothingBeforeThereIsAResult() {
-        outputs.add(Form.CSV, folder.resolve("results.csv"));
+        outputs.add(Format.CSV, folder.resolve("results.csv"));
 
         assertThat(folder).isEmptyDirectory();
     }
@@ -42,7 +42,7 @@ class OutputsTest {
         Path file = Files.createFile(folder.resolve("results.csv"));
         Path link = Files.createSymbolicLink(folder.resolve("latest.csv"), file);
 
-        outputs.add(Form.CSV, link);
+        outputs.add(Format.CSV, link);
         write();
 
         assertThat(link).isSymbolicLink();
@@ -51,25 +51,25 @@ class OutputsTest {
 
     @Test
     void printsAFormInPlaceOfTheTable() {
-        outputs.add(Form.JSON, Path.of("-"));
+        outputs.add(Format.JSON, Path.of("-"));
 
-        assertThat(write()).isEqualTo(Form.JSON.render(Examples.report()));
+        assertThat(write()).isEqualTo(Format.JSON.render(Examples.report()));
     }
 
     @Test
     void refusesWhatCannotBeWritten() {
-        assertThatThrownBy(() -> outputs.add(Form.CSV, folder)).hasMessageContaining("it is a folder");
-        assertThatThrownBy(() -> outputs.add(Form.CSV, folder.resolve("missing/results.csv")))
+        assertThatThrownBy(() -> outputs.add(Format.CSV, folder)).hasMessageContaining("it is a folder");
+        assertThatThrownBy(() -> outputs.add(Format.CSV, folder.resolve("missing/results.csv")))
                 .hasMessageContaining("its folder does not exist");
     }
 
     @Test
     void refusesTwoFormsInOnePlace() {
-        outputs.add(Form.JSON, Path.of("-"));
-        outputs.add(Form.CSV, folder.resolve("results"));
+        outputs.add(Format.JSON, Path.of("-"));
+        outputs.add(Format.CSV, folder.resolve("results"));
 
-        assertThatThrownBy(() -> outputs.add(Form.PLOT, Path.of("-"))).hasMessageContaining("two forms");
-        assertThatThrownBy(() -> outputs.add(Form.PLOT, folder.resolve("./results")))
+        assertThatThrownBy(() -> outputs.add(Format.PLOT, Path.of("-"))).hasMessageContaining("two forms");
+        assertThatThrownBy(() -> outputs.add(Format.PLOT, folder.resolve("./results")))
                 .hasMessageContaining("two forms");
     }
 

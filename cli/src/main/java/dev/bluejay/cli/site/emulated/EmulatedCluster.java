@@ -1,6 +1,6 @@
 package dev.bluejay.cli.site.emulated;
 
-import static dev.bluejay.cli.shell.Nouns.count;
+import static dev.bluejay.cli.units.Plural.count;
 
 import dev.bluejay.cli.run.Cluster;
 import dev.bluejay.cli.run.ServerSetup;
@@ -8,7 +8,7 @@ import dev.bluejay.cli.run.Site;
 import dev.bluejay.cli.run.Software;
 import dev.bluejay.cli.shell.Cleanup;
 import dev.bluejay.cli.shell.LaunchException;
-import dev.bluejay.cli.site.Side;
+import dev.bluejay.cli.site.Role;
 import dev.bluejay.cli.units.Link;
 import dev.bluejay.transport.TransportKind;
 import dev.bluejay.transport.TransportKind.Trait;
@@ -47,7 +47,7 @@ public record EmulatedCluster(
             text += " and " + hostLinks.describe();
         }
         if (separateCores) {
-            text += ", hosts on " + cores(Side.HOSTS).describe() + " and servers on "
+            text += ", hosts on " + cores(Role.HOSTS).describe() + " and servers on "
                     + serverCores().describe();
         }
         return text;
@@ -67,32 +67,32 @@ public record EmulatedCluster(
     }
 
     public Cores serverCores() {
-        return cores(Side.SERVERS);
+        return cores(Role.SERVERS);
     }
 
-    Cores cores(Side side) {
+    Cores cores(Role role) {
         if (!separateCores) {
             return Cores.allowed();
         }
-        return side == Side.HOSTS
+        return role == Role.HOSTS
                 ? Cores.allowed().lowerHalf()
                 : Cores.allowed().upperHalf();
     }
 
-    /** How many processes of one side each node holds. The longer runs of ranks come first, as the clients expect. */
-    List<Integer> processesByNode(Side side) {
-        int processes = processes(side);
+    /** How many processes of one role each node holds. The longer runs of ranks come first, as the clients expect. */
+    List<Integer> processesByNode(Role role) {
+        int processes = processes(role);
         return IntStream.range(0, nodes)
                 .mapToObj(node -> processes / nodes + (node < processes % nodes ? 1 : 0))
                 .toList();
     }
 
-    int processes(Side side) {
-        return side == Side.HOSTS ? ranks : nodes;
+    int processes(Role role) {
+        return role == Role.HOSTS ? ranks : nodes;
     }
 
     boolean hostsShareCores() {
         return (separateCores ? ranks : ranks + nodes)
-                > cores(Side.HOSTS).numbers().size();
+                > cores(Role.HOSTS).numbers().size();
     }
 }

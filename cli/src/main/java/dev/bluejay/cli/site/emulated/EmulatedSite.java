@@ -10,9 +10,9 @@ import dev.bluejay.cli.run.Site;
 import dev.bluejay.cli.run.Software;
 import dev.bluejay.cli.run.Summary;
 import dev.bluejay.cli.shell.Cleanup;
-import dev.bluejay.cli.shell.MpiJob;
+import dev.bluejay.cli.shell.Mpirun;
 import dev.bluejay.cli.site.Environment;
-import dev.bluejay.cli.site.Side;
+import dev.bluejay.cli.site.Role;
 import dev.bluejay.cli.units.Link;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -52,7 +52,7 @@ final class EmulatedSite implements Site {
         Installation installation = Installation.running();
         RankScript script = Servers.script(installation, setup, List.of())
                 .with("BLUEJAY_JAVA", installation.java().toString());
-        ProcessBuilder mpirun = prepare(Side.SERVERS, "mpirun", script);
+        ProcessBuilder mpirun = prepare(Role.SERVERS, "mpirun", script);
         mpirun.environment().put("BLUEJAY_SECRET", secret);
         // A server that fails says why in one line, which mpirun's banners would only bury.
         mpirun.environment().put(PARAMETER + "orte_execute_quiet", "1");
@@ -65,7 +65,7 @@ final class EmulatedSite implements Site {
         Software software = cluster.hostSoftware();
         RankScript script =
                 program.script(() -> folder.link(software.installation().hostLibrary()));
-        ProcessBuilder mpirun = prepare(Side.HOSTS, software.mpirun(), script);
+        ProcessBuilder mpirun = prepare(Role.HOSTS, software.mpirun(), script);
         mpirun.environment().putAll(variables);
         mpirun.environment().put("BLUEJAY_TALLY", tallies.toString());
         if (!addresses.isEmpty()) {
@@ -75,7 +75,7 @@ final class EmulatedSite implements Site {
     }
 
     @Override
-    public boolean hasRunningRanks(MpiJob program) {
+    public boolean hasRunningRanks(Mpirun program) {
         return program.hasLocalRanks();
     }
 
@@ -84,18 +84,18 @@ final class EmulatedSite implements Site {
         return Summary.read(tallies, cluster.ranks());
     }
 
-    private ProcessBuilder prepare(Side side, String mpirun, RankScript script) {
+    private ProcessBuilder prepare(Role role, String mpirun, RankScript script) {
         RankScript placed = cluster.separateCores()
-                ? script.through(List.of("taskset", "-c", cluster.cores(side).toString()))
+                ? script.through(List.of("taskset", "-c", cluster.cores(role).toString()))
                 : script;
-        List<String> command = new ArrayList<>(network.mpirun(mpirun, side, cluster.processesByNode(side)));
-        command.addAll(List.of("-n", Integer.toString(cluster.processes(side)), "--bind-to", "none"));
-        String text = side == Side.SERVERS ? placed.watchingText() : placed.text();
-        command.addAll(List.of("/bin/sh", folder.write(side + ".sh", text).toString()));
+        List<String> command = new ArrayList<>(network.mpirun(mpirun, role, cluster.processesByNode(role)));
+        command.addAll(List.of("-n", Integer.toString(cluster.processes(role)), "--bind-to", "none"));
+        String text = role == Role.SERVERS ? placed.reportingText() : placed.text();
+        command.addAll(List.of("/bin/sh", folder.write(role + ".sh", text).toString()));
         ProcessBuilder builder = new ProcessBuilder(command);
         Environment.restoreLocale(builder.environment());
         suggest(builder.environment());
-        confine(builder.environment(), folder.subfolder(side.toString()).toString());
+        confine(builder.environment(), folder.subfolder(role.toString()).toString());
         return builder;
     }
 

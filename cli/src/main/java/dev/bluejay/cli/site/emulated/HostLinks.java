@@ -1,7 +1,7 @@
 package dev.bluejay.cli.site.emulated;
 
-import dev.bluejay.cli.shell.Nouns;
 import dev.bluejay.cli.units.Link;
+import dev.bluejay.cli.units.Plural;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -13,6 +13,6 @@ public record HostLinks(Link link, int count) {
     }
 
     String describe() {
-        return Nouns.count(count, "host link") + " a node (" + link + ")";
+        return Plural.count(count, "host link") + " a node (" + link + ")";
     }
 }

@@ -1,13 +1,13 @@
 package dev.bluejay.cli.site.emulated;
 
-import dev.bluejay.cli.site.Side;
+import dev.bluejay.cli.site.Role;
 import java.util.List;
 import java.util.Map;
 
 /** No network at all: to MPI, every node is this machine. */
 final class Loopback implements Network {
     @Override
-    public List<String> mpirun(String mpirun, Side side, List<Integer> processesByNode) {
+    public List<String> mpirun(String mpirun, Role role, List<Integer> processesByNode) {
         return List.of(
                 mpirun,
                 "--host",

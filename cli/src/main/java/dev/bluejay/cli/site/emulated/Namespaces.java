@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.bluejay.cli.run.RunFolder;
 import dev.bluejay.cli.shell.LaunchException;
 import dev.bluejay.cli.shell.Shell;
-import dev.bluejay.cli.site.Side;
+import dev.bluejay.cli.site.Role;
 import dev.bluejay.cli.units.Link;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -46,9 +46,9 @@ final class Namespaces implements Network {
             }
             hub.run("ip link add eth0 mtu 9000 type bridge; " + bringUp("eth0", BRIDGE_ADDRESS) + NO_FILTERING);
             for (int node = 0; node < count; node++) {
-                Namespace hosts = plugIn("node" + node, addressOf(Side.HOSTS, node), link);
+                Namespace hosts = plugIn("node" + node, addressOf(Role.HOSTS, node), link);
                 if (hostLinks != null) {
-                    join(node, hosts, plugIn("dpu" + node, addressOf(Side.SERVERS, node), link), hostLinks);
+                    join(node, hosts, plugIn("dpu" + node, addressOf(Role.SERVERS, node), link), hostLinks);
                 }
             }
             agent = folder.write("agent.sh", agentScript());
@@ -59,10 +59,10 @@ final class Namespaces implements Network {
     }
 
     @Override
-    public List<String> mpirun(String mpirun, Side side, List<Integer> processesByNode) {
+    public List<String> mpirun(String mpirun, Role role, List<Integer> processesByNode) {
         String hosts = IntStream.range(0, processesByNode.size())
                 .filter(node -> processesByNode.get(node) > 0)
-                .mapToObj(node -> addressOf(side, node) + ":" + processesByNode.get(node))
+                .mapToObj(node -> addressOf(role, node) + ":" + processesByNode.get(node))
                 .collect(joining(","));
         List<String> command = new ArrayList<>(hub.enter());
         command.addAll(List.of(mpirun, "--host", hosts, "--map-by", "slot"));
@@ -116,8 +116,8 @@ final class Namespaces implements Network {
                 .collect(joining("", "node=$1\nshift\ncase $node in\n", "esac\nexit 1\n"));
     }
 
-    private String addressOf(Side side, int node) {
-        return (serversApart && side == Side.SERVERS ? "198.18.1." : "198.18.0.") + (node + 1);
+    private String addressOf(Role role, int node) {
+        return (serversApart && role == Role.SERVERS ? "198.18.1." : "198.18.0.") + (node + 1);
     }
 
     private static String cable(String nearEnd, String farEnd, Namespace far) {

@@ -1,7 +1,7 @@
 package dev.bluejay.cli.site.remote;
 
 import dev.bluejay.cli.hostfile.Dpu;
-import dev.bluejay.cli.hostfile.Plan;
+import dev.bluejay.cli.hostfile.Placement;
 import dev.bluejay.cli.run.Mode;
 import dev.bluejay.cli.shell.Shell;
 import java.util.List;
@@ -33,7 +33,7 @@ public final class DryRun {
         text.append(cluster.describe() + "\n");
         boolean remapped = cluster.hostSoftware().choosesMapping();
         int first = 0;
-        for (Plan.Node node : cluster.plan().nodes()) {
+        for (Placement.Node node : cluster.placement().nodes()) {
             Dpu dpu = node.dpu();
             String ranks = remapped
                     ? "any ranks"

@@ -4,8 +4,8 @@ import dev.bluejay.cli.devices.TransportChoice;
 import dev.bluejay.cli.run.Installation;
 import dev.bluejay.cli.run.Mode;
 import dev.bluejay.cli.shell.LaunchException;
-import dev.bluejay.cli.shell.Nouns;
-import dev.bluejay.cli.site.Side;
+import dev.bluejay.cli.site.Role;
+import dev.bluejay.cli.units.Plural;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -31,36 +31,36 @@ public final class Inspection {
             exec "$@"
             """;
 
-    private final List<Reply> replies;
+    private final List<CommandResult> results;
 
-    private Inspection(List<Reply> replies) {
-        this.replies = replies;
+    private Inspection(List<CommandResult> results) {
+        this.results = results;
     }
 
     /** Refuses, by name, machines that cannot be reached or do not have this version. */
     public static Inspection of(RemoteCluster cluster, Mode mode) {
         List<RemoteMachine> machines = mode == Mode.OFF ? cluster.hosts() : cluster.machines();
-        List<Reply> replies = cluster.runOn(machines, Inspection::command, TIMEOUT);
+        List<CommandResult> results = cluster.runOn(machines, Inspection::command, TIMEOUT);
         List<String> problems = Stream.concat(
-                        replies.stream().flatMap(reply -> problem(reply).stream()), findOtherUser(replies).stream())
+                        results.stream().flatMap(result -> problem(result).stream()), findOtherUser(results).stream())
                 .toList();
         if (problems.size() > MOST_NAMED) {
-            String rest = "and so on, for " + Nouns.count(problems.size() - MOST_NAMED, "more machine");
+            String rest = "and so on, for " + Plural.count(problems.size() - MOST_NAMED, "more machine");
             problems = Stream.concat(problems.stream().limit(MOST_NAMED), Stream.of(rest))
                     .toList();
         }
         if (!problems.isEmpty()) {
             throw new LaunchException(problems);
         }
-        return new Inspection(replies);
+        return new Inspection(results);
     }
 
     /** The launcher's own machine says nothing, as it may be a login node. */
     public TransportChoice transport() {
-        return replies.stream()
-                .filter(reply -> !reply.lines().contains(HAS_RDMA))
+        return results.stream()
+                .filter(result -> !result.lines().contains(HAS_RDMA))
                 .findFirst()
-                .map(reply -> TransportChoice.overSockets(reply.machine().login() + " has no active RDMA port"))
+                .map(result -> TransportChoice.overSockets(result.machine().login() + " has no active RDMA port"))
                 .orElse(TransportChoice.overRdma("every machine has an active RDMA port"));
     }
 
@@ -80,36 +80,36 @@ public final class Inspection {
     }
 
     /** The first DPU's mpirun logs in to the others as its own user. */
-    private static Optional<String> findOtherUser(List<Reply> replies) {
-        List<Reply> dpus = replies.stream()
-                .filter(reply -> reply.machine().side() == Side.SERVERS && reply.succeeded())
+    private static Optional<String> findOtherUser(List<CommandResult> results) {
+        List<CommandResult> dpus = results.stream()
+                .filter(result -> result.machine().role() == Role.SERVERS && result.succeeded())
                 .toList();
         return dpus.stream()
-                .filter(reply -> !userOf(reply).equals(userOf(dpus.getFirst())))
+                .filter(result -> !userOf(result).equals(userOf(dpus.getFirst())))
                 .findFirst()
-                .map(reply -> reply.machine().describe() + " is " + userOf(reply) + ", but "
+                .map(result -> result.machine().describe() + " is " + userOf(result) + ", but "
                         + dpus.getFirst().machine().describe() + " is " + userOf(dpus.getFirst())
                         + "; the servers run as one user");
     }
 
-    private static String userOf(Reply reply) {
-        return reply.lines().stream()
+    private static String userOf(CommandResult result) {
+        return result.lines().stream()
                 .filter(line -> line.startsWith(LOGGED_IN))
                 .findFirst()
                 .orElse("");
     }
 
-    private static Optional<String> problem(Reply reply) {
-        RemoteMachine machine = reply.machine();
-        boolean isDpu = machine.side() == Side.SERVERS;
-        List<String> said = reply.lines().stream()
+    private static Optional<String> problem(CommandResult result) {
+        RemoteMachine machine = result.machine();
+        boolean isDpu = machine.role() == Role.SERVERS;
+        List<String> said = result.lines().stream()
                 .filter(line ->
                         !List.of(HAS_RDMA, HAS_MPIRUN, HAS_HELPERS).contains(line) && !line.startsWith(LOGGED_IN))
                 .toList();
-        if (!reply.succeeded()) {
+        if (!result.succeeded()) {
             String remedy = "; if it is installed elsewhere, give " + (isDpu ? "--dpu-prefix" : "--prefix");
-            return Optional.of(new Reply(machine, reply.status(), said).describeFailure("run Bluejay")
-                    + (reply.status().isPresent() ? remedy : ""));
+            return Optional.of(new CommandResult(machine, result.status(), said).describeFailure("run Bluejay")
+                    + (result.status().isPresent() ? remedy : ""));
         }
         if (!said.contains(Installation.version())) {
             String theirs = said.stream()
@@ -120,12 +120,12 @@ public final class Inspection {
                     + machine.software().installation().home() + ", but this is " + Installation.version()
                     + "; install the same everywhere");
         }
-        if (!reply.lines().contains(HAS_HELPERS)) {
+        if (!result.lines().contains(HAS_HELPERS)) {
             return Optional.of(machine.describe() + " has only links to Bluejay in "
                     + machine.software().installation().home()
                     + "; give the folder that holds libexec, which after scripts/install is PREFIX/lib/bluejay");
         }
-        if (isDpu && !reply.lines().contains(HAS_MPIRUN)) {
+        if (isDpu && !result.lines().contains(HAS_MPIRUN)) {
             return Optional.of(
                     machine.describe() + " has no " + machine.software().mpirun()
                             + " for a command that comes through ssh; give its path with --dpu-mpirun");

@@ -1,28 +1,29 @@
 package dev.bluejay.cli.site.remote;
 
-import static dev.bluejay.cli.shell.Nouns.count;
+import static dev.bluejay.cli.units.Plural.count;
 
 import dev.bluejay.cli.hostfile.Dpu;
 import dev.bluejay.cli.hostfile.Host;
-import dev.bluejay.cli.hostfile.Plan;
+import dev.bluejay.cli.hostfile.Placement;
 import dev.bluejay.cli.run.Cluster;
 import dev.bluejay.cli.run.Site;
 import dev.bluejay.cli.run.Software;
 import dev.bluejay.cli.shell.Cleanup;
 import dev.bluejay.cli.shell.Parallel;
 import dev.bluejay.cli.shell.Shell;
-import dev.bluejay.cli.site.Side;
+import dev.bluejay.cli.site.Role;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Hosts and DPUs that are reached through ssh. */
-public record RemoteCluster(Plan plan, int serversPerDpu, Software hostSoftware, Software dpuSoftware, Ssh ssh)
+public record RemoteCluster(
+        Placement placement, int serversPerDpu, Software hostSoftware, Software dpuSoftware, Ssh ssh)
         implements Cluster {
     @Override
     public int ranks() {
-        return plan.ranks();
+        return placement.ranks();
     }
 
     @Override
@@ -32,17 +33,17 @@ public record RemoteCluster(Plan plan, int serversPerDpu, Software hostSoftware,
 
     @Override
     public String describe() {
-        return count(ranks(), "rank") + " on " + count(plan.nodes().size(), "host") + " and "
-                + count(plan.dpus().size(), "DPU")
+        return count(ranks(), "rank") + " on " + count(placement.nodes().size(), "host") + " and "
+                + count(placement.dpus().size(), "DPU")
                 + (serversPerDpu > 1 ? " for " + serversPerDpu + " servers each" : "");
     }
 
     public List<RemoteMachine> hosts() {
-        return plan.nodes().stream().map(node -> machineOf(node.host())).toList();
+        return placement.nodes().stream().map(node -> machineOf(node.host())).toList();
     }
 
     public List<RemoteMachine> dpus() {
-        return plan.dpus().stream().map(this::machineOf).toList();
+        return placement.dpus().stream().map(this::machineOf).toList();
     }
 
     /** The hosts, and then the DPUs. */
@@ -51,11 +52,11 @@ public record RemoteCluster(Plan plan, int serversPerDpu, Software hostSoftware,
     }
 
     /**
-     * Runs a command on each of these machines, side by side and with no input. Its words arrive as they are.
+     * Runs a command on each of these machines, role by role and with no input. Its words arrive as they are.
      *
-     * @return a reply for each, in order, also for one that cannot be reached
+     * @return a result for each, in order, also for one that cannot be reached
      */
-    public List<Reply> runOn(
+    public List<CommandResult> runOn(
             List<RemoteMachine> machines, Function<RemoteMachine, List<String>> command, Duration timeout) {
         return Parallel.map(machines, machine -> {
             try (RemoteShell shell = new RemoteShell(machine, ssh)) {
@@ -66,21 +67,21 @@ public record RemoteCluster(Plan plan, int serversPerDpu, Software hostSoftware,
 
     /** Where the user has told a DPU's servers to listen. */
     public List<String> addressesOf(RemoteMachine machine) {
-        return plan.dpus().stream()
+        return placement.dpus().stream()
                 .filter(dpu -> machineOf(dpu).equals(machine))
                 .flatMap(dpu -> dpu.addresses().stream())
                 .toList();
     }
 
     int serverCount() {
-        return plan.dpus().size() * serversPerDpu;
+        return placement.dpus().size() * serversPerDpu;
     }
 
     RemoteMachine machineOf(Host host) {
-        return new RemoteMachine(Side.HOSTS, host.name(), host.origin(), hostSoftware);
+        return new RemoteMachine(Role.HOSTS, host.name(), host.origin(), hostSoftware);
     }
 
     RemoteMachine machineOf(Dpu dpu) {
-        return new RemoteMachine(Side.SERVERS, dpu.login(), dpu.origin(), dpuSoftware);
+        return new RemoteMachine(Role.SERVERS, dpu.login(), dpu.origin(), dpuSoftware);
     }
 }

@@ -3,7 +3,7 @@ package dev.bluejay.cli.site.remote;
 import dev.bluejay.cli.run.Installation;
 import dev.bluejay.cli.run.Software;
 import dev.bluejay.cli.shell.Shell;
-import dev.bluejay.cli.site.Side;
+import dev.bluejay.cli.site.Role;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  * @param login the name, or {@code USER@NAME}
  * @param origin where the user has named it
  */
-public record RemoteMachine(Side side, String login, String origin, Software software) {
+public record RemoteMachine(Role role, String login, String origin, Software software) {
     /** A command for this machine's own Bluejay. */
     public List<String> bluejay(String... arguments) {
         return Stream.concat(Stream.of(software.installation().command().toString()), Stream.of(arguments))
@@ -22,7 +22,7 @@ public record RemoteMachine(Side side, String login, String origin, Software sof
     }
 
     public String describe() {
-        return (side == Side.HOSTS ? "host " : "DPU ") + login + " (" + origin + ")";
+        return (role == Role.HOSTS ? "host " : "DPU ") + login + " (" + origin + ")";
     }
 
     /** Shell commands after which bin/bluejay finds the right Java and Open MPI. */
@@ -30,7 +30,7 @@ public record RemoteMachine(Side side, String login, String origin, Software sof
         Installation installation = software.installation();
         String java = Shell.quote(installation.java().toString());
         // A DPU with a prefix of its own is of another architecture, and may yet see the hosts' Java.
-        boolean sameKind = side == Side.HOSTS || installation.equals(Installation.running());
+        boolean sameKind = role == Role.HOSTS || installation.equals(Installation.running());
         Path mpiPrograms = Path.of(software.mpirun()).getParent();
         return (sameKind && !Installation.hasOwnRuntime()
                         ? "[ ! -x " + java + " ] || export BLUEJAY_JAVA=" + java + "\n"

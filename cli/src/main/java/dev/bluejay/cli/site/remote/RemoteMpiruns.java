@@ -3,11 +3,11 @@ package dev.bluejay.cli.site.remote;
 import static java.util.stream.Collectors.joining;
 
 import dev.bluejay.cli.hostfile.Dpu;
-import dev.bluejay.cli.hostfile.Names;
+import dev.bluejay.cli.hostfile.MachineName;
 import dev.bluejay.cli.run.Servers;
 import dev.bluejay.cli.run.Software;
 import dev.bluejay.cli.site.Environment;
-import dev.bluejay.cli.site.Side;
+import dev.bluejay.cli.site.Role;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,39 +28,39 @@ record RemoteMpiruns(RemoteCluster cluster, String runName) {
     /** The variables are defaults, which the user's own override. */
     record Command(Map<String, String> variables, List<String> words) {}
 
-    /** On each machine of that side. Open MPI's shared memory lies here, so it should not be on a disk. */
-    Path folder(Side side) {
-        return Path.of("/dev/shm", runName + "-" + side.name().toLowerCase(Locale.ROOT));
+    /** On each machine of that role. Open MPI's shared memory lies here, so it should not be on a disk. */
+    Path folder(Role role) {
+        return Path.of("/dev/shm", runName + "-" + role.name().toLowerCase(Locale.ROOT));
     }
 
     Command program() {
         List<String> names = cluster.hosts().stream().map(RemoteMachine::login).toList();
-        String slots = cluster.plan().nodes().stream()
+        String slots = cluster.placement().nodes().stream()
                 .map(node -> node.host().name() + ":" + node.slots())
                 .collect(joining(","));
         return new Command(
-                variables(cluster.ssh(), names, folder(Side.HOSTS)),
-                words(Side.HOSTS, cluster.hostSoftware(), List.of("-n", "" + cluster.ranks(), "--host", slots)));
+                variables(cluster.ssh(), names, folder(Role.HOSTS)),
+                words(Role.HOSTS, cluster.hostSoftware(), List.of("-n", "" + cluster.ranks(), "--host", slots)));
     }
 
     Command servers() {
-        List<String> names = cluster.plan().dpus().stream().map(Dpu::name).toList();
+        List<String> names = cluster.placement().dpus().stream().map(Dpu::name).toList();
         String slots =
                 names.stream().map(name -> name + ":" + cluster.serversPerDpu()).collect(joining(","));
-        List<String> placement = new ArrayList<>(List.of("-n", "" + cluster.serverCount(), "--host", slots));
+        List<String> where = new ArrayList<>(List.of("-n", "" + cluster.serverCount(), "--host", slots));
         if (!cluster.dpuSoftware().hasOption("bind-to")) {
             // The JVM's own threads would compete with the engine for one core.
-            placement.addAll(List.of("--bind-to", "none"));
+            where.addAll(List.of("--bind-to", "none"));
         }
-        Map<String, String> variables = variables(Ssh.DEFAULT, names, folder(Side.SERVERS));
+        Map<String, String> variables = variables(Ssh.DEFAULT, names, folder(Role.SERVERS));
         variables.putAll(Servers.MPI_VARIABLES);
-        return new Command(variables, words(Side.SERVERS, cluster.dpuSoftware(), placement));
+        return new Command(variables, words(Role.SERVERS, cluster.dpuSoftware(), where));
     }
 
-    private List<String> words(Side side, Software software, List<String> placement) {
+    private List<String> words(Role role, Software software, List<String> where) {
         List<String> script =
-                List.of("/bin/sh", folder(side).resolve(RANK_SCRIPT).toString());
-        return Stream.of(List.of(software.mpirun()), placement, software.mpirunArguments(), script)
+                List.of("/bin/sh", folder(role).resolve(RANK_SCRIPT).toString());
+        return Stream.of(List.of(software.mpirun()), where, software.mpirunArguments(), script)
                 .flatMap(List::stream)
                 .toList();
     }
@@ -72,7 +72,7 @@ record RemoteMpiruns(RemoteCluster cluster, String runName) {
                 // Only the machine of mpirun then needs to reach the others.
                 "plm_rsh_no_tree_spawn", "1",
                 "orte_tmpdir_base", folder.toString()));
-        if (names.stream().anyMatch(name -> !Names.shortOf(name).equals(name))) {
+        if (names.stream().anyMatch(name -> !MachineName.shortOf(name).equals(name))) {
             runtime.put("orte_keep_fqdn_hostnames", "1");
         }
         Map<String, String> variables = new TreeMap<>(Environment.ALLOW_ROOT);

@@ -40,7 +40,7 @@ final class RemoteShell implements AutoCloseable {
     }
 
     /** Runs commands in the shell itself, so that its settings last. One that takes too long costs the shell. */
-    synchronized Reply run(String script, Duration timeout) {
+    synchronized CommandResult run(String script, Duration timeout) {
         CompletableFuture<Boolean> answered =
                 new CompletableFuture<Boolean>().completeOnTimeout(false, timeout.toMillis(), TimeUnit.MILLISECONDS);
         CompletableFuture<Void> _ = answered.thenAccept(inTime -> {
@@ -49,10 +49,11 @@ final class RemoteShell implements AutoCloseable {
             }
         });
         send("echo; echo %s\n{ %s\n} </dev/null 2>&1; printf '\\n%%s %%s\\n' %s $?\n".formatted(mark, script, mark));
-        Reply reply = receive();
+        CommandResult result = receive();
         return answered.complete(true)
-                ? reply
-                : new Reply(machine, OptionalInt.empty(), List.of("no answer in " + timeout.toSeconds() + " s"));
+                ? result
+                : new CommandResult(
+                        machine, OptionalInt.empty(), List.of("no answer in " + timeout.toSeconds() + " s"));
     }
 
     @Override
@@ -87,7 +88,7 @@ final class RemoteShell implements AutoCloseable {
         }
     }
 
-    private Reply receive() {
+    private CommandResult receive() {
         List<String> lines = new ArrayList<>();
         try {
             BufferedReader output = process.inputReader();
@@ -105,15 +106,16 @@ final class RemoteShell implements AutoCloseable {
         } catch (IOException e) {
             lines.add(e.toString());
         }
-        return new Reply(machine, OptionalInt.empty(), lines.isEmpty() ? List.of("the connection has closed") : lines);
+        return new CommandResult(
+                machine, OptionalInt.empty(), lines.isEmpty() ? List.of("the connection has closed") : lines);
     }
 
     /** A line break comes before the last mark, in case the output ends with none. */
-    private Reply finish(List<String> lines, int status) {
+    private CommandResult finish(List<String> lines, int status) {
         if (lines.getLast().isEmpty()) {
             lines.removeLast();
         }
-        return new Reply(machine, OptionalInt.of(status), lines);
+        return new CommandResult(machine, OptionalInt.of(status), lines);
     }
 
     /** A proxy of ssh would hold its output open. */

@@ -13,10 +13,10 @@ import dev.bluejay.cli.run.Servers;
 import dev.bluejay.cli.run.Site;
 import dev.bluejay.cli.run.Summary;
 import dev.bluejay.cli.shell.Cleanup;
-import dev.bluejay.cli.shell.MpiJob;
+import dev.bluejay.cli.shell.Mpirun;
 import dev.bluejay.cli.shell.Shell;
 import dev.bluejay.cli.site.Environment;
-import dev.bluejay.cli.site.Side;
+import dev.bluejay.cli.site.Role;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -36,17 +36,17 @@ final class RemoteSite implements Site {
 
     private final RemoteCluster cluster;
     private final RemoteMpiruns mpiruns;
-    private final Outposts hosts;
-    private final Outposts dpus;
+    private final RemoteFolders hosts;
+    private final RemoteFolders dpus;
 
     RemoteSite(RemoteCluster cluster, Cleanup cleanup) {
         this.cluster = cluster;
         mpiruns = new RemoteMpiruns(
                 cluster, "bluejay-" + Long.toHexString(UUID.randomUUID().getLeastSignificantBits()));
         // mpirun makes the hosts' folder on this machine too, if that is no host.
-        cleanup.start(() -> new RunFolder(mpiruns.folder(Side.HOSTS)));
-        dpus = cleanup.start(() -> new Outposts(mpiruns.folder(Side.SERVERS), cluster.dpus()));
-        hosts = cleanup.start(() -> new Outposts(mpiruns.folder(Side.HOSTS), cluster.hosts()));
+        cleanup.start(() -> new RunFolder(mpiruns.folder(Role.HOSTS)));
+        dpus = cleanup.start(() -> new RemoteFolders(mpiruns.folder(Role.SERVERS), cluster.dpus()));
+        hosts = cleanup.start(() -> new RemoteFolders(mpiruns.folder(Role.HOSTS), cluster.hosts()));
     }
 
     @Override
@@ -62,7 +62,7 @@ final class RemoteSite implements Site {
     @Override
     public ProcessBuilder prepareServers(ServerSetup setup, String secret) {
         Map<RemoteMachine, Dpu> byMachine =
-                cluster.plan().dpus().stream().collect(toMap(cluster::machineOf, dpu -> dpu));
+                cluster.placement().dpus().stream().collect(toMap(cluster::machineOf, dpu -> dpu));
         dpus.open(cluster.ssh());
         dpus.runEach(
                 "write the servers' scripts",
@@ -70,13 +70,13 @@ final class RemoteSite implements Site {
                                 RemoteMpiruns.RANK_SCRIPT,
                                 serverScript(requireNonNull(byMachine.get(machine)), setup, secret))
                         + " && " + dpus.write(MPIRUN_SCRIPT, mpirunScript()));
-        String script = mpiruns.folder(Side.SERVERS).resolve(MPIRUN_SCRIPT).toString();
+        String script = mpiruns.folder(Role.SERVERS).resolve(MPIRUN_SCRIPT).toString();
         return new ProcessBuilder(cluster.ssh().shell(cluster.dpus().getFirst(), setup.peerTimeout(), script));
     }
 
     @Override
     public ProcessBuilder prepareProgram(Program program, Map<String, String> variables, List<String> addresses) {
-        Path folder = mpiruns.folder(Side.HOSTS);
+        Path folder = mpiruns.folder(Role.HOSTS);
         Path library = cluster.hostSoftware().installation().hostLibrary();
         String script = program.script(() -> folder.resolve(library.getFileName()))
                 .with(variables)
@@ -99,7 +99,7 @@ final class RemoteSite implements Site {
     }
 
     @Override
-    public boolean hasRunningRanks(MpiJob program) {
+    public boolean hasRunningRanks(Mpirun program) {
         return hosts.haveProcesses(ANSWER_TIMEOUT);
     }
 
@@ -107,7 +107,7 @@ final class RemoteSite implements Site {
     @Override
     public Summary summary() {
         List<String> lines = hosts.tryEach(_ -> "ls " + TALLY + "; cat " + TALLY + "/*", ANSWER_TIMEOUT).stream()
-                .flatMap(reply -> reply.lines().stream())
+                .flatMap(result -> result.lines().stream())
                 .toList();
         long counted =
                 lines.stream().filter(line -> line.matches("rank-[0-9]+")).count();
@@ -116,12 +116,12 @@ final class RemoteSite implements Site {
 
     private String serverScript(Dpu dpu, ServerSetup setup, String secret) {
         RemoteMachine machine = cluster.machineOf(dpu);
-        Path folder = mpiruns.folder(Side.SERVERS);
+        Path folder = mpiruns.folder(Role.SERVERS);
         RankScript script = Servers.script(machine.software().installation(), setup, dpu.addresses())
                 .with("BLUEJAY_SECRET", secret)
                 .with(Environment.sharedMemoryIn(folder));
         return Environment.exportsForDpus(cluster.dpuSoftware()) + machine.preamble() + "echo $OMPI_COMM_WORLD_RANK >>"
-                + folder.resolve(SERVER_NUMBERS) + "\n" + script.watchingText();
+                + folder.resolve(SERVER_NUMBERS) + "\n" + script.reportingText();
     }
 
     private String mpirunScript() {
@@ -134,15 +134,15 @@ final class RemoteSite implements Site {
     /** For each host, the commands that deal its ranks out to its DPU's servers in consecutive runs. */
     private Map<RemoteMachine, String> chooseServers(List<String> addresses) {
         Map<String, List<String>> byDpu = new HashMap<>();
-        for (Reply reply : dpus.runEach("find a server", _ -> "sort -n " + SERVER_NUMBERS)) {
+        for (CommandResult result : dpus.runEach("find a server", _ -> "sort -n " + SERVER_NUMBERS)) {
             byDpu.put(
-                    reply.machine().login(),
-                    reply.lines().stream()
+                    result.machine().login(),
+                    result.lines().stream()
                             .map(Integer::valueOf)
                             .map(addresses::get)
                             .toList());
         }
-        return cluster.plan().nodes().stream().collect(toMap(node -> cluster.machineOf(node.host()), node ->
+        return cluster.placement().nodes().stream().collect(toMap(node -> cluster.machineOf(node.host()), node ->
                 """
                 set -- %s
                 shift $((OMPI_COMM_WORLD_LOCAL_RANK * $# / OMPI_COMM_WORLD_LOCAL_SIZE))

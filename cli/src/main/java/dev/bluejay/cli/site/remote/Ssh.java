@@ -1,9 +1,9 @@
 package dev.bluejay.cli.site.remote;
 
 import dev.bluejay.cli.devices.Machine;
-import dev.bluejay.cli.hostfile.Names;
+import dev.bluejay.cli.hostfile.MachineName;
 import dev.bluejay.cli.shell.LaunchException;
-import dev.bluejay.cli.site.Side;
+import dev.bluejay.cli.site.Role;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,7 +63,7 @@ public record Ssh(List<String> words) {
         String name = machine.login();
         String own = Machine.name().toLowerCase(Locale.ROOT);
         // A DPU may be named after its host, as in node1.dpu.example.
-        boolean named = machine.side() == Side.HOSTS ? Names.match(name, own) : name.equals(own);
+        boolean named = machine.role() == Role.HOSTS ? MachineName.match(name, own) : name.equals(own);
         return name.equals("localhost") || name.equals("127.0.0.1") || named;
     }
 }

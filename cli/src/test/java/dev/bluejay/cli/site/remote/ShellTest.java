@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.bluejay.cli.run.Installation;
 import dev.bluejay.cli.run.Software;
 import dev.bluejay.cli.shell.Shell;
-import dev.bluejay.cli.site.Side;
+import dev.bluejay.cli.site.Role;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 class ShellTest {
     private static final Duration DEADLINE = Duration.ofSeconds(30);
     private static final RemoteMachine HERE = new RemoteMachine(
-            Side.HOSTS,
+            Role.HOSTS,
             "localhost",
             "hosts:1",
             new Software(new Installation(Path.of("/opt"), Path.of("java")), "mpirun", List.of()));
@@ -38,7 +38,7 @@ class ShellTest {
         try (RemoteShell shell = new RemoteShell(HERE, Ssh.DEFAULT)) {
             assertThat(shell.run(Shell.quote(command), DEADLINE).lines()).isEqualTo(words);
             assertThat(shell.run("printf unended >&2; (exit 3)", DEADLINE))
-                    .isEqualTo(new Reply(HERE, OptionalInt.of(3), List.of("unended")));
+                    .isEqualTo(new CommandResult(HERE, OptionalInt.of(3), List.of("unended")));
         }
     }
 

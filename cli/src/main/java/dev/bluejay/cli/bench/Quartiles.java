@@ -4,17 +4,17 @@ import java.util.function.DoubleUnaryOperator;
 import java.util.stream.DoubleStream;
 
 /** A median, with the quartiles between which the middle half of the samples lie. */
-record Spread(double median, double lowerQuartile, double upperQuartile) {
-    static Spread of(DoubleStream values) {
+record Quartiles(double median, double lowerQuartile, double upperQuartile) {
+    static Quartiles of(DoubleStream values) {
         double[] sorted = values.sorted().toArray();
-        return new Spread(quantile(sorted, 0.5), quantile(sorted, 0.25), quantile(sorted, 0.75));
+        return new Quartiles(quantile(sorted, 0.5), quantile(sorted, 0.25), quantile(sorted, 0.75));
     }
 
     /** The function must only rise or only fall. */
-    Spread map(DoubleUnaryOperator function) {
+    Quartiles map(DoubleUnaryOperator function) {
         double lower = function.applyAsDouble(lowerQuartile);
         double upper = function.applyAsDouble(upperQuartile);
-        return new Spread(function.applyAsDouble(median), Math.min(lower, upper), Math.max(lower, upper));
+        return new Quartiles(function.applyAsDouble(median), Math.min(lower, upper), Math.max(lower, upper));
     }
 
     double interquartileRange() {

@@ -12,14 +12,14 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** A running mpirun. Closing it ends it and its ranks. */
-public final class MpiJob implements AutoCloseable {
+public final class Mpirun implements AutoCloseable {
     /** mpirun gives its ranks a second between signals. */
     private static final Duration GRACE = Duration.ofSeconds(5);
 
     private final Process process;
 
     /** The job is told to end when the calling thread does, and so if the launcher is killed outright. */
-    public MpiJob(ProcessBuilder mpirun) {
+    public Mpirun(ProcessBuilder mpirun) {
         mpirun.command(Stream.concat(Stream.of("setpriv", "--pdeathsig", "TERM"), mpirun.command().stream())
                 .toList());
         try {
@@ -57,7 +57,7 @@ public final class MpiJob implements AutoCloseable {
 
     /** Whether a rank, or a process that one has started, is running below this mpirun. */
     public boolean hasLocalRanks() {
-        return process.descendants().anyMatch(MpiJob::isRank);
+        return process.descendants().anyMatch(Mpirun::isRank);
     }
 
     public int awaitExit() {

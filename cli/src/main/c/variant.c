@@ -1,4 +1,4 @@
-#include "contender.h"
+#include "variant.h"
 
 #include "progress_thread.h"
 
@@ -56,42 +56,42 @@ static void wait_for_nothing(void)
 {
 }
 
-const struct bj_field bj_nonblocking_field = {
+const struct bj_comparison bj_nonblocking_comparison = {
     .count = 3,
-    .contenders = {{"OPEN_MPI", post_to_open_mpi, wait_for_open_mpi, false},
-                   {"PROGRESS_THREAD", post_to_progress_thread, bj_progress_thread_await, true},
-                   {"BLUEJAY", post_to_bluejay, wait_for_bluejay, false}},
+    .variants = {{"OPEN_MPI", post_to_open_mpi, wait_for_open_mpi, false},
+                 {"PROGRESS_THREAD", post_to_progress_thread, bj_progress_thread_await, true},
+                 {"BLUEJAY", post_to_bluejay, wait_for_bluejay, false}},
 };
 
-const struct bj_field bj_blocking_field = {
+const struct bj_comparison bj_blocking_comparison = {
     .count = 2,
-    .contenders = {{"OPEN_MPI", block_in_open_mpi, wait_for_nothing, false},
-                   {"BLUEJAY", block_in_bluejay, wait_for_nothing, false}},
+    .variants = {{"OPEN_MPI", block_in_open_mpi, wait_for_nothing, false},
+                 {"BLUEJAY", block_in_bluejay, wait_for_nothing, false}},
 };
 
-void bj_contender_exchange(const struct bj_contender *contender, const struct bj_buffers *buffers)
+void bj_variant_exchange(const struct bj_variant *variant, const struct bj_buffers *buffers)
 {
-    contender->post(buffers);
-    contender->wait();
+    variant->post(buffers);
+    variant->wait();
 }
 
-void bj_contender_begin_turn(const struct bj_contender *contender, const struct bj_buffers *buffers)
+void bj_variant_begin_turn(const struct bj_variant *variant, const struct bj_buffers *buffers)
 {
     /* Output leaves only here, so that mpirun and the launcher handle it while nothing is timed. */
     fflush(stdout);
     PMPI_Barrier(MPI_COMM_WORLD);
     usleep(PAUSE_US);
-    if (contender->uses_progress_thread) {
+    if (variant->uses_progress_thread) {
         bj_progress_thread_wake();
     }
     for (int call = 0; call < UNTIMED_CALLS; call++) {
-        bj_contender_exchange(contender, buffers);
+        bj_variant_exchange(variant, buffers);
     }
 }
 
-void bj_contender_end_turn(const struct bj_contender *contender)
+void bj_variant_end_turn(const struct bj_variant *variant)
 {
-    if (contender->uses_progress_thread) {
+    if (variant->uses_progress_thread) {
         bj_progress_thread_rest();
     }
 }

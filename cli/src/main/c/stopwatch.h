@@ -1,11 +1,11 @@
 /* Times what all ranks do together. */
-#ifndef BJ_BENCH_SPAN_H
-#define BJ_BENCH_SPAN_H
+#ifndef BJ_BENCH_STOPWATCH_H
+#define BJ_BENCH_STOPWATCH_H
 
 #include <stdint.h>
 
 /* One rank's clocks at the start. */
-struct bj_span {
+struct bj_stopwatch {
     int64_t start_cpu_ns;
     int64_t start_ns;
 };
@@ -17,13 +17,14 @@ struct bj_timing {
 };
 
 /* Says that all ranks are on one machine, so that their times can be compared. */
-void bj_span_share_clock(void);
+void bj_stopwatch_share_clock(void);
 
 int64_t bj_now_ns(void);
 
-/* These three are collective. No rank leaves bj_span_end, to take a core for other things, before all have ended. */
-struct bj_span bj_span_begin(void);
-struct bj_timing bj_span_end(struct bj_span span);
+/* These three are collective. No rank leaves bj_stopwatch_stop, to take a core for other things, before all have ended.
+ */
+struct bj_stopwatch bj_stopwatch_start(void);
+struct bj_timing bj_stopwatch_stop(struct bj_stopwatch stopwatch);
 int64_t bj_mean_over_ranks(int64_t value);
 
 #endif

@@ -1,7 +1,7 @@
 package dev.bluejay.cli.site;
 
 /** One of a run's two MPI jobs. */
-public enum Side {
+public enum Role {
     HOSTS,
     SERVERS
 }

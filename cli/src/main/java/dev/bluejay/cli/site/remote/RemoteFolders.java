@@ -13,10 +13,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
 /**
- * A private folder for one run on each machine of a side, all at the same path, so that nothing needs a shared file
+ * A private folder for one run on each machine of a role, all at the same path, so that nothing needs a shared file
  * system. The shell that holds a folder ends the run's processes there and removes it, even if the launcher is killed.
  */
-final class Outposts implements AutoCloseable {
+final class RemoteFolders implements AutoCloseable {
     /** By this variable a process is known as the run's. Hosts would warn of one that began with BLUEJAY. */
     private static final String MARKER = "BJ_RUN_FOLDER";
 
@@ -45,7 +45,7 @@ final class Outposts implements AutoCloseable {
     private final Map<RemoteMachine, RemoteShell> shells = new ConcurrentHashMap<>();
     private boolean closed;
 
-    Outposts(Path folder, List<RemoteMachine> machines) {
+    RemoteFolders(Path folder, List<RemoteMachine> machines) {
         this.folder = folder;
         this.machines = machines;
     }
@@ -53,10 +53,10 @@ final class Outposts implements AutoCloseable {
     /** Apart from the constructor, so that a signal need not wait for it. */
     void open(Ssh ssh) {
         String script = "marker=" + MARKER + " folder=" + Shell.quote(folder.toString()) + "\n" + HOLD;
-        for (Reply reply :
+        for (CommandResult result :
                 Parallel.map(machines, machine -> connect(machine, ssh).run(script, TIMEOUT))) {
-            if (!reply.succeeded()) {
-                String failure = reply.describeFailure("make the run's folder");
+            if (!result.succeeded()) {
+                String failure = result.describeFailure("make the run's folder");
                 throw new LaunchException(
                         failure + (failure.contains("exists") ? "; is it listed under two names?" : ""));
             }
@@ -69,25 +69,25 @@ final class Outposts implements AutoCloseable {
     }
 
     /** Runs commands in each machine's folder. */
-    List<Reply> tryEach(Function<RemoteMachine, String> script, Duration timeout) {
+    List<CommandResult> tryEach(Function<RemoteMachine, String> script, Duration timeout) {
         return Parallel.map(
                 machines, machine -> requireNonNull(shells.get(machine)).run(script.apply(machine), timeout));
     }
 
     /** The same, where all must succeed. */
-    List<Reply> runEach(String action, Function<RemoteMachine, String> script) {
-        List<Reply> replies = tryEach(script, TIMEOUT);
-        for (Reply reply : replies) {
-            if (!reply.succeeded()) {
-                throw new LaunchException(reply.describeFailure(action));
+    List<CommandResult> runEach(String action, Function<RemoteMachine, String> script) {
+        List<CommandResult> results = tryEach(script, TIMEOUT);
+        for (CommandResult result : results) {
+            if (!result.succeeded()) {
+                throw new LaunchException(result.describeFailure(action));
             }
         }
-        return replies;
+        return results;
     }
 
     /** Whether any machine that answers still has a process of the run. */
     boolean haveProcesses(Duration timeout) {
-        return tryEach(_ -> "signal_all 0", timeout).stream().anyMatch(Reply::succeeded);
+        return tryEach(_ -> "signal_all 0", timeout).stream().anyMatch(CommandResult::succeeded);
     }
 
     @Override

@@ -13,18 +13,18 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.w3c.dom.Document;
 import org.xml.sax.InputSource;
 
-class FormTest {
+class FormatTest {
     private final Report report = Examples.report();
 
     @ParameterizedTest
     @EnumSource
-    void namesTheConditions(Form form) {
-        assertThat(form.render(report)).contains("local", "2 ranks on 2 nodes", "emulated", "always");
+    void namesTheConditions(Format format) {
+        assertThat(format.render(report)).contains("local", "2 ranks on 2 nodes", "emulated", "always");
     }
 
     @Test
     void tabulatesARowsFigures() {
-        assertThat(Form.TABLE.render(report).replaceAll(" +", " "))
+        assertThat(Format.TABLE.render(report).replaceAll(" +", " "))
                 .contains("1 KiB blocks; the work alone took 99.0 us\n")
                 .contains(" Bluejay yes 120 us (8%) 1.20 90% 125 us (80%) 1.60 2.00 us (0%) 7.00 us (0%)\n")
                 .contains(" Open MPI no 31.0 ms (0%) 30.0 ms (0%) 60.0 ms (0%) 1.00\n");
@@ -35,7 +35,7 @@ class FormTest {
         Report wide =
                 new Report("local", "on cores " + "100,".repeat(64), true, "auto", "MPI_Ialltoall", 1, report.rows());
 
-        assertThat(Form.TABLE.render(wide).lines()).allMatch(line -> line.length() <= Table.MAX_COLUMNS);
+        assertThat(Format.TABLE.render(wide).lines()).allMatch(line -> line.length() <= Table.MAX_COLUMNS);
     }
 
     @ParameterizedTest
@@ -46,24 +46,24 @@ class FormTest {
 
     @Test
     void writesFiguresWithTheirQuartilesAsJson() {
-        assertThat(Form.JSON.render(report).replaceAll("\\s", ""))
+        assertThat(Format.JSON.render(report).replaceAll("\\s", ""))
                 .contains("\"contender\":\"bluejay\",\"samples\":3,\"offloaded\":true")
                 .contains("\"speed_up\":{\"median\":1.600,\"q1\":1.000,\"q3\":2.000}");
     }
 
     @Test
     void quotesCommasInCsv() {
-        assertThat(Form.CSV.render(report))
+        assertThat(Format.CSV.render(report))
                 .startsWith("workload,block_bytes,contender,samples,offloaded,pure_us,pure_us_q1,pure_us_q3,")
                 .contains("\nalltoall,1024,bluejay,3,true,120.000,115.000,125.000,")
                 .endsWith(",\"2 ranks on 2 nodes, hosts on <0,1> & servers on \"\"2\"\"\"\n");
     }
 
     @Test
-    void plotsEachChallengerInBothPanels() throws Exception {
+    void plotsEachVariantInBothPanels() throws Exception {
         Document svg = DocumentBuilderFactory.newInstance()
                 .newDocumentBuilder()
-                .parse(new InputSource(new StringReader(Form.PLOT.render(report))));
+                .parse(new InputSource(new StringReader(Format.PLOT.render(report))));
 
         assertThat(svg.getDocumentElement().getTextContent()).contains(Examples.PLACEMENT);
         assertThat(svg.getElementsByTagName("circle").getLength()).isEqualTo(4);

@@ -1,8 +1,8 @@
-package dev.bluejay.cli.shell;
+package dev.bluejay.cli.units;
 
 /** Puts numbers before nouns, for messages. */
-public final class Nouns {
-    private Nouns() {}
+public final class Plural {
+    private Plural() {}
 
     public static String count(int number, String noun) {
         return number + " " + noun + (number == 1 ? "" : "s");

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that put a network between emulated nodes, and between their hosts and servers. */
-final class LinkOption {
+final class EmulatedOptions {
     private static final Link UNSHAPED = new Link(0);
 
     @Option(

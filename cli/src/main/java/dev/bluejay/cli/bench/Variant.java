@@ -1,7 +1,7 @@
 package dev.bluejay.cli.bench;
 
 /** A way to do an alltoall. The C program knows the first three by these names. */
-enum Contender {
+enum Variant {
     OPEN_MPI("Open MPI"),
     PROGRESS_THREAD("progress thread"),
     BLUEJAY("Bluejay"),
@@ -11,7 +11,7 @@ enum Contender {
 
     private final String label;
 
-    Contender(String label) {
+    Variant(String label) {
         this.label = label;
     }
 
@@ -20,7 +20,7 @@ enum Contender {
     }
 
     /** What its ratios are relative to: mostly Open MPI, as measured in the same run. */
-    Contender baseline() {
+    Variant baseline() {
         return switch (this) {
             case OPEN_MPI, PROGRESS_THREAD, BLUEJAY -> OPEN_MPI;
             case BLUEJAY_ONE_LANE -> BLUEJAY;

@@ -1,10 +1,10 @@
 package dev.bluejay.cli.hostfile;
 
 /** A mistake in what the user has said about hosts and DPUs. The message says where. */
-public final class PlanException extends RuntimeException {
+public final class HostfileException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    PlanException(String origin, String problem) {
+    HostfileException(String origin, String problem) {
         super(origin + ": " + problem);
     }
 }

@@ -1,4 +1,4 @@
-#include "span.h"
+#include "stopwatch.h"
 
 #include "world.h"
 
@@ -8,7 +8,7 @@
 
 static bool shared_clock;
 
-void bj_span_share_clock(void)
+void bj_stopwatch_share_clock(void)
 {
     shared_clock = true;
 }
@@ -25,19 +25,19 @@ int64_t bj_now_ns(void)
     return read_ns(CLOCK_MONOTONIC);
 }
 
-struct bj_span bj_span_begin(void)
+struct bj_stopwatch bj_stopwatch_start(void)
 {
     bj_world_stay_alive();
     PMPI_Barrier(MPI_COMM_WORLD);
     int64_t cpu_ns = read_ns(CLOCK_PROCESS_CPUTIME_ID);
-    return (struct bj_span){.start_cpu_ns = cpu_ns, .start_ns = bj_now_ns()};
+    return (struct bj_stopwatch){.start_cpu_ns = cpu_ns, .start_ns = bj_now_ns()};
 }
 
-struct bj_timing bj_span_end(struct bj_span span)
+struct bj_timing bj_stopwatch_stop(struct bj_stopwatch stopwatch)
 {
-    int64_t origin_ns = shared_clock ? 0 : span.start_ns;
-    int64_t extremes[] = {origin_ns - span.start_ns, bj_now_ns() - origin_ns};
-    int64_t cpu_ns = read_ns(CLOCK_PROCESS_CPUTIME_ID) - span.start_cpu_ns;
+    int64_t origin_ns = shared_clock ? 0 : stopwatch.start_ns;
+    int64_t extremes[] = {origin_ns - stopwatch.start_ns, bj_now_ns() - origin_ns};
+    int64_t cpu_ns = read_ns(CLOCK_PROCESS_CPUTIME_ID) - stopwatch.start_cpu_ns;
     PMPI_Allreduce(MPI_IN_PLACE, extremes, 2, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
     return (struct bj_timing){.elapsed_ns = extremes[0] + extremes[1], .cpu_ns = bj_mean_over_ranks(cpu_ns)};
 }

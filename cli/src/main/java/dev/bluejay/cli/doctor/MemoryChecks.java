@@ -15,19 +15,19 @@ import java.util.regex.Pattern;
  *
  * @param lockableBytes {@code Long.MAX_VALUE} if no limit applies
  */
-record Memory(long pageBytes, long lockableBytes) {
+record MemoryChecks(long pageBytes, long lockableBytes) {
     /** The libraries are linked for pages of up to this size. */
     private static final long LARGEST_PAGE_BYTES = 64 << 10;
 
     private static final int CAP_IPC_LOCK = 14;
     private static final String REMEDY = "; set memlock to unlimited in /etc/security/limits.conf and log in again";
 
-    static Memory read() {
+    static MemoryChecks read() {
         String limit = find("limits", "Max locked memory +(\\S+)");
         boolean capable = (Long.parseUnsignedLong(find("status", "CapEff:\\s+(\\w+)"), 16) >> CAP_IPC_LOCK & 1) == 1;
         // A capability counts only in the first user namespace, which maps every id.
         boolean exempt = capable && find("uid_map", "(\\d+)\\n").equals("4294967295");
-        return new Memory(
+        return new MemoryChecks(
                 Long.parseLong(find("smaps", "KernelPageSize: +(\\d+)")) << 10,
                 exempt || limit.equals("unlimited") ? Long.MAX_VALUE : Long.parseLong(limit));
     }

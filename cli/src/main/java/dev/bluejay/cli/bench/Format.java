@@ -1,7 +1,7 @@
 package dev.bluejay.cli.bench;
 
 /** A way to write a report. */
-public enum Form {
+public enum Format {
     TABLE,
     JSON,
     CSV,

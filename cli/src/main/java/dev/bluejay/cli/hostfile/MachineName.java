@@ -6,13 +6,13 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** The names of machines. */
-public final class Names {
+public final class MachineName {
     /** mpirun hands names to ssh and to shells unquoted, so none may pass for an option or hold a shell's syntax. */
     private static final Pattern VALID = Pattern.compile("\\w[\\w.-]{0,252}");
 
     private static final int MOST_SHOWN = 60;
 
-    private Names() {}
+    private MachineName() {}
 
     /** Whether they are equal, or one is the other with its domain. Both must be in lower case. */
     public static boolean match(String first, String second) {
@@ -30,7 +30,7 @@ public final class Names {
     /** Returns the name in lower case. */
     static String check(String name, String origin) {
         if (!isValid(name)) {
-            throw new PlanException(
+            throw new HostfileException(
                     origin, show(name) + " is not a machine's name, which has letters, digits, '.', '-' and '_'");
         }
         return name.toLowerCase(Locale.ROOT);

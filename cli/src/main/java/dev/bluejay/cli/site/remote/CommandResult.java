@@ -9,7 +9,7 @@ import java.util.OptionalInt;
  * @param status none if the machine could not be reached, or did not answer in time
  * @param lines the command's output and errors, or else why there is no status
  */
-public record Reply(RemoteMachine machine, OptionalInt status, List<String> lines) {
+public record CommandResult(RemoteMachine machine, OptionalInt status, List<String> lines) {
     public boolean succeeded() {
         return status.equals(OptionalInt.of(0));
     }

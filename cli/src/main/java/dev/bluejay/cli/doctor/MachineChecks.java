@@ -7,14 +7,14 @@ import dev.bluejay.cli.devices.Machine;
 import dev.bluejay.cli.devices.TransportChoice;
 import dev.bluejay.cli.devices.TransportOptions;
 import dev.bluejay.cli.run.Installation;
-import dev.bluejay.cli.site.Side;
+import dev.bluejay.cli.site.Role;
 import dev.bluejay.transport.TransportException;
 import dev.bluejay.transport.TransportKind.Trait;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The checks that one machine can make of itself. */
-public final class Checkup {
+public final class MachineChecks {
     /** The default bound on a rank's cached registrations. */
     private static final long HOST_PINNED_BYTES = 1L << 30;
 
@@ -22,16 +22,16 @@ public final class Checkup {
     private final TransportOptions transportOptions;
     private final TransportChoice transport;
     private final long pinnedBytes;
-    private final Side side;
+    private final Role role;
 
     /**
      * The options are those of the servers. A host's devices follow from its routes, so it heeds only the transport.
      */
-    public Checkup(Side side, TransportOptions asked, long stagingBytes) {
-        this.side = side;
+    public MachineChecks(Role role, TransportOptions asked, long stagingBytes) {
+        this.role = role;
         transport = new Chooser(machine, asked).transport(false);
-        transportOptions = side == Side.SERVERS ? asked : TransportOptions.NONE;
-        pinnedBytes = side == Side.SERVERS ? stagingBytes : HOST_PINNED_BYTES;
+        transportOptions = role == Role.SERVERS ? asked : TransportOptions.NONE;
+        pinnedBytes = role == Role.SERVERS ? stagingBytes : HOST_PINNED_BYTES;
     }
 
     public List<Finding> findings(String mpirun) {
@@ -40,16 +40,16 @@ public final class Checkup {
                 "version",
                 Installation.version() + ", on Java " + Runtime.version().feature() + " for "
                         + System.getProperty("os.arch")));
-        findings.add(OpenMpi.checkVersion(mpirun));
-        if (side == Side.SERVERS) {
-            findings.add(OpenMpi.checkBindings());
+        findings.add(MpiChecks.checkVersion(mpirun));
+        if (role == Role.SERVERS) {
+            findings.add(MpiChecks.checkBindings());
         }
         boolean rdma = transport.has(Trait.RDMA);
         if (!rdma) {
             findings.add(checkUnusedRdma());
         }
         findings.add(checkTransport());
-        Memory memory = Memory.read();
+        MemoryChecks memory = MemoryChecks.read();
         findings.add(memory.checkLocking(rdma, pinnedBytes));
         findings.add(memory.checkPages());
         return findings;

@@ -12,12 +12,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /** One real run with a rank on every host, in which the benchmark's program checks every byte of an alltoall. */
-final class Trial {
+final class TransferCheck {
     private static final String SUBJECT = "transfer";
     private static final int BLOCK_BYTES = 64 << 10;
     private static final Duration TIMEOUT = Duration.ofMinutes(3);
 
-    private Trial() {}
+    private TransferCheck() {}
 
     /** A run that hangs is taken down when this process exits. */
     static Finding run(Cluster cluster, ServerSetup setup) {

@@ -1,6 +1,6 @@
-#include "trial.h"
+#include "workload.h"
 
-#include "span.h"
+#include "stopwatch.h"
 #include "world.h"
 
 #include <inttypes.h>
@@ -48,30 +48,30 @@ static int64_t median_ns(struct estimate *estimate)
     return estimate->times_ns[estimate->count / 2];
 }
 
-static int64_t estimate_pure_ns(struct bj_trial *trial, int contender)
+static int64_t estimate_pure_ns(struct bj_workload *workload, int variant)
 {
     struct estimate estimate = {0};
-    bj_contender_begin_turn(&trial->field->contenders[contender], trial->buffers);
-    while (add_timing(&estimate, trial->time_pure(trial, contender))) {
+    bj_variant_begin_turn(&workload->comparison->variants[variant], workload->buffers);
+    while (add_timing(&estimate, workload->time_pure(workload, variant))) {
     }
-    bj_contender_end_turn(&trial->field->contenders[contender]);
+    bj_variant_end_turn(&workload->comparison->variants[variant]);
     return median_ns(&estimate);
 }
 
-static int64_t estimate_work_ns(struct bj_trial *trial, int64_t amount)
+static int64_t estimate_work_ns(struct bj_workload *workload, int64_t amount)
 {
     struct estimate estimate = {0};
-    while (add_timing(&estimate, trial->time_work(trial, amount))) {
+    while (add_timing(&estimate, workload->time_work(workload, amount))) {
     }
     return median_ns(&estimate);
 }
 
 /* Work has a cost that no amount changes, such as the ranks' skew, so scaling the amount only closes in on the time. */
-static int64_t calibrate_work(struct bj_trial *trial, int64_t target_ns)
+static int64_t calibrate_work(struct bj_workload *workload, int64_t target_ns)
 {
     int64_t amount = 1;
     for (int refinement = 0; refinement < MAX_REFINEMENTS; refinement++) {
-        double scale = (double)target_ns / (double)estimate_work_ns(trial, amount);
+        double scale = (double)target_ns / (double)estimate_work_ns(workload, amount);
         int64_t scaled = llround(fmax(1, scale * (double)amount));
         if (scaled == amount && scale > 1 + CALIBRATION_TOLERANCE) {
             scaled++;
@@ -84,14 +84,14 @@ static int64_t calibrate_work(struct bj_trial *trial, int64_t target_ns)
     return amount;
 }
 
-static void play_round(struct bj_trial *trial, int samples)
+static void take_round(struct bj_workload *workload, int samples)
 {
-    for (int contender = 0; contender < trial->field->count; contender++) {
-        bj_contender_begin_turn(&trial->field->contenders[contender], trial->buffers);
+    for (int variant = 0; variant < workload->comparison->count; variant++) {
+        bj_variant_begin_turn(&workload->comparison->variants[variant], workload->buffers);
         for (int sample = 0; sample < samples; sample++) {
-            trial->take_sample(trial, contender);
+            workload->take_sample(workload, variant);
         }
-        bj_contender_end_turn(&trial->field->contenders[contender]);
+        bj_variant_end_turn(&workload->comparison->variants[variant]);
     }
 }
 
@@ -100,14 +100,14 @@ static int clamp(int64_t value, int least, int most)
     return value < least ? least : value > most ? most : (int)value;
 }
 
-void bj_trial_run(struct bj_trial *trial, int samples)
+void bj_workload_measure(struct bj_workload *workload, int samples)
 {
-    if (trial->time_work != NULL) {
+    if (workload->time_work != NULL) {
         /* Open MPI comes last, since Bluejay's first calls may move the buffers into huge pages for all. */
-        for (int contender = trial->field->count - 1; contender >= 0; contender--) {
-            trial->pure_ns[contender] = estimate_pure_ns(trial, contender);
+        for (int variant = workload->comparison->count - 1; variant >= 0; variant--) {
+            workload->pure_ns[variant] = estimate_pure_ns(workload, variant);
         }
-        trial->fixed_work = calibrate_work(trial, trial->pure_ns[0]);
+        workload->fixed_work = calibrate_work(workload, workload->pure_ns[0]);
     }
     int most = samples > 0 ? samples : MAX_SAMPLES;
     int64_t spent_ns = 0;
@@ -119,17 +119,17 @@ void bj_trial_run(struct bj_trial *trial, int samples)
         int64_t affordable = round == 0 ? 1 : taken * BUDGET_NS / spent_ns;
         int per_turn = clamp((samples > 0 ? samples : affordable) / MIN_ROUNDS, 1, MAX_SAMPLES_PER_TURN);
         per_turn = clamp(per_turn, 1, most - taken);
-        struct bj_span span = bj_span_begin();
-        play_round(trial, per_turn);
-        spent_ns += bj_span_end(span).elapsed_ns;
+        struct bj_stopwatch stopwatch = bj_stopwatch_start();
+        take_round(workload, per_turn);
+        spent_ns += bj_stopwatch_stop(stopwatch).elapsed_ns;
         taken += per_turn;
     }
 }
 
-void bj_trial_report(const struct bj_trial *trial, int contender, const char *metric, int64_t value)
+void bj_workload_report(const struct bj_workload *workload, int variant, const char *metric, int64_t value)
 {
     if (bj_world.rank == 0) {
-        printf("sample %s %d %s %s %" PRId64 "\n", trial->workload, trial->buffers->block_bytes,
-               trial->field->contenders[contender].name, metric, value);
+        printf("sample %s %d %s %s %" PRId64 "\n", workload->name, workload->buffers->block_bytes,
+               workload->comparison->variants[variant].name, metric, value);
     }
 }

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The nodes of a run on real machines, in the order in which mpirun fills them. */
-public record Plan(List<Node> nodes) {
+public record Placement(List<Node> nodes) {
     /**
      * A host with its DPU.
      *
@@ -20,7 +20,7 @@ public record Plan(List<Node> nodes) {
      *
      * @param remapped whether mpirun has been told a mapping, so that any host may get ranks
      */
-    public static Plan deal(int ranks, List<Host> hosts, Pairing pairing, boolean remapped) {
+    public static Placement deal(int ranks, List<Host> hosts, Pairing pairing, boolean remapped) {
         boolean evenly = hosts.stream().allMatch(host -> host.slots().isEmpty());
         List<Node> nodes = new ArrayList<>();
         int left = ranks;
@@ -35,23 +35,23 @@ public record Plan(List<Node> nodes) {
             }
         }
         if (left > 0) {
-            throw new PlanException(
+            throw new HostfileException(
                     "-n " + ranks,
                     "the hosts have slots for only " + (ranks - left) + "; give them more, as in slots=4");
         }
-        return new Plan(nodes);
+        return new Placement(nodes);
     }
 
     /** One rank on each host that has a slot. */
-    public static Plan oneEach(List<Host> hosts, Pairing pairing) {
+    public static Placement oneEach(List<Host> hosts, Pairing pairing) {
         List<Node> nodes = hosts.stream()
                 .filter(host -> host.slotsOrOne() > 0)
                 .map(host -> new Node(host, pairing.dpuOf(host), 1, 1))
                 .toList();
         if (nodes.isEmpty()) {
-            throw new PlanException(hosts.getFirst().origin(), "no host has a slot");
+            throw new HostfileException(hosts.getFirst().origin(), "no host has a slot");
         }
-        return new Plan(nodes);
+        return new Placement(nodes);
     }
 
     public int ranks() {

@@ -11,7 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Checks of this machine's MPI. */
-final class OpenMpi {
+final class MpiChecks {
     static final String SUBJECT = "MPI";
 
     private static final Pattern VERSION = Pattern.compile("\\((?:Open MPI|OpenRTE)\\) (([0-9]{1,3})\\.\\S+)");
@@ -19,7 +19,7 @@ final class OpenMpi {
     private static final String REMEDY =
             "; put Open MPI 4 or 5 on the PATH, or on a cluster name its mpirun with --mpirun and --dpu-mpirun";
 
-    private OpenMpi() {}
+    private MpiChecks() {}
 
     static Finding checkVersion(String mpirun) {
         try {

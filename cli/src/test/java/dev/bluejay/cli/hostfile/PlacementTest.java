@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** In the tables, a slash ends a line. */
-class PlanTest {
+class PlacementTest {
     private static final String HOSTS = "a slots=2\nb slots=2\n";
     private static final String DPUS = "a x\nb y\n";
     private static final String CLEAN = "a:2 x, b:1 y";
@@ -105,7 +105,7 @@ class PlanTest {
     void saysWhereAMistakeIs(String hosts, String dpus, String message) {
         assertThatThrownBy(() -> plan(2, hosts, dpus))
                 .isInstanceOfSatisfying(
-                        PlanException.class,
+                        HostfileException.class,
                         e -> assertThat(e.toString().replace(folder + "/", "")).contains(message));
     }
 
@@ -121,8 +121,9 @@ class PlanTest {
     void keepsEveryHostWhenMpirunIsToldAMapping() throws IOException {
         List<Host> hosts = Hostfile.read(write("hosts", "a:4/b:4/c:0"));
 
-        assertThat(Plan.deal(2, hosts, Pairing.byPattern("{host}-bf"), true).nodes())
-                .extracting(Plan.Node::slots)
+        assertThat(Placement.deal(2, hosts, Pairing.byPattern("{host}-bf"), true)
+                        .nodes())
+                .extracting(Placement.Node::slots)
                 .containsExactly(4, 4);
     }
 
@@ -136,7 +137,7 @@ class PlanTest {
     void takesHostsFromSlurmAndDpusFromAPattern(String nodes, String tasks, String pattern, String expected) {
         List<Host> hosts = Slurm.hosts(Map.of("SLURM_JOB_NODELIST", nodes, "SLURM_TASKS_PER_NODE", tasks));
 
-        assertThat(describe(Plan.deal(7, hosts, Pairing.byPattern(pattern), false)))
+        assertThat(describe(Placement.deal(7, hosts, Pairing.byPattern(pattern), false)))
                 .isEqualTo(expected);
     }
 
@@ -149,14 +150,14 @@ class PlanTest {
 
     private String plan(int ranks, String hostfile, String dpufile) throws IOException {
         List<Host> hosts = Hostfile.read(write("hosts", hostfile));
-        return describe(Plan.deal(ranks, hosts, new Dpufile(write("dpus", dpufile), hosts), false));
+        return describe(Placement.deal(ranks, hosts, new Dpufile(write("dpus", dpufile), hosts), false));
     }
 
     private Path write(String name, String text) throws IOException {
         return Files.writeString(folder.resolve(name), text.replace('/', '\n'));
     }
 
-    private static String describe(Plan plan) {
+    private static String describe(Placement plan) {
         return plan.nodes().stream()
                 .map(node -> node.host().name() + ":" + node.ranks() + " "
                         + node.dpu().login()

@@ -1,10 +1,10 @@
 package dev.bluejay.cli.run;
 
-import dev.bluejay.cli.shell.MpiJob;
+import dev.bluejay.cli.shell.Mpirun;
 import java.time.Duration;
 
 /** Ends a program that a loss would leave hanging. A run that loses nothing is left alone, however long it takes. */
-record Watch(MpiJob program, Servers servers, Site site) {
+record ProgramWatchdog(Mpirun program, Servers servers, Site site) {
     /** For a program whose servers have failed to see its errors, and to say what it has to. */
     private static final Duration LAST_WORDS = Duration.ofSeconds(5);
 
