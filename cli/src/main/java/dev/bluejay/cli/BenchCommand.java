@@ -10,7 +10,6 @@ import dev.bluejay.cli.run.Mode;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -63,7 +62,7 @@ final class BenchCommand implements Runnable {
             paramLabel = "N",
             converter = Converters.Positive.class,
             description = "How often to take each measurement. Default: from 7 to 200, more for quick ones.")
-    private @Nullable Integer samples;
+    private int samples;
 
     @Option(names = "--blocking", description = "Measure only the pure time of the blocking MPI_Alltoall.")
     private boolean blocking;
@@ -97,17 +96,16 @@ final class BenchCommand implements Runnable {
         Optional.ofNullable(json).ifPresent(file -> outputs.add(Format.JSON, file));
         Optional.ofNullable(csv).ifPresent(file -> outputs.add(Format.CSV, file));
         Optional.ofNullable(plot).ifPresent(file -> outputs.add(Format.PLOT, file));
-        Cluster cluster = placement.cluster(ranks != null ? OptionalInt.of(ranks) : OptionalInt.empty(), true);
+        Cluster cluster = placement.cluster(ranks, true);
         BenchSettings settings = new BenchSettings(
                 blockSizes.stream().sorted().distinct().toList(),
-                samples != null ? OptionalInt.of(samples) : OptionalInt.empty(),
+                samples,
                 blocking,
                 !blocking && !noJava && Installation.mpiJar().isPresent(),
                 !blocking && !noApp,
                 compareLanes);
         Mode offload = Mode.valueOf(mode.name());
-        Benchmark benchmark =
-                new Benchmark(cluster, PlacementOptions.setUp(cluster, serverOptions, offload), offload, settings);
+        Benchmark benchmark = new Benchmark(cluster, serverOptions.setUp(cluster, offload), offload, settings);
         outputs.write(benchmark.run(), System.out);
     }
 }

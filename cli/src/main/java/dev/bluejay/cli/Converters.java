@@ -1,7 +1,6 @@
 package dev.bluejay.cli;
 
 import dev.bluejay.cli.units.ByteSize;
-import dev.bluejay.cli.units.Link;
 import dev.bluejay.protocol.Limits;
 import dev.bluejay.server.route.Staging;
 import java.net.InetSocketAddress;
@@ -14,6 +13,9 @@ import picocli.CommandLine.TypeConversionException;
 
 /** Reads the values of options, and refuses those out of range before anything starts. */
 final class Converters {
+    private static final int LAST_PORT = 65_535;
+    private static final Pattern LISTENER = Pattern.compile("(?:(?:([\\w.-]+)|\\[([\\w:.%]+)\\]):)?([0-9]+)");
+
     private Converters() {}
 
     static final class Positive implements ITypeConverter<Integer> {
@@ -26,23 +28,7 @@ final class Converters {
     static final class Port implements ITypeConverter<Integer> {
         @Override
         public Integer convert(String text) {
-            return upTo(65_535, text);
-        }
-    }
-
-    /** It resolves no name, which may mean something only where the servers run. */
-    static final class Listener implements ITypeConverter<InetSocketAddress> {
-        private static final Pattern FORM = Pattern.compile("(?:(?:([\\w.-]+)|\\[([\\w:.%]+)\\]):)?([0-9]+)");
-
-        @Override
-        public InetSocketAddress convert(String text) {
-            Matcher parts = FORM.matcher(text);
-            if (!parts.matches()) {
-                throw new TypeConversionException("'" + text + "' is not like 9464, 0.0.0.0:9464 or [::1]:9464");
-            }
-            String host = parts.group(1) != null ? parts.group(1) : parts.group(2);
-            return InetSocketAddress.createUnresolved(
-                    host != null ? host : "127.0.0.1", new Port().convert(parts.group(3)));
+            return upTo(LAST_PORT, text);
         }
     }
 
@@ -53,24 +39,10 @@ final class Converters {
         }
     }
 
-    static final class Seconds implements ITypeConverter<Duration> {
-        @Override
-        public Duration convert(String text) {
-            return Duration.ofSeconds(upTo((int) Duration.ofDays(1).toSeconds(), text));
-        }
-    }
-
     static class Size implements ITypeConverter<Long> {
         @Override
         public Long convert(String text) {
             return read(ByteSize::parse, text);
-        }
-    }
-
-    static final class LinkRate implements ITypeConverter<Link> {
-        @Override
-        public Link convert(String text) {
-            return read(Link::parse, text);
         }
     }
 
@@ -86,6 +58,20 @@ final class Converters {
         }
     }
 
+    static Duration seconds(String text) {
+        return Duration.ofSeconds(upTo((int) Duration.ofDays(1).toSeconds(), text));
+    }
+
+    /** It resolves no name, which may mean something only where the servers run. */
+    static InetSocketAddress listener(String text) {
+        Matcher parts = LISTENER.matcher(text);
+        if (!parts.matches()) {
+            throw new TypeConversionException("'" + text + "' is not like 9464, 0.0.0.0:9464 or [::1]:9464");
+        }
+        String host = parts.group(1) != null ? parts.group(1) : parts.group(2);
+        return InetSocketAddress.createUnresolved(host != null ? host : "127.0.0.1", upTo(LAST_PORT, parts.group(3)));
+    }
+
     private static int upTo(int most, String text) {
         if (!text.matches("0*[1-9][0-9]{0,5}") || Integer.parseInt(text) > most) {
             throw new TypeConversionException("'" + text + "' is not a number from 1 to " + most);
@@ -93,7 +79,7 @@ final class Converters {
         return Integer.parseInt(text);
     }
 
-    private static <T> T read(Function<String, T> parser, String text) {
+    static <T> T read(Function<String, T> parser, String text) {
         try {
             return parser.apply(text);
         } catch (IllegalArgumentException e) {

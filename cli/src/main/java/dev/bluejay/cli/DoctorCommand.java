@@ -8,7 +8,6 @@ import dev.bluejay.cli.run.ServerSetup;
 import dev.bluejay.cli.site.Role;
 import dev.bluejay.cli.site.remote.RemoteCluster;
 import java.util.List;
-import java.util.OptionalInt;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -39,20 +38,18 @@ final class DoctorCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Doctor doctor = new Doctor(System.out);
-        Cluster cluster = placement.cluster(OptionalInt.empty(), false);
-        Supplier<ServerSetup> setup = () -> PlacementOptions.setUp(cluster, serverOptions, Mode.ALWAYS);
-        switch (cluster) {
-            case RemoteCluster remote -> doctor.examine(remote, setup);
-            default -> {
-                MachineChecks checks = new MachineChecks(
-                        role != null ? role : Role.SERVERS,
-                        serverOptions.transportOptions(addresses),
-                        serverOptions.stagingBytes());
-                doctor.report(
-                        "this machine", checks.findings(cluster.hostSoftware().mpirun()));
-                if (role == null) {
-                    doctor.transfer(cluster, setup);
-                }
+        Cluster cluster = placement.cluster(null, false);
+        Supplier<ServerSetup> setup = () -> serverOptions.setUp(cluster, Mode.ALWAYS);
+        if (cluster instanceof RemoteCluster remote) {
+            doctor.checkMachines(remote, setup);
+        } else {
+            MachineChecks checks = new MachineChecks(
+                    role != null ? role : Role.SERVERS,
+                    serverOptions.transportOptions(addresses),
+                    serverOptions.stagingBytes());
+            doctor.report("this machine", checks.findings(cluster.hostSoftware().mpirun()));
+            if (role == null) {
+                doctor.checkTransfer(cluster, setup);
             }
         }
         return doctor.conclude();

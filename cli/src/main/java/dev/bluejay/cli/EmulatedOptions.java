@@ -1,19 +1,28 @@
 package dev.bluejay.cli;
 
+import dev.bluejay.cli.run.Software;
 import dev.bluejay.cli.shell.LaunchException;
-import dev.bluejay.cli.site.emulated.HostLinks;
+import dev.bluejay.cli.site.emulated.EmulatedCluster;
+import dev.bluejay.cli.site.emulated.Links;
 import dev.bluejay.cli.units.Link;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options that put a network between emulated nodes, and between their hosts and servers. */
+/** The options that describe emulated nodes, and the network between them. */
 final class EmulatedOptions {
+    private static final int DEFAULT_NODES = 2;
     private static final Link UNSHAPED = new Link(0);
+
+    @Option(
+            names = "--nodes",
+            paramLabel = "N",
+            converter = Converters.Positive.class,
+            description = "How many nodes to emulate on this machine, each with one server. Default: 2.")
+    private @Nullable Integer nodes;
 
     @Option(
             names = "--link",
             paramLabel = "RATE",
-            converter = Converters.LinkRate.class,
             description = "Put each node in a network namespace behind a link such as 4gbit, 500mbit or unshaped,"
                     + " with hosts and servers on separate cores. Default: nodes share memory.")
     private @Nullable Link link;
@@ -21,7 +30,6 @@ final class EmulatedOptions {
     @Option(
             names = "--host-link",
             paramLabel = "RATE",
-            converter = Converters.LinkRate.class,
             description = "Also put each server in a namespace apart from its hosts, behind a link of this rate or"
                     + " unshaped. The transport is then ofi.")
     private @Nullable Link hostLink;
@@ -33,16 +41,20 @@ final class EmulatedOptions {
             description = "How many such links each node has, and the default for --lanes. Default: 1.")
     private @Nullable Integer hostLinkCount;
 
-    @Nullable
-    Link link() {
-        return link == null && hostLink != null ? UNSHAPED : link;
+    /** The parameters are as for {@link PlacementOptions#cluster}. */
+    EmulatedCluster cluster(@Nullable Integer ranks, boolean measuring, Software software) {
+        int count = nodes != null ? nodes : measuring || ranks == null ? DEFAULT_NODES : Math.min(DEFAULT_NODES, ranks);
+        Links links = links();
+        return new EmulatedCluster(ranks != null ? ranks : count, count, links, measuring || links != null, software);
     }
 
-    @Nullable
-    HostLinks hostLinks() {
-        if (hostLink == null && hostLinkCount != null) {
+    private @Nullable Links links() {
+        if (hostLink != null) {
+            return new Links(link != null ? link : UNSHAPED, hostLink, hostLinkCount != null ? hostLinkCount : 1);
+        }
+        if (hostLinkCount != null) {
             throw new LaunchException("--host-links needs --host-link, with a rate or unshaped");
         }
-        return hostLink == null ? null : new HostLinks(hostLink, hostLinkCount != null ? hostLinkCount : 1);
+        return link == null ? null : new Links(link, UNSHAPED, 0);
     }
 }

@@ -3,9 +3,12 @@ package dev.bluejay.cli;
 import dev.bluejay.cli.hostfile.HostfileException;
 import dev.bluejay.cli.run.Installation;
 import dev.bluejay.cli.shell.LaunchException;
+import dev.bluejay.cli.units.Link;
 import dev.bluejay.server.cluster.ExchangeException;
 import dev.bluejay.server.observe.TelemetryException;
 import dev.bluejay.transport.TransportException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -44,6 +47,9 @@ public final class Main {
 
     static CommandLine commandLine() {
         return new CommandLine(new Main())
+                .registerConverter(Link.class, text -> Converters.read(Link::parse, text))
+                .registerConverter(Duration.class, Converters::seconds)
+                .registerConverter(InetSocketAddress.class, Converters::listener)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
                 .setStopAtPositional(true)
@@ -69,9 +75,10 @@ public final class Main {
                 || failure instanceof HostfileException
                 || failure instanceof TransportException
                 || failure instanceof ExchangeException) {
-            String.valueOf(failure.getMessage())
-                    .lines()
-                    .forEach(line -> command.getErr().println(line.startsWith(" ") ? line : "bluejay: " + line));
+            List<String> problems = failure instanceof LaunchException launch
+                    ? launch.problems()
+                    : List.of(String.valueOf(failure.getMessage()));
+            problems.forEach(problem -> command.getErr().println("bluejay: " + problem));
             return ExitCode.SOFTWARE;
         }
         throw failure;

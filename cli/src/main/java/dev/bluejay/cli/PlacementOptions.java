@@ -1,31 +1,20 @@
 package dev.bluejay.cli;
 
-import dev.bluejay.cli.devices.TransportOptions;
-import dev.bluejay.cli.hostfile.Dpu;
 import dev.bluejay.cli.hostfile.Dpufile;
 import dev.bluejay.cli.hostfile.Host;
 import dev.bluejay.cli.hostfile.Hostfile;
-import dev.bluejay.cli.hostfile.MachineName;
 import dev.bluejay.cli.hostfile.Pairing;
 import dev.bluejay.cli.hostfile.Placement;
 import dev.bluejay.cli.hostfile.Slurm;
 import dev.bluejay.cli.run.Cluster;
 import dev.bluejay.cli.run.Installation;
-import dev.bluejay.cli.run.Mode;
-import dev.bluejay.cli.run.ServerSetup;
 import dev.bluejay.cli.run.Software;
 import dev.bluejay.cli.shell.LaunchException;
 import dev.bluejay.cli.shell.Shell;
-import dev.bluejay.cli.site.emulated.EmulatedCluster;
-import dev.bluejay.cli.site.remote.Inspection;
+import dev.bluejay.cli.shell.Ssh;
 import dev.bluejay.cli.site.remote.RemoteCluster;
-import dev.bluejay.cli.site.remote.Ssh;
 import java.nio.file.Path;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
-import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -34,7 +23,7 @@ import picocli.CommandLine.Spec;
 
 /** The options that say where ranks and servers run: on emulated nodes, or on real hosts and DPUs. */
 final class PlacementOptions {
-    private static final int DEFAULT_NODES = 2;
+
     private static final List<String> EMULATED_ONLY = List.of("--nodes", "--link", "--host-link", "--host-links");
     private static final List<String> REMOTE_ONLY = List.of(
             "--servers-per-dpu",
@@ -49,15 +38,8 @@ final class PlacementOptions {
     @Spec(Spec.Target.MIXEE)
     private CommandSpec command = CommandSpec.create();
 
-    @Option(
-            names = "--nodes",
-            paramLabel = "N",
-            converter = Converters.Positive.class,
-            description = "How many nodes to emulate on this machine, each with one server. Default: 2.")
-    private @Nullable Integer nodes;
-
     @Mixin
-    private EmulatedOptions linkOption = new EmulatedOptions();
+    private EmulatedOptions emulated = new EmulatedOptions();
 
     @Option(
             names = "--hostfile",
@@ -119,64 +101,20 @@ final class PlacementOptions {
      * @param ranks one for each node if there is no number
      * @param measuring whether emulated hosts and servers get separate cores even with no link
      */
-    Cluster cluster(OptionalInt ranks, boolean measuring) {
-        return remote(ranks).<Cluster>map(cluster -> cluster).orElseGet(() -> emulated(ranks, measuring));
-    }
-
-    /** The real machines, if the options name any. */
-    private Optional<RemoteCluster> remote(OptionalInt ranks) {
+    Cluster cluster(@Nullable Integer ranks, boolean measuring) {
         if (hostfile == null && dpufile == null && dpuPattern == null) {
             refuse(REMOTE_ONLY, "is for real machines; give --hostfile and --dpufile");
-            return Optional.empty();
+            return emulated.cluster(ranks, measuring, new Software(Installation.running(), mpirun, List.of()));
         }
         refuse(EMULATED_ONLY, "is for emulated nodes, and cannot be used with real hosts and DPUs");
         Software onHosts = new Software(installation("--prefix", prefix), mpirun, words(mpirunArguments));
         Software onDpus = new Software(installation("--dpu-prefix", dpuPrefix), dpuMpirun, words(dpuMpirunArguments));
         List<Host> hosts = hosts();
-        Placement placement = ranks.isPresent()
-                ? Placement.deal(ranks.getAsInt(), hosts, pairing(hosts), onHosts.choosesMapping())
+        Placement placement = ranks != null
+                ? Placement.deal(ranks, hosts, pairing(hosts), onHosts.choosesMapping())
                 : Placement.oneEach(hosts, pairing(hosts));
         Ssh shell = ssh.isBlank() ? Ssh.DEFAULT : new Ssh(Shell.split(ssh));
-        return Optional.of(new RemoteCluster(placement, serversPerDpu, onHosts, onDpus, shell));
-    }
-
-    /** Settles how hosts reach their servers. This is where real machines are first contacted, and checked. */
-    static ServerSetup setUp(Cluster cluster, ServerOptions options, Mode mode) {
-        return cluster instanceof EmulatedCluster emulated
-                ? emulated.adapt(options.resolveFor(emulated))
-                : setUpRemote((RemoteCluster) cluster, options, mode);
-    }
-
-    private static ServerSetup setUpRemote(RemoteCluster remote, ServerOptions options, Mode mode) {
-        Dpu most = Collections.max(
-                remote.placement().dpus(),
-                Comparator.comparingInt(dpu -> dpu.addresses().size()));
-        if (!most.addresses().isEmpty() && options.transportOptions(List.of()).sayWhereToListen()) {
-            throw new LaunchException(
-                    most.origin() + " gives an address, so leave out --device and --interface, or else all addresses");
-        }
-        TransportOptions transportOptions = options.transportOptions(most.addresses());
-        if (transportOptions.ruleOutNetwork()
-                && !remote.placement().nodes().stream()
-                        .allMatch(node ->
-                                MachineName.match(node.host().name(), node.dpu().name()))) {
-            throw new LaunchException("the transport local cannot cross from a host to its DPU; use rdmacm or ofi");
-        }
-        Inspection inspection = Inspection.of(remote, mode);
-        return options.setUp(transportOptions.transportOr(inspection::transport), transportOptions);
-    }
-
-    private EmulatedCluster emulated(OptionalInt ranks, boolean measuring) {
-        int count = nodes != null
-                ? nodes
-                : measuring ? DEFAULT_NODES : Math.min(DEFAULT_NODES, ranks.orElse(DEFAULT_NODES));
-        return new EmulatedCluster(
-                ranks.orElse(count),
-                count,
-                linkOption.link(),
-                linkOption.hostLinks(),
-                measuring || linkOption.link() != null,
-                new Software(Installation.running(), mpirun, List.of()));
+        return new RemoteCluster(placement, serversPerDpu, onHosts, onDpus, shell);
     }
 
     private List<Host> hosts() {

@@ -8,7 +8,6 @@ import dev.bluejay.cli.run.ServerSetup;
 import dev.bluejay.cli.site.remote.DryRun;
 import dev.bluejay.cli.site.remote.RemoteCluster;
 import java.util.List;
-import java.util.OptionalInt;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -68,14 +67,15 @@ final class RunCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Mode mode = chosenMode != null ? chosenMode : Mode.fromEnvironment();
-        Cluster cluster = placement.cluster(OptionalInt.of(ranks), false);
+        Cluster cluster = placement.cluster(ranks, false);
         if (dryRun && cluster instanceof RemoteCluster remote) {
-            System.out.print(DryRun.describe(remote, mode, command));
+            DryRun.print(remote, mode, command, System.out);
             return 0;
         }
         Program program = Program.find(command, cluster.hostSoftware(), !noPreload);
-        ServerSetup servers = PlacementOptions.setUp(cluster, serverOptions, mode);
-        note(cluster.describe() + ", " + (mode == Mode.OFF ? "no servers" : servers.describe()));
+        ServerSetup servers = serverOptions.setUp(cluster, mode);
+        note(cluster.describe() + ", "
+                + (mode == Mode.OFF ? "no servers" : servers.transport().describe()));
         Run.Outcome outcome = Run.execute(cluster, servers, mode, program, null);
         note(outcome.summary().toString());
         outcome.failure().ifPresent(failure -> System.err.println("bluejay: " + failure));

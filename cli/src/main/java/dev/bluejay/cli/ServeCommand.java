@@ -9,6 +9,7 @@ import dev.bluejay.cli.devices.TransportChoice;
 import dev.bluejay.cli.devices.TransportOptions;
 import dev.bluejay.cli.run.ServerSetup;
 import dev.bluejay.cli.run.Servers;
+import dev.bluejay.cli.run.TransportSetup;
 import dev.bluejay.cli.shell.LaunchException;
 import dev.bluejay.cli.status.Relay;
 import dev.bluejay.cli.status.StatusSocket;
@@ -63,12 +64,14 @@ final class ServeCommand implements Runnable {
     public void run() {
         TransportOptions transportOptions = options.transportOptions(addresses);
         ListenChoice choice = choose(transportOptions);
-        ServerSetup setup = options.setUpOneServer(choice.transport(), transportOptions);
-        Server.Hosts hosts = classic ? Server.Hosts.classic() : Server.Hosts.knowing(secret(), setup.lanes());
+        ServerSetup setup = options.setUp(new TransportSetup(choice.transport(), transportOptions));
+        Server.Hosts hosts = classic
+                ? Server.Hosts.classic()
+                : Server.Hosts.knowing(secret(), setup.transport().lanes());
         System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", setup.verbose() ? "debug" : "warn");
         LoggerFactory.getLogger(ServeCommand.class).info("{}", choice.describe());
         Server.Settings settings = new Server.Settings(
-                setup.provider(),
+                setup.transport().provider(),
                 hostNames(choice, transportOptions).map(this::endpoint).toList(),
                 setup.stagingBytes(),
                 setup.peerTimeout(),

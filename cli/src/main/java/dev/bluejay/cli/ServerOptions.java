@@ -1,19 +1,15 @@
 package dev.bluejay.cli;
 
-import dev.bluejay.cli.devices.Chooser;
-import dev.bluejay.cli.devices.Libfabric;
-import dev.bluejay.cli.devices.ListenChoice;
-import dev.bluejay.cli.devices.Machine;
-import dev.bluejay.cli.devices.TransportChoice;
 import dev.bluejay.cli.devices.TransportOptions;
+import dev.bluejay.cli.run.Cluster;
+import dev.bluejay.cli.run.Mode;
 import dev.bluejay.cli.run.ServerSetup;
+import dev.bluejay.cli.run.TransportSetup;
 import dev.bluejay.cli.shell.LaunchException;
-import dev.bluejay.cli.site.emulated.EmulatedCluster;
 import dev.bluejay.cli.status.TraceFile;
 import dev.bluejay.cli.status.View;
 import dev.bluejay.transport.Transport;
 import dev.bluejay.transport.TransportKind;
-import dev.bluejay.transport.TransportKind.Trait;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -64,7 +60,6 @@ final class ServerOptions {
     @Option(
             names = "--peer-timeout",
             paramLabel = "SECONDS",
-            converter = Converters.Seconds.class,
             description = "How long a host or server may be out of reach before it counts as lost."
                     + " Default: $BLUEJAY_PEER_TIMEOUT, or 30.")
     private @Nullable Duration chosenPeerTimeout;
@@ -79,7 +74,6 @@ final class ServerOptions {
     @Option(
             names = "--metrics",
             paramLabel = "[IP:]PORT",
-            converter = Converters.Listener.class,
             description =
                     "Serve Prometheus metrics there; a machine's further servers count up. Default IP: 127.0.0.1.")
     private @Nullable InetSocketAddress metrics;
@@ -101,17 +95,16 @@ final class ServerOptions {
         return new TransportOptions(kind, ofiProvider, devices, interfaces, addresses, lanes);
     }
 
-    /** Checks the trace's file, so that a mistake in its name does not cost a run. */
-    ServerSetup setUp(TransportChoice transport, TransportOptions transportOptions) {
-        ServerSetup setup = setUpOneServer(transport, transportOptions);
+    /** Also checks the trace's file, so that a mistake in its name does not cost a run. */
+    ServerSetup setUp(Cluster cluster, Mode mode) {
+        ServerSetup setup = setUp(cluster.chooseTransport(transportOptions(List.of()), mode));
         setup.view().checkTrace();
         return setup;
     }
 
-    ServerSetup setUpOneServer(TransportChoice transport, TransportOptions transportOptions) {
+    ServerSetup setUp(TransportSetup transport) {
         View view = new View(metrics, trace == null ? null : new TraceFile(trace));
-        return new ServerSetup(
-                transport.provider(), transport.reason(), transportOptions, stagingBytes, peerTimeout(), verbose, view);
+        return new ServerSetup(transport, stagingBytes, peerTimeout(), verbose, view);
     }
 
     private Duration peerTimeout() {
@@ -120,36 +113,9 @@ final class ServerOptions {
         }
         String seconds = System.getenv().getOrDefault("BLUEJAY_PEER_TIMEOUT", "");
         try {
-            return seconds.isEmpty() ? Transport.DEFAULT_PEER_TIMEOUT : new Converters.Seconds().convert(seconds);
+            return seconds.isEmpty() ? Transport.DEFAULT_PEER_TIMEOUT : Converters.seconds(seconds);
         } catch (TypeConversionException e) {
             throw new LaunchException("BLUEJAY_PEER_TIMEOUT: " + e.getMessage());
         }
-    }
-
-    /** Settles the transport of an emulated cluster, and finds what mistakes it can before any server starts. */
-    ServerSetup resolveFor(EmulatedCluster cluster) {
-        TransportOptions transportOptions = transportOptions(List.of());
-        return cluster.link() == null
-                ? resolveHere(Machine.read(), transportOptions)
-                : resolveInNamespaces(transportOptions);
-    }
-
-    private ServerSetup resolveHere(Machine machine, TransportOptions asked) {
-        TransportChoice transport = new Chooser(machine, asked).transport(false);
-        Libfabric.check(transport);
-        // Nothing outside this machine has any business with an emulated run.
-        boolean sockets = transport.has(Trait.NETWORK) && !transport.has(Trait.RDMA);
-        TransportOptions transportOptions = sockets ? asked.withDefaultInterfaces(List.of("lo")) : asked;
-        ListenChoice choice = new Chooser(machine, transportOptions).addresses(transport);
-        String where = choice.listeners().isEmpty() ? "" : ", at " + choice.describeListeners();
-        return setUp(new TransportChoice(transport.provider(), transport.reason() + where), transportOptions);
-    }
-
-    /** The servers will see other interfaces than the launcher does, so only they can check the names. */
-    private ServerSetup resolveInNamespaces(TransportOptions transportOptions) {
-        TransportChoice fallback = transportOptions.sayWhereToListen()
-                ? TransportChoice.overSockets("--interface is given")
-                : TransportChoice.withinMachine("the nodes' namespaces have no RDMA address");
-        return setUp(transportOptions.transportOr(() -> fallback), transportOptions);
     }
 }

@@ -8,7 +8,6 @@ import dev.bluejay.cli.run.Run;
 import dev.bluejay.cli.run.ServerSetup;
 import dev.bluejay.cli.run.Summary;
 import dev.bluejay.cli.shell.LaunchException;
-import dev.bluejay.cli.site.emulated.EmulatedCluster;
 import dev.bluejay.cli.units.ByteSize;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +34,7 @@ public final class Benchmark {
                         + ": a rank's buffer must hold from 1 byte to under 2 GiB");
             }
         }
-        if (settings.oneLane() && servers.lanes() == 1) {
+        if (settings.oneLane() && servers.transport().lanes() == 1) {
             throw new LaunchException("--compare-lanes needs several lanes; give --lanes or --host-links");
         }
         this.cluster = cluster;
@@ -51,10 +50,10 @@ public final class Benchmark {
             measure(sizesWhere(bytes -> bytes > EAGER_BYTES), settings.application(), 2);
         }
         return new Report(
-                servers.provider(),
-                cluster.describe() + (servers.lanes() > 1 ? ", " + servers.lanes() + " lanes" : ""),
-                cluster instanceof EmulatedCluster,
-                Report.key(mode),
+                servers.transport().provider(),
+                cluster.describe() + servers.transport().describeLanes(),
+                cluster.emulatedDpuCores().isPresent(),
+                mode.label(),
                 settings.blocking() ? "MPI_Alltoall" : "MPI_Ialltoall",
                 warmUpCalls,
                 samples.rows());
@@ -85,15 +84,13 @@ public final class Benchmark {
 
     private Program nativeRanks(List<Long> sizes, boolean application) {
         // On real hosts no cores stand for a DPU's, and the progress thread may take whichever is idle.
-        String progressCores = cluster instanceof EmulatedCluster emulated
-                ? emulated.serverCores().toString()
-                : "any";
-        List<String> command = new ArrayList<>(List.of("" + settings.samples().orElse(0), progressCores, clock()));
+        String progressCores = cluster.emulatedDpuCores().orElse("any");
+        List<String> command = new ArrayList<>(List.of("" + settings.samples(), progressCores, clock()));
         sizes.forEach(bytes -> command.add((settings.blocking() ? "alltoall=" : "ialltoall=") + bytes));
         if (application) {
             command.add("transpose");
         }
-        return Program.helper("bluejay-bench", command, cluster.hostSoftware());
+        return Program.bench(command, cluster.hostSoftware());
     }
 
     /** They take as many samples as the native ranks did. */
@@ -114,7 +111,7 @@ public final class Benchmark {
     }
 
     private String clock() {
-        return cluster instanceof EmulatedCluster ? Timing.SHARED_CLOCK : "own-clocks";
+        return cluster.emulatedDpuCores().isPresent() ? Timing.SHARED_CLOCK : "own-clocks";
     }
 
     /** The Java client has no counter to read between calls, but it offloads all of a run's calls or none. */

@@ -75,6 +75,14 @@ public record TransportOptions(
         return !(devices.isEmpty() && interfaces.isEmpty() && addresses.isEmpty());
     }
 
+    public TransportOptions withAddresses(List<String> given) {
+        return new TransportOptions(transport, ofiProvider, devices, interfaces, given, lanes);
+    }
+
+    public TransportOptions withLanes(int count) {
+        return new TransportOptions(transport, ofiProvider, devices, interfaces, addresses, count);
+    }
+
     /** These options, held to some interfaces unless they say where to listen already or need no network. */
     public TransportOptions withDefaultInterfaces(List<String> defaults) {
         return sayWhereToListen() || ruleOutNetwork()

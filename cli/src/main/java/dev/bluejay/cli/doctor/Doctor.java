@@ -3,8 +3,10 @@ package dev.bluejay.cli.doctor;
 import dev.bluejay.cli.doctor.Finding.Verdict;
 import dev.bluejay.cli.run.Cluster;
 import dev.bluejay.cli.run.ServerSetup;
+import dev.bluejay.cli.shell.CommandResult;
 import dev.bluejay.cli.shell.LaunchException;
-import dev.bluejay.cli.site.remote.CommandResult;
+import dev.bluejay.cli.shell.Parallel;
+import dev.bluejay.cli.shell.Shell;
 import dev.bluejay.cli.site.remote.RemoteCluster;
 import dev.bluejay.cli.site.remote.RemoteMachine;
 import java.io.PrintStream;
@@ -18,7 +20,7 @@ import java.util.function.Supplier;
  * Makes the checks in order, and reports each as it goes. What is bound to fail after an earlier failure is left out.
  */
 public final class Doctor {
-    /** With this option the command checks only its own machine, as one of this role. */
+    /** With this option the command checks only its own machine, as one of the HOSTS or SERVERS. */
     public static final String ROLE_OPTION = "--as";
 
     /** Where the dpufile has that machine listen. */
@@ -45,10 +47,10 @@ public final class Doctor {
     }
 
     /** Settling the set-up is what first contacts the machines, and compares their versions. */
-    public void examine(RemoteCluster cluster, Supplier<ServerSetup> settler) {
+    public void checkMachines(RemoteCluster cluster, Supplier<ServerSetup> chooseSetup) {
         ServerSetup setup;
         try {
-            setup = settler.get();
+            setup = chooseSetup.get();
         } catch (LaunchException e) {
             report(
                     cluster.describe(),
@@ -57,12 +59,12 @@ public final class Doctor {
                             .toList());
             return;
         }
-        reportMachines(cluster.runOn(cluster.hosts(), host -> command(host, setup, List.of()), TIMEOUT));
-        reportMachines(cluster.runOn(cluster.dpus(), dpu -> command(dpu, setup, cluster.addressesOf(dpu)), TIMEOUT));
-        transfer(cluster, () -> setup);
+        compare(cluster.hosts(), setup);
+        compare(cluster.dpus(), setup);
+        checkTransfer(cluster, () -> setup);
     }
 
-    public void transfer(Cluster cluster, Supplier<ServerSetup> setup) {
+    public void checkTransfer(Cluster cluster, Supplier<ServerSetup> setup) {
         if (failures == 0) {
             report(cluster.describe(), List.of(TransferCheck.run(cluster, setup.get())));
         }
@@ -75,39 +77,42 @@ public final class Doctor {
         return failures == 0 ? 0 : 1;
     }
 
-    private static List<String> command(RemoteMachine machine, ServerSetup setup, List<String> addresses) {
-        List<String> command = new ArrayList<>(machine.bluejay("doctor", ROLE_OPTION + "=" + machine.role()));
-        command.add("--mpirun=" + machine.software().mpirun());
-        command.addAll(setup.options());
-        addresses.forEach(address -> command.add(ADDRESS_OPTION + "=" + address));
-        return command;
-    }
-
-    /** A role's first machine is shown in full, and the others only where something is amiss. */
-    private void reportMachines(List<CommandResult> results) {
-        List<Finding> first = findingsOf(results.getFirst());
-        report(results.getFirst().machine().describe(), first);
-        for (CommandResult result : results.subList(1, results.size())) {
-            List<Finding> findings = new ArrayList<>(findingsOf(result));
-            Optional<String> expected = mpiOf(first);
+    /** The first machine is shown in full, and the others only where something is amiss. */
+    private void compare(List<RemoteMachine> machines, ServerSetup setup) {
+        List<List<Finding>> all = Parallel.map(machines, machine -> ask(machine, setup));
+        report(machines.getFirst().describe(), all.getFirst());
+        Optional<String> expected = mpiOf(all.getFirst());
+        for (int i = 1; i < machines.size(); i++) {
+            List<Finding> findings = new ArrayList<>(all.get(i));
             Optional<String> found = mpiOf(findings);
             if (expected.isPresent() && found.isPresent() && !found.equals(expected)) {
                 findings.add(Finding.fail(
                         MpiChecks.SUBJECT,
-                        found.get() + ", but " + results.getFirst().machine().login() + " has " + expected.get()
+                        found.get() + ", but " + machines.getFirst().login() + " has " + expected.get()
                                 + "; one job needs the same everywhere"));
             }
             findings.removeIf(finding -> finding.verdict() == Verdict.OK);
-            report(result.machine().describe() + (findings.isEmpty() ? ": all is well" : ""), findings);
+            report(machines.get(i).describe() + (findings.isEmpty() ? ": all is well" : ""), findings);
         }
     }
 
-    private static List<Finding> findingsOf(CommandResult result) {
+    /** Has the machine's own Bluejay check it. */
+    private static List<Finding> ask(RemoteMachine machine, ServerSetup setup) {
+        List<String> command = Shell.concat(
+                machine.bluejay(
+                        "doctor",
+                        ROLE_OPTION + "=" + machine.role(),
+                        "--mpirun=" + machine.software().mpirun()),
+                setup.options(),
+                machine.addresses().stream()
+                        .map(address -> ADDRESS_OPTION + "=" + address)
+                        .toList());
+        CommandResult result = machine.run(Shell.quote(command), TIMEOUT);
         List<Finding> findings = result.lines().stream()
                 .flatMap(line -> Finding.parse(line).stream())
                 .toList();
         return findings.isEmpty()
-                ? List.of(Finding.fail("machines", result.describeFailure("run bluejay doctor")))
+                ? List.of(Finding.fail("machines", result.describeFailure("run bluejay doctor", machine.describe())))
                 : findings;
     }
 

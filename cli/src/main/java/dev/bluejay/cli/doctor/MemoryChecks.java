@@ -1,10 +1,10 @@
 package dev.bluejay.cli.doctor;
 
+import static dev.bluejay.cli.shell.LaunchException.attempt;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.bluejay.cli.shell.LaunchException;
 import dev.bluejay.cli.units.ByteSize;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
@@ -57,14 +57,11 @@ record MemoryChecks(long pageBytes, long lockableBytes) {
 
     private static String find(String file, String regex) {
         Path path = Path.of("/proc/self", file);
-        try {
-            Matcher found = Pattern.compile(regex).matcher(Files.readString(path, ISO_8859_1));
-            if (!found.find()) {
-                throw new LaunchException("cannot make sense of " + path);
-            }
-            return found.group(1);
-        } catch (IOException e) {
-            throw new LaunchException("read " + path, e);
+        Matcher found =
+                Pattern.compile(regex).matcher(attempt("read " + path, () -> Files.readString(path, ISO_8859_1)));
+        if (!found.find()) {
+            throw new LaunchException("cannot make sense of " + path);
         }
+        return found.group(1);
     }
 }

@@ -34,13 +34,14 @@ final class TransferCheck {
     }
 
     private static Finding attempt(Cluster cluster, ServerSetup setup) {
-        Program ranks = Program.helper("bluejay-bench", List.of("check", "" + BLOCK_BYTES), cluster.hostSoftware())
+        Program ranks = Program.bench(List.of("check", "" + BLOCK_BYTES), cluster.hostSoftware())
                 .withDefault("BLUEJAY_CONNECT_TIMEOUT", "15");
         try {
             Run.Outcome outcome = Run.execute(cluster, setup, Mode.ALWAYS, ranks, System.err::println);
             if (outcome.status() == 0 && outcome.summary().offloaded() == cluster.ranks()) {
                 return Finding.ok(
-                        SUBJECT, "an alltoall was offloaded over " + setup.provider() + ", with every byte right");
+                        SUBJECT,
+                        "an alltoall was offloaded over " + setup.transport().provider() + ", with every byte right");
             }
             return failed(outcome.failure()
                     .orElse("the run ended with status " + outcome.status() + " and " + outcome.summary()));

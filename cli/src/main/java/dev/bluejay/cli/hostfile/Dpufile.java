@@ -126,20 +126,20 @@ public final class Dpufile implements Pairing {
             }
         }
         if (exact.isEmpty()) {
-            checkNoRival(host, entry);
+            checkUnambiguous(host, entry);
         }
         return entry.dpu();
     }
 
-    private void checkNoRival(Host host, Entry entry) {
-        Optional<Host> rival = hosts.stream()
+    private void checkUnambiguous(Host host, Entry entry) {
+        Optional<Host> another = hosts.stream()
                 .filter(other -> !other.equals(host) && MachineName.match(other.name(), entry.host()))
                 .findFirst();
-        if (rival.isPresent()) {
+        if (another.isPresent()) {
             throw new HostfileException(
                     entry.dpu().origin(),
                     entry.host() + " could be " + host.describe() + " or "
-                            + rival.get().describe() + "; write it in full");
+                            + another.get().describe() + "; write it in full");
         }
     }
 }

@@ -13,7 +13,11 @@ public record Placement(List<Node> nodes) {
      * @param slots how many ranks mpirun may put here
      * @param ranks how many it does put here, unless it is told another mapping
      */
-    public record Node(Host host, Dpu dpu, int slots, int ranks) {}
+    public record Node(Host host, Dpu dpu, int slots, int ranks) {
+        public boolean isOneMachine() {
+            return MachineName.match(host.name(), dpu.name());
+        }
+    }
 
     /**
      * Fills the hosts' slots in order. If no host has any stated, the ranks are dealt out as evenly as they go.
@@ -27,7 +31,7 @@ public record Placement(List<Node> nodes) {
         for (int i = 0; i < hosts.size(); i++) {
             Host host = hosts.get(i);
             Dpu dpu = pairing.dpuOf(host);
-            int slots = evenly ? Math.ceilDiv(left, hosts.size() - i) : host.slotsOrOne();
+            int slots = evenly ? evenShare(ranks, hosts.size(), i) : host.slotsOrOne();
             int share = Math.min(slots, left);
             left -= share;
             if (remapped ? evenly || slots > 0 : share > 0) {
@@ -40,6 +44,11 @@ public record Placement(List<Node> nodes) {
                     "the hosts have slots for only " + (ranks - left) + "; give them more, as in slots=4");
         }
         return new Placement(nodes);
+    }
+
+    /** How many ranks a node gets if they are dealt out evenly. The larger shares come first, as the clients expect. */
+    public static int evenShare(int ranks, int nodes, int node) {
+        return ranks / nodes + (node < ranks % nodes ? 1 : 0);
     }
 
     /** One rank on each host that has a slot. */

@@ -1,8 +1,10 @@
 package dev.bluejay.cli.run;
 
+import dev.bluejay.cli.devices.TransportOptions;
 import dev.bluejay.cli.shell.Cleanup;
+import java.util.Optional;
 
-/** Where a run's ranks and servers go. */
+/** Where a run's ranks and servers go. Each site implements this and {@link Site}. */
 public interface Cluster {
     int ranks();
 
@@ -10,6 +12,15 @@ public interface Cluster {
     Software hostSoftware();
 
     String describe();
+
+    /** If all runs on this machine, the cores that stand for the DPUs', as a list such as {@code 2,3}. */
+    Optional<String> emulatedDpuCores();
+
+    /**
+     * Settles how hosts reach their servers, and finds what mistakes it can before anything starts. This is where other
+     * machines are first contacted.
+     */
+    TransportSetup chooseTransport(TransportOptions asked, Mode mode);
 
     /** Makes it ready for one run. */
     Site open(Cleanup cleanup);

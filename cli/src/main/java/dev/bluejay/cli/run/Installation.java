@@ -37,8 +37,8 @@ public record Installation(Path home, Path java) {
         return home.resolve("lib", name + ".jar");
     }
 
-    public Path helper(String name) {
-        return home.resolve("libexec", name);
+    public Path bench() {
+        return home.resolve("libexec", "bluejay-bench");
     }
 
     public Path command() {
@@ -96,12 +96,16 @@ public record Installation(Path home, Path java) {
         Stream<Path> named = Stream.of(
                 Path.of(environment.getOrDefault("BLUEJAY_JAVA", "")),
                 Path.of(environment.getOrDefault("JAVA_HOME", ""), "bin", "java"));
-        Stream<Path> onPath =
-                Stream.of(environment.getOrDefault("PATH", "").split(":", -1)).map(folder -> Path.of(folder, "java"));
-        return Stream.concat(named, onPath)
+        return Stream.concat(named, onPath("java"))
                 .filter(Installation::isRecentJava)
                 .findFirst()
                 .orElse(own);
+    }
+
+    /** Where the PATH says to look for a program. */
+    static Stream<Path> onPath(String name) {
+        return Stream.of(System.getenv().getOrDefault("PATH", "").split(":", -1))
+                .map(folder -> Path.of(folder, name));
     }
 
     private static boolean isRecentJava(Path java) {

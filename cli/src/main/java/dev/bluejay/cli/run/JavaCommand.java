@@ -3,11 +3,11 @@ package dev.bluejay.cli.run;
 import static java.util.stream.Collectors.joining;
 
 import dev.bluejay.cli.shell.LaunchException;
+import dev.bluejay.cli.shell.Shell;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.jar.Attributes;
 import java.util.jar.JarFile;
@@ -19,18 +19,16 @@ final class JavaCommand {
 
     private JavaCommand() {}
 
-    static RankScript script(Installation installation, List<String> arguments, Map<String, String> environment) {
+    static RankScript script(Installation installation, List<String> arguments) {
         String jars = installation.clientJars().stream().map(Path::toString).collect(joining(":"));
-        List<String> command = new ArrayList<>(List.of(
-                installation.java().toString(),
+        List<String> options = List.of(
                 "--enable-native-access=ALL-UNNAMED",
                 "--sun-misc-unsafe-memory-access=allow",
                 // A JVM that is killed would leave its counters' file behind.
                 "-XX:+PerfDisableSharedMem",
-                "-Djava.library.path=" + System.getProperty("java.library.path")));
-        command.addAll(extendClassPath(arguments, jars));
-        return new RankScript(Map.of(), command)
-                .with("CLASSPATH", environment.getOrDefault("CLASSPATH", ".") + ":" + jars)
+                "-Djava.library.path=" + System.getProperty("java.library.path"));
+        return RankScript.of(installation.java().toString(), Shell.concat(options, extendClassPath(arguments, jars)))
+                .with("CLASSPATH", System.getenv().getOrDefault("CLASSPATH", ".") + ":" + jars)
                 // UCX and PSM would take over SIGSEGV, which a JVM needs.
                 .with("UCX_ERROR_SIGNALS", "")
                 .with("IPATH_NO_BACKTRACE", "1")

@@ -9,6 +9,11 @@ public enum Mode {
     ALWAYS,
     OFF;
 
+    /** As users write it. */
+    public String label() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
     public static Mode fromEnvironment() {
         String name = System.getenv().getOrDefault("BLUEJAY_MODE", "");
         try {

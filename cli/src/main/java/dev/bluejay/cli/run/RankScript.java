@@ -6,7 +6,6 @@ import dev.bluejay.cli.shell.Shell;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * What each rank of a job runs, as a shell script. mpirun never sees the command itself, in which it would take a colon
@@ -15,6 +14,10 @@ import java.util.stream.Stream;
 public record RankScript(Map<String, String> variables, List<String> command) {
     /** The one variable that is added to what the rank has, since the user's libraries must stay, and come first. */
     static final String PRELOAD = "LD_PRELOAD";
+
+    static RankScript of(String program, List<String> arguments) {
+        return new RankScript(Map.of(), Shell.concat(List.of(program), arguments));
+    }
 
     public RankScript with(String name, String value) {
         return with(Map.of(name, value));
@@ -28,8 +31,7 @@ public record RankScript(Map<String, String> variables, List<String> command) {
 
     /** The same, run through a command such as {@code taskset}. */
     public RankScript through(List<String> wrapper) {
-        return new RankScript(
-                variables, Stream.concat(wrapper.stream(), command.stream()).toList());
+        return new RankScript(variables, Shell.concat(wrapper, command));
     }
 
     public String text() {

@@ -8,7 +8,6 @@ import java.security.SecureRandom;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -38,7 +37,7 @@ public final class Run {
         try (Cleanup cleanup = new Cleanup()) {
             Site site = cluster.open(cleanup);
             Map<String, String> variables = new HashMap<>();
-            variables.put("BLUEJAY_MODE", mode.name().toLowerCase(Locale.ROOT));
+            variables.put("BLUEJAY_MODE", mode.label());
             variables.put("BLUEJAY_PEER_TIMEOUT", "" + setup.peerTimeout().toSeconds());
             cluster.hostSoftware().variablesSetByMpirun().forEach(variables::remove);
             if (mode == Mode.OFF) {
@@ -47,7 +46,7 @@ public final class Run {
             }
             String secret = newSecret();
             variables.put("BLUEJAY_SECRET", secret);
-            RunFolder statusFolder = cleanup.start(RunFolder::new);
+            RunFolder statusFolder = cleanup.start(RunFolder::create);
             ProcessBuilder mpirun = site.prepareServers(setup, secret);
             Servers servers = cleanup.start(() -> new Servers(mpirun, site, setup.peerTimeout()));
             Mpirun job = start(site.prepareProgram(program, variables, servers.awaitAddresses()), cleanup, output);

@@ -25,29 +25,32 @@ public record Summary(Map<String, Long> callsByOutcome, int silentRanks) {
     private static final String OFFLOADED = "offloaded";
     private static final Pattern LINE = Pattern.compile("([1-9][0-9]{0,17}) (.+)");
 
-    /** Adds up the files that ranks leave as they exit, with lines such as {@code 4 below threshold}. */
-    public static Summary read(Path folder, int ranks) {
-        int silentRanks = ranks;
-        List<String> lines = new ArrayList<>();
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {
-            for (Path file : files) {
-                silentRanks--;
-                lines.addAll(Files.readAllLines(file));
-            }
-        } catch (IOException e) {
-            throw new LaunchException("read the ranks' counts", e);
-        }
-        return of(lines, silentRanks);
-    }
-
-    /** Adds up the lines of such files, and ignores any others. */
-    public static Summary of(List<String> lines, int silentRanks) {
+    /**
+     * Adds up the files that ranks leave as they exit. The lines are the files' names, such as {@code rank-0}, and their
+     * contents, such as {@code 4 below threshold}. Any others are ignored.
+     */
+    public static Summary of(List<String> lines, int ranks) {
         Map<String, Long> calls = new TreeMap<>();
         lines.stream()
                 .map(LINE::matcher)
                 .filter(Matcher::matches)
                 .forEach(line -> calls.merge(line.group(2), Long.valueOf(line.group(1)), Long::sum));
-        return new Summary(calls, silentRanks);
+        long files = lines.stream().filter(line -> line.matches("rank-[0-9]+")).count();
+        return new Summary(calls, ranks - (int) files);
+    }
+
+    /** The same for a folder on this machine. */
+    public static Summary read(Path folder, int ranks) {
+        List<String> lines = new ArrayList<>();
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {
+            for (Path file : files) {
+                lines.add(file.getFileName().toString());
+                lines.addAll(Files.readAllLines(file));
+            }
+        } catch (IOException e) {
+            throw new LaunchException("read the ranks' counts", e);
+        }
+        return of(lines, ranks);
     }
 
     public long offloaded() {

@@ -1,6 +1,7 @@
 package dev.bluejay.cli.shell;
 
-import java.io.BufferedReader;
+import static dev.bluejay.cli.shell.LaunchException.attempt;
+
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -9,7 +10,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** A running mpirun. Closing it ends it and its ranks. */
 public final class Mpirun implements AutoCloseable {
@@ -20,22 +20,13 @@ public final class Mpirun implements AutoCloseable {
 
     /** The job is told to end when the calling thread does, and so if the launcher is killed outright. */
     public Mpirun(ProcessBuilder mpirun) {
-        mpirun.command(Stream.concat(Stream.of("setpriv", "--pdeathsig", "TERM"), mpirun.command().stream())
-                .toList());
-        try {
-            process = mpirun.start();
-        } catch (IOException e) {
-            throw new LaunchException("start mpirun", e);
-        }
+        mpirun.command(Shell.concat(List.of("setpriv", "--pdeathsig", "TERM"), mpirun.command()));
+        process = attempt("start mpirun", mpirun::start);
     }
 
     /** Hands over the lines of the job's output, until it ends. */
     public void readOutput(Consumer<String> reader) {
-        try (BufferedReader output = process.inputReader()) {
-            output.lines().forEach(reader);
-        } catch (IOException e) {
-            throw new LaunchException("read from mpirun", e);
-        }
+        process.inputReader().lines().forEach(reader);
     }
 
     /** Gives the job's first rank a line of input. */

@@ -2,6 +2,7 @@ package dev.bluejay.cli.shell;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -24,6 +25,16 @@ public final class Shell {
                 .results()
                 .map(word -> QUOTED.matcher(word.group()).replaceAll("$1$2"))
                 .toList();
+    }
+
+    /** Joins the parts of a command. */
+    @SafeVarargs
+    public static List<String> concat(List<String>... parts) {
+        List<String> words = new ArrayList<>();
+        for (List<String> part : parts) {
+            words.addAll(part);
+        }
+        return words;
     }
 
     public static String export(String name, String value) {

@@ -1,6 +1,6 @@
 package dev.bluejay.cli.site;
 
-/** One of a run's two MPI jobs. */
+/** What the processes of one of a run's two mpiruns are, and so what their machines are for. */
 public enum Role {
     HOSTS,
     SERVERS

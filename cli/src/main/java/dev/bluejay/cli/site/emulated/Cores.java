@@ -1,44 +1,25 @@
 package dev.bluejay.cli.site.emulated;
 
+import static dev.bluejay.cli.shell.LaunchException.attempt;
 import static java.util.Comparator.comparingInt;
 import static java.util.stream.Collectors.joining;
 
-import dev.bluejay.cli.shell.LaunchException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Some of this machine's cores, by number. */
-public record Cores(List<Integer> numbers) {
-    private static final String STATUS_KEY = "Cpus_allowed_list:";
-
-    /** Read on first use and not at class load, where a failure would lose its one-line message. */
-    private static @Nullable Cores allowed;
-
+record Cores(List<Integer> numbers) {
     /** Those that this process may run on, the threads of one physical core together so that halving keeps them so. */
-    static synchronized Cores allowed() {
-        if (allowed == null) {
-            allowed = readAllowed();
-        }
-        return allowed;
-    }
-
-    private static Cores readAllowed() {
-        try (Stream<String> lines = Files.lines(Path.of("/proc/self/status"))) {
-            String line = lines.filter(each -> each.startsWith(STATUS_KEY))
-                    .findFirst()
-                    .orElseThrow();
-            Cores listed = parse(line.substring(STATUS_KEY.length()).strip());
-            return new Cores(listed.numbers.stream()
-                    .sorted(comparingInt(Cores::firstSibling))
-                    .toList());
-        } catch (IOException e) {
-            throw new LaunchException("learn which cores may be used", e);
-        }
+    static Cores allowed() {
+        String status = attempt("learn which cores may be used", () -> Files.readString(Path.of("/proc/self/status")));
+        Cores listed = parse(status.replaceFirst("(?s).*Cpus_allowed_list:\\s*(\\S+).*", "$1"));
+        return new Cores(listed.numbers.stream()
+                .sorted(comparingInt(Cores::firstSibling))
+                .toList());
     }
 
     private static int firstSibling(int core) {

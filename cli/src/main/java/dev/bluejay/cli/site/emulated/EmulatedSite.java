@@ -11,13 +11,13 @@ import dev.bluejay.cli.run.Software;
 import dev.bluejay.cli.run.Summary;
 import dev.bluejay.cli.shell.Cleanup;
 import dev.bluejay.cli.shell.Mpirun;
+import dev.bluejay.cli.shell.Shell;
 import dev.bluejay.cli.site.Environment;
 import dev.bluejay.cli.site.Role;
-import dev.bluejay.cli.units.Link;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Nodes emulated on this machine, with their network and the run's one folder. */
 final class EmulatedSite implements Site {
@@ -25,16 +25,17 @@ final class EmulatedSite implements Site {
 
     private final EmulatedCluster cluster;
     private final RunFolder folder;
-    private final Path tallies;
-    private final Network network;
+    private final Path counts;
+
+    /** With none, every node is this machine to MPI. */
+    private final @Nullable Network network;
 
     EmulatedSite(EmulatedCluster cluster, Cleanup cleanup) {
         this.cluster = cluster;
-        folder = cleanup.start(RunFolder::new);
-        tallies = folder.subfolder("tally");
-        Link link = cluster.link();
-        network = cleanup.start(() ->
-                link == null ? new Loopback() : new Namespaces(cluster.nodes(), link, cluster.hostLinks(), folder));
+        folder = cleanup.start(RunFolder::create);
+        counts = folder.subfolder("counts");
+        Links links = cluster.links();
+        network = links == null ? null : new Network(cluster.nodes(), links, folder, cleanup);
     }
 
     @Override
@@ -67,7 +68,7 @@ final class EmulatedSite implements Site {
                 program.script(() -> folder.link(software.installation().hostLibrary()));
         ProcessBuilder mpirun = prepare(Role.HOSTS, software.mpirun(), script);
         mpirun.environment().putAll(variables);
-        mpirun.environment().put("BLUEJAY_TALLY", tallies.toString());
+        mpirun.environment().put("BLUEJAY_TALLY", counts.toString());
         if (!addresses.isEmpty()) {
             mpirun.environment().put("BLUEJAY_SERVERS", String.join(",", addresses));
         }
@@ -81,26 +82,29 @@ final class EmulatedSite implements Site {
 
     @Override
     public Summary summary() {
-        return Summary.read(tallies, cluster.ranks());
+        return Summary.read(counts, cluster.ranks());
     }
 
     private ProcessBuilder prepare(Role role, String mpirun, RankScript script) {
         RankScript placed = cluster.separateCores()
                 ? script.through(List.of("taskset", "-c", cluster.cores(role).toString()))
                 : script;
-        List<String> command = new ArrayList<>(network.mpirun(mpirun, role, cluster.processesByNode(role)));
-        command.addAll(List.of("-n", Integer.toString(cluster.processes(role)), "--bind-to", "none"));
+        int processes = role == Role.HOSTS ? cluster.ranks() : cluster.nodes();
+        List<String> start = network == null
+                ? List.of(mpirun, "--host", "localhost:" + processes)
+                : network.mpirun(mpirun, role, processes);
         String text = role == Role.SERVERS ? placed.reportingText() : placed.text();
-        command.addAll(List.of("/bin/sh", folder.write(role + ".sh", text).toString()));
-        ProcessBuilder builder = new ProcessBuilder(command);
+        String file = folder.write(role + ".sh", text).toString();
+        ProcessBuilder builder = new ProcessBuilder(
+                Shell.concat(start, List.of("-n", "" + processes, "--bind-to", "none", "/bin/sh", file)));
         Environment.restoreLocale(builder.environment());
-        suggest(builder.environment());
+        setDefaults(builder.environment());
         confine(builder.environment(), folder.subfolder(role.toString()).toString());
         return builder;
     }
 
     /** What the user may choose otherwise. */
-    private void suggest(Map<String, String> environment) {
+    private void setDefaults(Map<String, String> environment) {
         Environment.ALLOW_ROOT.forEach(environment::putIfAbsent);
         environment.putIfAbsent(PARAMETER + "pml", "ob1");
         environment.putIfAbsent(PARAMETER + "btl", "self,vader,tcp");
@@ -113,7 +117,11 @@ final class EmulatedSite implements Site {
     private void confine(Map<String, String> environment, String files) {
         // Open MPI refuses a list of interfaces to avoid beside one to use.
         environment.keySet().removeIf(name -> name.matches(PARAMETER + "(btl|oob)_tcp_if_exclude"));
-        network.parameters().forEach((name, value) -> environment.put(PARAMETER + name, value));
+        environment.put(PARAMETER + "btl_tcp_if_include", network == null ? "lo" : Network.INTERFACE);
+        environment.put(PARAMETER + "oob_tcp_if_include", network == null ? "lo" : Network.INTERFACE);
+        if (network != null) {
+            network.launchParameters().forEach((name, value) -> environment.put(PARAMETER + name, value));
+        }
         environment.putAll(Environment.sharedMemoryIn(Path.of(files)));
         environment.put(PARAMETER + "orte_tmpdir_base", files);
         environment.put("PRTE_MCA_prte_tmpdir_base", files);

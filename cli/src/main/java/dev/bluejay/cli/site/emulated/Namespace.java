@@ -1,14 +1,13 @@
 package dev.bluejay.cli.site.emulated;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.bluejay.cli.shell.LaunchException.attempt;
+import static dev.bluejay.cli.shell.Shell.concat;
+import static java.util.stream.Collectors.joining;
 
 import dev.bluejay.cli.shell.LaunchException;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * A network namespace with a host name of its own. It has no name and no file: a process holds it open, and that ends
@@ -37,7 +36,8 @@ final class Namespace implements AutoCloseable {
 
     /** Makes the first namespace of a cluster. For anyone but a full root it comes with a user namespace. */
     static Namespace create(String hostname) {
-        if (isRoot()) {
+        if (attempt("learn who the user is", () -> Files.getAttribute(Path.of("/proc/self"), "unix:uid"))
+                .equals(0)) {
             try {
                 return new Namespace(List.of("unshare"), hostname, false);
             } catch (LaunchException _) {
@@ -58,11 +58,7 @@ final class Namespace implements AutoCloseable {
 
     /** What to put before a command to run it in here. */
     List<String> enter() {
-        List<String> command = new ArrayList<>(enterFromSibling());
-        if (ownsUsers) {
-            command.addAll(List.of("--user", "--preserve-credentials"));
-        }
-        return command;
+        return concat(enterFromSibling(), ownsUsers ? List.of("--user", "--preserve-credentials") : List.of());
     }
 
     /** The same for a process that is in the cluster's user namespace already, which cannot be entered twice. */
@@ -72,14 +68,9 @@ final class Namespace implements AutoCloseable {
 
     void run(String script) {
         Process process = start(enter(), script);
-        try {
-            String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-            if (process.onExit().join().exitValue() != 0) {
-                throw new LaunchException(
-                        "cannot set up the links: " + output.strip().replace('\n', ' '));
-            }
-        } catch (IOException e) {
-            throw new LaunchException("set up the links", e);
+        String output = process.inputReader().lines().collect(joining(" "));
+        if (process.onExit().join().exitValue() != 0) {
+            throw new LaunchException("cannot set up the links: " + output.strip());
         }
     }
 
@@ -89,24 +80,7 @@ final class Namespace implements AutoCloseable {
     }
 
     private static Process start(List<String> prefix, String script) {
-        try {
-            return new ProcessBuilder(concat(prefix, List.of("/bin/sh", "-c", WITH_SBIN + script)))
-                    .redirectErrorStream(true)
-                    .start();
-        } catch (IOException e) {
-            throw new LaunchException("run " + prefix.getFirst(), e);
-        }
-    }
-
-    private static boolean isRoot() {
-        try {
-            return Files.getAttribute(Path.of("/proc/self"), "unix:uid").equals(0);
-        } catch (IOException e) {
-            throw new LaunchException("learn who the user is", e);
-        }
-    }
-
-    private static List<String> concat(List<String> first, List<String> second) {
-        return Stream.concat(first.stream(), second.stream()).toList();
+        ProcessBuilder shell = new ProcessBuilder(concat(prefix, List.of("/bin/sh", "-c", WITH_SBIN + script)));
+        return attempt("run " + prefix.getFirst(), shell.redirectErrorStream(true)::start);
     }
 }

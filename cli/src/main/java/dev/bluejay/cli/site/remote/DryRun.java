@@ -4,33 +4,25 @@ import dev.bluejay.cli.hostfile.Dpu;
 import dev.bluejay.cli.hostfile.Placement;
 import dev.bluejay.cli.run.Mode;
 import dev.bluejay.cli.shell.Shell;
+import java.io.PrintStream;
 import java.util.List;
 
 /** Says what a run on real machines would do. */
 public final class DryRun {
-    private static final String RUN_NAME = "bluejay-RUN";
+    private DryRun() {}
 
-    private final RemoteCluster cluster;
-    private final StringBuilder text = new StringBuilder();
-
-    private DryRun(RemoteCluster cluster) {
-        this.cluster = cluster;
-    }
-
-    public static String describe(RemoteCluster cluster, Mode mode, List<String> program) {
-        DryRun dryRun = new DryRun(cluster);
-        RemoteMpiruns mpiruns = new RemoteMpiruns(cluster, RUN_NAME);
-        dryRun.addPlacement();
+    public static void print(RemoteCluster cluster, Mode mode, List<String> program, PrintStream out) {
+        RemoteMpiruns mpiruns = new RemoteMpiruns(cluster, "bluejay-RUN");
+        printPlacement(cluster, out);
         if (mode != Mode.OFF) {
             RemoteMachine first = cluster.dpus().getFirst();
-            dryRun.add("The servers, from " + first.login(), first.bluejay("serve"), mpiruns.servers());
+            printMpirun("The servers, from " + first.login(), first.bluejay("serve"), mpiruns.servers(), out);
         }
-        dryRun.add("The program, from here", program, mpiruns.program());
-        return dryRun.text.toString();
+        printMpirun("The program, from here", program, mpiruns.program(), out);
     }
 
-    private void addPlacement() {
-        text.append(cluster.describe() + "\n");
+    private static void printPlacement(RemoteCluster cluster, PrintStream out) {
+        out.println(cluster.describe());
         boolean remapped = cluster.hostSoftware().choosesMapping();
         int first = 0;
         for (Placement.Node node : cluster.placement().nodes()) {
@@ -39,17 +31,17 @@ public final class DryRun {
                     ? "any ranks"
                     : node.ranks() == 1 ? "rank " + first : "ranks " + first + "-" + (first + node.ranks() - 1);
             String addresses = dpu.addresses().isEmpty() ? "" : " at " + String.join(",", dpu.addresses());
-            text.append("  " + ranks + ": host " + node.host().name() + ", DPU " + dpu.login() + addresses + "\n");
+            out.println("  " + ranks + ": host " + node.host().name() + ", DPU " + dpu.login() + addresses);
             first += node.ranks();
         }
         if (remapped) {
-            text.append("mpirun has been told a mapping, so it decides which ranks each host gets.\n");
+            out.println("mpirun has been told a mapping, so it decides which ranks each host gets.");
         }
     }
 
-    private void add(String title, List<String> rank, RemoteMpiruns.Command command) {
-        text.append("\n" + title + ", where " + RemoteMpiruns.RANK_SCRIPT + " runs " + Shell.quote(rank) + "\n");
-        command.variables().forEach((name, value) -> text.append("  " + name + "=" + Shell.quote(value) + " \\\n"));
-        text.append("  " + Shell.quote(command.words()) + "\n");
+    private static void printMpirun(String title, List<String> rank, RemoteMpiruns.Command mpirun, PrintStream out) {
+        out.println("\n" + title + ", where " + RemoteMpiruns.RANK_SCRIPT + " runs " + Shell.quote(rank));
+        mpirun.variables().forEach((name, value) -> out.println("  " + name + "=" + Shell.quote(value) + " \\"));
+        out.println("  " + Shell.quote(mpirun.words()));
     }
 }

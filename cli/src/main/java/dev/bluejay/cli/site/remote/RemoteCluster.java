@@ -1,21 +1,24 @@
 package dev.bluejay.cli.site.remote;
 
 import static dev.bluejay.cli.units.Plural.count;
+import static java.util.Comparator.comparingInt;
 
+import dev.bluejay.cli.devices.TransportChoice;
+import dev.bluejay.cli.devices.TransportOptions;
 import dev.bluejay.cli.hostfile.Dpu;
-import dev.bluejay.cli.hostfile.Host;
 import dev.bluejay.cli.hostfile.Placement;
 import dev.bluejay.cli.run.Cluster;
+import dev.bluejay.cli.run.Mode;
 import dev.bluejay.cli.run.Site;
 import dev.bluejay.cli.run.Software;
+import dev.bluejay.cli.run.TransportSetup;
 import dev.bluejay.cli.shell.Cleanup;
-import dev.bluejay.cli.shell.Parallel;
-import dev.bluejay.cli.shell.Shell;
+import dev.bluejay.cli.shell.LaunchException;
+import dev.bluejay.cli.shell.Ssh;
 import dev.bluejay.cli.site.Role;
-import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
-import java.util.function.Function;
-import java.util.stream.Stream;
+import java.util.Optional;
 
 /** Hosts and DPUs that are reached through ssh. */
 public record RemoteCluster(
@@ -27,61 +30,59 @@ public record RemoteCluster(
     }
 
     @Override
-    public Site open(Cleanup cleanup) {
-        return new RemoteSite(this, cleanup);
-    }
-
-    @Override
     public String describe() {
         return count(ranks(), "rank") + " on " + count(placement.nodes().size(), "host") + " and "
                 + count(placement.dpus().size(), "DPU")
                 + (serversPerDpu > 1 ? " for " + serversPerDpu + " servers each" : "");
     }
 
+    @Override
+    public Optional<String> emulatedDpuCores() {
+        return Optional.empty();
+    }
+
+    @Override
+    public TransportSetup chooseTransport(TransportOptions asked, Mode mode) {
+        Dpu most = Collections.max(
+                placement.dpus(), comparingInt(dpu -> dpu.addresses().size()));
+        if (!most.addresses().isEmpty() && asked.sayWhereToListen()) {
+            throw new LaunchException(
+                    most.origin() + " gives an address, so leave out --device and --interface, or else all addresses");
+        }
+        if (asked.ruleOutNetwork() && !placement.nodes().stream().allMatch(Placement.Node::isOneMachine)) {
+            throw new LaunchException("the transport local cannot cross from a host to its DPU; use rdmacm or ofi");
+        }
+        List<Inspection> inspections = Inspection.requireAll(hosts(), mode == Mode.OFF ? List.of() : dpus());
+        // The launcher's own machine has no say, as it may be a login node.
+        TransportChoice fallback = inspections.stream()
+                .filter(inspection -> !inspection.hasRdma())
+                .findFirst()
+                .map(inspection ->
+                        TransportChoice.overSockets(inspection.machine().login() + " has no active RDMA port"))
+                .orElse(TransportChoice.overRdma("every machine has an active RDMA port"));
+        return TransportSetup.of(asked.withAddresses(most.addresses()), fallback);
+    }
+
+    @Override
+    public Site open(Cleanup cleanup) {
+        return new RemoteSite(this, cleanup);
+    }
+
     public List<RemoteMachine> hosts() {
-        return placement.nodes().stream().map(node -> machineOf(node.host())).toList();
+        return placement.nodes().stream()
+                .map(Placement.Node::host)
+                .map(host -> new RemoteMachine(Role.HOSTS, host.name(), host.origin(), List.of(), hostSoftware, ssh))
+                .toList();
     }
 
     public List<RemoteMachine> dpus() {
-        return placement.dpus().stream().map(this::machineOf).toList();
-    }
-
-    /** The hosts, and then the DPUs. */
-    public List<RemoteMachine> machines() {
-        return Stream.concat(hosts().stream(), dpus().stream()).toList();
-    }
-
-    /**
-     * Runs a command on each of these machines, role by role and with no input. Its words arrive as they are.
-     *
-     * @return a result for each, in order, also for one that cannot be reached
-     */
-    public List<CommandResult> runOn(
-            List<RemoteMachine> machines, Function<RemoteMachine, List<String>> command, Duration timeout) {
-        return Parallel.map(machines, machine -> {
-            try (RemoteShell shell = new RemoteShell(machine, ssh)) {
-                return shell.run(machine.preamble() + "(exec " + Shell.quote(command.apply(machine)) + ")", timeout);
-            }
-        });
-    }
-
-    /** Where the user has told a DPU's servers to listen. */
-    public List<String> addressesOf(RemoteMachine machine) {
         return placement.dpus().stream()
-                .filter(dpu -> machineOf(dpu).equals(machine))
-                .flatMap(dpu -> dpu.addresses().stream())
+                .map(dpu ->
+                        new RemoteMachine(Role.SERVERS, dpu.login(), dpu.origin(), dpu.addresses(), dpuSoftware, ssh))
                 .toList();
     }
 
     int serverCount() {
         return placement.dpus().size() * serversPerDpu;
-    }
-
-    RemoteMachine machineOf(Host host) {
-        return new RemoteMachine(Role.HOSTS, host.name(), host.origin(), hostSoftware);
-    }
-
-    RemoteMachine machineOf(Dpu dpu) {
-        return new RemoteMachine(Role.SERVERS, dpu.login(), dpu.origin(), dpuSoftware);
     }
 }

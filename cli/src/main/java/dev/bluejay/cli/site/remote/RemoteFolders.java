@@ -1,19 +1,19 @@
 package dev.bluejay.cli.site.remote;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.bluejay.cli.shell.CommandResult;
 import dev.bluejay.cli.shell.LaunchException;
 import dev.bluejay.cli.shell.Parallel;
+import dev.bluejay.cli.shell.RemoteShell;
 import dev.bluejay.cli.shell.Shell;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
 /**
- * A private folder for one run on each machine of a role, all at the same path, so that nothing needs a shared file
+ * A private folder for one run on each host or each DPU, all at the same path, so that nothing needs a shared file
  * system. The shell that holds a folder ends the run's processes there and removes it, even if the launcher is killed.
  */
 final class RemoteFolders implements AutoCloseable {
@@ -42,7 +42,7 @@ final class RemoteFolders implements AutoCloseable {
 
     private final Path folder;
     private final List<RemoteMachine> machines;
-    private final Map<RemoteMachine, RemoteShell> shells = new ConcurrentHashMap<>();
+    private final Map<RemoteMachine, RemoteShell> shells = new HashMap<>();
     private boolean closed;
 
     RemoteFolders(Path folder, List<RemoteMachine> machines) {
@@ -51,15 +51,13 @@ final class RemoteFolders implements AutoCloseable {
     }
 
     /** Apart from the constructor, so that a signal need not wait for it. */
-    void open(Ssh ssh) {
+    void open() {
         String script = "marker=" + MARKER + " folder=" + Shell.quote(folder.toString()) + "\n" + HOLD;
-        for (CommandResult result :
-                Parallel.map(machines, machine -> connect(machine, ssh).run(script, TIMEOUT))) {
-            if (!result.succeeded()) {
-                String failure = result.describeFailure("make the run's folder");
-                throw new LaunchException(
-                        failure + (failure.contains("exists") ? "; is it listed under two names?" : ""));
-            }
+        try {
+            runEach("make the run's folder", _ -> script);
+        } catch (LaunchException e) {
+            String failure = String.valueOf(e.getMessage());
+            throw failure.contains("exists") ? new LaunchException(failure + "; is it listed under two names?") : e;
         }
     }
 
@@ -69,40 +67,37 @@ final class RemoteFolders implements AutoCloseable {
     }
 
     /** Runs commands in each machine's folder. */
-    List<CommandResult> tryEach(Function<RemoteMachine, String> script, Duration timeout) {
-        return Parallel.map(
-                machines, machine -> requireNonNull(shells.get(machine)).run(script.apply(machine), timeout));
+    List<CommandResult> tryEach(String script, Duration timeout) {
+        return Parallel.map(machines, machine -> shellOf(machine).run(script, timeout));
     }
 
-    /** The same, where all must succeed. */
-    List<CommandResult> runEach(String action, Function<RemoteMachine, String> script) {
-        List<CommandResult> results = tryEach(script, TIMEOUT);
-        for (CommandResult result : results) {
+    /** The same, where all must succeed. Returns each machine's lines, in order. */
+    List<List<String>> runEach(String action, Function<RemoteMachine, String> script) {
+        return Parallel.map(machines, machine -> {
+            CommandResult result = shellOf(machine).run(script.apply(machine), TIMEOUT);
             if (!result.succeeded()) {
-                throw new LaunchException(result.describeFailure(action));
+                throw new LaunchException(result.describeFailure(action, machine.describe()));
             }
-        }
-        return results;
+            return result.lines();
+        });
     }
 
     /** Whether any machine that answers still has a process of the run. */
     boolean haveProcesses(Duration timeout) {
-        return tryEach(_ -> "signal_all 0", timeout).stream().anyMatch(CommandResult::succeeded);
+        return tryEach("signal_all 0", timeout).stream().anyMatch(CommandResult::succeeded);
     }
 
     @Override
     public synchronized void close() {
         closed = true;
-        List<RemoteShell> open = List.copyOf(shells.values());
-        open.forEach(RemoteShell::closeInput);
-        long deadlineNs = System.nanoTime() + RemoteShell.CLOSE_TIMEOUT.toNanos();
-        open.forEach(shell -> shell.closeWithin(Duration.ofNanos(deadlineNs - System.nanoTime())));
+        RemoteShell.closeAll(List.copyOf(shells.values()));
     }
 
-    private synchronized RemoteShell connect(RemoteMachine machine, Ssh ssh) {
-        if (closed) {
+    /** A shell that has been closed stays, and fails its commands. */
+    private synchronized RemoteShell shellOf(RemoteMachine machine) {
+        if (closed && !shells.containsKey(machine)) {
             throw new LaunchException("interrupted");
         }
-        return shells.computeIfAbsent(machine, _ -> new RemoteShell(machine, ssh));
+        return shells.computeIfAbsent(machine, RemoteMachine::openShell);
     }
 }

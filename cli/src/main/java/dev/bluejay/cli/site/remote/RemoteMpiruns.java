@@ -6,6 +6,8 @@ import dev.bluejay.cli.hostfile.Dpu;
 import dev.bluejay.cli.hostfile.MachineName;
 import dev.bluejay.cli.run.Servers;
 import dev.bluejay.cli.run.Software;
+import dev.bluejay.cli.shell.Shell;
+import dev.bluejay.cli.shell.Ssh;
 import dev.bluejay.cli.site.Environment;
 import dev.bluejay.cli.site.Role;
 import java.nio.file.Path;
@@ -14,7 +16,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /**
  * The two mpirun commands of a run on real machines. That of the servers runs on the first DPU, since an mpirun works
@@ -26,9 +27,15 @@ record RemoteMpiruns(RemoteCluster cluster, String runName) {
     static final String RANK_SCRIPT = "rank.sh";
 
     /** The variables are defaults, which the user's own override. */
-    record Command(Map<String, String> variables, List<String> words) {}
+    record Command(Map<String, String> variables, List<String> words) {
+        String script() {
+            return variables.entrySet().stream()
+                    .map(variable -> Shell.exportDefault(variable.getKey(), variable.getValue()))
+                    .collect(joining("", "", "exec " + Shell.quote(words) + "\n"));
+        }
+    }
 
-    /** On each machine of that role. Open MPI's shared memory lies here, so it should not be on a disk. */
+    /** On each host, or on each DPU. Open MPI's shared memory lies here, so it should not be on a disk. */
     Path folder(Role role) {
         return Path.of("/dev/shm", runName + "-" + role.name().toLowerCase(Locale.ROOT));
     }
@@ -58,11 +65,8 @@ record RemoteMpiruns(RemoteCluster cluster, String runName) {
     }
 
     private List<String> words(Role role, Software software, List<String> where) {
-        List<String> script =
-                List.of("/bin/sh", folder(role).resolve(RANK_SCRIPT).toString());
-        return Stream.of(List.of(software.mpirun()), where, software.mpirunArguments(), script)
-                .flatMap(List::stream)
-                .toList();
+        String script = folder(role).resolve(RANK_SCRIPT).toString();
+        return Shell.concat(List.of(software.mpirun()), where, software.mpirunArguments(), List.of("/bin/sh", script));
     }
 
     /** Open MPI 5 has other names for these than 4, and each ignores those of the other. */

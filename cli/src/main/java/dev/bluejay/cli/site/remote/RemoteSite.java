@@ -1,10 +1,7 @@
 package dev.bluejay.cli.site.remote;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
-
 import dev.bluejay.cli.hostfile.Dpu;
+import dev.bluejay.cli.hostfile.Placement;
 import dev.bluejay.cli.run.Program;
 import dev.bluejay.cli.run.RankScript;
 import dev.bluejay.cli.run.RunFolder;
@@ -13,6 +10,7 @@ import dev.bluejay.cli.run.Servers;
 import dev.bluejay.cli.run.Site;
 import dev.bluejay.cli.run.Summary;
 import dev.bluejay.cli.shell.Cleanup;
+import dev.bluejay.cli.shell.CommandResult;
 import dev.bluejay.cli.shell.Mpirun;
 import dev.bluejay.cli.shell.Shell;
 import dev.bluejay.cli.site.Environment;
@@ -31,7 +29,7 @@ import java.util.UUID;
 final class RemoteSite implements Site {
     private static final String MPIRUN_SCRIPT = "mpirun.sh";
     private static final String SERVER_NUMBERS = "servers";
-    private static final String TALLY = "tally";
+    private static final String COUNTS = "counts";
     private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(10);
 
     private final RemoteCluster cluster;
@@ -61,17 +59,13 @@ final class RemoteSite implements Site {
 
     @Override
     public ProcessBuilder prepareServers(ServerSetup setup, String secret) {
-        Map<RemoteMachine, Dpu> byMachine =
-                cluster.placement().dpus().stream().collect(toMap(cluster::machineOf, dpu -> dpu));
-        dpus.open(cluster.ssh());
+        String mpirun = dpus.write(MPIRUN_SCRIPT, mpiruns.servers().script());
+        dpus.open();
         dpus.runEach(
                 "write the servers' scripts",
-                machine -> dpus.write(
-                                RemoteMpiruns.RANK_SCRIPT,
-                                serverScript(requireNonNull(byMachine.get(machine)), setup, secret))
-                        + " && " + dpus.write(MPIRUN_SCRIPT, mpirunScript()));
+                dpu -> dpus.write(RemoteMpiruns.RANK_SCRIPT, serverScript(dpu, setup, secret)) + " && " + mpirun);
         String script = mpiruns.folder(Role.SERVERS).resolve(MPIRUN_SCRIPT).toString();
-        return new ProcessBuilder(cluster.ssh().shell(cluster.dpus().getFirst(), setup.peerTimeout(), script));
+        return new ProcessBuilder(cluster.dpus().getFirst().shell(setup.peerTimeout(), script));
     }
 
     @Override
@@ -80,16 +74,17 @@ final class RemoteSite implements Site {
         Path library = cluster.hostSoftware().installation().hostLibrary();
         String script = program.script(() -> folder.resolve(library.getFileName()))
                 .with(variables)
-                .with("BLUEJAY_TALLY", folder.resolve(TALLY).toString())
+                .with("BLUEJAY_TALLY", folder.resolve(COUNTS).toString())
                 .with(Environment.sharedMemoryIn(folder))
                 .text();
-        Map<RemoteMachine, String> choices = addresses.isEmpty() ? Map.of() : chooseServers(addresses);
+        Map<String, String> choices = addresses.isEmpty() ? Map.of() : chooseServers(addresses);
         String exports = Environment.exportsForHosts(cluster.hostSoftware());
-        hosts.open(cluster.ssh());
+        hosts.open();
         hosts.runEach(
                 "write the ranks' script",
-                host -> "mkdir " + TALLY + " && ln -s " + Shell.quote(library.toString()) + " . && "
-                        + hosts.write(RemoteMpiruns.RANK_SCRIPT, exports + choices.getOrDefault(host, "") + script));
+                host -> "mkdir " + COUNTS + " && ln -s " + Shell.quote(library.toString()) + " . && "
+                        + hosts.write(
+                                RemoteMpiruns.RANK_SCRIPT, exports + choices.getOrDefault(host.login(), "") + script));
 
         RemoteMpiruns.Command command = mpiruns.program();
         ProcessBuilder mpirun = new ProcessBuilder(command.words());
@@ -106,47 +101,38 @@ final class RemoteSite implements Site {
     /** A host that does not answer has only silent ranks. */
     @Override
     public Summary summary() {
-        List<String> lines = hosts.tryEach(_ -> "ls " + TALLY + "; cat " + TALLY + "/*", ANSWER_TIMEOUT).stream()
-                .flatMap(result -> result.lines().stream())
-                .toList();
-        long counted =
-                lines.stream().filter(line -> line.matches("rank-[0-9]+")).count();
-        return Summary.of(lines, cluster.ranks() - (int) counted);
+        List<CommandResult> results = hosts.tryEach("ls " + COUNTS + "; cat " + COUNTS + "/*", ANSWER_TIMEOUT);
+        return Summary.of(
+                results.stream().flatMap(result -> result.lines().stream()).toList(), cluster.ranks());
     }
 
-    private String serverScript(Dpu dpu, ServerSetup setup, String secret) {
-        RemoteMachine machine = cluster.machineOf(dpu);
+    private String serverScript(RemoteMachine dpu, ServerSetup setup, String secret) {
         Path folder = mpiruns.folder(Role.SERVERS);
-        RankScript script = Servers.script(machine.software().installation(), setup, dpu.addresses())
+        RankScript script = Servers.script(dpu.software().installation(), setup, dpu.addresses())
                 .with("BLUEJAY_SECRET", secret)
                 .with(Environment.sharedMemoryIn(folder));
-        return Environment.exportsForDpus(cluster.dpuSoftware()) + machine.preamble() + "echo $OMPI_COMM_WORLD_RANK >>"
+        return Environment.exportsForDpus(cluster.dpuSoftware()) + dpu.preamble() + "echo $OMPI_COMM_WORLD_RANK >>"
                 + folder.resolve(SERVER_NUMBERS) + "\n" + script.reportingText();
     }
 
-    private String mpirunScript() {
-        RemoteMpiruns.Command command = mpiruns.servers();
-        return command.variables().entrySet().stream()
-                .map(variable -> Shell.exportDefault(variable.getKey(), variable.getValue()))
-                .collect(joining("", "", "exec " + Shell.quote(command.words()) + "\n"));
-    }
-
-    /** For each host, the commands that deal its ranks out to its DPU's servers in consecutive runs. */
-    private Map<RemoteMachine, String> chooseServers(List<String> addresses) {
-        Map<String, List<String>> byDpu = new HashMap<>();
-        for (CommandResult result : dpus.runEach("find a server", _ -> "sort -n " + SERVER_NUMBERS)) {
-            byDpu.put(
-                    result.machine().login(),
-                    result.lines().stream()
-                            .map(Integer::valueOf)
-                            .map(addresses::get)
-                            .toList());
-        }
-        return cluster.placement().nodes().stream().collect(toMap(node -> cluster.machineOf(node.host()), node ->
-                """
+    /**
+     * By host, the commands that give each of its ranks one of its DPU's servers, in consecutive runs. The rank works
+     * that out itself, since only mpirun knows how many a host gets.
+     */
+    private Map<String, String> chooseServers(List<String> addresses) {
+        List<List<String>> numbers = dpus.runEach("find a server", _ -> "sort -n " + SERVER_NUMBERS);
+        List<String> names = cluster.placement().dpus().stream().map(Dpu::name).toList();
+        Map<String, String> choices = new HashMap<>();
+        for (Placement.Node node : cluster.placement().nodes()) {
+            List<String> servers = numbers.get(names.indexOf(node.dpu().name())).stream()
+                    .map(number -> addresses.get(Integer.parseInt(number)))
+                    .toList();
+            choices.put(node.host().name(), """
                 set -- %s
                 shift $((OMPI_COMM_WORLD_LOCAL_RANK * $# / OMPI_COMM_WORLD_LOCAL_SIZE))
                 export BLUEJAY_SERVERS="$1"
-                """.formatted(Shell.quote(requireNonNull(byDpu.get(node.dpu().login()))))));
+                """.formatted(Shell.quote(servers)));
+        }
+        return choices;
     }
 }

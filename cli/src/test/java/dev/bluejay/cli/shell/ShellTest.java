@@ -1,13 +1,8 @@
-package dev.bluejay.cli.site.remote;
+package dev.bluejay.cli.shell;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.bluejay.cli.run.Installation;
-import dev.bluejay.cli.run.Software;
-import dev.bluejay.cli.shell.Shell;
-import dev.bluejay.cli.site.Role;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalInt;
@@ -16,11 +11,7 @@ import org.junit.jupiter.api.Test;
 
 class ShellTest {
     private static final Duration DEADLINE = Duration.ofSeconds(30);
-    private static final RemoteMachine HERE = new RemoteMachine(
-            Role.HOSTS,
-            "localhost",
-            "hosts:1",
-            new Software(new Installation(Path.of("/opt"), Path.of("java")), "mpirun", List.of()));
+    private static final List<String> HERE = Shell.concat(Ssh.toThisMachine(), List.of("/bin/sh"));
 
     @Test
     void splitsAtBlanksOutsideQuotes() {
@@ -35,17 +26,18 @@ class ShellTest {
         List<String> command =
                 Stream.concat(Stream.of("printf", "%s\\n"), words.stream()).toList();
 
-        try (RemoteShell shell = new RemoteShell(HERE, Ssh.DEFAULT)) {
+        try (RemoteShell shell = new RemoteShell(HERE)) {
             assertThat(shell.run(Shell.quote(command), DEADLINE).lines()).isEqualTo(words);
             assertThat(shell.run("printf unended >&2; (exit 3)", DEADLINE))
-                    .isEqualTo(new CommandResult(HERE, OptionalInt.of(3), List.of("unended")));
+                    .isEqualTo(new CommandResult(OptionalInt.of(3), List.of("unended")));
         }
     }
 
     @Test
     void givesUpOnACommandThatDoesNotEnd() {
-        try (RemoteShell shell = new RemoteShell(HERE, Ssh.DEFAULT)) {
-            assertThat(shell.run("sleep 600", Duration.ofSeconds(1)).describeFailure("sleep"))
+        try (RemoteShell shell = new RemoteShell(HERE)) {
+            assertThat(shell.run("sleep 600", Duration.ofSeconds(1))
+                            .describeFailure("sleep", "host localhost (hosts:1)"))
                     .isEqualTo("cannot reach host localhost (hosts:1): no answer in 1 s");
         }
     }

@@ -1,6 +1,7 @@
-package dev.bluejay.cli.site.remote;
+package dev.bluejay.cli.shell;
 
-import dev.bluejay.cli.shell.LaunchException;
+import static dev.bluejay.cli.shell.LaunchException.attempt;
+
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Writer;
@@ -16,31 +17,21 @@ import java.util.concurrent.TimeUnit;
  * A shell on another machine that takes its commands from us. They appear on no command line, and it ends with its
  * input, however the launcher does.
  */
-final class RemoteShell implements AutoCloseable {
-    /** Long, since a run's processes on a machine end with its shell. */
-    private static final Duration SILENCE = Duration.ofMinutes(10);
-
-    static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(10);
+public final class RemoteShell implements AutoCloseable {
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(10);
 
     /** Tells our lines from those of a command, and from the greetings of a login. */
     private final String mark = UUID.randomUUID().toString();
 
-    private final RemoteMachine machine;
     private final Process process;
 
-    RemoteShell(RemoteMachine machine, Ssh ssh) {
-        this.machine = machine;
-        try {
-            process = new ProcessBuilder(ssh.shell(machine, SILENCE))
-                    .redirectErrorStream(true)
-                    .start();
-        } catch (IOException e) {
-            throw new LaunchException("run " + ssh.words().getFirst(), e);
-        }
+    /** The command ends in {@code /bin/sh}. */
+    public RemoteShell(List<String> command) {
+        process = attempt("run " + command.getFirst(), new ProcessBuilder(command).redirectErrorStream(true)::start);
     }
 
     /** Runs commands in the shell itself, so that its settings last. One that takes too long costs the shell. */
-    synchronized CommandResult run(String script, Duration timeout) {
+    public synchronized CommandResult run(String script, Duration timeout) {
         CompletableFuture<Boolean> answered =
                 new CompletableFuture<Boolean>().completeOnTimeout(false, timeout.toMillis(), TimeUnit.MILLISECONDS);
         CompletableFuture<Void> _ = answered.thenAccept(inTime -> {
@@ -52,30 +43,29 @@ final class RemoteShell implements AutoCloseable {
         CommandResult result = receive();
         return answered.complete(true)
                 ? result
-                : new CommandResult(
-                        machine, OptionalInt.empty(), List.of("no answer in " + timeout.toSeconds() + " s"));
+                : new CommandResult(OptionalInt.empty(), List.of("no answer in " + timeout.toSeconds() + " s"));
     }
 
     @Override
     public void close() {
-        closeInput();
-        closeWithin(CLOSE_TIMEOUT);
+        closeAll(List.of(this));
     }
 
-    /** Tells the shell to end. */
-    void closeInput() {
+    /** Tells all to end before it waits for any, so that they share one time-out. */
+    public static void closeAll(List<RemoteShell> shells) {
+        CompletableFuture.allOf(shells.stream().map(RemoteShell::end).toArray(CompletableFuture<?>[]::new))
+                .completeOnTimeout(null, CLOSE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+        shells.forEach(RemoteShell::kill);
+    }
+
+    private CompletableFuture<Process> end() {
         try {
             process.getOutputStream().close();
         } catch (IOException _) {
             // It has ended already.
         }
-    }
-
-    void closeWithin(Duration timeout) {
-        process.onExit()
-                .completeOnTimeout(process, timeout.toMillis(), TimeUnit.MILLISECONDS)
-                .join();
-        kill();
+        return process.onExit();
     }
 
     private void send(String text) {
@@ -96,9 +86,12 @@ final class RemoteShell implements AutoCloseable {
                 if (line.equals(mark)) {
                     lines.clear();
                 } else if (line.startsWith(mark)) {
-                    return finish(
-                            lines,
-                            Integer.parseInt(line.substring(mark.length()).strip()));
+                    // A line break comes before the last mark, in case the output ends with none.
+                    if (lines.getLast().isEmpty()) {
+                        lines.removeLast();
+                    }
+                    int status = Integer.parseInt(line.substring(mark.length()).strip());
+                    return new CommandResult(OptionalInt.of(status), lines);
                 } else {
                     lines.add(line);
                 }
@@ -106,16 +99,7 @@ final class RemoteShell implements AutoCloseable {
         } catch (IOException e) {
             lines.add(e.toString());
         }
-        return new CommandResult(
-                machine, OptionalInt.empty(), lines.isEmpty() ? List.of("the connection has closed") : lines);
-    }
-
-    /** A line break comes before the last mark, in case the output ends with none. */
-    private CommandResult finish(List<String> lines, int status) {
-        if (lines.getLast().isEmpty()) {
-            lines.removeLast();
-        }
-        return new CommandResult(machine, OptionalInt.of(status), lines);
+        return new CommandResult(OptionalInt.empty(), lines.isEmpty() ? List.of("the connection has closed") : lines);
     }
 
     /** A proxy of ssh would hold its output open. */
