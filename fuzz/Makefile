@@ -9,7 +9,7 @@ PROTO := ../protocol/src/main/proto/host.proto
 SOURCES := $(wildcard src/test/c/*.c)
 HEADERS := $(wildcard src/test/c/*.h)
 SUBJECTS := $(addprefix $(HOST)/,base.c fault.c settings.c session/wire.c) \
-	$(addprefix $(TRANSPORT)/,address.c support.c traits.c local/handshake.c local/ring.c rdmacm/address.c)
+	$(addprefix $(TRANSPORT)/,address.c support.c traits.c local/handshake.c local/ring.c rdmacm/endpoint.c)
 GENERATED := $(BUILD)/host.pb-c
 
 LANGUAGE_FLAGS := -std=gnu11 -D_GNU_SOURCE= -I$(HOST) -I$(TRANSPORT) -I../host-client/src/test/c -isystem $(BUILD) \

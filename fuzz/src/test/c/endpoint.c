@@ -1,7 +1,7 @@
 /* Endpoints, which a host reads from its settings and from its server's welcome. */
 #include "check.h"
 #include "local/handshake.h"
-#include "rdmacm/address.h"
+#include "rdmacm/endpoint.h"
 #include "targets.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 /* What only the rdmacm provider has, in the Soft-RoCE guest. */
 #include "processes.h"
-#include "rdmacm/rdmacm.h"
+#include "rdmacm/lane.h"
 
 static void classic_client_posts_no_receive(void)
 {

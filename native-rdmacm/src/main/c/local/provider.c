@@ -1,6 +1,6 @@
 /* The provider for one machine with no RDMA device. It is as one-sided as a NIC, and as strict. */
 #include "connect.h"
-#include "listener.h"
+#include "listen.h"
 #include "transfer.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* Turns completions into events. The caller's polls reap accepted lanes, and the rail's thread reaps the others. */
-#include "ofi.h"
+#include "lane.h"
 
 #define REAP_BATCH 64
 

@@ -1,7 +1,7 @@
 /* The host's side of the handshake: it opens the watch, greets the server, and accepts the server's endpoint. */
-#include "ofi.h"
+#include "lane.h"
 
-#include "carrier.h"
+#include "link_state.h"
 
 #include <ctype.h>
 #include <errno.h>

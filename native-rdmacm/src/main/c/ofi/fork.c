@@ -1,5 +1,5 @@
 /* A forked child must not keep its parent's watches open, or the parent's death would go unnoticed. */
-#include "ofi.h"
+#include "lane.h"
 
 #include <unistd.h>
 

@@ -4,7 +4,7 @@
  * all keys with each notice and whenever it falls idle. Both ends keep the same set. The signals travel in the upper
  * half of the remote data, and use up no receive.
  */
-#include "ofi.h"
+#include "lane.h"
 
 #define VACATE_PAUSE_NS 50000
 

@@ -1,5 +1,5 @@
 /* What both ends do while they connect. */
-#include "ofi.h"
+#include "lane.h"
 
 #include <endian.h>
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* A lane's queues and buffers, from their creation to their release. */
-#include "ofi.h"
+#include "lane.h"
 
 #include <errno.h>
 #include <stdlib.h>

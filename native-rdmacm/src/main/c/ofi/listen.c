@@ -1,5 +1,5 @@
 /* The server's side of the handshake: it takes a watch, reads the greeting, and connects to the host that sent it. */
-#include "ofi.h"
+#include "lane.h"
 
 #include <endian.h>
 #include <errno.h>

@@ -2,7 +2,7 @@
  * Queues operations, and submits them in order. Each side counts its messages and immediates against those that its
  * peer has taken, so that none stalls the transfers behind it. The peer reports that count with a plain write.
  */
-#include "ofi.h"
+#include "lane.h"
 
 #include <endian.h>
 #include <errno.h>

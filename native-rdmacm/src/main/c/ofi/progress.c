@@ -2,7 +2,7 @@
  * A software provider serves remote access only inside its calls, and a host makes none while it computes. So one
  * thread for each rail serves the lanes that this end connected. A server polls anyway, and gets no thread.
  */
-#include "ofi.h"
+#include "lane.h"
 
 #include <errno.h>
 #include <sched.h>

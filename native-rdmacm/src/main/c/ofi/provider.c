@@ -1,5 +1,5 @@
 /* The ofi provider: libfabric's connected endpoints. */
-#include "ofi.h"
+#include "lane.h"
 
 #include <errno.h>
 #include <stdio.h>

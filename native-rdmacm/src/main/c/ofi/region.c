@@ -2,7 +2,7 @@
  * Registers memory. Peers name it by address, but some providers want an offset into the region. Those let us choose
  * the key, so we put the region's address in it, below a serial number that makes a stale key wrong.
  */
-#include "ofi.h"
+#include "lane.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Turns completions into events. */
-#include "rdmacm.h"
+#include "lane.h"
 
 #include <endian.h>
 #include <errno.h>

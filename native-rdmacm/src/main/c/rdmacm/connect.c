@@ -1,7 +1,7 @@
 /* The connecting side of connection set-up: resolve the address, then the route, then connect. */
-#include "rdmacm.h"
+#include "lane.h"
 
-#include "carrier.h"
+#include "link_state.h"
 
 #include <errno.h>
 #include <limits.h>

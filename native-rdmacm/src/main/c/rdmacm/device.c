@@ -1,6 +1,6 @@
 #include "device.h"
 
-#include "address.h"
+#include "endpoint.h"
 
 #include <errno.h>
 #include <fcntl.h>

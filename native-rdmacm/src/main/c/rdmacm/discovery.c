@@ -1,5 +1,5 @@
 /* The search for an IP address that an active RDMA port has. */
-#include "address.h"
+#include "endpoint.h"
 
 #include "device.h"
 #include "provider.h"

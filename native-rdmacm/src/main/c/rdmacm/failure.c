@@ -1,5 +1,5 @@
 /* Puts into words why a lane broke. */
-#include "rdmacm.h"
+#include "lane.h"
 
 #include <string.h>
 

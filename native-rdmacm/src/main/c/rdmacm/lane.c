@@ -1,5 +1,5 @@
 /* A lane's queues and buffers, from their creation to their release. */
-#include "rdmacm.h"
+#include "lane.h"
 
 #include <endian.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* The listening side of connection set-up. Nothing here waits for the peer. */
-#include "rdmacm.h"
+#include "lane.h"
 
-#include "carrier.h"
+#include "link_state.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
  * Notices a peer that is out of reach. The device does that for a lane with work under way, by running out of retries.
  * A quiet lane gets a probe, which the peer's device answers alone: so a stopped process is as alive as a running one.
  */
-#include "rdmacm.h"
+#include "lane.h"
 
 #include <sys/param.h>
 

@@ -1,5 +1,5 @@
 /* The port and the GID of a lane. The kernel chooses them for each connection, and nothing here remembers them. */
-#include "rdmacm.h"
+#include "lane.h"
 
 #include <arpa/inet.h>
 #include <stdio.h>

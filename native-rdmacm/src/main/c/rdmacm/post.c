@@ -2,7 +2,7 @@
  * Posts work. A message that meets no receive would stall every transfer behind it, so each side counts what it sends
  * against the receives that its peer has reposted. The peer reports those with an RDMA write, which needs no receive.
  */
-#include "rdmacm.h"
+#include "lane.h"
 
 #include <endian.h>
 #include <errno.h>

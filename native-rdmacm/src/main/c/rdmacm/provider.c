@@ -1,5 +1,5 @@
 /* The rdmacm provider: reliable connections through librdmacm and libibverbs. */
-#include "rdmacm.h"
+#include "lane.h"
 
 #include <errno.h>
 #include <sys/epoll.h>

@@ -1,5 +1,5 @@
 /* The caller's regions, each with the least access that serves it. */
-#include "rdmacm.h"
+#include "lane.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "alarm.h"
+#include "async_event.h"
 
 #include <pthread.h>
 #include <sys/eventfd.h>

@@ -1,4 +1,4 @@
-#include "listener.h"
+#include "listen.h"
 
 #include "handshake.h"
 #include "shared_memory.h"

@@ -2,7 +2,7 @@
 #ifndef BJ_RDMACM_ADDRESS_H
 #define BJ_RDMACM_ADDRESS_H
 
-#include "../address.h"
+#include "address.h"
 
 /* Reads HOST:PORT or [IPV6]:PORT. With no host it takes that of an active RDMA port, and with no port, 0. */
 int bj_address_parse(const char *endpoint, union bj_address *address, struct bj_error *error);

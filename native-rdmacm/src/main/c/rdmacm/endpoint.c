@@ -1,5 +1,5 @@
 /* Which addresses an endpoint may name on rdmacm. */
-#include "address.h"
+#include "endpoint.h"
 
 /* The connection manager takes these for "any device", and RoCE then fails to route them. */
 static bool is_loopback_or_wildcard(const union bj_address *address)

@@ -1,5 +1,5 @@
 /* A rail's device, which libfabric calls a domain. */
-#include "ofi.h"
+#include "lane.h"
 
 #include <errno.h>
 #include <string.h>

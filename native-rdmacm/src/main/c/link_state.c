@@ -1,4 +1,4 @@
-#include "carrier.h"
+#include "link_state.h"
 
 #include "provider.h"
 

@@ -3,7 +3,7 @@
  * keepalives on the watch, whose window never fills. libfabric reports a peer that died and one that refused a key
  * alike, so an end whose endpoint has failed writes one byte to the watch: that shows it to be alive.
  */
-#include "ofi.h"
+#include "lane.h"
 
 #include <errno.h>
 #include <netinet/tcp.h>

@@ -2,8 +2,8 @@
 #ifndef BJ_RDMACM_H
 #define BJ_RDMACM_H
 
-#include "address.h"
-#include "alarm.h"
+#include "endpoint.h"
+#include "async_event.h"
 #include "device.h"
 #include "provider.h"
 

@@ -1,5 +1,5 @@
 /* All that takes a system call to notice: connection manager events, completion wake-ups and alarms. Timers too. */
-#include "rdmacm.h"
+#include "lane.h"
 
 #include <string.h>
 #include <sys/epoll.h>
