@@ -1,7 +1,8 @@
 /* Endpoints, which a host reads from its settings and from its server's welcome. */
+#include "rdmacm/endpoint.h"
 #include "check.h"
 #include "local/handshake.h"
-#include "rdmacm/endpoint.h"
+#include "rdmacm/discovery.h"
 #include "targets.h"
 
 #include <errno.h>
@@ -18,7 +19,7 @@ int __wrap_getaddrinfo(const char *host, const char *port, const struct addrinfo
 }
 
 /* The answer must not depend on the machine's devices. */
-int bj_address_discover(union bj_address *address, struct bj_error *outcome)
+int bj_rdmacm_discover(union bj_address *address, struct bj_error *outcome)
 {
     (void)address;
     return bj_fail(outcome, ENODEV, "there is no RDMA device");
@@ -28,13 +29,13 @@ static void check_ip_endpoint(const char *text)
 {
     union bj_address address;
     struct bj_error error = {""};
-    if (bj_address_parse(text, &address, &error) != 0) {
+    if (bj_rdmacm_parse(text, &address, &error) != 0) {
         CHECK(error.text[0] != '\0');
         return;
     }
     struct bj_address_text formatted = bj_address_format(&address);
     union bj_address again;
-    CHECK(bj_address_parse(formatted.text, &again, &error) == 0);
+    CHECK(bj_rdmacm_parse(formatted.text, &again, &error) == 0);
     CHECK(bj_address_port(&again) == bj_address_port(&address));
     CHECK(strcmp(bj_address_format(&again).text, formatted.text) == 0);
 }

@@ -1,6 +1,6 @@
 #include "address.h"
 
-#include "provider.h"
+#include "support.h"
 
 #include <errno.h>
 #include <netdb.h>

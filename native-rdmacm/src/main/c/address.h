@@ -5,7 +5,6 @@
 #include "transport.h"
 
 #include <netinet/in.h>
-#include <stdbool.h>
 
 union bj_address {
     struct sockaddr any;

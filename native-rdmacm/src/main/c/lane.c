@@ -24,9 +24,9 @@ void bj_lane_describe(const struct bj_lane *lane, char text[BJ_TEXT_BYTES])
     }
 }
 
-static int note_starvation(struct bj_lane *lane, int status)
+static int note_credit(struct bj_lane *lane, int status)
 {
-    lane->starved = status == -EAGAIN;
+    lane->lacks_credit = status == -EAGAIN;
     return status;
 }
 
@@ -35,12 +35,12 @@ int bj_lane_send(struct bj_lane *lane, const void *message, uint32_t bytes)
     if (bytes == 0 || bytes > BJ_MESSAGE_BYTES) {
         return -EINVAL;
     }
-    return lane->broken ? -EAGAIN : note_starvation(lane, provider_of(lane)->send(lane, message, bytes));
+    return lane->broken ? -EAGAIN : note_credit(lane, provider_of(lane)->send(lane, message, bytes));
 }
 
 int bj_lane_notify(struct bj_lane *lane, uint32_t immediate)
 {
-    return lane->broken ? -EAGAIN : note_starvation(lane, provider_of(lane)->notify(lane, immediate));
+    return lane->broken ? -EAGAIN : note_credit(lane, provider_of(lane)->notify(lane, immediate));
 }
 
 int bj_lane_post(struct bj_lane *lane, enum bj_direction direction, const struct bj_region *local,

@@ -41,14 +41,6 @@ static const struct bj_provider *find_provider(const char *name, struct bj_error
     return NULL;
 }
 
-static void free_rail(struct bj_rail *rail)
-{
-    if (rail->epoll_fd >= 0) {
-        close(rail->epoll_fd);
-    }
-    free(rail);
-}
-
 static int add_rail(struct bj_transport *transport, struct bj_error *error)
 {
     if (transport->rail_count == BJ_RAILS) {
@@ -62,10 +54,12 @@ static int add_rail(struct bj_transport *transport, struct bj_error *error)
                              .number = transport->rail_count,
                              .epoll_fd = epoll_create1(EPOLL_CLOEXEC),
                              .region_bytes = UINT64_MAX};
+    TAILQ_INIT(&rail->handshakes);
     int status = rail->epoll_fd < 0 ? bj_fail(error, errno, "cannot open the %s transport: %m", transport->name)
                                     : transport->provider->open(rail, error);
     if (status < 0) {
-        free_rail(rail);
+        bj_close_fd(rail->epoll_fd);
+        free(rail);
     } else {
         transport->rails[transport->rail_count++] = rail;
     }
@@ -76,8 +70,10 @@ static void drop_rails_from(struct bj_transport *transport, int first)
 {
     while (transport->rail_count > first) {
         struct bj_rail *rail = transport->rails[--transport->rail_count];
+        bj_handshake_expire(rail, INT64_MAX);
         transport->provider->close(rail);
-        free_rail(rail);
+        close(rail->epoll_fd);
+        free(rail);
     }
 }
 
@@ -125,13 +121,27 @@ void bj_transport_close(struct bj_transport *transport)
 
 /* Listening or connecting, with the arguments and results of either. */
 struct use {
-    int (*attempt)(struct bj_rail *rail, struct use *use);
     const char *endpoint;
-    char *bound;
+    char *bound; /* NULL to connect */
     int64_t deadline_ns;
     struct bj_lane *lane;
     struct bj_error *error;
 };
+
+static int attempt(struct bj_rail *rail, struct use *use)
+{
+    const struct bj_provider *provider = rail->transport->provider;
+    if (use->bound != NULL) {
+        return provider->listen(rail, use->endpoint, use->bound, use->error);
+    }
+    int status = provider->connect(rail, use->endpoint, use->deadline_ns, &use->lane, use->error);
+    if (status == 0) {
+        use->lane->rail = rail;
+        use->lane->announced = true;
+        TAILQ_INSERT_TAIL(&rail->transport->lanes, use->lane, link);
+    }
+    return status;
+}
 
 /* Only a provider can tell which device an endpoint needs, so each rail is asked in turn, and then a new one. */
 static int find_rail(struct bj_transport *transport, struct use *use)
@@ -141,7 +151,7 @@ static int find_rail(struct bj_transport *transport, struct use *use)
     for (int rail = 0; status == -EXDEV && rail <= known; rail++) {
         status = rail < known ? 0 : add_rail(transport, use->error);
         if (status == 0) {
-            status = use->attempt(transport->rails[rail], use);
+            status = attempt(transport->rails[rail], use);
         }
     }
     if (status == 0) {
@@ -153,40 +163,12 @@ static int find_rail(struct bj_transport *transport, struct use *use)
     return status;
 }
 
-static int listen_on(struct bj_rail *rail, struct use *use)
-{
-    return rail->transport->provider->listen(rail, use->endpoint, use->bound, use->error);
-}
-
 int bj_transport_listen(struct bj_transport *transport, const char *endpoint, char bound[BJ_TEXT_BYTES],
                         struct bj_error *error)
 {
-    struct use use = {.attempt = listen_on, .endpoint = endpoint, .error = error};
+    struct use use = {.endpoint = endpoint, .error = error};
     use.bound = bound;
     return find_rail(transport, &use);
-}
-
-static void adopt(struct bj_rail *rail, struct bj_lane *lane, bool accepted)
-{
-    lane->rail = rail;
-    lane->accepted = accepted;
-    lane->announced = !accepted;
-    TAILQ_INSERT_TAIL(&rail->transport->lanes, lane, link);
-}
-
-void bj_rail_accept(struct bj_rail *rail, struct bj_lane *lane)
-{
-    rail->transport->accepted_lanes.used++;
-    adopt(rail, lane, true);
-}
-
-static int connect_on(struct bj_rail *rail, struct use *use)
-{
-    int status = rail->transport->provider->connect(rail, use->endpoint, use->deadline_ns, &use->lane, use->error);
-    if (status == 0) {
-        adopt(rail, use->lane, false);
-    }
-    return status;
 }
 
 /* Returns whether there is time left for another attempt. */
@@ -204,10 +186,7 @@ int bj_transport_connect(struct bj_transport *transport, const char *endpoint, i
                          struct bj_error *error)
 {
     struct bj_error cause = {""};
-    struct use use = {.attempt = connect_on,
-                      .endpoint = endpoint,
-                      .deadline_ns = bj_now_ns() + timeout_ms * BJ_NS_PER_MS,
-                      .error = &cause};
+    struct use use = {.endpoint = endpoint, .deadline_ns = bj_now_ns() + timeout_ms * BJ_NS_PER_MS, .error = &cause};
     do {
         int status = find_rail(transport, &use);
         if (status == 0) {

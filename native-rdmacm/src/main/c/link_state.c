@@ -1,11 +1,10 @@
 #include "link_state.h"
 
-#include "provider.h"
+#include "support.h"
 
 #include <errno.h>
 #include <ifaddrs.h>
 #include <linux/if.h>
-#include <unistd.h>
 
 static const uint8_t *host_bytes(const union bj_address *address)
 {
@@ -58,26 +57,24 @@ static int look_up_route(const union bj_address *address, union bj_address *sour
     bool routed = fd >= 0 && connect(fd, &address->any, sizeof *address) == 0 &&
                   getsockname(fd, &source->any, &(socklen_t){sizeof *source}) == 0;
     int status = routed ? 0 : bj_fail(error, errno, "%m");
-    if (fd >= 0) {
-        close(fd);
-    }
+    bj_close_fd(fd);
     return status;
 }
 
-int bj_carrier_find_source(const union bj_address *address, union bj_address *source, struct bj_error *error)
+int bj_link_find_source(const union bj_address *address, union bj_address *source, struct bj_error *error)
 {
     int status = look_up_route(address, source, error);
     return status == 0 ? check_interfaces(source, false, error) : status;
 }
 
-int bj_carrier_check_route(const union bj_address *address, struct bj_error *error)
+int bj_link_check_route(const union bj_address *address, struct bj_error *error)
 {
     union bj_address source;
     struct bj_error ignored;
     return look_up_route(address, &source, &ignored) == 0 ? check_interfaces(&source, false, error) : 0;
 }
 
-int bj_carrier_check_subnet(const union bj_address *address, struct bj_error *error)
+int bj_link_check_subnet(const union bj_address *address, struct bj_error *error)
 {
     return check_interfaces(address, true, error);
 }

@@ -6,7 +6,7 @@
 
 #define CONTROL_PERIOD_NS BJ_NS_PER_MS
 /* A returned credit wakes nobody, so whoever waits for one must look again. */
-#define STARVED_WAIT_NS BJ_NS_PER_MS
+#define CREDIT_WAIT_NS BJ_NS_PER_MS
 
 /* Needs room for at least one event. */
 static int poll_lane(struct bj_lane *lane, struct bj_event *events, int capacity)
@@ -44,6 +44,7 @@ int bj_transport_poll(struct bj_transport *transport, struct bj_event *events, i
         transport->control_due_ns = now_ns + CONTROL_PERIOD_NS;
         for (int rail = 0; rail < transport->rail_count; rail++) {
             transport->provider->poll_control(transport->rails[rail]);
+            bj_handshake_expire(transport->rails[rail], now_ns);
         }
     }
     int count = 0;
@@ -67,8 +68,8 @@ static int64_t arm_lanes(struct bj_transport *transport, int64_t timeout_ns)
         if (!lane->announced || lane->broken || !transport->provider->arm_lane(lane)) {
             return 0;
         }
-        if (lane->starved && timeout_ns > STARVED_WAIT_NS) {
-            timeout_ns = STARVED_WAIT_NS;
+        if (lane->lacks_credit && timeout_ns > CREDIT_WAIT_NS) {
+            timeout_ns = CREDIT_WAIT_NS;
         }
     }
     return timeout_ns;

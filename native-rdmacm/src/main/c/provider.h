@@ -1,15 +1,13 @@
 /*
- * What a provider gives the common code, which keeps the lists of rails, lanes and regions, retries, polls and sleeps.
- * A provider deals with one rail at a time: one device, and all that belongs to it.
+ * What a provider gives the common code, which keeps the lists of rails, handshakes, lanes and regions, retries, polls
+ * and sleeps. A provider deals with one rail at a time: one device, and all that belongs to it.
  */
 #ifndef BJ_PROVIDER_H
 #define BJ_PROVIDER_H
 
-#include "transport.h"
+#include "support.h"
 
-#include <stdbool.h>
 #include <sys/queue.h>
-#include <time.h>
 
 /* Neither a NIC nor libfabric says which of these it was. */
 #define BJ_ACCESS_ERROR "a wrong key, a range outside its region, or an access that the region does not allow"
@@ -22,8 +20,6 @@
 #define BJ_HANDSHAKES 1024
 
 #define BJ_NAME_BYTES 64
-#define BJ_NS_PER_MS INT64_C(1000000)
-#define BJ_NS_PER_SECOND (1000 * BJ_NS_PER_MS)
 #define BJ_LONGEST_WAIT_NS (100 * BJ_NS_PER_MS)
 
 struct bj_quota {
@@ -53,16 +49,18 @@ struct bj_rail {
     int number;
     int epoll_fd;          /* bj_transport_wait sleeps on it; the provider adds its descriptors */
     uint64_t region_bytes; /* the most that one registration holds; the provider lowers it to its device's limit */
+    TAILQ_HEAD(, bj_lane) handshakes; /* lanes that a peer has begun to open, oldest first */
 };
 
 struct bj_lane {
     struct bj_rail *rail;
-    TAILQ_ENTRY(bj_lane) link;
-    bool accepted;  /* the peer opened it, so this end may post transfers */
-    bool announced; /* the caller knows of it */
-    bool starved;   /* a send was declined and none has succeeded since */
-    bool broken;    /* `cause` is set */
-    bool lost;      /* BJ_EVENT_LOST has been given */
+    TAILQ_ENTRY(bj_lane) link; /* among the rail's handshakes, and then the transport's lanes */
+    int64_t handshake_deadline_ns;
+    bool accepted;     /* the peer opened it, so this end may post transfers */
+    bool announced;    /* the caller knows of it */
+    bool lacks_credit; /* a send was declined and none has succeeded since */
+    bool broken;       /* `cause` is set */
+    bool lost;         /* BJ_EVENT_LOST has been given */
     struct bj_error cause;
 };
 
@@ -72,8 +70,9 @@ struct bj_registration {
 
 struct bj_provider {
     const char *name;
-    bool has_variants; /* it is opened as NAME+VARIANT */
-    size_t rail_bytes; /* the common code allocates and zeroes this much, and fills in the head */
+    bool has_variants;         /* it is opened as NAME+VARIANT */
+    size_t rail_bytes;         /* the common code allocates and zeroes this much, and fills in the base */
+    size_t registration_bytes; /* likewise, for register_region to fill in */
 
     int (*open)(struct bj_rail *rail, struct bj_error *error);
     void (*close)(struct bj_rail *rail);
@@ -97,7 +96,7 @@ struct bj_provider {
     bool (*arm_lane)(struct bj_lane *lane);
 
     int (*register_region)(struct bj_rail *rail, void *address, size_t bytes, enum bj_access access,
-                           struct bj_registration **registration, struct bj_error *error);
+                           struct bj_registration *registration, struct bj_error *error);
     void (*expect_reuse)(struct bj_registration *registration); /* optional */
     void (*deregister_region)(struct bj_rail *rail, struct bj_registration *registration);
 
@@ -107,29 +106,23 @@ struct bj_provider {
     int (*post)(struct bj_lane *lane, enum bj_direction direction, const struct bj_registration *local,
                 uint64_t remote_key, const struct bj_transfer *transfers, int count);
     void (*describe_lane)(const struct bj_lane *lane, char text[BJ_TEXT_BYTES]); /* optional */
-    void (*close_lane)(struct bj_lane *lane);
+    void (*close_lane)(struct bj_lane *lane);                                    /* in its handshake too */
 };
 
-/*
- * Counts a peer that wants a lane, and says when to drop it if it has not finished by then. Past a limit it counts
- * nothing, and fails with the words for the peer.
- */
-int bj_rail_begin_handshake(struct bj_rail *rail, int64_t *deadline_ns, struct bj_error *refusal);
+/* Fails, with the words for the peer, if the transport is at its limit of lanes or of handshakes. */
+int bj_handshake_check_room(const struct bj_rail *rail, struct bj_error *refusal);
 
-/* Follows every handshake that began, however it ends. */
-void bj_rail_end_handshake(struct bj_rail *rail);
+/* Lists a lane that a peer wants, and for which there is room. The common code drops it if it runs out of time. */
+void bj_handshake_begin(struct bj_rail *rail, struct bj_lane *lane);
 
-/* Hands over a lane that a peer has opened; the next poll announces it. */
-void bj_rail_accept(struct bj_rail *rail, struct bj_lane *lane);
+/* One of these ends every handshake. The next poll announces an accepted lane, and a dropped one is closed at once. */
+void bj_handshake_accept(struct bj_lane *lane);
+void bj_handshake_drop(struct bj_lane *lane);
+
+/* Drops the rail's handshakes that were out of time at now_ns. */
+void bj_handshake_expire(struct bj_rail *rail, int64_t now_ns);
 
 /* Marks the lane broken. The first cause is the one reported. */
 void bj_lane_break(struct bj_lane *lane, const char *format, ...) __attribute__((format(printf, 2, 3)));
-
-/* Fills `error` and returns -code. */
-int bj_fail(struct bj_error *error, int code, const char *format, ...) __attribute__((format(printf, 3, 4)));
-
-int64_t bj_now_ns(void);
-
-struct timespec bj_to_timespec(int64_t ns);
 
 #endif

@@ -37,7 +37,8 @@ static struct bj_whole_region *create(const struct bj_transport *transport, char
 {
     uint64_t pieces = boundaries(piece_bytes, (uintptr_t)address, (uintptr_t)address + bytes - 1) + 1;
     size_t count = pieces * transport->rail_count;
-    struct bj_whole_region *region = calloc(1, sizeof *region + count * (sizeof(void *) + sizeof(uint64_t)));
+    size_t bytes_each = sizeof(void *) + sizeof(uint64_t) + transport->provider->registration_bytes;
+    struct bj_whole_region *region = calloc(1, sizeof *region + count * bytes_each);
     if (region != NULL) {
         region->head = (struct bj_region){.piece_bytes = piece_bytes,
                                           .pieces = pieces,
@@ -53,18 +54,21 @@ static int register_pieces(struct bj_transport *transport, struct bj_whole_regio
                            struct bj_error *error)
 {
     uint64_t piece_bytes = region->head.piece_bytes;
+    char *storage = (char *)&region->head.keys[region->head.pieces * region->head.rails];
     size_t index = 0;
     for (size_t offset = 0, bytes = 0; offset < region->bytes; offset += bytes) {
         char *start = region->address + offset;
         bytes = piece_bytes == 0 ? region->bytes
                                  : MIN(region->bytes - offset, piece_bytes - (uintptr_t)start % piece_bytes);
         for (int rail = 0; rail < transport->rail_count; rail++, index++) {
-            int status = transport->provider->register_region(transport->rails[rail], start, bytes, access,
-                                                              &region->registrations[index], error);
+            struct bj_registration *registration = (void *)(storage + index * transport->provider->registration_bytes);
+            int status =
+                transport->provider->register_region(transport->rails[rail], start, bytes, access, registration, error);
             if (status < 0) {
                 return status;
             }
-            region->head.keys[index] = region->registrations[index]->key;
+            region->registrations[index] = registration;
+            region->head.keys[index] = registration->key;
         }
     }
     return 0;

@@ -9,7 +9,7 @@ struct bj_whole_region {
     LIST_ENTRY(bj_whole_region) link;
     char *address;
     size_t bytes;
-    struct bj_registration *registrations[]; /* in the order of the keys, which follow them */
+    struct bj_registration *registrations[]; /* in the order of the keys. Those follow, and then what these point to */
 };
 
 /* Returns the registration that holds the local end of a transfer on this rail, or NULL if no single one does. */

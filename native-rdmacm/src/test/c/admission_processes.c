@@ -1,6 +1,6 @@
 /* The bounds on what peers can make a server hold. The cases lower them, to reach them quickly. */
 #include "local/handshake.h"
-#include "ofi/library.h"
+#include "ofi/discovery.h"
 #include "processes.h"
 
 static void host_opens_one_lane_too_many(void)

@@ -173,9 +173,9 @@ static void host_follows_two_strangers(void)
     int silent = dial_and_say(NULL);
     int confused = dial_and_say("hello?");
     struct end host = open_host();
-    struct bj_verdict verdict;
-    CHECK(recv(confused, &verdict, sizeof verdict, 0) == sizeof verdict && verdict.code == EPROTO);
-    CHECK(recv(silent, &verdict, sizeof verdict, 0) == 0);
+    struct bj_hello_reply reply;
+    CHECK(recv(confused, &reply, sizeof reply, 0) == sizeof reply && reply.code == EPROTO);
+    CHECK(recv(silent, &reply, sizeof reply, 0) == 0);
     send_offer(&host);
 }
 
@@ -188,18 +188,17 @@ static void silent_and_confused_peers_are_dropped(void)
     bj_transport_close(server.transport);
 }
 
-/* Sends a proper hello, whose probe is in this process alone. Returns the server's verdict, or -1 if it hangs up. */
+/* Sends a proper hello, whose probe is in this process alone. Returns the server's reply, or -1 if it hangs up. */
 static int greet(int fd)
 {
     struct bj_hello hello = {.version = BJ_LOCAL_VERSION, .probe_address = (uintptr_t)&hello.probe_value};
-    CHECK(bj_local_random(&hello.probe_value, &error) == 0);
+    CHECK(bj_random_word(&hello.probe_value, &error) == 0);
     const int fds[BJ_HELLO_FDS] = {
         [BJ_HELLO_LANE_FD] = bj_shared_memory_create("lane", sizeof(struct bj_lane_memory), &error),
         [BJ_HELLO_REGIONS_FD] = bj_shared_memory_create("regions", BJ_REGION_TABLE_BYTES, &error),
     };
-    struct bj_verdict verdict;
-    return bj_hello_send(fd, &hello, fds) && recv(fd, &verdict, sizeof verdict, 0) == sizeof verdict ? verdict.code
-                                                                                                     : -1;
+    struct bj_hello_reply reply;
+    return bj_hello_send(fd, &hello, fds) && recv(fd, &reply, sizeof reply, 0) == sizeof reply ? reply.code : -1;
 }
 
 /* Serves a peer that must get no lane. */

@@ -2,6 +2,7 @@
 
 #include "handshake.h"
 #include "lane.h"
+#include "rail.h"
 #include "shared_memory.h"
 
 #include <errno.h>
@@ -44,23 +45,23 @@ static bool await_readable(int fd, int64_t deadline_ns)
 static int greet(struct bj_local_lane *lane, const int fds[BJ_HELLO_FDS], int64_t deadline_ns, struct bj_error *error)
 {
     struct bj_hello hello = {.version = BJ_LOCAL_VERSION, .probe_address = (uintptr_t)&hello.probe_value};
-    int status = bj_local_random(&hello.probe_value, error);
+    int status = bj_random_word(&hello.probe_value, error);
     if (status < 0) {
         return status;
     }
-    /* A server that is full gives its verdict and hangs up without waiting for the hello. */
+    /* A server that is full gives its reply and hangs up without waiting for the hello. */
     if (!bj_hello_send(lane->socket_fd, &hello, fds) && errno != EPIPE) {
         return bj_fail(error, ECONNREFUSED, "cannot greet the server (process %d): %m", lane->peer_pid);
     }
     if (!await_readable(lane->socket_fd, deadline_ns)) {
         return bj_fail(error, ETIMEDOUT, "the server (process %d) does not answer", lane->peer_pid);
     }
-    struct bj_verdict verdict;
-    if (recv(lane->socket_fd, &verdict, sizeof verdict, 0) != sizeof verdict || verdict.code < 0) {
+    struct bj_hello_reply reply;
+    if (recv(lane->socket_fd, &reply, sizeof reply, 0) != sizeof reply || reply.code < 0) {
         return bj_fail(error, ECONNREFUSED, "the server (process %d) hung up", lane->peer_pid);
     }
-    bj_local_copy_text(error, verdict.cause.text);
-    return -verdict.code;
+    bj_local_copy_text(error, reply.cause.text);
+    return -reply.code;
 }
 
 static int shake_hands(struct bj_local_lane *lane, const int fds[BJ_HELLO_FDS], int64_t deadline_ns,
@@ -92,8 +93,8 @@ static int establish(struct bj_local_lane *lane, int regions_fd, int64_t deadlin
     return status;
 }
 
-int bj_local_connect(struct bj_rail *rail, int regions_fd, const char *endpoint, int64_t deadline_ns,
-                     struct bj_lane **connected, struct bj_error *error)
+int bj_local_connect(struct bj_rail *rail, const char *endpoint, int64_t deadline_ns, struct bj_lane **connected,
+                     struct bj_error *error)
 {
     int socket_fd = dial(endpoint, error);
     if (socket_fd < 0) {
@@ -104,11 +105,11 @@ int bj_local_connect(struct bj_rail *rail, int regions_fd, const char *endpoint,
     if (status < 0) {
         return status;
     }
-    status = establish(lane, regions_fd, deadline_ns, error);
+    status = establish(lane, ((struct local_rail *)rail)->regions.fd, deadline_ns, error);
     if (status < 0) {
         bj_local_lane_close(lane);
         return status;
     }
-    *connected = &lane->head;
+    *connected = &lane->base;
     return 0;
 }

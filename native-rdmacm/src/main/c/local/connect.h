@@ -4,8 +4,8 @@
 
 #include "provider.h"
 
-/* As in struct bj_provider. `regions_fd` is the transport's region table. */
-int bj_local_connect(struct bj_rail *rail, int regions_fd, const char *endpoint, int64_t deadline_ns,
-                     struct bj_lane **connected, struct bj_error *error);
+/* As in struct bj_provider. */
+int bj_local_connect(struct bj_rail *rail, const char *endpoint, int64_t deadline_ns, struct bj_lane **connected,
+                     struct bj_error *error);
 
 #endif

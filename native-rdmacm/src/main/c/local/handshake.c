@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/random.h>
 #include <unistd.h>
 
 /* The leading zero byte makes the name abstract: it has no file, and it ends with its socket. */
@@ -30,14 +29,6 @@ int bj_local_socket(struct bj_error *error)
 {
     int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     return fd >= 0 ? fd : bj_fail(error, errno, "cannot open a Unix socket: %m");
-}
-
-int bj_local_random(uint64_t *value, struct bj_error *error)
-{
-    if (TEMP_FAILURE_RETRY(getrandom(value, sizeof *value, 0)) < 0) {
-        return bj_fail(error, errno, "cannot get a random number: %m");
-    }
-    return 0;
 }
 
 bool bj_hello_send(int socket_fd, const struct bj_hello *hello, const int fds[BJ_HELLO_FDS])

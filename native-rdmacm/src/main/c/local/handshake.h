@@ -1,11 +1,11 @@
 /*
  * What a host and a server say on a new socket. The host sends a hello with its shared memory, and the server answers
- * with a verdict. After a verdict of EPERM the host may send its hello again.
+ * with a reply. After a reply of EPERM the host may send its hello again.
  */
 #ifndef BJ_LOCAL_HANDSHAKE_H
 #define BJ_LOCAL_HANDSHAKE_H
 
-#include "provider.h"
+#include "support.h"
 
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -26,7 +26,7 @@ struct bj_hello {
     uint64_t probe_value;
 };
 
-struct bj_verdict {
+struct bj_hello_reply {
     int32_t code; /* 0, or an errno */
     struct bj_error cause;
 };
@@ -36,8 +36,6 @@ int bj_local_address(const char *endpoint, struct sockaddr_un *address, struct b
 
 /* Returns a non-blocking socket, or a negative errno. */
 int bj_local_socket(struct bj_error *error);
-
-int bj_local_random(uint64_t *value, struct bj_error *error);
 
 /* Returns whether it was sent. */
 bool bj_hello_send(int socket_fd, const struct bj_hello *hello, const int fds[BJ_HELLO_FDS]);

@@ -16,21 +16,20 @@
 /* Most transfers end within this many yields. A longer one is awaited asleep. */
 #define FENCE_YIELDS 1000
 
-static int watch(struct bj_local_lane *lane, int fd, struct bj_error *error)
+static int join_epoll(struct bj_local_lane *lane, int fd, struct bj_error *error)
 {
-    struct epoll_event event = {.events = EPOLLIN | EPOLLRDHUP, .data.ptr = lane};
-    if (epoll_ctl(lane->head.rail->epoll_fd, EPOLL_CTL_ADD, fd, &event) < 0) {
+    if (!bj_epoll_add(lane->base.rail->epoll_fd, fd, EPOLLIN | EPOLLRDHUP, lane)) {
         return bj_fail(error, errno, "cannot watch a lane: %m");
     }
     return 0;
 }
 
-/* Closing would not do: epoll watches a descriptor for as long as a forked child holds a copy. */
-static void unwatch(struct bj_local_lane *lane)
+/* Closing would not do: epoll keeps a descriptor for as long as a forked child holds a copy. */
+static void leave_epoll(struct bj_local_lane *lane)
 {
-    epoll_ctl(lane->head.rail->epoll_fd, EPOLL_CTL_DEL, lane->socket_fd, NULL);
+    epoll_ctl(lane->base.rail->epoll_fd, EPOLL_CTL_DEL, lane->socket_fd, NULL);
     if (lane->process_fd >= 0) {
-        epoll_ctl(lane->head.rail->epoll_fd, EPOLL_CTL_DEL, lane->process_fd, NULL);
+        epoll_ctl(lane->base.rail->epoll_fd, EPOLL_CTL_DEL, lane->process_fd, NULL);
     }
 }
 
@@ -56,12 +55,12 @@ int bj_local_lane_create(struct bj_rail *rail, int socket_fd, struct bj_local_la
         close(socket_fd);
         return bj_fail(error, ENOMEM, "out of memory");
     }
-    lane->head.rail = rail;
+    lane->base.rail = rail;
     lane->socket_fd = socket_fd;
     lane->process_fd = -1;
     int status = identify_peer(lane, error);
     if (status == 0) {
-        status = watch(lane, socket_fd, error);
+        status = join_epoll(lane, socket_fd, error);
     }
     if (status < 0) {
         bj_local_lane_free(lane);
@@ -77,20 +76,20 @@ int bj_local_lane_attach(struct bj_local_lane *lane, int memory_fd, struct bj_er
     if (lane->memory == NULL) {
         return -EPROTO;
     }
-    lane->writer.ring = lane->head.accepted ? &lane->memory->to_host : &lane->memory->to_server;
-    lane->reader.ring = lane->head.accepted ? &lane->memory->to_server : &lane->memory->to_host;
+    lane->writer.ring = lane->base.accepted ? &lane->memory->to_host : &lane->memory->to_server;
+    lane->reader.ring = lane->base.accepted ? &lane->memory->to_server : &lane->memory->to_host;
     /* Before Linux 5.3 there is no pidfd, and the socket must do alone. */
     lane->process_fd = (int)syscall(SYS_pidfd_open, lane->peer_pid, 0);
-    return lane->process_fd >= 0 ? watch(lane, lane->process_fd, error) : 0;
+    return lane->process_fd >= 0 ? join_epoll(lane, lane->process_fd, error) : 0;
 }
 
 void bj_local_lane_close(struct bj_local_lane *lane)
 {
-    if (!lane->head.accepted && lane->memory != NULL) {
+    if (!lane->base.accepted && lane->memory != NULL) {
         atomic_store(&lane->memory->host_closed, 1);
         bj_local_lane_fence(lane);
     }
-    unwatch(lane);
+    leave_epoll(lane);
     shutdown(lane->socket_fd, SHUT_RDWR);
     bj_local_lane_free(lane);
 }
@@ -100,9 +99,7 @@ void bj_local_lane_free(struct bj_local_lane *lane)
     if (lane->host_regions != NULL) {
         munmap((void *)lane->host_regions, BJ_REGION_TABLE_BYTES);
     }
-    if (lane->process_fd >= 0) {
-        close(lane->process_fd);
-    }
+    bj_close_fd(lane->process_fd);
     if (lane->memory != NULL) {
         munmap(lane->memory, sizeof *lane->memory);
     }
@@ -120,23 +117,19 @@ void bj_local_copy_text(struct bj_error *copy, const char text[BJ_TEXT_BYTES])
 {
     memcpy(copy->text, text, BJ_TEXT_BYTES);
     copy->text[BJ_TEXT_BYTES - 1] = '\0';
-    for (char *c = copy->text; *c != '\0'; c++) {
-        if (*c < ' ' || *c > '~') {
-            *c = '?';
-        }
-    }
+    bj_make_printable(copy->text);
 }
 
 static void on_hang_up(struct bj_local_lane *lane)
 {
-    unwatch(lane);
-    if (!lane->head.accepted && atomic_load_explicit(&lane->memory->faulted, memory_order_acquire) != 0) {
+    leave_epoll(lane);
+    if (!lane->base.accepted && atomic_load_explicit(&lane->memory->faulted, memory_order_acquire) != 0) {
         struct bj_error fault;
         bj_local_copy_text(&fault, lane->memory->fault);
-        bj_lane_break(&lane->head, "%s", fault.text);
+        bj_lane_break(&lane->base, "%s", fault.text);
     } else {
-        bj_lane_break(&lane->head, "the %s (process %d) closed the lane or exited",
-                      lane->head.accepted ? "host" : "server", lane->peer_pid);
+        bj_lane_break(&lane->base, "the %s (process %d) closed the lane or exited",
+                      lane->base.accepted ? "host" : "server", lane->peer_pid);
     }
 }
 
@@ -159,8 +152,8 @@ void bj_local_lane_on_ready(struct bj_local_lane *lane, uint32_t epoll_events)
 
 void bj_local_lane_fault(struct bj_local_lane *lane, const struct bj_error *cause)
 {
-    bj_lane_break(&lane->head, "%s", cause->text);
-    memcpy(lane->memory->fault, lane->head.cause.text, BJ_TEXT_BYTES);
+    bj_lane_break(&lane->base, "%s", cause->text);
+    memcpy(lane->memory->fault, lane->base.cause.text, BJ_TEXT_BYTES);
     atomic_store_explicit(&lane->memory->faulted, 1, memory_order_release);
     shutdown(lane->socket_fd, SHUT_RDWR);
 }
@@ -177,24 +170,24 @@ void bj_local_lane_fence(struct bj_local_lane *lane)
     }
 }
 
-int bj_local_lane_poll(struct bj_lane *head, struct bj_event *events, int capacity)
+int bj_local_lane_poll(struct bj_lane *base, struct bj_event *events, int capacity)
 {
-    struct bj_local_lane *lane = (struct bj_local_lane *)head;
+    struct bj_local_lane *lane = (struct bj_local_lane *)base;
     int count = 0;
     for (; lane->completions > 0 && count < capacity; lane->completions--) {
-        events[count++] = (struct bj_event){.lane = head, .kind = BJ_EVENT_COMPLETED};
+        events[count++] = (struct bj_event){.lane = base, .kind = BJ_EVENT_COMPLETED};
     }
-    int taken = bj_ring_take(&lane->reader, head, events + count, capacity - count);
+    int taken = bj_ring_take(&lane->reader, base, events + count, capacity - count);
     if (taken < 0) {
-        bj_lane_break(head, "process %d has corrupted the lane's shared memory", lane->peer_pid);
+        bj_lane_break(base, "process %d has corrupted the lane's shared memory", lane->peer_pid);
         return count;
     }
     return count + taken;
 }
 
-bool bj_local_lane_arm(struct bj_lane *head)
+bool bj_local_lane_arm(struct bj_lane *base)
 {
-    struct bj_local_lane *lane = (struct bj_local_lane *)head;
+    struct bj_local_lane *lane = (struct bj_local_lane *)base;
     return lane->completions == 0 && bj_ring_arm(&lane->reader);
 }
 
@@ -208,12 +201,12 @@ static int put(struct bj_local_lane *lane, const void *message, uint32_t value)
     return status;
 }
 
-int bj_local_lane_send(struct bj_lane *head, const void *message, uint32_t bytes)
+int bj_local_lane_send(struct bj_lane *base, const void *message, uint32_t bytes)
 {
-    return put((struct bj_local_lane *)head, message, bytes);
+    return put((struct bj_local_lane *)base, message, bytes);
 }
 
-int bj_local_lane_notify(struct bj_lane *head, uint32_t immediate)
+int bj_local_lane_notify(struct bj_lane *base, uint32_t immediate)
 {
-    return put((struct bj_local_lane *)head, NULL, immediate);
+    return put((struct bj_local_lane *)base, NULL, immediate);
 }

@@ -25,7 +25,7 @@ struct bj_lane_memory {
 };
 
 struct bj_local_lane {
-    struct bj_lane head;
+    struct bj_lane base;
     int socket_fd;
     int process_fd; /* the peer's pidfd, or -1: a child that it has forked may keep the socket open after its exit */
     pid_t peer_pid;
@@ -36,15 +36,14 @@ struct bj_local_lane {
     /* The rest is for the server's end. */
     const struct bj_region_entry *host_regions;
     uint64_t transfer_phase;
-    uint64_t completions;      /* posts that have ended and are not reported yet */
-    int64_t liveness_due_ns;   /* until then, peer_pid is taken to be the host's still */
-    int64_t greeting_until_ns; /* when a peer that has not finished the handshake is dropped */
+    uint64_t completions;    /* posts that have ended and are not reported yet */
+    int64_t liveness_due_ns; /* until then, peer_pid is taken to be the host's still */
 };
 
 /* Takes over a connected socket, even if it fails, and refuses a peer that belongs to another user. */
 int bj_local_lane_create(struct bj_rail *rail, int socket_fd, struct bj_local_lane **lane, struct bj_error *error);
 
-/* Maps the rings, and starts to watch the peer's process. head.accepted says which end this is. */
+/* Maps the rings, and adds the peer's process to the epoll set. base.accepted says which end this is. */
 int bj_local_lane_attach(struct bj_local_lane *lane, int memory_fd, struct bj_error *error);
 
 /* Ends the lane for both sides and frees it. */
@@ -69,9 +68,9 @@ void bj_local_lane_fence(struct bj_local_lane *lane);
 void bj_local_copy_text(struct bj_error *copy, const char text[BJ_TEXT_BYTES]);
 
 /* As in struct bj_provider. */
-int bj_local_lane_poll(struct bj_lane *head, struct bj_event *events, int capacity);
-bool bj_local_lane_arm(struct bj_lane *head);
-int bj_local_lane_send(struct bj_lane *head, const void *message, uint32_t bytes);
-int bj_local_lane_notify(struct bj_lane *head, uint32_t immediate);
+int bj_local_lane_poll(struct bj_lane *base, struct bj_event *events, int capacity);
+bool bj_local_lane_arm(struct bj_lane *base);
+int bj_local_lane_send(struct bj_lane *base, const void *message, uint32_t bytes);
+int bj_local_lane_notify(struct bj_lane *base, uint32_t immediate);
 
 #endif

@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
 
@@ -18,13 +17,6 @@
 
 /* With base pages of 4 KiB. Larger ones are cheap enough as they are, and the advice then does nothing. */
 #define HUGE_PAGE_BYTES (UINT64_C(2) << 20)
-
-struct local_rail {
-    struct bj_rail head;
-    unsigned fork_depth;
-    struct bj_local_listener listener;
-    struct bj_region_table regions;
-};
 
 /* How many forks lie between the first process and this one. Unlike getpid, reading it is no system call. */
 static unsigned fork_depth;
@@ -40,74 +32,56 @@ static void count_forks(void)
 }
 
 /* A child that cleans up on its way out must leave its parent's lanes and regions as they are. */
-static bool is_inherited(const struct bj_rail *head)
+static bool is_inherited(const struct bj_rail *base)
 {
-    return ((const struct local_rail *)head)->fork_depth != fork_depth;
+    return ((const struct local_rail *)base)->fork_depth != fork_depth;
 }
 
-static int local_open(struct bj_rail *head, struct bj_error *error)
+static int local_open(struct bj_rail *base, struct bj_error *error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, count_forks);
-    struct local_rail *rail = (struct local_rail *)head;
+    struct local_rail *rail = (struct local_rail *)base;
     rail->fork_depth = fork_depth;
-    bj_local_listener_init(&rail->listener);
+    rail->listener_fd = -1;
     return bj_region_table_open(&rail->regions, error);
 }
 
-static void local_close(struct bj_rail *head)
+static void local_close(struct bj_rail *base)
 {
-    struct local_rail *rail = (struct local_rail *)head;
-    bj_local_listener_close(&rail->listener);
+    struct local_rail *rail = (struct local_rail *)base;
+    bj_close_fd(rail->listener_fd);
     bj_region_table_close(&rail->regions);
 }
 
-static int local_listen(struct bj_rail *head, const char *endpoint, char bound[BJ_TEXT_BYTES], struct bj_error *error)
+static void local_poll_control(struct bj_rail *base)
 {
-    struct local_rail *rail = (struct local_rail *)head;
-    return bj_local_listener_open(&rail->listener, head, endpoint, bound, error);
-}
-
-static int local_connect(struct bj_rail *head, const char *endpoint, int64_t deadline_ns, struct bj_lane **lane,
-                         struct bj_error *error)
-{
-    struct local_rail *rail = (struct local_rail *)head;
-    return bj_local_connect(head, rail->regions.fd, endpoint, deadline_ns, lane, error);
-}
-
-static void local_poll_control(struct bj_rail *head)
-{
-    struct bj_local_listener *listener = &((struct local_rail *)head)->listener;
+    struct local_rail *rail = (struct local_rail *)base;
     struct epoll_event events[CONTROL_EVENTS];
-    int count = epoll_wait(head->epoll_fd, events, CONTROL_EVENTS, 0);
+    int count = epoll_wait(base->epoll_fd, events, CONTROL_EVENTS, 0);
     for (int i = 0; i < count; i++) {
         struct bj_local_lane *lane = events[i].data.ptr;
         if (lane == NULL) {
-            listener->backlog = true;
+            rail->backlog = true;
         } else if (lane->memory == NULL) {
-            bj_local_listener_on_hello(listener, lane);
+            bj_local_on_hello(lane);
         } else {
             bj_local_lane_on_ready(lane, events[i].events);
         }
     }
-    bj_local_listener_poll(listener, head);
+    bj_local_poll_listener(rail);
 }
 
-static int local_register(struct bj_rail *head, void *address, size_t bytes, enum bj_access access,
-                          struct bj_registration **registered, struct bj_error *error)
+static int local_register(struct bj_rail *base, void *address, size_t bytes, enum bj_access access,
+                          struct bj_registration *registered, struct bj_error *error)
 {
-    struct local_rail *rail = (struct local_rail *)head;
-    struct bj_local_registration *registration = malloc(sizeof *registration);
-    if (registration == NULL) {
-        return bj_fail(error, ENOMEM, "cannot register %zu bytes: out of memory", bytes);
-    }
+    struct local_rail *rail = (struct local_rail *)base;
+    struct bj_local_registration *registration = (struct bj_local_registration *)registered;
     registration->extent = (struct bj_extent){.address = (uintptr_t)address, .bytes = bytes};
-    registration->head.key = bj_region_table_add(&rail->regions, registration->extent, access);
-    if (registration->head.key == 0) {
-        free(registration);
+    registration->base.key = bj_region_table_add(&rail->regions, registration->extent, access);
+    if (registration->base.key == 0) {
         return bj_fail(error, ENOSPC, "cannot register more than %u regions at once; release some", BJ_REGION_LIMIT);
     }
-    *registered = &registration->head;
     return 0;
 }
 
@@ -127,17 +101,16 @@ static void local_expect_reuse(struct bj_registration *registration)
     }
 }
 
-static void local_deregister(struct bj_rail *head, struct bj_registration *registration)
+static void local_deregister(struct bj_rail *base, struct bj_registration *registration)
 {
-    if (!is_inherited(head)) {
-        bj_region_table_remove(&((struct local_rail *)head)->regions, registration->key);
-        for (struct bj_lane *lane = TAILQ_FIRST(&head->transport->lanes); lane != NULL; lane = TAILQ_NEXT(lane, link)) {
+    if (!is_inherited(base)) {
+        bj_region_table_remove(&((struct local_rail *)base)->regions, registration->key);
+        for (struct bj_lane *lane = TAILQ_FIRST(&base->transport->lanes); lane != NULL; lane = TAILQ_NEXT(lane, link)) {
             if (!lane->accepted) {
                 bj_local_lane_fence((struct bj_local_lane *)lane);
             }
         }
     }
-    free(registration);
 }
 
 static void local_close_lane(struct bj_lane *lane)
@@ -152,10 +125,11 @@ static void local_close_lane(struct bj_lane *lane)
 const struct bj_provider bj_local_provider = {
     .name = "local",
     .rail_bytes = sizeof(struct local_rail),
+    .registration_bytes = sizeof(struct bj_local_registration),
     .open = local_open,
     .close = local_close,
-    .listen = local_listen,
-    .connect = local_connect,
+    .listen = bj_local_listen,
+    .connect = bj_local_connect,
     .poll_control = local_poll_control,
     .poll_lane = bj_local_lane_poll,
     .arm_lane = bj_local_lane_arm,

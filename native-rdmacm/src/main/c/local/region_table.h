@@ -19,7 +19,7 @@ struct bj_extent {
 };
 
 struct bj_local_registration {
-    struct bj_registration head;
+    struct bj_registration base;
     struct bj_extent extent;
 };
 

@@ -14,9 +14,7 @@ int bj_shared_memory_create(const char *name, size_t bytes, struct bj_error *err
         return fd;
     }
     int status = bj_fail(error, errno, "cannot create %zu bytes of shared memory: %m", bytes);
-    if (fd >= 0) {
-        close(fd);
-    }
+    bj_close_fd(fd);
     return status;
 }
 

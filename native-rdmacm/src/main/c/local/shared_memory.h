@@ -2,7 +2,7 @@
 #ifndef BJ_LOCAL_SHARED_MEMORY_H
 #define BJ_LOCAL_SHARED_MEMORY_H
 
-#include "provider.h"
+#include "support.h"
 
 /* Returns the descriptor of new zeroed memory whose size is sealed, or a negative errno. */
 int bj_shared_memory_create(const char *name, size_t bytes, struct bj_error *error);

@@ -121,10 +121,10 @@ static bool host_is_alive(struct bj_local_lane *lane)
     return bj_local_lane_check_peer(lane);
 }
 
-int bj_local_post(struct bj_lane *head, enum bj_direction direction, const struct bj_registration *local,
+int bj_local_post(struct bj_lane *base, enum bj_direction direction, const struct bj_registration *local,
                   uint64_t remote_key, const struct bj_transfer *transfers, int count)
 {
-    struct bj_local_lane *lane = (struct bj_local_lane *)head;
+    struct bj_local_lane *lane = (struct bj_local_lane *)base;
     if (!host_is_alive(lane)) {
         return 0;
     }

@@ -5,7 +5,7 @@
 #include "provider.h"
 
 /* As in struct bj_provider. The data has moved when it returns, and none has if any transfer is out of bounds. */
-int bj_local_post(struct bj_lane *head, enum bj_direction direction, const struct bj_registration *local,
+int bj_local_post(struct bj_lane *base, enum bj_direction direction, const struct bj_registration *local,
                   uint64_t remote_key, const struct bj_transfer *transfers, int count);
 
 #endif

@@ -1,12 +1,8 @@
-/* Turns completions into events. The caller's polls reap accepted lanes, and the rail's thread reaps the others. */
-#include "lane.h"
+#include "completion.h"
+
+#include "failure.h"
 
 #define REAP_BATCH 64
-
-ssize_t bj_ofi_post_receive(struct ofi_lane *lane, void *buffer)
-{
-    return fi_recv(lane->endpoint, buffer, BJ_MESSAGE_BYTES, fi_mr_desc(lane->memory_region.handle), 0, buffer);
-}
 
 static void on_notice(struct ofi_lane *lane, struct ofi_notice notice)
 {
@@ -17,16 +13,25 @@ static void on_notice(struct ofi_lane *lane, struct ofi_notice notice)
     }
 }
 
+static void on_announcement(struct ofi_lane *lane, uint32_t tag)
+{
+    if (lane->is_server || lane->announced_count == ANNOUNCED_KEYS) {
+        bj_ofi_shut(lane, "%s announced transfers that it may not make", lane->peer_address.text);
+    } else {
+        lane->announced[lane->announced_count++] = tag;
+    }
+}
+
 static void on_signal(struct ofi_lane *lane, const struct fi_cq_data_entry *completion)
 {
     bool hardware = bj_ofi_is_hardware(lane->owner->info);
     uint64_t signal = hardware ? SIGNAL_IMMEDIATE : completion->data >> 32;
-    if (signal == SIGNAL_TOUCH) {
-        bj_ofi_on_touch(lane, (uint32_t)completion->data);
+    if (signal == SIGNAL_ANNOUNCE) {
+        on_announcement(lane, (uint32_t)completion->data);
         return;
     }
     if (!lane->is_server) {
-        lane->touched_count = 0;
+        lane->announced_count = 0;
     }
     if (signal == SIGNAL_IMMEDIATE) {
         on_notice(lane, (struct ofi_notice){.kind = BJ_EVENT_IMMEDIATE,
@@ -91,83 +96,4 @@ void bj_ofi_reap(struct ofi_lane *lane)
             on_error(lane, count);
         }
     }
-    bj_ofi_flush(lane);
-}
-
-bool bj_ofi_try_wait(struct ofi_lane *lane)
-{
-    return lane->endpoint == NULL ||
-           (!lane->refused && fi_trywait(lane->owner->fabric, &(struct fid *){&lane->completions->fid}, 1) == 0);
-}
-
-/* Takes back the buffers that the last poll gave out. */
-static void replenish(struct ofi_lane *lane)
-{
-    for (; lane->endpoint != NULL && lane->reposted != lane->delivered; lane->reposted++) {
-        void *buffer = lane->notices[lane->reposted % RECEIVE_DEPTH].buffer;
-        ssize_t status = buffer == NULL ? 0 : bj_ofi_post_receive(lane, buffer);
-        if (status == -FI_EAGAIN) {
-            return;
-        }
-        if (status != 0) {
-            bj_ofi_on_failure(lane, bj_libfabric.strerror((int)-status));
-        }
-    }
-}
-
-static int deliver(struct ofi_lane *lane, struct bj_event *events, int capacity)
-{
-    int count = 0;
-    for (; count < capacity && lane->ended_posts > 0; lane->ended_posts--) {
-        events[count++] = (struct bj_event){.lane = &lane->base, .kind = BJ_EVENT_COMPLETED};
-    }
-    while (count < capacity && lane->delivered != lane->arrived) {
-        const struct ofi_notice *notice = &lane->notices[lane->delivered++ % RECEIVE_DEPTH];
-        events[count++] = (struct bj_event){.lane = &lane->base,
-                                            .kind = notice->kind,
-                                            .value = notice->value,
-                                            .data = notice->kind == BJ_EVENT_MESSAGE ? notice->buffer : NULL};
-    }
-    return count;
-}
-
-int bj_ofi_poll_lane(struct bj_lane *base, struct bj_event *events, int capacity)
-{
-    struct ofi_lane *lane = (struct ofi_lane *)base;
-    if (!lane->is_server && !atomic_load(&lane->has_news)) {
-        return 0;
-    }
-    bj_ofi_lock(lane->owner);
-    replenish(lane);
-    if (lane->is_server) {
-        bj_ofi_reap(lane);
-    } else {
-        bj_ofi_flush(lane);
-        if (lane->refused) {
-            bj_ofi_kick(lane->owner);
-        }
-    }
-    int count = deliver(lane, events, capacity);
-    if (count == 0 && bj_ofi_has_ended(lane)) {
-        bj_ofi_break(lane);
-    }
-    atomic_store(&lane->has_news, lane->reposted != lane->arrived || lane->deadline_ns != 0);
-    bj_ofi_unlock(lane->owner);
-    return count;
-}
-
-bool bj_ofi_has_event(const struct ofi_lane *lane)
-{
-    return lane->ended_posts > 0 || lane->delivered != lane->arrived || bj_ofi_has_ended(lane);
-}
-
-bool bj_ofi_arm_lane(struct bj_lane *base)
-{
-    struct ofi_lane *lane = (struct ofi_lane *)base;
-    bj_ofi_lock(lane->owner);
-    bool may_sleep =
-        !bj_ofi_has_event(lane) && !bj_ofi_owes_credits(lane) && (!lane->is_server || bj_ofi_try_wait(lane));
-    lane->armed = may_sleep;
-    bj_ofi_unlock(lane->owner);
-    return may_sleep;
 }

@@ -1,14 +1,13 @@
-/* The host's side of the handshake: it opens the watch, greets the server, and accepts the server's endpoint. */
-#include "lane.h"
+#include "connect.h"
 
+#include "failure.h"
+#include "handshake.h"
 #include "link_state.h"
+#include "progress.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <poll.h>
 #include <sys/param.h>
-#include <sys/random.h>
-#include <unistd.h>
 
 struct attempt {
     struct ofi_lane *lane;
@@ -29,16 +28,16 @@ static bool await(struct pollfd *ready, nfds_t count, int64_t deadline_ns)
     return left_ns > 0;
 }
 
-static int open_watch(struct attempt *attempt, const union bj_address *server)
+static int connect_control(struct attempt *attempt, const union bj_address *server)
 {
-    struct pollfd watch = {.fd = attempt->lane->watch_fd, .events = POLLOUT};
-    int code = connect(watch.fd, &server->any, sizeof *server) == 0 ? 0 : errno;
+    struct pollfd control = {.fd = attempt->lane->control_fd, .events = POLLOUT};
+    int code = connect(control.fd, &server->any, sizeof *server) == 0 ? 0 : errno;
     while (code == EINPROGRESS) {
-        if (!await(&watch, 1, attempt->deadline_ns)) {
+        if (!await(&control, 1, attempt->deadline_ns)) {
             return bj_fail(attempt->error, ETIMEDOUT, "its machine does not answer");
         }
-        if (watch.revents != 0) {
-            getsockopt(watch.fd, SOL_SOCKET, SO_ERROR, &code, &(socklen_t){sizeof code});
+        if (control.revents != 0) {
+            getsockopt(control.fd, SOL_SOCKET, SO_ERROR, &code, &(socklen_t){sizeof code});
         }
     }
     if (code == ECONNREFUSED || code == ECONNRESET) {
@@ -48,7 +47,7 @@ static int open_watch(struct attempt *attempt, const union bj_address *server)
         errno = code;
         return bj_fail(attempt->error, code == EHOSTUNREACH ? ETIMEDOUT : code, "%m");
     }
-    return bj_ofi_keep_alive(watch.fd, attempt->lane->owner->base.transport->peer_timeout_ns, attempt->error);
+    return bj_ofi_keep_alive(control.fd, attempt->lane->owner->base.transport->peer_timeout_ns, attempt->error);
 }
 
 static int listen_for_server(struct attempt *attempt, struct fi_info *info, union bj_address *address)
@@ -72,15 +71,15 @@ static int greet(struct attempt *attempt, struct fi_info *info)
 {
     union bj_address address = {.v6 = {0}};
     int status = listen_for_server(attempt, info, &address);
+    if (status == 0) {
+        status = bj_random_word(&attempt->token, attempt->error);
+    }
     if (status < 0) {
         return status;
     }
-    if (getrandom(&attempt->token, sizeof attempt->token, 0) != sizeof attempt->token) {
-        return bj_fail(attempt->error, errno, "cannot get random bytes: %m");
-    }
     struct ofi_greeting greeting = bj_ofi_greeting(attempt->lane, attempt->token, bj_address_port(&address));
-    /* If the server has hung up already, its reason is on the watch. */
-    send(attempt->lane->watch_fd, &greeting, sizeof greeting, MSG_NOSIGNAL);
+    /* If the server has hung up already, its reason is on the control socket. */
+    send(attempt->lane->control_fd, &greeting, sizeof greeting, MSG_NOSIGNAL);
     return 0;
 }
 
@@ -107,19 +106,16 @@ static int on_request(struct attempt *attempt, const struct ofi_connection_event
 static int read_refusal(struct attempt *attempt)
 {
     char reason[BJ_TEXT_BYTES / 2] = "";
-    ssize_t bytes = recv(attempt->lane->watch_fd, reason, sizeof reason - 1, 0);
+    ssize_t bytes = recv(attempt->lane->control_fd, reason, sizeof reason - 1, 0);
     if (bytes <= 0) {
         return bj_fail(attempt->error, ECONNREFUSED, "the server hung up");
     }
-    for (ssize_t i = 0; i < bytes; i++) {
-        reason[i] = isascii(reason[i]) && isprint(reason[i]) ? reason[i] : '?';
-    }
-    return bj_fail(attempt->error, EPROTO, "the server refused: %s", reason);
+    return bj_fail(attempt->error, EPROTO, "the server refused: %s", bj_make_printable(reason));
 }
 
 static int await_server(struct attempt *attempt)
 {
-    struct pollfd ready[] = {{.fd = attempt->lane->watch_fd, .events = POLLIN},
+    struct pollfd ready[] = {{.fd = attempt->lane->control_fd, .events = POLLIN},
                              {.fd = attempt->lane->events_fd, .events = POLLIN}};
     for (;;) {
         struct ofi_connection_event event;
@@ -145,9 +141,9 @@ static int await_server(struct attempt *attempt)
 
 static int shake_hands(struct attempt *attempt, const union bj_address *server, struct fi_info *info)
 {
-    int status = open_watch(attempt, server);
+    int status = connect_control(attempt, server);
     if (status == 0) {
-        status = bj_ofi_equip(attempt->lane, attempt->error);
+        status = bj_ofi_prepare_lane(attempt->lane, attempt->error);
     }
     if (status == 0) {
         status = greet(attempt, info);
@@ -189,7 +185,7 @@ int bj_ofi_connect(struct bj_rail *base, const char *endpoint, int64_t deadline_
         status = bj_fail(error, EINVAL, "the address has no port");
     }
     if (status == 0) {
-        status = bj_carrier_find_source(&server, &source, error);
+        status = bj_link_find_source(&server, &source, error);
     }
     if (status == 0) {
         status = bj_ofi_bind(rail, &source, &info, error);

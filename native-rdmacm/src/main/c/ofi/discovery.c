@@ -1,6 +1,4 @@
-/* Which of libfabric's providers can serve, and at which addresses. */
-#include "library.h"
-#include "provider.h"
+#include "discovery.h"
 
 #include <errno.h>
 #include <rdma/fi_errno.h>
@@ -17,7 +15,7 @@ bool bj_ofi_is_hardware(const struct fi_info *info)
     return info->ep_attr->protocol == FI_PROTO_RDMA_CM_IB_RC || info->ep_attr->protocol == FI_PROTO_IWARP;
 }
 
-/* What hints cannot express. guard.c and region.c say why they need these. */
+/* What hints cannot express. post.h and rail.c say why they need these. */
 static bool can_serve(const struct fi_info *info)
 {
     /* This one, which libfabric has deprecated, claims all that we ask but stalls a peer that sleeps between polls. */
@@ -25,9 +23,9 @@ static bool can_serve(const struct fi_info *info)
         return false;
     }
     const struct fi_domain_attr *domain = info->domain_attr;
-    bool can_guard = domain->cq_data_size >= sizeof(uint64_t) && !(info->rx_attr->mode & FI_RX_CQ_DATA);
+    bool can_announce = domain->cq_data_size >= sizeof(uint64_t) && !(info->rx_attr->mode & FI_RX_CQ_DATA);
     bool key_holds_address = !(domain->mr_mode & FI_MR_PROV_KEY) && domain->mr_key_size >= sizeof(uint64_t);
-    return (bj_ofi_is_hardware(info) || can_guard) && ((domain->mr_mode & FI_MR_VIRT_ADDR) || key_holds_address);
+    return (bj_ofi_is_hardware(info) || can_announce) && ((domain->mr_mode & FI_MR_VIRT_ADDR) || key_holds_address);
 }
 
 static bool matches(const struct fi_info *info, const char *provider)
@@ -137,7 +135,7 @@ int bj_ofi_describe(const char *provider, const union bj_address *source, const 
 }
 
 /* Loopback is best, then IPv4, then IPv6. A link-local address names no interface to a peer. */
-static int merit(const union bj_address *address)
+static int preference(const union bj_address *address)
 {
     if (address->any.sa_family == AF_INET) {
         return address->v4.sin_addr.s_addr == htonl(INADDR_LOOPBACK) ? 3 : 2;
@@ -152,8 +150,8 @@ static void prefer_own_address(const char *provider, union bj_address *address)
     for (const struct fi_info *info = first_match(list, provider); info; info = first_match(info->next, provider)) {
         if (info->src_addr != NULL && (info->addr_format == FI_SOCKADDR_IN || info->addr_format == FI_SOCKADDR_IN6)) {
             union bj_address candidate = bj_address_copy(info->src_addr);
-            if (merit(&candidate) > best) {
-                best = merit(&candidate);
+            if (preference(&candidate) > best) {
+                best = preference(&candidate);
                 *address = candidate;
             }
         }

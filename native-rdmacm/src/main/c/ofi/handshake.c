@@ -1,5 +1,4 @@
-/* What both ends do while they connect. */
-#include "lane.h"
+#include "handshake.h"
 
 #include <endian.h>
 #include <errno.h>

@@ -1,4 +1,3 @@
-/* A lane's queues and buffers, from their creation to their release. */
 #include "lane.h"
 
 #include <errno.h>
@@ -8,32 +7,74 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-struct ofi_lane *bj_ofi_create_lane(struct ofi_rail *rail, int watch_fd, const union bj_address *peer)
+/* A forked child must not keep its parent's control sockets open, or the parent's death would go unnoticed. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct ofi_lanes lanes;
+
+static void take_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void release_lock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+static void close_in_child(void)
+{
+    for (struct ofi_lane *lane = LIST_FIRST(&lanes); lane != NULL; lane = LIST_NEXT(lane, process_link)) {
+        close(lane->control_fd);
+    }
+    LIST_INIT(&lanes);
+    release_lock();
+}
+
+static void install_handlers(void)
+{
+    pthread_atfork(take_lock, release_lock, close_in_child);
+}
+
+static void keep_from_children(struct ofi_lane *lane)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, install_handlers);
+    take_lock();
+    LIST_INSERT_HEAD(&lanes, lane, process_link);
+    release_lock();
+}
+
+static void close_control_socket(struct ofi_lane *lane)
+{
+    take_lock();
+    LIST_REMOVE(lane, process_link);
+    close(lane->control_fd);
+    release_lock();
+}
+
+struct ofi_lane *bj_ofi_create_lane(struct ofi_rail *rail, int control_fd, const union bj_address *peer)
 {
     struct ofi_lane *lane = calloc(1, sizeof *lane);
     if (lane == NULL) {
-        close(watch_fd);
+        close(control_fd);
         return NULL;
     }
     lane->owner = rail;
     lane->peer_address = bj_address_format(peer);
-    lane->watch_fd = watch_fd;
+    lane->control_fd = control_fd;
     lane->epoll_fd = -1;
     lane->events_fd = -1;
     lane->completions_fd = -1;
-    bj_ofi_keep_from_children(lane);
+    keep_from_children(lane);
     return lane;
 }
 
 static int pin_memory(struct ofi_lane *lane, struct bj_error *error)
 {
-    struct ofi_memory *memory = mmap(NULL, sizeof *memory, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) {
-        return bj_fail(error, errno, "cannot allocate a lane's buffers: %m");
+    struct ofi_memory *memory = lane->memory = bj_map_lane_buffers(sizeof *memory, error);
+    if (memory == NULL) {
+        return -ENOMEM;
     }
-    lane->memory = memory;
-    /* A child has no use for these pages, and fork() would copy them where they are pinned. */
-    madvise(memory, sizeof *memory, MADV_DONTFORK);
     int status =
         bj_ofi_pin(lane->owner, memory, sizeof *memory, FI_SEND | FI_RECV | FI_WRITE, &lane->memory_region, error);
     if (status < 0) {
@@ -43,7 +84,7 @@ static int pin_memory(struct ofi_lane *lane, struct bj_error *error)
                       error);
 }
 
-int bj_ofi_equip(struct ofi_lane *lane, struct bj_error *error)
+int bj_ofi_prepare_lane(struct ofi_lane *lane, struct bj_error *error)
 {
     int status = fi_eq_open(lane->owner->fabric, &(struct fi_eq_attr){.wait_obj = FI_WAIT_FD}, &lane->events, NULL);
     if (status == 0) {
@@ -55,9 +96,9 @@ int bj_ofi_equip(struct ofi_lane *lane, struct bj_error *error)
 static int fit_to_provider(struct ofi_lane *lane, const struct fi_info *info, struct bj_error *error)
 {
     lane->depth = MIN(info->tx_attr->size, QUEUE_DEPTH);
-    lane->piece_bytes = MIN(info->ep_attr->max_msg_size, BJ_TRANSFER_BYTES);
+    lane->max_operation_bytes = MIN(info->ep_attr->max_msg_size, BJ_TRANSFER_BYTES);
     bool holds_a_transfer =
-        lane->depth > NOTICE_ROOM && (lane->depth - NOTICE_ROOM) * lane->piece_bytes >= BJ_TRANSFER_BYTES;
+        lane->depth > NOTICE_ROOM && (lane->depth - NOTICE_ROOM) * lane->max_operation_bytes >= BJ_TRANSFER_BYTES;
     if (!holds_a_transfer || info->rx_attr->size < RECEIVE_DEPTH) {
         return bj_fail(error, ENOTSUP, "the queues of %s are too small: %zu sends of at most %zu bytes, %zu receives",
                        info->domain_attr->name, info->tx_attr->size, info->ep_attr->max_msg_size, info->rx_attr->size);
@@ -73,6 +114,11 @@ static int open_completions(struct ofi_lane *lane, const struct fi_info *info)
         .size = info->tx_attr->size + info->rx_attr->size, .format = FI_CQ_FORMAT_DATA, .wait_obj = FI_WAIT_FD};
     int status = fi_cq_open(lane->owner->domain, &wanted, &lane->completions, NULL);
     return status == 0 ? fi_control(&lane->completions->fid, FI_GETWAIT, &lane->completions_fd) : status;
+}
+
+ssize_t bj_ofi_post_receive(struct ofi_lane *lane, void *buffer)
+{
+    return fi_recv(lane->endpoint, buffer, BJ_MESSAGE_BYTES, fi_mr_desc(lane->memory_region.handle), 0, buffer);
 }
 
 /* Returns libfabric's status. */
@@ -113,16 +159,14 @@ int bj_ofi_open_endpoint(struct ofi_lane *lane, struct fi_info *info, struct bj_
     return status == 0 ? 0 : bj_ofi_fail(error, status, "open an endpoint");
 }
 
-int bj_ofi_observe(struct ofi_lane *lane, int fd, struct bj_error *error)
+int bj_ofi_join_epoll(struct ofi_lane *lane, int fd, struct bj_error *error)
 {
-    struct epoll_event wanted = {.events = EPOLLIN, .data.ptr = fd == lane->watch_fd ? lane : NULL};
-    return epoll_ctl(lane->epoll_fd, EPOLL_CTL_ADD, fd, &wanted) == 0
-               ? 0
-               : bj_fail(error, errno, "cannot wait for a lane: %m");
+    bool added = bj_epoll_add(lane->epoll_fd, fd, EPOLLIN, fd == lane->control_fd ? lane : NULL);
+    return added ? 0 : bj_fail(error, errno, "cannot wait for a lane: %m");
 }
 
 /* Closing a descriptor would not take it out of the set while a forked child has a copy. */
-void bj_ofi_ignore(struct ofi_lane *lane, int fd)
+void bj_ofi_leave_epoll(struct ofi_lane *lane, int fd)
 {
     if (lane->epoll_fd >= 0 && fd >= 0) {
         epoll_ctl(lane->epoll_fd, EPOLL_CTL_DEL, fd, NULL);
@@ -131,7 +175,7 @@ void bj_ofi_ignore(struct ofi_lane *lane, int fd)
 
 void bj_ofi_close_endpoint(struct ofi_lane *lane)
 {
-    bj_ofi_ignore(lane, lane->completions_fd);
+    bj_ofi_leave_epoll(lane, lane->completions_fd);
     lane->completions_fd = -1;
     if (lane->endpoint != NULL) {
         /* Children inherit libfabric's sockets, so closing ours alone would tell the peer nothing. */
@@ -149,9 +193,9 @@ void bj_ofi_close_endpoint(struct ofi_lane *lane)
 
 void bj_ofi_free_lane(struct ofi_lane *lane)
 {
-    bj_ofi_ignore(lane, lane->watch_fd);
-    bj_ofi_ignore(lane, lane->events_fd);
-    bj_ofi_close_watch(lane);
+    bj_ofi_leave_epoll(lane, lane->control_fd);
+    bj_ofi_leave_epoll(lane, lane->events_fd);
+    close_control_socket(lane);
     bj_ofi_close_endpoint(lane);
     if (lane->events != NULL) {
         fi_close(&lane->events->fid);

@@ -1,7 +1,6 @@
 /* Loads libfabric, and leaves the process as it found it. */
-#include "library.h"
 
-#include "provider.h"
+#include "library.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,5 +1,7 @@
-/* The server's side of the handshake: it takes a watch, reads the greeting, and connects to the host that sent it. */
-#include "lane.h"
+#include "listen.h"
+
+#include "failure.h"
+#include "handshake.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -15,19 +17,16 @@ static int open_listener(struct ofi_rail *rail, union bj_address *address, struc
 {
     int fd = socket(address->any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     /* On the edge, so that a connection which cannot be accepted for lack of descriptors does not end every wait. */
-    struct epoll_event wanted = {.events = EPOLLIN | EPOLLET};
     if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
         bind(fd, &address->any, sizeof *address) == 0 && listen(fd, SOMAXCONN) == 0 &&
         getsockname(fd, &address->any, &(socklen_t){sizeof *address}) == 0 &&
-        epoll_ctl(rail->base.epoll_fd, EPOLL_CTL_ADD, fd, &wanted) == 0) {
+        bj_epoll_add(rail->base.epoll_fd, fd, EPOLLIN | EPOLLET, NULL)) {
         return fd;
     }
     int status = errno == EADDRINUSE      ? bj_fail(error, errno, "port %u is taken", bj_address_port(address))
                  : errno == EADDRNOTAVAIL ? bj_fail(error, errno, "no interface has that address; see bluejay devices")
                                           : bj_fail(error, errno, "%m");
-    if (fd >= 0) {
-        close(fd);
-    }
+    bj_close_fd(fd);
     return status;
 }
 
@@ -66,39 +65,27 @@ int bj_ofi_listen(struct bj_rail *base, const char *endpoint, char bound[BJ_TEXT
     return 0;
 }
 
-static void end_handshake(struct ofi_lane *lane)
-{
-    LIST_REMOVE(lane, link);
-    bj_rail_end_handshake(&lane->owner->base);
-}
-
 /* A host that gets no reason tries again. */
-static void refuse(struct ofi_lane *lane, const char *reason)
-{
-    send(lane->watch_fd, reason, strlen(reason), MSG_NOSIGNAL);
-    bj_ofi_free_lane(lane);
-}
-
 static void drop(struct ofi_lane *lane, const char *reason)
 {
-    end_handshake(lane);
-    refuse(lane, reason);
+    send(lane->control_fd, reason, strlen(reason), MSG_NOSIGNAL);
+    bj_handshake_drop(&lane->base);
 }
 
-/* It connects only to the address that the watch came from. */
-static int call_back(struct ofi_lane *lane, struct bj_error *error)
+/* It connects only to the address that the control socket came from. */
+static int connect_back(struct ofi_lane *lane, struct bj_error *error)
 {
     union bj_address here;
     union bj_address host;
-    if (getsockname(lane->watch_fd, &here.any, &(socklen_t){sizeof here}) != 0 ||
-        getpeername(lane->watch_fd, &host.any, &(socklen_t){sizeof host}) != 0) {
+    if (getsockname(lane->control_fd, &here.any, &(socklen_t){sizeof here}) != 0 ||
+        getpeername(lane->control_fd, &host.any, &(socklen_t){sizeof host}) != 0) {
         return bj_fail(error, errno, "%m");
     }
     bj_address_set_port(&host, (uint16_t)le32toh(lane->peer.port));
     struct fi_info *info = NULL;
     int status = bj_ofi_describe(lane->owner->provider, &here, &host, &info, error);
     if (status == 0) {
-        status = bj_ofi_equip(lane, error);
+        status = bj_ofi_prepare_lane(lane, error);
     }
     if (status == 0) {
         status = bj_ofi_open_endpoint(lane, info, error);
@@ -106,23 +93,23 @@ static int call_back(struct ofi_lane *lane, struct bj_error *error)
     if (status == 0) {
         struct ofi_greeting greeting = bj_ofi_greeting(lane, lane->peer.token, 0);
         status = fi_connect(lane->endpoint, info->dest_addr, &greeting, sizeof greeting);
-        status = status == 0 ? bj_ofi_observe(lane, lane->events_fd, error)
+        status = status == 0 ? bj_ofi_join_epoll(lane, lane->events_fd, error)
                              : bj_ofi_fail(error, status, "connect the server to the host");
     }
     bj_libfabric.freeinfo(info);
     return status;
 }
 
-/* After its greeting, a host writes to the watch or closes it only when it gives up. */
+/* After its greeting, a host writes to the control socket or closes it only when it gives up. */
 static bool has_left(const struct ofi_lane *lane)
 {
-    return recv(lane->watch_fd, &(char){0}, 1, MSG_PEEK) >= 0 || errno != EAGAIN;
+    return recv(lane->control_fd, &(char){0}, 1, MSG_PEEK) >= 0 || errno != EAGAIN;
 }
 
 static int read_greeting(struct ofi_lane *lane, struct bj_error *error)
 {
     ssize_t bytes =
-        recv(lane->watch_fd, (char *)&lane->peer + lane->greeting_bytes, sizeof lane->peer - lane->greeting_bytes, 0);
+        recv(lane->control_fd, (char *)&lane->peer + lane->greeting_bytes, sizeof lane->peer - lane->greeting_bytes, 0);
     if (bytes <= 0) {
         return bytes < 0 && errno == EAGAIN ? 0 : -ECONNRESET;
     }
@@ -131,7 +118,7 @@ static int read_greeting(struct ofi_lane *lane, struct bj_error *error)
         return 0;
     }
     int status = has_left(lane) ? -ECONNRESET : bj_ofi_check_greeting(lane, &lane->peer, error);
-    return status == 0 ? call_back(lane, error) : status;
+    return status == 0 ? connect_back(lane, error) : status;
 }
 
 /* Returns 1 once the lane is open. */
@@ -145,8 +132,8 @@ static int await_connection(struct ofi_lane *lane, struct bj_error *error)
     if (event.kind != FI_CONNECTED) {
         return -ECONNRESET;
     }
-    bj_ofi_ignore(lane, lane->events_fd);
-    status = bj_ofi_observe(lane, lane->completions_fd, error);
+    bj_ofi_leave_epoll(lane, lane->events_fd);
+    status = bj_ofi_join_epoll(lane, lane->completions_fd, error);
     return status < 0 ? status : 1;
 }
 
@@ -158,12 +145,9 @@ static void advance(struct ofi_lane *lane)
         status = await_connection(lane, &reason);
     }
     if (status > 0) {
-        end_handshake(lane);
-        lane->deadline_ns = 0;
         lane->open = true;
-        lane->is_server = true;
-        bj_rail_accept(&lane->owner->base, &lane->base);
-    } else if (status < 0 || bj_now_ns() >= lane->deadline_ns) {
+        bj_handshake_accept(&lane->base);
+    } else if (status < 0) {
         drop(lane, reason.text);
     }
 }
@@ -172,19 +156,21 @@ static bool try_accept(struct ofi_rail *rail, int listener)
 {
     union bj_address peer;
     int fd = accept4(listener, &peer.any, &(socklen_t){sizeof peer}, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    struct bj_error reason;
+    if (fd >= 0 && bj_handshake_check_room(&rail->base, &reason) < 0) {
+        send(fd, reason.text, strlen(reason.text), MSG_NOSIGNAL);
+        close(fd);
+        return true;
+    }
     struct ofi_lane *lane = fd < 0 ? NULL : bj_ofi_create_lane(rail, fd, &peer);
     if (lane == NULL) {
         return false;
     }
-    struct bj_error reason;
-    if (bj_rail_begin_handshake(&rail->base, &lane->deadline_ns, &reason) < 0) {
-        refuse(lane, reason.text);
-        return true;
-    }
-    LIST_INSERT_HEAD(&rail->handshakes, lane, link);
+    bj_handshake_begin(&rail->base, &lane->base);
+    lane->is_server = true;
     lane->epoll_fd = rail->base.epoll_fd;
     if (bj_ofi_keep_alive(fd, rail->base.transport->peer_timeout_ns, &reason) < 0 ||
-        bj_ofi_observe(lane, fd, &reason) < 0) {
+        bj_ofi_join_epoll(lane, fd, &reason) < 0) {
         drop(lane, reason.text);
     } else {
         advance(lane);
@@ -195,11 +181,12 @@ static bool try_accept(struct ofi_rail *rail, int listener)
 void bj_ofi_poll_handshakes(struct ofi_rail *rail)
 {
     int64_t now_ns = bj_now_ns();
-    for (struct ofi_lane *lane = LIST_FIRST(&rail->handshakes), *next = NULL; lane != NULL; lane = next) {
-        next = LIST_NEXT(lane, link);
-        /* A silent peer costs no system call. */
-        if (lane->watch_is_ready || lane->endpoint != NULL || now_ns >= lane->deadline_ns) {
-            lane->watch_is_ready = false;
+    for (struct bj_lane *base = TAILQ_FIRST(&rail->base.handshakes), *next = NULL; base != NULL; base = next) {
+        next = TAILQ_NEXT(base, link);
+        struct ofi_lane *lane = (struct ofi_lane *)base;
+        /* A silent peer costs no system call, but for a last look before the common code drops it. */
+        if (lane->control_is_ready || lane->endpoint != NULL || now_ns >= base->handshake_deadline_ns) {
+            lane->control_is_ready = false;
             advance(lane);
         }
     }
@@ -212,10 +199,6 @@ void bj_ofi_poll_handshakes(struct ofi_rail *rail)
 
 void bj_ofi_stop_listening(struct ofi_rail *rail)
 {
-    for (struct ofi_lane *lane = LIST_FIRST(&rail->handshakes), *next = NULL; lane != NULL; lane = next) {
-        next = LIST_NEXT(lane, link);
-        drop(lane, "");
-    }
     for (int i = 0; i < rail->listener_count; i++) {
         shutdown(rail->listeners[i], SHUT_RDWR); /* frees the port even if a forked child has the socket */
         close(rail->listeners[i]);

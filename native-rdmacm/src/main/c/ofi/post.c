@@ -1,8 +1,7 @@
-/*
- * Queues operations, and submits them in order. Each side counts its messages and immediates against those that its
- * peer has taken, so that none stalls the transfers behind it. The peer reports that count with a plain write.
- */
-#include "lane.h"
+#include "post.h"
+
+#include "completion.h"
+#include "failure.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -36,12 +35,41 @@ static void write_mailbox(struct ofi_lane *lane, enum ofi_operation_kind kind, s
                      .kind = kind, .chain = 1, .local = &lane->memory_region, .transfer = byte, .data = data});
 }
 
-void bj_ofi_queue_signal(struct ofi_lane *lane, enum ofi_signal signal, uint32_t value)
+static void queue_signal(struct ofi_lane *lane, enum ofi_signal signal, uint32_t value)
 {
-    if (signal != SIGNAL_TOUCH && lane->is_server) {
-        lane->touched_count = 0;
+    if (signal != SIGNAL_ANNOUNCE && lane->is_server) {
+        lane->announced_count = 0;
     }
     write_mailbox(lane, OPERATION_SIGNAL, offsetof(struct ofi_mailbox, doorbell), (uint64_t)signal << 32 | value);
+}
+
+/* Keys that share a tag only make a deregistration wait for the other's transfers. */
+static uint32_t tag_of(uint64_t key)
+{
+    return (uint32_t)(key ^ key >> 32);
+}
+
+bool bj_ofi_is_announced(const struct ofi_lane *lane, uint64_t key)
+{
+    for (uint32_t i = 0; i < lane->announced_count; i++) {
+        if (lane->announced[i] == tag_of(key)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Queues at most two signals, which must go before transfers with `key`. */
+static void announce(struct ofi_lane *lane, uint64_t key)
+{
+    if (bj_ofi_is_hardware(lane->owner->info) || bj_ofi_is_announced(lane, key)) {
+        return;
+    }
+    if (lane->announced_count == ANNOUNCED_KEYS) {
+        queue_signal(lane, SIGNAL_RELEASE, 0);
+    }
+    lane->announced[lane->announced_count++] = tag_of(key);
+    queue_signal(lane, SIGNAL_ANNOUNCE, tag_of(key));
 }
 
 static ssize_t submit(struct ofi_lane *lane, struct ofi_operation *operation)
@@ -78,7 +106,7 @@ static ssize_t submit(struct ofi_lane *lane, struct ofi_operation *operation)
 /* No provider orders a write after a read, so the peer could reuse memory that is still being read. */
 static bool must_wait(const struct ofi_lane *lane, const struct ofi_operation *operation)
 {
-    return lane->open_reads > 0 && operation->kind == OPERATION_SIGNAL && operation->data >> 32 != SIGNAL_TOUCH;
+    return lane->open_reads > 0 && operation->kind == OPERATION_SIGNAL && operation->data >> 32 != SIGNAL_ANNOUNCE;
 }
 
 bool bj_ofi_owes_credits(const struct ofi_lane *lane)
@@ -87,7 +115,7 @@ bool bj_ofi_owes_credits(const struct ofi_lane *lane)
            lane->delivered - lane->credited >= CREDIT_BATCH;
 }
 
-static void queue_dues(struct ofi_lane *lane)
+static void queue_credits_and_release(struct ofi_lane *lane)
 {
     if (bj_ofi_owes_credits(lane) && lane->reposted != lane->credited) {
         lane->credited = lane->reposted;
@@ -95,14 +123,14 @@ static void queue_dues(struct ofi_lane *lane)
         lane->credit_in_flight = true;
         write_mailbox(lane, OPERATION_CREDIT, offsetof(struct ofi_mailbox, credits), 0);
     }
-    if (lane->is_server && lane->open_posts == 0 && lane->touched_count > 0 && room(lane) > 0) {
-        bj_ofi_queue_signal(lane, SIGNAL_RELEASE, 0);
+    if (lane->is_server && lane->open_posts == 0 && lane->announced_count > 0 && room(lane) > 0) {
+        queue_signal(lane, SIGNAL_RELEASE, 0);
     }
 }
 
 void bj_ofi_flush(struct ofi_lane *lane)
 {
-    queue_dues(lane);
+    queue_credits_and_release(lane);
     lane->refused = false;
     while (lane->endpoint != NULL && lane->submitted != lane->queued && !lane->refused) {
         struct ofi_operation *next = &lane->queue[lane->submitted % QUEUE_DEPTH];
@@ -121,12 +149,18 @@ void bj_ofi_flush(struct ofi_lane *lane)
     }
 }
 
+void bj_ofi_advance(struct ofi_lane *lane)
+{
+    bj_ofi_reap(lane);
+    bj_ofi_flush(lane);
+}
+
 /* Takes the lock, which end_notice gives back. Returns whether a notice may be queued. */
 static bool begin_notice(struct ofi_lane *lane)
 {
     bj_ofi_lock(lane->owner);
     if (room(lane) == 0 && lane->is_server) {
-        bj_ofi_reap(lane);
+        bj_ofi_advance(lane);
     }
     uint8_t uncredited = lane->notices_sent - atomic_load(&lane->memory->mailbox.credits);
     return lane->endpoint != NULL && uncredited < RECEIVE_DEPTH && room(lane) > 0;
@@ -138,7 +172,7 @@ static int end_notice(struct ofi_lane *lane, bool queued)
         lane->notices_sent++;
         bj_ofi_flush(lane);
         if (!lane->is_server && (lane->refused || lane->endpoint == NULL)) {
-            bj_ofi_kick(lane->owner);
+            bj_ofi_wake_thread(lane->owner);
         }
     }
     bj_ofi_unlock(lane->owner);
@@ -151,8 +185,8 @@ int bj_ofi_send(struct bj_lane *base, const void *message, uint32_t bytes)
     bool allowed = begin_notice(lane);
     if (allowed) {
         /* It may tell of a failure, after which the host deregisters that request's memory however busy the lane is. */
-        if (lane->is_server && lane->touched_count > 0 && room(lane) > 1) {
-            bj_ofi_queue_signal(lane, SIGNAL_RELEASE, 0);
+        if (lane->is_server && lane->announced_count > 0 && room(lane) > 1) {
+            queue_signal(lane, SIGNAL_RELEASE, 0);
         }
         /* The credit shows that the peer has the message which was in this buffer. */
         void *copy = memcpy(lane->memory->sends[lane->notices_sent % RECEIVE_DEPTH], message, bytes);
@@ -169,7 +203,7 @@ int bj_ofi_notify(struct bj_lane *base, uint32_t immediate)
     struct ofi_lane *lane = (struct ofi_lane *)base;
     bool allowed = begin_notice(lane);
     if (allowed) {
-        bj_ofi_queue_signal(lane, SIGNAL_IMMEDIATE, immediate);
+        queue_signal(lane, SIGNAL_IMMEDIATE, immediate);
     }
     return end_notice(lane, allowed);
 }
@@ -178,7 +212,7 @@ static int count_fitting(const struct ofi_lane *lane, const struct bj_transfer *
 {
     uint64_t entries = NOTICE_ROOM;
     for (int i = 0; i < count; i++) {
-        entries += howmany(transfers[i].bytes, lane->piece_bytes);
+        entries += howmany(transfers[i].bytes, lane->max_operation_bytes);
         if (entries > room(lane)) {
             return i;
         }
@@ -192,11 +226,11 @@ static void queue_chain(struct ofi_lane *lane, struct ofi_operation model, const
 {
     uint32_t first = lane->queued;
     for (int i = 0; i < count; i++) {
-        for (uint64_t offset = 0; offset < transfers[i].bytes; offset += lane->piece_bytes) {
+        for (uint64_t offset = 0; offset < transfers[i].bytes; offset += lane->max_operation_bytes) {
             append(lane, model)->transfer =
                 (struct bj_transfer){.local_address = transfers[i].local_address + offset,
                                      .remote_address = transfers[i].remote_address + offset,
-                                     .bytes = MIN(transfers[i].bytes - offset, lane->piece_bytes),
+                                     .bytes = MIN(transfers[i].bytes - offset, lane->max_operation_bytes),
                                      .remote_key = transfers[i].remote_key};
         }
     }
@@ -216,7 +250,7 @@ int bj_ofi_post(struct bj_lane *base, enum bj_direction direction, const struct 
         bj_ofi_shut(lane, "remote access error at %s: the key %#" PRIx64 " is wrong, as keys have %zu bits",
                     lane->peer_address.text, remote_key, 8 * key_bytes);
     } else if (taken > 0) {
-        bj_ofi_announce(lane, remote_key);
+        announce(lane, remote_key);
         struct ofi_operation model = {.kind = direction == BJ_READ ? OPERATION_READ : OPERATION_WRITE,
                                       .local = (const struct ofi_registration *)local};
         queue_chain(lane, model, transfers, taken);

@@ -1,46 +1,114 @@
-/*
- * A software provider serves remote access only inside its calls, and a host makes none while it computes. So one
- * thread for each rail serves the lanes that this end connected. A server polls anyway, and gets no thread.
- */
-#include "lane.h"
+#include "progress.h"
+
+#include "failure.h"
+#include "post.h"
 
 #include <errno.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
-#include <unistd.h>
 
 #define READY_BATCH 64
 
-void bj_ofi_lock(struct ofi_rail *rail)
+/* Returns whether completions_fd will tell of the next completion. */
+static bool try_wait(struct ofi_lane *lane)
 {
-    pthread_mutex_lock(&rail->turnstile);
-    pthread_mutex_lock(&rail->lock);
-    pthread_mutex_unlock(&rail->turnstile);
+    return lane->endpoint == NULL ||
+           (!lane->refused && fi_trywait(lane->owner->fabric, &(struct fid *){&lane->completions->fid}, 1) == 0);
 }
 
-void bj_ofi_unlock(struct ofi_rail *rail)
+static bool has_event(const struct ofi_lane *lane)
 {
-    pthread_mutex_unlock(&rail->lock);
+    return lane->ended_posts > 0 || lane->delivered != lane->arrived || bj_ofi_has_ended(lane);
 }
 
-void bj_ofi_kick(struct ofi_rail *rail)
+/* Takes back the buffers that the last poll gave out. */
+static void replenish(struct ofi_lane *lane)
 {
-    eventfd_write(rail->progress.kick_fd, 1);
+    for (; lane->endpoint != NULL && lane->reposted != lane->delivered; lane->reposted++) {
+        void *buffer = lane->notices[lane->reposted % RECEIVE_DEPTH].buffer;
+        ssize_t status = buffer == NULL ? 0 : bj_ofi_post_receive(lane, buffer);
+        if (status == -FI_EAGAIN) {
+            return;
+        }
+        if (status != 0) {
+            bj_ofi_on_failure(lane, bj_libfabric.strerror((int)-status));
+        }
+    }
+}
+
+static int deliver(struct ofi_lane *lane, struct bj_event *events, int capacity)
+{
+    int count = 0;
+    for (; count < capacity && lane->ended_posts > 0; lane->ended_posts--) {
+        events[count++] = (struct bj_event){.lane = &lane->base, .kind = BJ_EVENT_COMPLETED};
+    }
+    while (count < capacity && lane->delivered != lane->arrived) {
+        const struct ofi_notice *notice = &lane->notices[lane->delivered++ % RECEIVE_DEPTH];
+        events[count++] = (struct bj_event){.lane = &lane->base,
+                                            .kind = notice->kind,
+                                            .value = notice->value,
+                                            .data = notice->kind == BJ_EVENT_MESSAGE ? notice->buffer : NULL};
+    }
+    return count;
+}
+
+int bj_ofi_poll_lane(struct bj_lane *base, struct bj_event *events, int capacity)
+{
+    struct ofi_lane *lane = (struct ofi_lane *)base;
+    if (!lane->is_server && !atomic_load(&lane->needs_poll)) {
+        return 0;
+    }
+    bj_ofi_lock(lane->owner);
+    replenish(lane);
+    if (lane->is_server) {
+        bj_ofi_advance(lane);
+    } else {
+        bj_ofi_flush(lane);
+        if (lane->refused) {
+            bj_ofi_wake_thread(lane->owner);
+        }
+    }
+    int count = deliver(lane, events, capacity);
+    if (count == 0 && bj_ofi_has_ended(lane)) {
+        bj_ofi_break(lane);
+    }
+    atomic_store(&lane->needs_poll, lane->reposted != lane->arrived || lane->deadline_ns != 0);
+    bj_ofi_unlock(lane->owner);
+    return count;
+}
+
+bool bj_ofi_arm_lane(struct bj_lane *base)
+{
+    struct ofi_lane *lane = (struct ofi_lane *)base;
+    bj_ofi_lock(lane->owner);
+    bool may_sleep = !has_event(lane) && !bj_ofi_owes_credits(lane) && (!lane->is_server || try_wait(lane));
+    lane->armed = may_sleep;
+    bj_ofi_unlock(lane->owner);
+    return may_sleep;
+}
+
+void bj_ofi_on_control_ready(struct ofi_lane *lane)
+{
+    if (bj_ofi_read_peer_state(lane)) {
+        /* The peer waits for our byte, and this end may not poll for hours. */
+        bj_ofi_advance(lane);
+        bj_ofi_on_failure(lane, "the peer's endpoint failed");
+    }
 }
 
 bool bj_ofi_serve(struct ofi_lane *lane)
 {
-    bj_ofi_reap(lane);
+    bj_ofi_advance(lane);
     if (lane->delivered != lane->arrived || lane->deadline_ns != 0) {
-        atomic_store(&lane->has_news, true);
+        atomic_store(&lane->needs_poll, true);
     }
-    if (lane->armed && bj_ofi_has_event(lane)) {
+    if (lane->armed && has_event(lane)) {
         lane->armed = false;
         eventfd_write(lane->owner->wake_fd, 1);
     }
-    return bj_ofi_try_wait(lane);
+    return try_wait(lane);
 }
 
 /* The lane that an event names may have been freed since, so it is only compared. */
@@ -60,7 +128,7 @@ static bool serve_all(struct ofi_rail *rail, const struct epoll_event *ready, in
     bj_ofi_lock(rail);
     for (struct ofi_lane *lane = LIST_FIRST(&rail->progress.lanes); lane != NULL; lane = LIST_NEXT(lane, link)) {
         if (is_named(lane, ready, count)) {
-            bj_ofi_read_watch(lane);
+            bj_ofi_on_control_ready(lane);
         }
         may_sleep &= bj_ofi_serve(lane);
     }
@@ -76,7 +144,7 @@ static void *run(void *argument)
         struct epoll_event ready[READY_BATCH];
         int count = epoll_wait(progress->epoll_fd, ready, READY_BATCH, busy_rounds == 0 ? -1 : 0);
         if (is_named(progress, ready, count)) {
-            eventfd_read(progress->kick_fd, &(eventfd_t){0});
+            eventfd_read(progress->wake_fd, &(eventfd_t){0});
         }
         busy_rounds = serve_all(rail, ready, count) ? 0 : busy_rounds + 1;
         /* A second round is usual. More mean that the provider is busy, and the thread may share its core. */
@@ -102,23 +170,16 @@ static int create_thread(struct ofi_rail *rail)
 
 static void close_descriptors(const struct ofi_progress *progress)
 {
-    if (progress->kick_fd >= 0) {
-        close(progress->kick_fd);
-    }
-    if (progress->epoll_fd >= 0) {
-        close(progress->epoll_fd);
-    }
+    bj_close_fd(progress->wake_fd);
+    bj_close_fd(progress->epoll_fd);
 }
 
 static int start(struct ofi_rail *rail, struct bj_error *error)
 {
     struct ofi_progress *progress = &rail->progress;
     progress->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
-    progress->kick_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    struct epoll_event wanted = {.events = EPOLLIN, .data.ptr = progress};
-    bool ready = progress->epoll_fd >= 0 && progress->kick_fd >= 0 &&
-                 epoll_ctl(progress->epoll_fd, EPOLL_CTL_ADD, progress->kick_fd, &wanted) == 0;
-    int code = ready ? create_thread(rail) : errno;
+    progress->wake_fd = progress->epoll_fd < 0 ? -1 : bj_open_eventfd(progress->epoll_fd, progress);
+    int code = progress->wake_fd < 0 ? errno : create_thread(rail);
     if (code != 0) {
         close_descriptors(progress);
         errno = code;
@@ -138,14 +199,14 @@ int bj_ofi_start_serving(struct ofi_lane *lane, struct bj_error *error)
     }
     bj_ofi_lock(rail);
     lane->epoll_fd = rail->progress.epoll_fd;
-    status = bj_ofi_observe(lane, lane->watch_fd, error);
+    status = bj_ofi_join_epoll(lane, lane->control_fd, error);
     if (status == 0) {
-        status = bj_ofi_observe(lane, lane->completions_fd, error);
+        status = bj_ofi_join_epoll(lane, lane->completions_fd, error);
     }
     if (status == 0) {
         LIST_INSERT_HEAD(&rail->progress.lanes, lane, link);
         lane->open = true;
-        bj_ofi_kick(rail);
+        bj_ofi_wake_thread(rail);
     }
     bj_ofi_unlock(rail);
     return status;
@@ -155,7 +216,7 @@ void bj_ofi_stop_progress(struct ofi_rail *rail)
 {
     if (rail->progress.running) {
         atomic_store(&rail->progress.stopping, true);
-        bj_ofi_kick(rail);
+        bj_ofi_wake_thread(rail);
         pthread_join(rail->progress.thread, NULL);
         close_descriptors(&rail->progress);
     }

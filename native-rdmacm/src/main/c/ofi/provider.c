@@ -1,5 +1,9 @@
 /* The ofi provider: libfabric's connected endpoints. */
-#include "lane.h"
+#include "connect.h"
+#include "listen.h"
+#include "post.h"
+#include "progress.h"
+#include "region.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -22,14 +26,9 @@ static int open_rail(struct bj_rail *base, struct bj_error *error)
     if (status < 0) {
         return status;
     }
-    rail->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    struct epoll_event wanted = {.events = EPOLLIN, .data.ptr = rail};
-    if (rail->wake_fd < 0 || epoll_ctl(base->epoll_fd, EPOLL_CTL_ADD, rail->wake_fd, &wanted) != 0) {
-        status = bj_fail(error, errno, "cannot open the ofi transport: %m");
-        if (rail->wake_fd >= 0) {
-            close(rail->wake_fd);
-        }
-        return status;
+    rail->wake_fd = bj_open_eventfd(base->epoll_fd, rail);
+    if (rail->wake_fd < 0) {
+        return bj_fail(error, errno, "cannot open the ofi transport: %m");
     }
     pthread_mutex_init(&rail->lock, NULL);
     pthread_mutex_init(&rail->turnstile, NULL);
@@ -50,7 +49,7 @@ static void close_rail(struct bj_rail *base)
     close(rail->wake_fd);
 }
 
-/* An event names the rail for its wake-up, a lane for its watch, and nothing for what is polled anyway. */
+/* An event names the rail for its wake-up, a lane for its control socket, and nothing for what is polled anyway. */
 static void poll_control(struct bj_rail *base)
 {
     struct ofi_rail *rail = (struct ofi_rail *)base;
@@ -62,10 +61,10 @@ static void poll_control(struct bj_rail *base)
             eventfd_read(rail->wake_fd, &(eventfd_t){0});
         } else if (lane != NULL && lane->open) {
             bj_ofi_lock(rail);
-            bj_ofi_read_watch(lane);
+            bj_ofi_on_control_ready(lane);
             bj_ofi_unlock(rail);
         } else if (lane != NULL) {
-            lane->watch_is_ready = true;
+            lane->control_is_ready = true;
         }
     }
     bj_ofi_poll_handshakes(rail);
@@ -75,7 +74,7 @@ static void describe_lane(const struct bj_lane *base, char text[BJ_TEXT_BYTES])
 {
     const struct ofi_lane *lane = (const struct ofi_lane *)base;
     union bj_address here = {.v4.sin_family = AF_INET};
-    getsockname(lane->watch_fd, &here.any, &(socklen_t){sizeof here});
+    getsockname(lane->control_fd, &here.any, &(socklen_t){sizeof here});
     bj_address_set_port(&here, 0);
     const struct fi_info *info = lane->owner->info;
     snprintf(text, BJ_TEXT_BYTES, "libfabric's %s on %s", lane->owner->provider,
@@ -101,6 +100,7 @@ const struct bj_provider bj_ofi_provider = {
     .name = "ofi",
     .has_variants = true,
     .rail_bytes = sizeof(struct ofi_rail),
+    .registration_bytes = sizeof(struct ofi_registration),
     .open = open_rail,
     .close = close_rail,
     .listen = bj_ofi_listen,

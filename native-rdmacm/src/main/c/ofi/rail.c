@@ -1,8 +1,72 @@
-/* A rail's device, which libfabric calls a domain. */
-#include "lane.h"
+/*
+ * Peers name memory by address, but some providers want an offset into the region. Those let us choose
+ * the key, so we put the region's address in it, below a serial number that makes a stale key wrong.
+ */
+
+#include "rail.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/eventfd.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* Linux maps nothing higher unless a program asks it to. */
+#define ADDRESS_BITS 48
+#define ADDRESS_MASK ((UINT64_C(1) << ADDRESS_BITS) - 1)
+
+static bool uses_offsets(const struct ofi_rail *rail)
+{
+    return !(rail->info->domain_attr->mr_mode & FI_MR_VIRT_ADDR);
+}
+
+uint64_t bj_ofi_remote_address(const struct ofi_rail *rail, uint64_t address, uint64_t key)
+{
+    return uses_offsets(rail) ? address - (key & ADDRESS_MASK) : address;
+}
+
+static int refuse(const struct ofi_rail *rail, size_t bytes, int code, struct bj_error *error)
+{
+    const char *device = rail->info->domain_attr->name;
+    struct rlimit limit;
+    if (code == FI_ENOMEM && getrlimit(RLIMIT_MEMLOCK, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+        return bj_fail(error, ENOMEM,
+                       "cannot register %zu bytes on %s: the locked-memory limit is %llu KiB; raise it with ulimit -l",
+                       bytes, device, (unsigned long long)limit.rlim_cur / 1024);
+    }
+    return bj_fail(error, code < FI_ERRNO_OFFSET ? code : EIO, "cannot register %zu bytes on %s: %s", bytes, device,
+                   bj_libfabric.strerror(code));
+}
+
+int bj_ofi_pin(struct ofi_rail *rail, void *address, size_t bytes, uint64_t access, struct ofi_registration *region,
+               struct bj_error *error)
+{
+    if (uses_offsets(rail) && (uintptr_t)address > ADDRESS_MASK) {
+        return bj_fail(error, EINVAL, "cannot register memory at %p: on %s, addresses have at most %d bits", address,
+                       rail->provider, ADDRESS_BITS);
+    }
+    struct fid_mr *handle = NULL;
+    int status = -FI_ENOKEY;
+    for (int attempt = 0; status == -FI_ENOKEY && attempt <= UINT16_MAX; attempt++) {
+        uint64_t key = (uint64_t)++rail->key_serial << ADDRESS_BITS | ((uintptr_t)address & ADDRESS_MASK);
+        status = fi_mr_reg(rail->domain, address, bytes, access, 0, key, 0, &handle, NULL);
+    }
+    if (status != 0) {
+        return refuse(rail, bytes, abs(status), error);
+    }
+    *region = (struct ofi_registration){
+        .base.key = fi_mr_key(handle), .handle = handle, .remote = access & (FI_REMOTE_READ | FI_REMOTE_WRITE)};
+    return 0;
+}
+
+void bj_ofi_unpin(struct ofi_registration *region)
+{
+    if (region->handle != NULL) {
+        fi_close(&region->handle->fid);
+        region->handle = NULL;
+    }
+}
 
 /* The program's MPI may have started libfabric before we could turn the cache off. A cache gives one key twice. */
 static int check_uncached(struct ofi_rail *rail, struct bj_error *error)
@@ -69,4 +133,26 @@ void bj_ofi_unbind(struct ofi_rail *rail)
     rail->domain = NULL;
     rail->fabric = NULL;
     rail->info = NULL;
+}
+
+void bj_ofi_lock(struct ofi_rail *rail)
+{
+    pthread_mutex_lock(&rail->turnstile);
+    pthread_mutex_lock(&rail->lock);
+    pthread_mutex_unlock(&rail->turnstile);
+}
+
+void bj_ofi_unlock(struct ofi_rail *rail)
+{
+    pthread_mutex_unlock(&rail->lock);
+}
+
+void bj_ofi_wake_thread(struct ofi_rail *rail)
+{
+    eventfd_write(rail->progress.wake_fd, 1);
+}
+
+bool bj_ofi_is_inherited(const struct ofi_rail *rail)
+{
+    return rail->process != getpid();
 }

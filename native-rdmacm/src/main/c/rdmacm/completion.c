@@ -1,5 +1,6 @@
-/* Turns completions into events. */
-#include "lane.h"
+#include "completion.h"
+
+#include "failure.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -57,46 +58,4 @@ void bj_rdmacm_reap(struct rdmacm_lane *lane)
     if (count < 0) {
         bj_rdmacm_on_refused_work(lane, EIO);
     }
-}
-
-static struct bj_event deliver(struct rdmacm_lane *lane)
-{
-    struct ready_event ready = lane->ready[lane->ready_first];
-    lane->ready_first = (lane->ready_first + 1) % READY_DEPTH;
-    lane->ready_count--;
-    struct bj_event event = {.lane = &lane->base, .kind = ready.kind};
-    if (ready.kind == BJ_EVENT_COMPLETED) {
-        lane->transfer_entries -= ready.value;
-        return event;
-    }
-    const char *buffer = lane->memory->receives[lane->receives_delivered++ % RECEIVE_DEPTH];
-    event.data = ready.kind == BJ_EVENT_MESSAGE ? buffer : NULL;
-    event.value = ready.value;
-    return event;
-}
-
-int bj_rdmacm_poll_lane(struct bj_lane *base, struct bj_event *events, int capacity)
-{
-    struct rdmacm_lane *lane = (struct rdmacm_lane *)base;
-    bj_rdmacm_check_alarm(lane);
-    bj_rdmacm_reap(lane);
-    if (!base->broken) {
-        bj_rdmacm_replenish(lane);
-    }
-    int count = 0;
-    while (count < capacity && lane->ready_count > 0) {
-        events[count++] = deliver(lane);
-    }
-    return count;
-}
-
-bool bj_rdmacm_arm_lane(struct bj_lane *base)
-{
-    struct rdmacm_lane *lane = (struct rdmacm_lane *)base;
-    if (!lane->armed) {
-        lane->armed = ibv_req_notify_cq(lane->completions, 0) == 0;
-    }
-    /* What completed before the request wakes nobody. Nor does a peer that waits for the credits of the next poll. */
-    bj_rdmacm_reap(lane);
-    return lane->ready_count == 0 && !base->broken && !lane->alarm.raised && !bj_rdmacm_owes_credits(lane);
 }

@@ -1,7 +1,9 @@
-/* The connecting side of connection set-up: resolve the address, then the route, then connect. */
-#include "lane.h"
+#include "connect.h"
 
+#include "endpoint.h"
+#include "lane.h"
 #include "link_state.h"
+#include "progress.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -37,12 +39,7 @@ static int explain_rejection(struct cm_event *event, struct bj_error *error)
     if (event->status != REJECTED_BY_LISTENER || event->private_data[0] == '\0') {
         return bj_fail(error, ECONNREFUSED, "the connection was rejected, with reason %d", event->status);
     }
-    for (char *letter = event->private_data; *letter != '\0'; letter++) {
-        if (*letter < ' ' || *letter > '~') {
-            *letter = '?';
-        }
-    }
-    return bj_fail(error, ECONNABORTED, "the server refused: %s", event->private_data);
+    return bj_fail(error, ECONNABORTED, "the server refused: %s", bj_make_printable(event->private_data));
 }
 
 static int explain_errno(int code, const char *step, struct bj_error *error)
@@ -112,7 +109,7 @@ static int resolve(struct attempt *attempt, union bj_address *address)
     struct rdma_cm_id *id = attempt->id;
     int status = finish_step(attempt, rdma_resolve_addr(id, NULL, &address->any, left_ms(attempt)),
                              RDMA_CM_EVENT_ADDR_RESOLVED, "resolving the address");
-    if (status == -ENETUNREACH && bj_carrier_check_subnet(address, attempt->error) < 0) {
+    if (status == -ENETUNREACH && bj_link_check_subnet(address, attempt->error) < 0) {
         return -ENETDOWN;
     }
     if (status == 0) {
@@ -168,14 +165,14 @@ int bj_rdmacm_connect(struct bj_rail *base, const char *endpoint, int64_t deadli
                       struct bj_error *error)
 {
     union bj_address address;
-    int status = bj_address_parse(endpoint, &address, error);
+    int status = bj_rdmacm_parse(endpoint, &address, error);
     if (status < 0) {
         return status;
     }
     if (bj_address_port(&address) == 0) {
         return bj_fail(error, EINVAL, "the port is missing; give HOST:PORT or [IPV6]:PORT");
     }
-    status = bj_carrier_check_route(&address, error);
+    status = bj_link_check_route(&address, error);
     if (status < 0) {
         return status;
     }

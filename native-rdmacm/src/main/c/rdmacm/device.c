@@ -1,6 +1,6 @@
 #include "device.h"
 
-#include "endpoint.h"
+#include "address.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -37,9 +37,9 @@ int bj_open_event_channel(struct rdma_event_channel **channel, struct bj_error *
     return 0;
 }
 
-static int join_epoll(int epoll_fd, int fd)
+static bool join_epoll(int epoll_fd, int fd)
 {
-    return stop_blocking(fd) || epoll_ctl(epoll_fd, EPOLL_CTL_ADD, fd, &(struct epoll_event){.events = EPOLLIN});
+    return stop_blocking(fd) == 0 && bj_epoll_add(epoll_fd, fd, EPOLLIN, NULL);
 }
 
 /* Returns false and sets errno on failure. */
@@ -47,8 +47,8 @@ static bool acquire(struct bj_device *device, struct rdma_cm_id *id, int epoll_f
 {
     union bj_address address = bj_address_copy(rdma_get_local_addr(id));
     bj_address_set_port(&address, 0);
-    if (rdma_create_id(id->channel, &device->anchor, NULL, RDMA_PS_TCP) != 0 ||
-        rdma_bind_addr(device->anchor, &address.any) != 0) {
+    if (rdma_create_id(id->channel, &device->holder, NULL, RDMA_PS_TCP) != 0 ||
+        rdma_bind_addr(device->holder, &address.any) != 0) {
         return false;
     }
     errno = ibv_query_device(device->context, &device->limits);
@@ -60,8 +60,8 @@ static bool acquire(struct bj_device *device, struct rdma_cm_id *id, int epoll_f
         return false;
     }
     device->completions = ibv_create_comp_channel(device->context);
-    return device->completions != NULL && join_epoll(epoll_fd, device->completions->fd) == 0 &&
-           join_epoll(epoll_fd, device->context->async_fd) == 0;
+    return device->completions != NULL && join_epoll(epoll_fd, device->completions->fd) &&
+           join_epoll(epoll_fd, device->context->async_fd);
 }
 
 static int open_device(struct bj_device *device, struct rdma_cm_id *id, struct bj_rail *rail, struct bj_error *error)
@@ -101,8 +101,8 @@ void bj_device_close(struct bj_device *device)
     if (device->domain != NULL) {
         ibv_dealloc_pd(device->domain);
     }
-    if (device->anchor != NULL) {
-        rdma_destroy_id(device->anchor);
+    if (device->holder != NULL) {
+        rdma_destroy_id(device->holder);
     }
     *device = (struct bj_device){0};
 }

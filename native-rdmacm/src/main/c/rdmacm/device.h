@@ -8,7 +8,7 @@
 
 struct bj_device {
     struct ibv_context *context; /* NULL until one is chosen. librdmacm owns it, and shares it within the process */
-    struct rdma_cm_id *anchor;   /* librdmacm may close the context of a removed device once no id refers to it */
+    struct rdma_cm_id *holder;   /* librdmacm may close the context of a removed device once no id refers to it */
     struct ibv_pd *domain;
     struct ibv_comp_channel *completions;
     struct ibv_device_attr limits;

@@ -1,13 +1,10 @@
-/* The search for an IP address that an active RDMA port has. */
-#include "endpoint.h"
+#include "discovery.h"
 
 #include "device.h"
-#include "provider.h"
 
 #include <errno.h>
 #include <ifaddrs.h>
 #include <net/if.h>
-#include <rdma/rdma_cma.h>
 #include <stdio.h>
 
 #define IPV4_LINK_LOCAL_PREFIX 0xA9FE /* 169.254/16 */
@@ -54,7 +51,7 @@ static bool search(struct rdma_event_channel *channel, const struct ifaddrs *ent
     return false;
 }
 
-int bj_address_discover(union bj_address *address, struct bj_error *outcome)
+int bj_rdmacm_discover(union bj_address *address, struct bj_error *outcome)
 {
     struct rdma_event_channel *channel = NULL;
     int status = bj_open_event_channel(&channel, outcome);

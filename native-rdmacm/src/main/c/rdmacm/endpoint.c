@@ -1,5 +1,6 @@
-/* Which addresses an endpoint may name on rdmacm. */
 #include "endpoint.h"
+
+#include "discovery.h"
 
 /* The connection manager takes these for "any device", and RoCE then fails to route them. */
 static bool is_loopback_or_wildcard(const union bj_address *address)
@@ -11,10 +12,10 @@ static bool is_loopback_or_wildcard(const union bj_address *address)
     return IN6_IS_ADDR_LOOPBACK(&address->v6.sin6_addr) || IN6_IS_ADDR_UNSPECIFIED(&address->v6.sin6_addr);
 }
 
-int bj_address_parse(const char *endpoint, union bj_address *address, struct bj_error *error)
+int bj_rdmacm_parse(const char *endpoint, union bj_address *address, struct bj_error *error)
 {
     static const struct bj_address_rules rules = {
-        .choose = bj_address_discover,
+        .choose = bj_rdmacm_discover,
         .refuses = is_loopback_or_wildcard,
         .refusal = "is a loopback or wildcard address, which no RDMA device has; give the address of an RDMA port, or "
                    "leave the host out",

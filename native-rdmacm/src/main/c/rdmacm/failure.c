@@ -1,6 +1,7 @@
-/* Puts into words why a lane broke. */
-#include "lane.h"
+#include "failure.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 #define SILENCE "the peer does not answer; it has died, or the link to it is down or has a lower MTU"
@@ -10,28 +11,34 @@ static const char *const work_names[] = {
     [WORK_PROBE] = "probing",          [WORK_READ] = "reading from",  [WORK_WRITE] = "writing to",
 };
 
-void bj_rdmacm_check_alarm(struct rdmacm_lane *lane)
+void bj_rdmacm_check_async(struct rdmacm_lane *lane)
 {
-    if (!lane->alarm.raised) {
+    if (!lane->async.notified) {
         return;
     }
     const char *peer = lane->peer_address.text;
     const char *device = lane->owner->device.name;
-    if (lane->alarm.event == IBV_EVENT_QP_ACCESS_ERR) {
+    if (lane->async.event == IBV_EVENT_QP_ACCESS_ERR) {
         bj_lane_break(&lane->base, "access error: %s used " BJ_ACCESS_ERROR, peer);
-    } else if (lane->alarm.event == IBV_EVENT_PORT_ERR) {
-        bj_lane_break(&lane->base, "lost %s: port %d of %s went down", peer, lane->alarm.port, device);
+    } else if (lane->async.event == IBV_EVENT_PORT_ERR) {
+        bj_lane_break(&lane->base, "lost %s: port %d of %s went down", peer, lane->async.port, device);
     } else {
-        bj_lane_break(&lane->base, "lost %s: %s reports: %s", peer, device, ibv_event_type_str(lane->alarm.event));
+        bj_lane_break(&lane->base, "lost %s: %s reports: %s", peer, device, ibv_event_type_str(lane->async.event));
     }
     bj_rdmacm_shut(lane);
 }
 
-/* An asynchronous event, if there is one, knows better than the failures that follow from it. */
-static void ask_device(struct rdmacm_lane *lane)
+void bj_rdmacm_fail(struct rdmacm_lane *lane, const char *format, ...)
 {
-    bj_alarm_poll(lane->owner->device.context);
-    bj_rdmacm_check_alarm(lane);
+    bj_async_poll(lane->owner->device.context);
+    bj_rdmacm_check_async(lane);
+    char cause[BJ_TEXT_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    bj_lane_break(&lane->base, "%s", cause);
+    bj_rdmacm_shut(lane);
 }
 
 static const char *meaning(enum ibv_wc_status status)
@@ -58,50 +65,27 @@ void bj_rdmacm_on_failed_work(struct rdmacm_lane *lane, enum work_kind kind, con
     if (lane->base.broken) {
         return;
     }
-    ask_device(lane);
     if (completion->status == IBV_WC_WR_FLUSH_ERR) {
         /*
          * No work of this side failed first, so the peer's did. Soft-RoCE raises no event for that, and hardware may
          * raise it a moment later.
          */
-        bj_lane_break(&lane->base, "%s refused a request from %s, most likely for " BJ_ACCESS_ERROR,
-                      lane->owner->device.name, lane->peer_address.text);
+        bj_rdmacm_fail(lane, "%s refused a request from %s, most likely for " BJ_ACCESS_ERROR, lane->owner->device.name,
+                       lane->peer_address.text);
     } else {
-        bj_lane_break(&lane->base, "%s while %s %s: %s", ibv_wc_status_str(completion->status), work_names[kind],
-                      lane->peer_address.text, meaning(completion->status));
+        bj_rdmacm_fail(lane, "%s while %s %s: %s", ibv_wc_status_str(completion->status), work_names[kind],
+                       lane->peer_address.text, meaning(completion->status));
     }
-    bj_rdmacm_shut(lane);
 }
 
 void bj_rdmacm_on_refused_work(struct rdmacm_lane *lane, int code)
 {
-    ask_device(lane);
-    bj_lane_break(&lane->base, "lost %s: a queue of %s failed: %s", lane->peer_address.text, lane->owner->device.name,
-                  strerror(code));
-    bj_rdmacm_shut(lane);
+    bj_rdmacm_fail(lane, "lost %s: a queue of %s failed: %s", lane->peer_address.text, lane->owner->device.name,
+                   strerror(code));
 }
 
 void bj_rdmacm_on_silence(struct rdmacm_lane *lane)
 {
-    ask_device(lane);
-    bj_lane_break(&lane->base, "the peer time-out of %g s ran out while probing %s: " SILENCE,
-                  (double)lane->base.rail->transport->peer_timeout_ns / BJ_NS_PER_SECOND, lane->peer_address.text);
-    bj_rdmacm_shut(lane);
-}
-
-void bj_rdmacm_on_disconnected(struct rdmacm_lane *lane, enum rdma_cm_event_type type)
-{
-    const char *peer = lane->peer_address.text;
-    if (type == RDMA_CM_EVENT_DEVICE_REMOVAL) {
-        bj_lane_break(&lane->base, "lost %s: the device %s was removed", peer, lane->owner->device.name);
-    }
-    /* A peer also hangs up after a failure, and then the failure is the better cause. */
-    bj_rdmacm_reap(lane);
-    ask_device(lane);
-    if (type == RDMA_CM_EVENT_DISCONNECTED) {
-        bj_lane_break(&lane->base, "the peer at %s closed the connection or exited", peer);
-    } else {
-        bj_lane_break(&lane->base, "lost %s: %s", peer, rdma_event_str(type));
-    }
-    bj_rdmacm_shut(lane);
+    bj_rdmacm_fail(lane, "the peer time-out of %g s ran out while probing %s: " SILENCE,
+                   (double)lane->base.rail->transport->peer_timeout_ns / BJ_NS_PER_SECOND, lane->peer_address.text);
 }

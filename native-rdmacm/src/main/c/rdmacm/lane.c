@@ -1,4 +1,3 @@
-/* A lane's queues and buffers, from their creation to their release. */
 #include "lane.h"
 
 #include <endian.h>
@@ -12,6 +11,9 @@
 #define WANTED_INLINE_BYTES 128
 /* 0.64 ms, where the connection manager's choice is 655 ms. It paces an unmetered peer's sends to this side. */
 #define RNR_TIMER 12
+/* The device then gives up after 3.8 s. Each try takes the unit, doubled as often as the ACK time-out says. */
+#define LONGEST_ACK_TIMEOUT 17
+#define ACK_TIMEOUT_UNIT_NS INT64_C(4096)
 
 static int mtu_bytes(enum ibv_mtu mtu)
 {
@@ -34,8 +36,8 @@ static int fit_to_device(struct rdmacm_lane *lane, struct bj_error *error)
     }
     int send_depth = MIN(SEND_QUEUE_DEPTH, MIN(device->limits.max_qp_wr, device->limits.max_cqe - RECEIVE_DEPTH));
     lane->transfer_depth = MAX(send_depth - CONTROL_DEPTH, 0);
-    lane->piece_bytes = MIN(port.max_msg_sz, BJ_TRANSFER_BYTES);
-    if ((uint64_t)lane->transfer_depth * lane->piece_bytes < BJ_TRANSFER_BYTES) {
+    lane->max_work_bytes = MIN(port.max_msg_sz, BJ_TRANSFER_BYTES);
+    if ((uint64_t)lane->transfer_depth * lane->max_work_bytes < BJ_TRANSFER_BYTES) {
         return bj_fail(error, ENOTSUP, "the queues of %s are too small: %d entries of at most %u bytes", device->name,
                        send_depth, port.max_msg_sz);
     }
@@ -44,16 +46,13 @@ static int fit_to_device(struct rdmacm_lane *lane, struct bj_error *error)
 
 static int pin_memory(struct rdmacm_lane *lane, struct bj_error *error)
 {
-    void *memory = mmap(NULL, sizeof *lane->memory, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) {
-        return bj_fail(error, errno, "cannot allocate a lane's buffers: %m");
+    lane->memory = bj_map_lane_buffers(sizeof *lane->memory, error);
+    if (lane->memory == NULL) {
+        return -ENOMEM;
     }
-    lane->memory = memory;
-    /* A child has no use for these pages, and fork() would copy them because they are pinned. */
-    madvise(memory, sizeof *lane->memory, MADV_DONTFORK);
     struct bj_device *device = &lane->owner->device;
-    int status =
-        bj_device_register(device, memory, sizeof *lane->memory, IBV_ACCESS_LOCAL_WRITE, &lane->memory_region, error);
+    int status = bj_device_register(device, lane->memory, sizeof *lane->memory, IBV_ACCESS_LOCAL_WRITE,
+                                    &lane->memory_region, error);
     if (status < 0) {
         return status;
     }
@@ -92,7 +91,32 @@ static int create_queues(struct rdmacm_lane *lane, struct bj_error *error)
     }
 }
 
-static int equip(struct rdmacm_lane *lane, struct bj_error *error)
+/* The value of RDMA_OPTION_ID_ACK_TIMEOUT with which the device gives up within the peer time-out. */
+static uint8_t choose_ack_timeout(const struct rdmacm_rail *rail)
+{
+    uint8_t exponent = LONGEST_ACK_TIMEOUT;
+    /* 0 would mean for ever. */
+    while (exponent > 1 &&
+           (RETRY_COUNT + 1) * (ACK_TIMEOUT_UNIT_NS << exponent) > rail->base.transport->peer_timeout_ns) {
+        exponent--;
+    }
+    return exponent;
+}
+
+int bj_rdmacm_post_receives(struct rdmacm_lane *lane, uint32_t first, uint32_t count)
+{
+    struct ibv_sge buffers[RECEIVE_DEPTH];
+    struct ibv_recv_wr chain[RECEIVE_DEPTH];
+    for (uint32_t i = 0; i < count; i++) {
+        buffers[i] = own_memory(lane, lane->memory->receives[(first + i) % RECEIVE_DEPTH], BJ_MESSAGE_BYTES);
+        chain[i] = (struct ibv_recv_wr){
+            .wr_id = WORK_RECEIVE, .next = i + 1 < count ? &chain[i + 1] : NULL, .sg_list = &buffers[i], .num_sge = 1};
+    }
+    struct ibv_recv_wr *refused = NULL;
+    return count == 0 ? 0 : ibv_post_recv(lane->id->qp, chain, &refused);
+}
+
+static int acquire(struct rdmacm_lane *lane, struct bj_error *error)
 {
     int status = fit_to_device(lane, error);
     if (status == 0) {
@@ -104,9 +128,9 @@ static int equip(struct rdmacm_lane *lane, struct bj_error *error)
     if (status < 0) {
         return status;
     }
-    bj_alarm_set(&lane->alarm, lane->id->qp, lane->id->port_num, lane->owner->wake_fd);
+    bj_async_subscribe(&lane->async, lane->id->qp, lane->id->port_num, lane->owner->wake_fd);
     /* Kernels before 5.1 lack the option, and take the time-out from the route. */
-    uint8_t ack_timeout = bj_rdmacm_ack_timeout(lane->owner);
+    uint8_t ack_timeout = choose_ack_timeout(lane->owner);
     rdma_set_option(lane->id, RDMA_OPTION_ID, RDMA_OPTION_ID_ACK_TIMEOUT, &ack_timeout, sizeof ack_timeout);
     int code = bj_rdmacm_post_receives(lane, 0, RECEIVE_DEPTH);
     return code == 0 ? 0 : bj_device_fail(&lane->owner->device, code, "post receives", error);
@@ -115,7 +139,7 @@ static int equip(struct rdmacm_lane *lane, struct bj_error *error)
 /* Frees all but the id. */
 static void release(struct rdmacm_lane *lane)
 {
-    bj_alarm_cancel(&lane->alarm);
+    bj_async_unsubscribe(&lane->async);
     if (lane->id->qp != NULL) {
         rdma_destroy_qp(lane->id);
     }
@@ -146,8 +170,8 @@ int bj_rdmacm_create_lane(struct rdmacm_rail *rail, struct rdma_cm_id *id, struc
     union bj_address peer = bj_address_copy(rdma_get_peer_addr(id));
     lane->peer_address = bj_address_format(&peer);
     /* An event that is still queued, such as a port that went down and came back, is not about this lane. */
-    bj_alarm_poll(rail->device.context);
-    int status = equip(lane, error);
+    bj_async_poll(rail->device.context);
+    int status = acquire(lane, error);
     if (status < 0) {
         release(lane);
         return status;
@@ -182,17 +206,8 @@ void bj_rdmacm_on_greeting(struct rdmacm_lane *lane, const struct rdma_conn_para
     }
 }
 
-static void end_handshake(struct rdmacm_lane *lane)
-{
-    if (lane->state == LANE_ACCEPTING) {
-        LIST_REMOVE(lane, accepting_link);
-        bj_rail_end_handshake(&lane->owner->base);
-    }
-}
-
 void bj_rdmacm_on_established(struct rdmacm_lane *lane)
 {
-    end_handshake(lane);
     lane->state = LANE_OPEN;
     /* librdmacm has no option for this timer. A device that refuses the change only retries more slowly. */
     struct ibv_qp_attr change = {.min_rnr_timer = RNR_TIMER};
@@ -211,7 +226,6 @@ void bj_rdmacm_close_lane(struct bj_lane *base)
 {
     struct rdmacm_lane *lane = (struct rdmacm_lane *)base;
     struct rdma_cm_id *id = lane->id;
-    end_handshake(lane);
     bj_rdmacm_shut(lane);
     release(lane);
     rdma_destroy_id(id);

@@ -1,49 +1,27 @@
-/* The state of the rdmacm provider, and what its files offer each other. */
-#ifndef BJ_RDMACM_H
-#define BJ_RDMACM_H
+/* A lane's state, and its queues and buffers from their creation to their release. */
+#ifndef BJ_RDMACM_LANE_H
+#define BJ_RDMACM_LANE_H
 
-#include "endpoint.h"
+#include "address.h"
 #include "async_event.h"
-#include "device.h"
-#include "provider.h"
+#include "rail.h"
 
-/*
- * A lane's send queue has separate room for messages and notifications, for one credit write, for one probe, and for
- * transfers. Each receive and each message pins a buffer, under a limit that is often 8 MiB.
- */
-#define RECEIVE_DEPTH 32
-#define MESSAGE_DEPTH 32
-#define CREDIT_DEPTH 1
-#define PROBE_DEPTH 1
-#define CONTROL_DEPTH (MESSAGE_DEPTH + CREDIT_DEPTH + PROBE_DEPTH)
-#define SEND_QUEUE_DEPTH 512 /* ConnectX rounds it up to a power of two anyway */
-#define TRANSFER_DEPTH (SEND_QUEUE_DEPTH - CONTROL_DEPTH)
 #define READY_DEPTH (RECEIVE_DEPTH + SEND_QUEUE_DEPTH)
 
 /* On 7, Soft-RoCE retries for ever. */
 #define RETRY_COUNT 6
 #define RNR_RETRY_WITHOUT_LIMIT 7
 
-#define LISTENERS 16
-
-struct rdmacm_rail {
-    struct bj_rail base;
-    struct rdma_event_channel *events;
-    struct rdma_cm_id *listeners[LISTENERS];
-    int listener_count;
-    struct bj_device device;
-    int wake_fd;                        /* for the lanes' alarms */
-    LIST_HEAD(, rdmacm_lane) accepting; /* accepted here, and not yet confirmed by the peer */
-    int64_t sweep_due_ns;
-    /* Where a post builds its chain: too large for the stack of a thread that we did not make. */
-    struct ibv_send_wr chain[TRANSFER_DEPTH];
-    struct ibv_sge pieces[TRANSFER_DEPTH];
+/* A work request's wr_id holds its kind, and above that the length of the chain that it ends. */
+enum work_kind {
+    WORK_RECEIVE,
+    WORK_MESSAGE,
+    WORK_CREDIT,
+    WORK_PROBE,
+    WORK_READ,
+    WORK_WRITE,
 };
-
-struct rdmacm_registration {
-    struct bj_registration base;
-    struct ibv_mr *pinned;
-};
+#define WORK_KIND_BITS 8
 
 /* All of a lane that the device touches. */
 struct lane_memory {
@@ -78,18 +56,17 @@ enum lane_state {
 struct rdmacm_lane {
     struct bj_lane base;
     struct rdmacm_rail *owner;
-    LIST_ENTRY(rdmacm_lane) accepting_link;
     enum lane_state state;
     struct rdma_cm_id *id;
     struct ibv_cq *completions;
     struct lane_memory *memory;
     struct ibv_mr *memory_region;
     struct ibv_mr *credit_region;
-    struct bj_alarm alarm;
+    struct bj_async_subscriber async;
     struct bj_address_text peer_address;
 
     uint32_t inline_bytes;
-    uint32_t piece_bytes; /* the most that one work request moves */
+    uint32_t max_work_bytes; /* the most that one work request moves */
     uint32_t transfer_depth;
     uint8_t read_depth;
     struct greeting peer; /* in this machine's byte order; all zero on an unmetered lane */
@@ -107,18 +84,18 @@ struct rdmacm_lane {
 
     bool heard; /* some work has completed since the last sweep */
     bool probe_in_flight;
-    int64_t deadline_ns; /* of the handshake, and then of the probe in flight */
+    int64_t deadline_ns; /* of the probe in flight */
 
     struct ready_event ready[READY_DEPTH];
     uint32_t ready_first;
     uint32_t ready_count;
 };
 
-/* lane.c: a lane's resources */
-
 /* Makes a lane, with its receives posted, on an id that is bound to the rail's device. It then owns the id. */
 int bj_rdmacm_create_lane(struct rdmacm_rail *rail, struct rdma_cm_id *id, struct rdmacm_lane **lane,
                           struct bj_error *error);
+/* Posts `count` receives from buffer number `first` on. Returns 0 or an errno. */
+int bj_rdmacm_post_receives(struct rdmacm_lane *lane, uint32_t first, uint32_t count);
 struct greeting bj_rdmacm_greeting(const struct rdmacm_lane *lane);
 void bj_rdmacm_on_greeting(struct rdmacm_lane *lane, const struct rdma_conn_param *parameters);
 void bj_rdmacm_on_established(struct rdmacm_lane *lane);
@@ -126,80 +103,9 @@ void bj_rdmacm_on_established(struct rdmacm_lane *lane);
 void bj_rdmacm_shut(struct rdmacm_lane *lane);
 void bj_rdmacm_close_lane(struct bj_lane *lane);
 
-/* path.c: the port and the GID of a lane */
-
-void bj_rdmacm_describe_lane(const struct bj_lane *lane, char text[BJ_TEXT_BYTES]);
-
-/* liveness.c */
-
-/* The value of RDMA_OPTION_ID_ACK_TIMEOUT with which the device gives up within the peer time-out. */
-uint8_t bj_rdmacm_ack_timeout(const struct rdmacm_rail *rail);
-/* Probes quiet lanes, and ends the probes and handshakes that were out of time at now_ns. */
-void bj_rdmacm_sweep(struct rdmacm_rail *rail, int64_t now_ns);
-
-/* listen.c, connect.c and control.c: connection set-up */
-
-int bj_rdmacm_listen(struct bj_rail *rail, const char *endpoint, char bound[BJ_TEXT_BYTES], struct bj_error *error);
-/* Accepts the peer, or rejects it with the reason and destroys `id`. */
-void bj_rdmacm_on_request(struct rdmacm_rail *rail, struct rdma_cm_id *id, const struct rdma_conn_param *request);
-int bj_rdmacm_connect(struct bj_rail *rail, const char *endpoint, int64_t deadline_ns, struct bj_lane **lane,
-                      struct bj_error *error);
-
-/* A connection manager event that has been acknowledged, so that its id can be destroyed without blocking. */
-struct cm_event {
-    struct rdma_cm_id *id;
-    enum rdma_cm_event_type type;
-    int status;
-    struct rdma_conn_param parameters; /* its private_data points at the next field */
-    char private_data[UINT8_MAX + 1];  /* ends in a zero */
-};
-
-bool bj_rdmacm_take_event(struct rdmacm_rail *rail, struct cm_event *event);
-void bj_rdmacm_on_event(struct rdmacm_rail *rail, const struct cm_event *event);
-void bj_rdmacm_poll_control(struct bj_rail *rail);
-
-/* post.c and completion.c: the data path */
-
-/* A work request's wr_id holds its kind, and above that the length of the chain that it ends. */
-enum work_kind {
-    WORK_RECEIVE,
-    WORK_MESSAGE,
-    WORK_CREDIT,
-    WORK_PROBE,
-    WORK_READ,
-    WORK_WRITE,
-};
-#define WORK_KIND_BITS 8
-
-/* Posts `count` receives from buffer number `first` on. Returns 0 or an errno. */
-int bj_rdmacm_post_receives(struct rdmacm_lane *lane, uint32_t first, uint32_t count);
-/* Reposts the receives that earlier polls delivered, and credits them to the peer once they make a batch. */
-void bj_rdmacm_replenish(struct rdmacm_lane *lane);
-bool bj_rdmacm_owes_credits(const struct rdmacm_lane *lane);
-void bj_rdmacm_post_probe(struct rdmacm_lane *lane);
-int bj_rdmacm_send(struct bj_lane *lane, const void *message, uint32_t bytes);
-int bj_rdmacm_notify(struct bj_lane *lane, uint32_t immediate);
-int bj_rdmacm_post(struct bj_lane *lane, enum bj_direction direction, const struct bj_registration *local,
-                   uint64_t remote_key, const struct bj_transfer *transfers, int count);
-
-/* Empties the completion queue into `ready`. */
-void bj_rdmacm_reap(struct rdmacm_lane *lane);
-int bj_rdmacm_poll_lane(struct bj_lane *lane, struct bj_event *events, int capacity);
-bool bj_rdmacm_arm_lane(struct bj_lane *lane);
-
-/* failure.c: each of these breaks the lane with a cause for the user, and shuts it */
-
-void bj_rdmacm_on_failed_work(struct rdmacm_lane *lane, enum work_kind kind, const struct ibv_wc *completion);
-void bj_rdmacm_on_refused_work(struct rdmacm_lane *lane, int code);
-void bj_rdmacm_on_disconnected(struct rdmacm_lane *lane, enum rdma_cm_event_type type);
-void bj_rdmacm_on_silence(struct rdmacm_lane *lane);
-/* Does nothing unless the lane's alarm has been raised. */
-void bj_rdmacm_check_alarm(struct rdmacm_lane *lane);
-
-/* region.c */
-
-int bj_rdmacm_register(struct bj_rail *rail, void *address, size_t bytes, enum bj_access access,
-                       struct bj_registration **registration, struct bj_error *error);
-void bj_rdmacm_deregister(struct bj_rail *rail, struct bj_registration *registration);
+static inline struct ibv_sge own_memory(const struct rdmacm_lane *lane, const void *address, uint32_t bytes)
+{
+    return (struct ibv_sge){.addr = (uintptr_t)address, .length = bytes, .lkey = lane->memory_region->lkey};
+}
 
 #endif

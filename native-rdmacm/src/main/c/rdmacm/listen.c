@@ -1,6 +1,7 @@
-/* The listening side of connection set-up. Nothing here waits for the peer. */
-#include "lane.h"
+#include "listen.h"
 
+#include "endpoint.h"
+#include "lane.h"
 #include "link_state.h"
 
 #include <errno.h>
@@ -55,11 +56,11 @@ int bj_rdmacm_listen(struct bj_rail *rail, const char *endpoint, char bound[BJ_T
 {
     union bj_address address;
     struct bj_error cause;
-    int status = bj_address_parse(endpoint, &address, &cause);
+    int status = bj_rdmacm_parse(endpoint, &address, &cause);
     if (status < 0) {
         return bj_fail(error, -status, "cannot listen at rdmacm://%.128s: %s", endpoint, cause.text);
     }
-    status = bj_carrier_check_route(&address, &cause);
+    status = bj_link_check_route(&address, &cause);
     if (status == 0) {
         status = start_listening((struct rdmacm_rail *)rail, &address, &cause);
     }
@@ -91,35 +92,22 @@ static void reject(struct rdma_cm_id *id, const struct bj_error *reason)
     rdma_reject(id, reason->text, (uint8_t)strnlen(reason->text, REJECTION_BYTES));
 }
 
-/* Returns the lane, in its handshake, or NULL and the reason. */
-static struct rdmacm_lane *admit(struct rdmacm_rail *rail, struct rdma_cm_id *id, struct bj_error *reason)
-{
-    int64_t deadline_ns = 0;
-    if (bj_rail_begin_handshake(&rail->base, &deadline_ns, reason) < 0) {
-        return NULL;
-    }
-    struct rdmacm_lane *lane = NULL;
-    if (bj_device_choose(&rail->device, id, &rail->base, reason) < 0 ||
-        bj_rdmacm_create_lane(rail, id, &lane, reason) < 0) {
-        bj_rail_end_handshake(&rail->base);
-        return NULL;
-    }
-    lane->state = LANE_ACCEPTING;
-    lane->deadline_ns = deadline_ns;
-    LIST_INSERT_HEAD(&rail->accepting, lane, accepting_link);
-    return lane;
-}
-
 void bj_rdmacm_on_request(struct rdmacm_rail *rail, struct rdma_cm_id *id, const struct rdma_conn_param *request)
 {
     struct bj_error reason;
-    struct rdmacm_lane *lane = admit(rail, id, &reason);
-    if (lane == NULL) {
+    struct rdmacm_lane *lane = NULL;
+    if (bj_handshake_check_room(&rail->base, &reason) < 0 ||
+        bj_device_choose(&rail->device, id, &rail->base, &reason) < 0 ||
+        bj_rdmacm_create_lane(rail, id, &lane, &reason) < 0) {
         reject(id, &reason);
         rdma_destroy_id(id);
-    } else if (accept_lane(lane, request) != 0) {
+        return;
+    }
+    lane->state = LANE_ACCEPTING;
+    bj_handshake_begin(&rail->base, &lane->base);
+    if (accept_lane(lane, request) != 0) {
         bj_device_fail(&rail->device, errno, "accept a connection", &reason);
         reject(id, &reason);
-        bj_rdmacm_close_lane(&lane->base);
+        bj_handshake_drop(&lane->base);
     }
 }

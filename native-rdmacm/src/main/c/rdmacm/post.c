@@ -1,8 +1,7 @@
-/*
- * Posts work. A message that meets no receive would stall every transfer behind it, so each side counts what it sends
- * against the receives that its peer has reposted. The peer reports those with an RDMA write, which needs no receive.
- */
-#include "lane.h"
+#include "post.h"
+
+#include "completion.h"
+#include "failure.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -25,24 +24,6 @@ static bool submit(struct rdmacm_lane *lane, struct ibv_send_wr *work)
         bj_rdmacm_on_refused_work(lane, code);
     }
     return code == 0;
-}
-
-static struct ibv_sge own_memory(const struct rdmacm_lane *lane, const void *address, uint32_t bytes)
-{
-    return (struct ibv_sge){.addr = (uintptr_t)address, .length = bytes, .lkey = lane->memory_region->lkey};
-}
-
-int bj_rdmacm_post_receives(struct rdmacm_lane *lane, uint32_t first, uint32_t count)
-{
-    struct ibv_sge buffers[RECEIVE_DEPTH];
-    struct ibv_recv_wr chain[RECEIVE_DEPTH];
-    for (uint32_t i = 0; i < count; i++) {
-        buffers[i] = own_memory(lane, lane->memory->receives[(first + i) % RECEIVE_DEPTH], BJ_MESSAGE_BYTES);
-        chain[i] = (struct ibv_recv_wr){
-            .wr_id = WORK_RECEIVE, .next = i + 1 < count ? &chain[i + 1] : NULL, .sg_list = &buffers[i], .num_sge = 1};
-    }
-    struct ibv_recv_wr *refused = NULL;
-    return count == 0 ? 0 : ibv_post_recv(lane->id->qp, chain, &refused);
 }
 
 bool bj_rdmacm_owes_credits(const struct rdmacm_lane *lane)
@@ -153,18 +134,18 @@ int bj_rdmacm_notify(struct bj_lane *base, uint32_t immediate)
     return submit_message(lane, &work);
 }
 
-/* Appends a copy of `model` for each piece of the transfer, and returns the chain's new length. */
-static uint32_t append_pieces(struct rdmacm_lane *lane, uint32_t length, const struct ibv_send_wr *model,
-                              uint32_t local_key, const struct bj_transfer *transfer)
+/* Appends a copy of `model` for each work request that the transfer needs, and returns the chain's new length. */
+static uint32_t append_transfer(struct rdmacm_lane *lane, uint32_t length, const struct ibv_send_wr *model,
+                                uint32_t local_key, const struct bj_transfer *transfer)
 {
-    for (uint64_t offset = 0; offset < transfer->bytes; offset += lane->piece_bytes, length++) {
+    for (uint64_t offset = 0; offset < transfer->bytes; offset += lane->max_work_bytes, length++) {
         struct ibv_send_wr *work = &lane->owner->chain[length];
         *work = *model;
         work->next = work + 1;
         work->wr.rdma.remote_addr = transfer->remote_address + offset;
-        work->sg_list = &lane->owner->pieces[length];
+        work->sg_list = &lane->owner->elements[length];
         *work->sg_list = (struct ibv_sge){.addr = transfer->local_address + offset,
-                                          .length = MIN(transfer->bytes - offset, lane->piece_bytes),
+                                          .length = MIN(transfer->bytes - offset, lane->max_work_bytes),
                                           .lkey = local_key};
     }
     return length;
@@ -202,8 +183,8 @@ int bj_rdmacm_post(struct bj_lane *base, enum bj_direction direction, const stru
     uint32_t room = lane->transfer_depth - lane->transfer_entries;
     uint32_t length = 0;
     int taken = 0;
-    for (; taken < count && transfers[taken].bytes <= (uint64_t)(room - length) * lane->piece_bytes; taken++) {
-        length = append_pieces(lane, length, &model, local_key, &transfers[taken]);
+    for (; taken < count && transfers[taken].bytes <= (uint64_t)(room - length) * lane->max_work_bytes; taken++) {
+        length = append_transfer(lane, length, &model, local_key, &transfers[taken]);
     }
     if (length > 0) {
         struct ibv_send_wr *last = &lane->owner->chain[length - 1];

@@ -1,5 +1,10 @@
-/* All that takes a system call to notice: connection manager events, completion wake-ups and alarms. Timers too. */
-#include "lane.h"
+#include "progress.h"
+
+#include "completion.h"
+#include "failure.h"
+#include "listen.h"
+#include "liveness.h"
+#include "post.h"
 
 #include <string.h>
 #include <sys/epoll.h>
@@ -21,6 +26,21 @@ bool bj_rdmacm_take_event(struct rdmacm_rail *rail, struct cm_event *event)
     return true;
 }
 
+static void on_disconnected(struct rdmacm_lane *lane, enum rdma_cm_event_type type)
+{
+    const char *peer = lane->peer_address.text;
+    if (type == RDMA_CM_EVENT_DEVICE_REMOVAL) {
+        bj_lane_break(&lane->base, "lost %s: the device %s was removed", peer, lane->owner->device.name);
+    }
+    /* A peer also hangs up after a failure, and then the failure is the better cause. */
+    bj_rdmacm_reap(lane);
+    if (type == RDMA_CM_EVENT_DISCONNECTED) {
+        bj_rdmacm_fail(lane, "the peer at %s closed the connection or exited", peer);
+    } else {
+        bj_rdmacm_fail(lane, "lost %s: %s", peer, rdma_event_str(type));
+    }
+}
+
 static void on_lane_event(struct rdmacm_lane *lane, enum rdma_cm_event_type type)
 {
     /* Neither ends a connection: the first follows its end, and the second is a hint about a bonded interface. */
@@ -28,12 +48,12 @@ static void on_lane_event(struct rdmacm_lane *lane, enum rdma_cm_event_type type
         return;
     }
     if (lane->state != LANE_ACCEPTING) {
-        bj_rdmacm_on_disconnected(lane, type);
+        on_disconnected(lane, type);
     } else if (type == RDMA_CM_EVENT_ESTABLISHED) {
         bj_rdmacm_on_established(lane);
-        bj_rail_accept(&lane->owner->base, &lane->base);
+        bj_handshake_accept(&lane->base);
     } else {
-        bj_rdmacm_close_lane(&lane->base);
+        bj_handshake_drop(&lane->base);
     }
 }
 
@@ -63,7 +83,7 @@ static void take_wake_ups(struct rdmacm_rail *rail)
 static void take_events(struct rdmacm_rail *rail)
 {
     if (rail->device.context != NULL) {
-        bj_alarm_poll(rail->device.context);
+        bj_async_poll(rail->device.context);
         take_wake_ups(rail);
     }
     struct cm_event event;
@@ -82,4 +102,46 @@ void bj_rdmacm_poll_control(struct bj_rail *base)
         take_events(rail);
     }
     bj_rdmacm_sweep(rail, now_ns);
+}
+
+static struct bj_event deliver(struct rdmacm_lane *lane)
+{
+    struct ready_event ready = lane->ready[lane->ready_first];
+    lane->ready_first = (lane->ready_first + 1) % READY_DEPTH;
+    lane->ready_count--;
+    struct bj_event event = {.lane = &lane->base, .kind = ready.kind};
+    if (ready.kind == BJ_EVENT_COMPLETED) {
+        lane->transfer_entries -= ready.value;
+        return event;
+    }
+    const char *buffer = lane->memory->receives[lane->receives_delivered++ % RECEIVE_DEPTH];
+    event.data = ready.kind == BJ_EVENT_MESSAGE ? buffer : NULL;
+    event.value = ready.value;
+    return event;
+}
+
+int bj_rdmacm_poll_lane(struct bj_lane *base, struct bj_event *events, int capacity)
+{
+    struct rdmacm_lane *lane = (struct rdmacm_lane *)base;
+    bj_rdmacm_check_async(lane);
+    bj_rdmacm_reap(lane);
+    if (!base->broken) {
+        bj_rdmacm_replenish(lane);
+    }
+    int count = 0;
+    while (count < capacity && lane->ready_count > 0) {
+        events[count++] = deliver(lane);
+    }
+    return count;
+}
+
+bool bj_rdmacm_arm_lane(struct bj_lane *base)
+{
+    struct rdmacm_lane *lane = (struct rdmacm_lane *)base;
+    if (!lane->armed) {
+        lane->armed = ibv_req_notify_cq(lane->completions, 0) == 0;
+    }
+    /* What completed before the request wakes nobody. Nor does a peer that waits for the credits of the next poll. */
+    bj_rdmacm_reap(lane);
+    return lane->ready_count == 0 && !base->broken && !lane->async.notified && !bj_rdmacm_owes_credits(lane);
 }
