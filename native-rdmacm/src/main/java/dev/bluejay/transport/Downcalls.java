@@ -11,7 +11,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 
 /**
- * Calls C functions, and reads what their pointers point to.
+ * Calls C functions, and reads what their pointers point to. Pointers are {@code long}s, which callers keep valid.
  *
  * <p>Linking a signature takes milliseconds and a server starts with each run, so there are only two. That is sound on
  * x86-64 and AArch64, which pass the first six integers and pointers in registers: a function ignores those that it

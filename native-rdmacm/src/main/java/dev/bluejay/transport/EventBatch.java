@@ -1,5 +1,7 @@
 package dev.bluejay.transport;
 
+import static dev.bluejay.transport.Downcalls.call;
+import static dev.bluejay.transport.LibraryLoader.function;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -14,6 +16,9 @@ final class EventBatch {
     static final int COMPLETED = 3;
     static final int LOST = 4;
 
+    private static final MemorySegment POLL = function("bj_transport_poll");
+    private static final MemorySegment WAIT = function("bj_transport_wait");
+
     private static final int CAPACITY = 64;
     private static final long LANE_OFFSET = 0;
     private static final long DATA_OFFSET = 8;
@@ -27,13 +32,17 @@ final class EventBatch {
     private long next;
     private long end;
 
-    boolean isEmpty() {
-        return next == end;
+    void pollIfEmpty(long transport) {
+        if (next == end) {
+            end = (int) call(POLL, transport, events.address(), CAPACITY) * EVENT_BYTES;
+            next = 0;
+        }
     }
 
-    void fill(long transport) {
-        end = Library.poll(transport, events.address(), CAPACITY) * EVENT_BYTES;
-        next = 0;
+    void awaitIfEmpty(long transport, long timeoutNs) {
+        if (next == end) {
+            call(WAIT, transport, timeoutNs);
+        }
     }
 
     /** Moves to the next event, if there is one. */

@@ -27,22 +27,17 @@ final class LibraryLoader {
 
     private LibraryLoader() {}
 
-    /** Call this before using {@link Library}, whose initializer would hide the exception inside an error. */
-    static synchronized void load() {
-        if (library != 0) {
-            return;
-        }
-        long opened = open();
-        int version = (int) call(find(opened, "bj_abi_version"), 0);
-        if (version != ABI_VERSION) {
-            throw new TransportException(FILE + " has ABI version " + version + " but this code needs " + ABI_VERSION
-                    + "; rebuild with scripts/setup");
-        }
-        library = opened;
-    }
-
+    /** The first call loads the library. It must not come from an initializer, which would hide the exception. */
     static synchronized MemorySegment function(String name) {
-        load();
+        if (library == 0) {
+            long opened = open();
+            int version = (int) call(find(opened, "bj_abi_version"), 0);
+            if (version != ABI_VERSION) {
+                throw new TransportException(FILE + " has ABI version " + version + " but this code needs " + ABI_VERSION
+                        + "; rebuild with scripts/setup");
+            }
+            library = opened;
+        }
         return find(library, name);
     }
 

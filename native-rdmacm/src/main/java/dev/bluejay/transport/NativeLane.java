@@ -1,11 +1,23 @@
 package dev.bluejay.transport;
 
+import static dev.bluejay.transport.Downcalls.call;
+import static dev.bluejay.transport.LibraryLoader.function;
+
+import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Owns a {@code struct bj_lane}. */
 final class NativeLane implements Lane {
+    private static final int EAGAIN = 11;
+
+    private static final MemorySegment RAIL = function("bj_lane_rail");
+    private static final MemorySegment SEND = function("bj_lane_send");
+    private static final MemorySegment NOTIFY = function("bj_lane_notify");
+    private static final MemorySegment POST = function("bj_lane_post");
+    private static final MemorySegment CLOSE = function("bj_lane_close");
+
     private final NativeTransport transport;
     private final long pointer;
     private final boolean accepted;
@@ -17,7 +29,7 @@ final class NativeLane implements Lane {
         this.transport = transport;
         this.pointer = pointer;
         this.accepted = accepted;
-        rail = Library.railOf(pointer);
+        rail = (int) call(RAIL, pointer);
     }
 
     @Override
@@ -30,15 +42,16 @@ final class NativeLane implements Lane {
         if (message.length == 0 || message.length > MESSAGE_BYTES) {
             throw new IllegalArgumentException("a message has 1 to " + MESSAGE_BYTES + " bytes, not " + message.length);
         }
-        return !closed && Library.trySend(pointer, message);
+        return !closed && wasTaken("bj_lane_send", Downcalls.callCritical(SEND, pointer, message));
     }
 
     @Override
     public boolean tryNotify(int immediate) {
-        return !closed && Library.tryNotify(pointer, immediate);
+        return !closed && wasTaken("bj_lane_notify", (int) call(NOTIFY, pointer, Integer.toUnsignedLong(immediate)));
     }
 
     @Override
+    @SuppressWarnings("EnumOrdinal")
     public int post(TransferList transfers, int from) {
         Objects.checkFromToIndex(from, transfers.size(), transfers.size());
         if (!accepted) {
@@ -51,12 +64,10 @@ final class NativeLane implements Lane {
             throw new IllegalArgumentException("the local region belongs to another transport");
         }
         try {
-            return Library.post(
-                    pointer,
-                    transfers.direction(),
-                    local.pointer(),
-                    transfers.addressOf(from),
-                    transfers.size() - from);
+            int direction = transfers.direction().ordinal();
+            int count = transfers.size() - from;
+            long taken = call(POST, pointer, direction, local.pointer(), transfers.addressOf(from), count, 0);
+            return checked("bj_lane_post", (int) taken);
         } finally {
             Reference.reachabilityFence(transfers);
         }
@@ -66,7 +77,8 @@ final class NativeLane implements Lane {
     public void close() {
         if (!closed) {
             closed = true;
-            transport.release(this);
+            transport.forget(this);
+            call(CLOSE, pointer);
         }
     }
 
@@ -81,5 +93,17 @@ final class NativeLane implements Lane {
 
     LaneListener listener() {
         return Objects.requireNonNull(listener);
+    }
+
+    private static boolean wasTaken(String function, int status) {
+        return status != -EAGAIN && checked(function, status) == 0;
+    }
+
+    /** The arguments have been checked, and a lane's own failures come as events, so this one is a bug. */
+    private static int checked(String function, int status) {
+        if (status < 0) {
+            throw new IllegalStateException(function + " failed with errno " + -status);
+        }
+        return status;
     }
 }

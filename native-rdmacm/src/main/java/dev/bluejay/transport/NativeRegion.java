@@ -1,5 +1,8 @@
 package dev.bluejay.transport;
 
+import static dev.bluejay.transport.Downcalls.call;
+import static dev.bluejay.transport.LibraryLoader.function;
+
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
@@ -11,6 +14,10 @@ final class NativeRegion implements Region {
     private static final int RAILS = 2;
     private static final int KEYS = 3;
 
+    private static final MemorySegment REGISTER = function("bj_region_register");
+    private static final MemorySegment EXPECT_REUSE = function("bj_region_expect_reuse");
+    private static final MemorySegment DEREGISTER = function("bj_region_deregister");
+
     private final NativeTransport transport;
     private final long pointer;
     private final long pieceBytes;
@@ -19,10 +26,11 @@ final class NativeRegion implements Region {
     private final MemorySegment memory;
     private boolean closed;
 
-    NativeRegion(NativeTransport transport, long pointer, MemorySegment memory) {
+    @SuppressWarnings("EnumOrdinal")
+    NativeRegion(NativeTransport transport, MemorySegment memory, Access access) {
         this.transport = transport;
-        this.pointer = pointer;
         this.memory = memory;
+        pointer = SetupCall.forPointer(REGISTER, transport.pointer(), memory.address(), memory.byteSize(), access.ordinal());
         pieceBytes = field(PIECE_BYTES);
         rails = (int) field(RAILS);
         Long[] table = new Long[(int) field(PIECES) * rails];
@@ -47,7 +55,7 @@ final class NativeRegion implements Region {
     @Override
     public void expectReuse() {
         if (!closed) {
-            transport.expectReuse(pointer);
+            call(EXPECT_REUSE, transport.pointer(), pointer);
         }
     }
 
@@ -55,7 +63,8 @@ final class NativeRegion implements Region {
     public void close() {
         if (!closed) {
             closed = true;
-            transport.release(this, pointer);
+            call(DEREGISTER, transport.pointer(), pointer);
+            transport.forget(this);
         }
     }
 

@@ -1,5 +1,8 @@
 package dev.bluejay.transport;
 
+import static dev.bluejay.transport.Downcalls.call;
+import static dev.bluejay.transport.LibraryLoader.function;
+
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.HashSet;
@@ -21,19 +24,18 @@ public final class NativeTransport implements Transport {
     private boolean polling;
     private boolean closed;
 
-    private NativeTransport(String provider, Duration peerTimeout) {
+    private NativeTransport(String provider, long pointer) {
         this.provider = provider;
-        this.pointer = Library.open(provider, toMs(peerTimeout));
+        this.pointer = pointer;
     }
 
     /**
-     * Opens {@code local}, {@code rdmacm} or {@code ofi+NAME}, where NAME is a provider of libfabric.
+     * Opens a {@link TransportKind} by its name in addresses, such as {@code rdmacm} or {@code ofi+tcp}.
      *
      * @param peerTimeout how long a peer's machine may be out of reach before its lanes are lost
      */
     public static Transport open(String provider, Duration peerTimeout) {
-        LibraryLoader.load();
-        return new NativeTransport(provider, peerTimeout);
+        return new NativeTransport(provider, SetupCall.forPointer(function("bj_transport_open"), provider, toMs(peerTimeout)));
     }
 
     /**
@@ -42,15 +44,14 @@ public final class NativeTransport implements Transport {
      * @throws TransportException with the reason, if libfabric is missing or none can
      */
     public static List<String> ofiProviders() {
-        LibraryLoader.load();
-        return List.of(Library.ofiProviders().split(", "));
+        return List.of(SetupCall.forText(function("bj_ofi_providers")).split(", "));
     }
 
     @Override
     public Address listen(String endpoint, Function<Lane, LaneListener> acceptor) {
         checkOpen();
         Objects.requireNonNull(acceptor, "acceptor");
-        Address address = new Address(provider, Library.listen(pointer, endpoint));
+        Address address = new Address(provider, SetupCall.forText(function("bj_transport_listen"), pointer, endpoint));
         this.acceptor = acceptor;
         return address;
     }
@@ -59,7 +60,8 @@ public final class NativeTransport implements Transport {
     public Lane connect(String endpoint, Duration timeout, LaneListener listener) {
         checkOpen();
         Objects.requireNonNull(listener, "listener");
-        NativeLane lane = new NativeLane(this, Library.connect(pointer, endpoint, toMs(timeout)), false);
+        long connected = SetupCall.forPointer(function("bj_transport_connect"), pointer, endpoint, toMs(timeout));
+        NativeLane lane = new NativeLane(this, connected, false);
         lane.listenWith(listener);
         lanes.add(lane);
         return lane;
@@ -77,8 +79,7 @@ public final class NativeTransport implements Transport {
         if (memory.isReadOnly() && access != Access.REMOTE_READ) {
             throw new TransportException("cannot register read-only memory to be written");
         }
-        long registered = Library.register(pointer, memory.address(), memory.byteSize(), access);
-        NativeRegion region = new NativeRegion(this, registered, memory);
+        NativeRegion region = new NativeRegion(this, memory, access);
         regions.add(region);
         return region;
     }
@@ -90,9 +91,7 @@ public final class NativeTransport implements Transport {
         if (polling) {
             throw new IllegalStateException("a listener must not poll");
         }
-        if (events.isEmpty()) {
-            events.fill(pointer);
-        }
+        events.pollIfEmpty(pointer);
         int count = 0;
         polling = true;
         try {
@@ -108,9 +107,7 @@ public final class NativeTransport implements Transport {
     @Override
     public void await(long timeoutNs) {
         checkOpen();
-        if (events.isEmpty()) {
-            Library.await(pointer, timeoutNs);
-        }
+        events.awaitIfEmpty(pointer, timeoutNs);
     }
 
     @Override
@@ -126,21 +123,19 @@ public final class NativeTransport implements Transport {
         for (NativeRegion region : List.copyOf(regions)) {
             region.close();
         }
-        Library.close(pointer);
+        call(function("bj_transport_close"), pointer);
     }
 
-    void release(NativeLane lane) {
+    long pointer() {
+        return pointer;
+    }
+
+    void forget(NativeLane lane) {
         events.drop(lane.pointer());
         lanes.remove(lane);
-        Library.closeLane(lane.pointer());
     }
 
-    void expectReuse(long registered) {
-        Library.expectReuse(pointer, registered);
-    }
-
-    void release(NativeRegion region, long registered) {
-        Library.deregister(pointer, registered);
+    void forget(NativeRegion region) {
         regions.remove(region);
     }
 
