@@ -33,8 +33,8 @@ final class LibraryLoader {
             long opened = open();
             int version = (int) call(find(opened, "bj_abi_version"), 0);
             if (version != ABI_VERSION) {
-                throw new TransportException(FILE + " has ABI version " + version + " but this code needs " + ABI_VERSION
-                        + "; rebuild with scripts/setup");
+                throw new TransportException(FILE + " has ABI version " + version + " but this code needs "
+                        + ABI_VERSION + "; rebuild with scripts/setup");
             }
             library = opened;
         }

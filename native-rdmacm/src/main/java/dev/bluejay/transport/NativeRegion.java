@@ -30,7 +30,8 @@ final class NativeRegion implements Region {
     NativeRegion(NativeTransport transport, MemorySegment memory, Access access) {
         this.transport = transport;
         this.memory = memory;
-        pointer = SetupCall.forPointer(REGISTER, transport.pointer(), memory.address(), memory.byteSize(), access.ordinal());
+        pointer = SetupCall.forPointer(
+                REGISTER, transport.pointer(), memory.address(), memory.byteSize(), access.ordinal());
         pieceBytes = field(PIECE_BYTES);
         rails = (int) field(RAILS);
         Long[] table = new Long[(int) field(PIECES) * rails];

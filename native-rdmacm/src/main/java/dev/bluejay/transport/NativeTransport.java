@@ -35,7 +35,8 @@ public final class NativeTransport implements Transport {
      * @param peerTimeout how long a peer's machine may be out of reach before its lanes are lost
      */
     public static Transport open(String provider, Duration peerTimeout) {
-        return new NativeTransport(provider, SetupCall.forPointer(function("bj_transport_open"), provider, toMs(peerTimeout)));
+        return new NativeTransport(
+                provider, SetupCall.forPointer(function("bj_transport_open"), provider, toMs(peerTimeout)));
     }
 
     /**

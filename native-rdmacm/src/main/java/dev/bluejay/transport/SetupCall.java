@@ -28,7 +28,8 @@ final class SetupCall {
             MemorySegment error = arena.allocate(TEXT_BYTES);
             long[] words = new long[6];
             for (int i = 0; i < arguments.length; i++) {
-                words[i] = arguments[i] instanceof Number number ? number.longValue() : copy((String) arguments[i], arena);
+                words[i] =
+                        arguments[i] instanceof Number number ? number.longValue() : copy((String) arguments[i], arena);
             }
             words[arguments.length] = result.address();
             words[arguments.length + 1] = error.address();

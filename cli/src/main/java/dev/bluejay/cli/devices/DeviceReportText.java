@@ -45,7 +45,7 @@ final class DeviceReportText {
         port.problem().ifPresent(problem -> detail("unusable", problem));
         port.best().ifPresent(best -> {
             ListenAddress.Rdma rdma = Objects.requireNonNull(best.rdma());
-            detail("would use", best.host() + " on " + best.nic().name());
+            detail("would use", best.hostOnInterface());
             detail(
                     "GID " + rdma.gid().index(),
                     rdma.gid().value() + ", " + rdma.gid().type());

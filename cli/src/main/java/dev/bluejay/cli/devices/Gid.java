@@ -1,15 +1,21 @@
 package dev.bluejay.cli.devices;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.net.InetAddress;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An entry of a port's GID table.
  *
  * @param value as sysfs writes it, in eight groups of four digits
  * @param type {@code RoCE v1}, {@code RoCE v2}, {@code InfiniBand} or {@code iWARP}
- * @param interfaceName the network device behind it, or empty
+ * @param interfaceName the network device behind it
  */
-public record Gid(int index, String value, String type, String interfaceName) {
+public record Gid(
+        int index,
+        String value,
+        String type,
+        @JsonProperty("interface") @Nullable String interfaceName) {
     static final String ROCE_V1 = "RoCE v1";
     static final String ROCE_V2 = "RoCE v2";
     static final String INFINIBAND = "InfiniBand";

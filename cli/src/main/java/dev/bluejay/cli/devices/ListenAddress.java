@@ -32,27 +32,29 @@ public record ListenAddress(
         return Addresses.format(address) + (scoped ? "%" + nic.name() : "");
     }
 
+    String hostOnInterface() {
+        return host() + " on " + nic.name();
+    }
+
     public String describe() {
-        String socket = host() + " on " + nic.name();
         return rdma == null
-                ? socket
-                : socket + " of " + rdma.port().name() + ", GID " + rdma.gid().index() + " ("
-                        + rdma.gid().type() + ")";
+                ? hostOnInterface()
+                : hostOnInterface() + " of " + rdma.port().name() + ", GID "
+                        + rdma.gid().index() + " (" + rdma.gid().type() + ")";
     }
 
     boolean isRoutable() {
         return !address.isLinkLocalAddress();
     }
 
-    /** This candidate at an address that the user has fixed. Loopback answers at all of 127/8, though it lists one. */
+    /** The same way out, at an address that the user has fixed. Loopback answers at all of 127/8, though it lists one. */
     Optional<ListenAddress> at(InetAddress fixed) {
         boolean answers = address.equals(fixed) || (address.isLoopbackAddress() && fixed.isLoopbackAddress());
         return answers ? Optional.of(new ListenAddress(fixed, nic, rdma)) : Optional.empty();
     }
 
     boolean isOnDevice(String name) {
-        return rdma != null
-                && (rdma.port().device().equals(name) || rdma.port().name().equals(name));
+        return rdma != null && rdma.port().isNamed(name);
     }
 
     /** The port, or for a socket the interface. */

@@ -19,9 +19,8 @@ record ListenErrors(Machine machine) {
     }
 
     String forDevice(String name) {
-        List<RdmaPort> ports = machine.ports().stream()
-                .filter(port -> port.device().equals(name) || port.name().equals(name))
-                .toList();
+        List<RdmaPort> ports =
+                machine.ports().stream().filter(port -> port.isNamed(name)).toList();
         if (ports.isEmpty()) {
             return "there is no RDMA device '" + name + "'; this machine has "
                     + list(machine.ports().stream().map(RdmaPort::name));
@@ -33,7 +32,7 @@ record ListenErrors(Machine machine) {
         return machine.interfaces().stream()
                 .filter(nic -> nic.name().equals(name))
                 .findFirst()
-                .map(nic -> nic.problem().orElseGet(() -> forRdmaOn(nic)))
+                .map(this::forExisting)
                 .orElseGet(() -> "there is no interface '" + name + "'; this machine has "
                         + list(machine.interfaces().stream().map(NetInterface::name)));
     }
@@ -44,10 +43,13 @@ record ListenErrors(Machine machine) {
                 .findFirst();
         String usable = list(machine.candidates(rdma).stream()
                 .filter(ListenAddress::isRoutable)
-                .map(candidate -> candidate.host() + " on " + candidate.nic().name()));
-        String cause =
-                owner.map(nic -> nic.problem().orElseGet(() -> forRdmaOn(nic))).orElse("no interface has that address");
+                .map(ListenAddress::hostOnInterface));
+        String cause = owner.map(this::forExisting).orElse("no interface has that address");
         return "cannot listen at " + text + ": " + cause + "; usable addresses: " + usable;
+    }
+
+    private String forExisting(NetInterface nic) {
+        return nic.problem().orElseGet(() -> forRdmaOn(nic));
     }
 
     private String forRdmaOn(NetInterface nic) {

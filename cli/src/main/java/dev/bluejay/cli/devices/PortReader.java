@@ -67,7 +67,8 @@ final class PortReader {
             String type =
                     onlyType != null ? onlyType : roceVersion(Sysfs.text(port.resolve("gid_attrs/types/" + index)));
             if (!type.isEmpty()) {
-                gids.add(new Gid(index, value, type, Sysfs.text(port.resolve("gid_attrs/ndevs/" + index))));
+                String nic = Sysfs.text(port.resolve("gid_attrs/ndevs/" + index));
+                gids.add(new Gid(index, value, type, nic.isEmpty() ? null : nic));
             }
         }
         return List.copyOf(gids);

@@ -41,6 +41,11 @@ public record RdmaPort(
         return best().isPresent() ? Optional.empty() : Optional.of(name() + " " + findProblem());
     }
 
+    /** {@code --device} names a port, or all ports of a device. */
+    boolean isNamed(String name) {
+        return device.equals(name) || name().equals(name);
+    }
+
     List<ListenAddress> candidates() {
         if (!isActive() || !hasConnectionManager) {
             return List.of();
