@@ -14,7 +14,7 @@ LANGUAGE_FLAGS := -std=gnu11 -D_GNU_SOURCE= -Isrc/main/c -Wall -Wextra -Werror
 # BlueField's default image has 64 KiB pages.
 LINK_FLAGS := -shared -Wl,--version-script=$(EXPORTS) -Wl,-z,max-page-size=65536
 
-.PHONY: all test-programs lint clean
+.PHONY: all test-programs layers lint clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/libbluejay-transport.so $(BUILD)/libbluejay-transport.a
@@ -37,8 +37,12 @@ $(BUILD)/tests/%: src/test/c/%.c $(BUILD)/libbluejay-transport.a $(HEADERS)
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE_FLAGS) -O2 -g $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter-out %.h,$^) -libverbs -lrdmacm -ldl -pthread
 
+# The common code comes first, and no transport includes another.
+layers: $(OBJECTS)
+	../scripts/check-c-layers src/main/c $(BUILD)/objects '. *' $(LANGUAGE_FLAGS)
+
 # One file a run: clang-tidy 14 carries its model of va_list from one file into the next, and then reports falsely.
-lint:
+lint: layers
 	clang-format --dry-run -Werror $(SOURCES) $(TEST_SOURCES) $(HEADERS)
 	printf '%s\n' $(SOURCES) $(TEST_SOURCES) | \
 		xargs -P 2 -I{} clang-tidy --quiet {} -- $(LANGUAGE_FLAGS) -fno-caret-diagnostics
