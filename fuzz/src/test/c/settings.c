@@ -4,8 +4,9 @@
 #include "targets.h"
 
 #define VARIABLES 8
+#define SPACES " \t\n\v\f\r"
 
-/* With one rank for each server, the addresses that are dealt out spell the list again. */
+/* With one rank for each server, the addresses that are dealt out spell the list again, but for white space. */
 static void check_servers(const struct bj_settings *settings)
 {
     int servers = 1;
@@ -18,8 +19,10 @@ static void check_servers(const struct bj_settings *settings)
         bj_settings_server_of(settings, rank, servers, address);
         CHECK_CONTAINS(address, "://");
         size_t length = strlen(address);
-        CHECK(strncmp(rest, address, length) == 0 && rest[length] == (rank + 1 < servers ? ',' : '\0'));
-        rest += length + 1;
+        rest += strspn(rest, SPACES);
+        CHECK(strncmp(rest, address, length) == 0);
+        rest += length + strspn(rest + length, SPACES);
+        CHECK(*rest++ == (rank + 1 < servers ? ',' : '\0'));
     }
 }
 
@@ -45,7 +48,7 @@ void fuzz_settings(char *text)
         environment[count++] = strsep(&text, "\n");
     }
     struct bj_settings settings;
-    bj_settings_read(&settings, environment);
+    bj_settings_read(&settings, environment, false);
 
     CHECK(settings.policy.mode <= BJ_MODE_OFF);
     CHECK(settings.connect_timeout_ms >= 1000 && settings.peer_timeout_ms >= 1000);

@@ -24,7 +24,7 @@ void bj_unlock(void)
     pthread_mutex_unlock(&lock);
 }
 
-void bj_say(const char *format, ...)
+void bj_log(const char *format, ...)
 {
     char line[2048];
     va_list arguments;
@@ -38,7 +38,7 @@ void *bj_allocate(size_t count, size_t bytes_each)
 {
     void *memory = calloc(count > 0 ? count : 1, bytes_each);
     if (memory == NULL) {
-        bj_say("out of memory for %zu records of %zu bytes", count, bytes_each);
+        bj_log("out of memory for %zu records of %zu bytes", count, bytes_each);
         abort();
     }
     return memory;

@@ -1,4 +1,4 @@
-/* What every part of the library needs: its lock, its voice and small allocations. */
+/* What every part of the library needs: its lock, its log, small allocations and the clock. */
 #ifndef BJ_BASE_H
 #define BJ_BASE_H
 
@@ -17,7 +17,7 @@ bool bj_try_lock(void);
 void bj_unlock(void);
 
 /* Prints one line on standard error. */
-void bj_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void bj_log(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Zeroed memory for bookkeeping. Without it a rank could not even tell its peers, so failure stops the process. */
 void *bj_allocate(size_t count, size_t bytes_each) __attribute__((returns_nonnull));

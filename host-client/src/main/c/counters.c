@@ -33,30 +33,30 @@ static _Thread_local bool last_call_offloaded;
 static char path[PATH_MAX];
 static pid_t writer; /* 0 when there is nothing to write. A forked child is not the writer */
 
-void bj_tally_call(enum bj_outcome outcome)
+void bj_counters_add_call(enum bj_outcome outcome)
 {
     last_call_offloaded = outcome == BJ_OFFLOADED;
     calls[outcome]++;
 }
 
-void bj_tally_failure(void)
+void bj_counters_add_failure(void)
 {
     calls[BJ_OFFLOADED]--;
     calls[BJ_FAILED]++;
 }
 
-void bj_tally_registered(size_t bytes)
+void bj_counters_add_registration(size_t bytes)
 {
     registrations++;
     registered_bytes += bytes;
 }
 
-void bj_tally_deregistered(size_t bytes)
+void bj_counters_remove_registration(size_t bytes)
 {
     registered_bytes -= bytes;
 }
 
-void bj_tally_start(const char *folder, int rank)
+void bj_counters_set_folder(const char *folder, int rank)
 {
     if (folder != NULL) {
         snprintf(path, sizeof path, "%s/rank-%d", folder, rank);
@@ -75,7 +75,7 @@ static bool write_lines(FILE *file)
     return fclose(file) == 0;
 }
 
-__attribute__((destructor)) void bj_tally_write(void)
+__attribute__((destructor)) void bj_counters_write(void)
 {
     if (writer == 0 || writer != getpid()) {
         return;
@@ -83,7 +83,7 @@ __attribute__((destructor)) void bj_tally_write(void)
     writer = 0;
     FILE *file = fopen(path, "we");
     if (file == NULL || !write_lines(file)) {
-        bj_say("cannot write %s: %m; BLUEJAY_TALLY must name a writable folder", path);
+        bj_log("cannot write %s: %m; BLUEJAY_TALLY must name a writable folder", path);
     }
 }
 

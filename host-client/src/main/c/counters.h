@@ -1,23 +1,38 @@
 /* The counters of bluejay.h, and the file from which the launcher makes its summary. Any thread may count. */
-#ifndef BJ_TALLY_H
-#define BJ_TALLY_H
-
-#include "offload/policy.h"
+#ifndef BJ_COUNTERS_H
+#define BJ_COUNTERS_H
 
 #include <stddef.h>
 
+/* What became of a call. All but the first two are reasons for leaving it to the host's MPI. */
+enum bj_outcome {
+    BJ_OFFLOADED,
+    BJ_FAILED,
+    BJ_BELOW_THRESHOLD,
+    BJ_WITHIN_ONE_NODE,
+    BJ_BLOCKING,
+    BJ_INTERCOMMUNICATOR,
+    BJ_BEYOND_WORLD,
+    BJ_NULL_COMMUNICATOR,
+    BJ_TURNED_OFF,
+    BJ_NO_SERVERS,
+    BJ_OTHER_MPI,
+    BJ_NOT_STARTED,
+    BJ_OUTCOMES
+};
+
 /* Counts the call that this thread is making. */
-void bj_tally_call(enum bj_outcome outcome);
+void bj_counters_add_call(enum bj_outcome outcome);
 
 /* Moves one call from offloaded to failed. */
-void bj_tally_failure(void);
+void bj_counters_add_failure(void);
 
-void bj_tally_registered(size_t bytes);
-void bj_tally_deregistered(size_t bytes);
+void bj_counters_add_registration(size_t bytes);
+void bj_counters_remove_registration(size_t bytes);
 
-/* Has the file `rank-N` written in `folder`, if that is not NULL, by bj_tally_write or else at exit. */
-void bj_tally_start(const char *folder, int rank);
+/* Has the file `rank-N` written in `folder`, if that is not NULL, by bj_counters_write or else at exit. */
+void bj_counters_set_folder(const char *folder, int rank);
 
-void bj_tally_write(void);
+void bj_counters_write(void);
 
 #endif

@@ -10,6 +10,7 @@
 #define PREFIX "BLUEJAY_"
 #define NAME_BYTES 64
 #define LONGEST_TIMEOUT_SECONDS 86400
+#define SPACES " \t\n\v\f\r"
 #define SECONDS "a whole number of seconds from 1 to 86400"
 #define SIZES "a number of bytes, or a size such as 64K, 64KiB, 1M or 2G"
 
@@ -102,9 +103,9 @@ static bool parse_secret(const char *value, struct bj_settings *settings)
     return true;
 }
 
-static bool parse_tally(const char *value, struct bj_settings *settings)
+static bool parse_counts_folder(const char *value, struct bj_settings *settings)
 {
-    settings->tally_folder = value;
+    settings->counts_folder = value;
     return true;
 }
 
@@ -116,7 +117,7 @@ static const struct variable variables[] = {
     {"BLUEJAY_PEER_TIMEOUT", parse_peer_timeout, SECONDS},
     {"BLUEJAY_SERVERS", parse_servers, "addresses such as rdmacm://10.0.0.1:7471 or local://NAME, with commas between"},
     {"BLUEJAY_SECRET", parse_secret, NULL},
-    {"BLUEJAY_TALLY", parse_tally, NULL},
+    {"BLUEJAY_TALLY", parse_counts_folder, NULL},
     {"BLUEJAY_MAX_REGION_MIB", NULL, NULL},
     {"BLUEJAY_EXCHANGE", NULL, NULL},
     {"BLUEJAY_JAVA", NULL, NULL},
@@ -166,10 +167,11 @@ static void read_variable(struct bj_settings *settings, const char *name, const 
 {
     const struct variable *variable = nearest_to(name);
     if (strcmp(name, variable->name) != 0) {
-        if (settings->unknown_name.text[0] == '\0') {
-            snprintf(settings->unknown_name.text, BJ_TEXT_BYTES, "ignoring the unknown variable %s; did you mean %s?",
-                     name, variable->name);
-        }
+        char *lines = settings->unknown_name.text;
+        size_t used = strlen(lines);
+        int added = snprintf(lines + used, BJ_TEXT_BYTES - used, "ignoring the unknown variable %s; did you mean %s?\n",
+                             name, variable->name);
+        lines[used + added < BJ_TEXT_BYTES ? used + added : used] = '\0'; /* a whole line or none */
         return;
     }
     bool valid = variable->parse == NULL || *value == '\0' || variable->parse(value, settings);
@@ -184,24 +186,7 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-static const char *value_of(char *const *environment, const char *name_and_equals)
-{
-    for (char *const *next = environment; next != NULL && *next != NULL; next++) {
-        if (starts_with(*next, name_and_equals)) {
-            return *next + strlen(name_and_equals);
-        }
-    }
-    return "";
-}
-
-/* As mpirun tells it. Under another launcher the answer is no. */
-static bool spans_machines(char *const *environment)
-{
-    return strcmp(value_of(environment, "OMPI_COMM_WORLD_SIZE="),
-                  value_of(environment, "OMPI_COMM_WORLD_LOCAL_SIZE=")) != 0;
-}
-
-void bj_settings_read(struct bj_settings *settings, char *const *environment)
+void bj_settings_read(struct bj_settings *settings, char *const *environment, bool spans_machines)
 {
     *settings = (struct bj_settings){
         .policy = {.mode = BJ_MODE_AUTO, .threshold_bytes = BJ_THRESHOLD_BY_SHAPE},
@@ -219,8 +204,9 @@ void bj_settings_read(struct bj_settings *settings, char *const *environment)
             read_variable(settings, name, equals + 1);
         }
     }
-    bool has_rdma = settings->servers != NULL && bj_transport_traits(settings->servers).implies_rdma_nic;
-    settings->policy.costly_messages = spans_machines(environment) && !has_rdma;
+    const char *servers = settings->servers;
+    bool has_rdma = servers != NULL && bj_transport_traits(servers + strspn(servers, SPACES)).implies_rdma_nic;
+    settings->policy.costly_messages = spans_machines && !has_rdma;
 }
 
 /* Consecutive runs, of which the first ranks % servers are one longer. */
@@ -242,5 +228,10 @@ void bj_settings_server_of(const struct bj_settings *settings, int rank, int ran
     for (int skipped = deal(rank, ranks, servers); skipped > 0; skipped--) {
         start += strcspn(start, ",") + 1;
     }
-    snprintf(address, BJ_TEXT_BYTES, "%.*s", (int)strcspn(start, ","), start);
+    start += strspn(start, SPACES);
+    int length = (int)strcspn(start, ",");
+    while (strchr(SPACES, start[length - 1]) != NULL) {
+        length--;
+    }
+    snprintf(address, BJ_TEXT_BYTES, "%.*s", length, start);
 }

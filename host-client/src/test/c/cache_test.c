@@ -133,7 +133,7 @@ static void forgets_a_registration_when_any_of_its_pages_goes(void)
     uint64_t key = key_after_use(bj_cache_pin(memory + page + 100, page, READ, &error));
     bj_watch_on_release(memory, page);
     bj_watch_on_release(memory + 3 * page, page);
-    CHECK(!bj_watch_has_news());
+    CHECK(!bj_watch_any_tripped());
     bj_watch_on_release(memory + page, 1); /* which the kernel rounds up */
     CHECK(key_after_use(bj_cache_pin(memory + page + 100, page, READ, &error)) != key && locked_bytes == page);
 }

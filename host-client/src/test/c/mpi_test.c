@@ -2,7 +2,6 @@
 #include "base.h"
 #include "check.h"
 #include "hostmpi/hostmpi.h"
-#include "hostmpi/release_hook.h"
 #include "memory/watch.h"
 #include "offload/datatype.h"
 #include "offload/error_code.h"
@@ -106,7 +105,7 @@ static void gives_causes_a_class_and_a_bounded_number_of_codes(void)
 
 static void hears_of_unmapped_pages(void)
 {
-    CHECK(bj_release_hook_install());
+    CHECK(bj_hostmpi_start_reporting_releases(bj_watch_on_release) && bj_watch_sees_releases());
     size_t page = bj_page_bytes();
     char *memory = mmap(NULL, 2 * page, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     struct bj_watch *watch = bj_watch_add((uintptr_t)memory, page);
@@ -114,7 +113,16 @@ static void hears_of_unmapped_pages(void)
     CHECK(!bj_watch_has_tripped(watch));
     munmap(memory, page);
     CHECK(bj_watch_has_tripped(watch));
-    bj_release_hook_remove();
+    bj_hostmpi_stop_reporting_releases();
+}
+
+static void learns_from_mpirun_whether_ranks_span_machines(void)
+{
+    setenv("OMPI_COMM_WORLD_SIZE", "8", 1);
+    setenv("OMPI_COMM_WORLD_LOCAL_SIZE", "4", 1);
+    CHECK(bj_hostmpi_spans_machines());
+    setenv("OMPI_COMM_WORLD_LOCAL_SIZE", "8", 1);
+    CHECK(!bj_hostmpi_spans_machines());
 }
 
 int main(void)
@@ -125,7 +133,7 @@ int main(void)
     setenv("OMPI_MCA_oob_tcp_if_include", "lo", 1);
     MPI_Init(NULL, NULL);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
-    bj_mpi_load();
+    bj_hostmpi_load();
     CHECK(bj_mpi.usable && bj_mpi.comm_world == MPI_COMM_WORLD);
     bj_datatype_start(MPI_COMM_SELF);
     knows_padding_in_predefined_types();
@@ -135,5 +143,6 @@ int main(void)
     refuses_null_and_uncommitted_types();
     gives_causes_a_class_and_a_bounded_number_of_codes();
     hears_of_unmapped_pages();
+    learns_from_mpirun_whether_ranks_span_machines();
     return MPI_Finalize();
 }

@@ -1,12 +1,12 @@
 #include "check.h"
 #include "settings.h"
 
-#define READ(...) read_settings((char *[]){__VA_ARGS__, NULL})
+#define READ(...) read_settings(false, (char *[]){__VA_ARGS__, NULL})
 
-static struct bj_settings read_settings(char *const *environment)
+static struct bj_settings read_settings(bool spans_machines, char *const *environment)
 {
     struct bj_settings settings;
-    bj_settings_read(&settings, environment);
+    bj_settings_read(&settings, environment, spans_machines);
     return settings;
 }
 
@@ -19,10 +19,9 @@ static void has_defaults_for_what_is_unset_or_empty(void)
 
 static void finds_messages_costly_between_machines_with_no_rdma(void)
 {
-    CHECK(READ("OMPI_COMM_WORLD_SIZE=8", "OMPI_COMM_WORLD_LOCAL_SIZE=4").policy.costly_messages);
-    CHECK(!READ("OMPI_COMM_WORLD_SIZE=8", "OMPI_COMM_WORLD_LOCAL_SIZE=8").policy.costly_messages);
-    CHECK(!READ("OMPI_COMM_WORLD_SIZE=8", "OMPI_COMM_WORLD_LOCAL_SIZE=4", "BLUEJAY_SERVERS=rdmacm://a:1")
-               .policy.costly_messages);
+    CHECK(read_settings(true, (char *[]){NULL}).policy.costly_messages);
+    CHECK(!read_settings(false, (char *[]){NULL}).policy.costly_messages);
+    CHECK(!read_settings(true, (char *[]){"BLUEJAY_SERVERS=rdmacm://a:1", NULL}).policy.costly_messages);
 }
 
 static void reads_sizes_in_binary_units(void)

@@ -4,25 +4,25 @@
 #include "session/wire.h"
 
 #define GROUP ((UINT64_C(1) << 32) + 2)
-#define MOST_PIECES 16
+#define MOST_MESSAGES 16
 
-struct piece {
+struct encoded {
     uint8_t data[BJ_MESSAGE_BYTES];
     size_t bytes;
 };
 
 static const char *golden_path;
-static struct piece pieces[MOST_PIECES];
-static int piece_count;
+static struct encoded sent[MOST_MESSAGES];
+static int sent_count;
 
-static void record(const uint8_t *piece, size_t bytes)
+static void record(const uint8_t *encoded, size_t bytes)
 {
-    CHECK(piece_count < MOST_PIECES && bytes > 0 && bytes <= BJ_MESSAGE_BYTES);
-    memcpy(pieces[piece_count].data, piece, bytes);
-    pieces[piece_count++].bytes = bytes;
+    CHECK(sent_count < MOST_MESSAGES && bytes > 0 && bytes <= BJ_MESSAGE_BYTES);
+    memcpy(sent[sent_count].data, encoded, bytes);
+    sent[sent_count++].bytes = bytes;
 }
 
-static struct piece golden(const char *name)
+static struct encoded golden(const char *name)
 {
     FILE *file = fopen(golden_path, "r");
     CHECK(file != NULL);
@@ -31,28 +31,28 @@ static struct piece golden(const char *name)
         CHECK(fgets(line, sizeof line, file) != NULL);
     } while (strncmp(line, name, strlen(name)) != 0 || line[strlen(name)] != ' ');
     fclose(file);
-    struct piece piece = {0};
+    struct encoded encoded = {0};
     for (const char *digits = line + strlen(name) + 1; strcspn(digits, "\n") >= 2; digits += 2) {
-        piece.data[piece.bytes++] = (uint8_t)strtoul((char[]){digits[0], digits[1], '\0'}, NULL, 16);
+        encoded.data[encoded.bytes++] = (uint8_t)strtoul((char[]){digits[0], digits[1], '\0'}, NULL, 16);
     }
-    return piece;
+    return encoded;
 }
 
 static bool sent_exactly(const char *name)
 {
-    struct piece expected = golden(name);
-    bool same = piece_count == 1 && pieces[0].bytes == expected.bytes &&
-                memcmp(pieces[0].data, expected.data, expected.bytes) == 0;
-    piece_count = 0;
+    struct encoded expected = golden(name);
+    bool same =
+        sent_count == 1 && sent[0].bytes == expected.bytes && memcmp(sent[0].data, expected.data, expected.bytes) == 0;
+    sent_count = 0;
     return same;
 }
 
 static struct bj_further_lanes lanes;
 
-static struct bj_reply decode(struct piece piece)
+static struct bj_reply decode(struct encoded encoded)
 {
     struct bj_reply reply;
-    bj_wire_decode(piece.data, piece.bytes, &reply, &lanes);
+    bj_wire_decode(encoded.data, encoded.bytes, &reply, &lanes);
     return reply;
 }
 
@@ -111,21 +111,21 @@ static void decodes_the_golden_replies(void)
 
 static void takes_a_cut_reply_for_garbage(void)
 {
-    struct piece failure = golden("failure");
+    struct encoded failure = golden("failure");
     while (failure.bytes-- > 0) {
         CHECK(decode(failure).kind == BJ_REPLY_GARBAGE);
     }
-    CHECK(decode((struct piece){{0x12, 0x02, 0x08, 0x03}, 4}).kind == BJ_REPLY_GARBAGE); /* a failure with no fault */
+    CHECK(decode((struct encoded){{0x12, 0x02, 0x08, 0x03}, 4}).kind == BJ_REPLY_GARBAGE); /* a failure with no fault */
 }
 
 static Bluejay__HostMessage *join_fragments(void)
 {
-    static uint8_t joined[MOST_PIECES * BJ_MESSAGE_BYTES];
+    static uint8_t joined[MOST_MESSAGES * BJ_MESSAGE_BYTES];
     size_t bytes = 0;
-    for (int i = 0; i < piece_count; i++) {
-        Bluejay__HostMessage *message = bluejay__host_message__unpack(NULL, pieces[i].bytes, pieces[i].data);
+    for (int i = 0; i < sent_count; i++) {
+        Bluejay__HostMessage *message = bluejay__host_message__unpack(NULL, sent[i].bytes, sent[i].data);
         CHECK(message != NULL && message->body_case == BLUEJAY__HOST_MESSAGE__BODY_FRAGMENT);
-        CHECK(message->fragment->last == (i == piece_count - 1));
+        CHECK(message->fragment->last == (i == sent_count - 1));
         memcpy(joined + bytes, message->fragment->data.data, message->fragment->data.len);
         bytes += message->fragment->data.len;
         bluejay__host_message__free_unpacked(message, NULL);
@@ -141,12 +141,12 @@ static void cuts_only_what_a_lane_cannot_carry(void)
     for (size_t length = BJ_MESSAGE_BYTES - 64; length < sizeof secret; length++) {
         memset(secret, 'a' + (int)(length % 26), length);
         bj_wire_hello(record, secret, 3, 8);
-        CHECK((piece_count == 1) == (length + overhead <= BJ_MESSAGE_BYTES));
+        CHECK((sent_count == 1) == (length + overhead <= BJ_MESSAGE_BYTES));
         Bluejay__HostMessage *message =
-            piece_count == 1 ? bluejay__host_message__unpack(NULL, pieces[0].bytes, pieces[0].data) : join_fragments();
+            sent_count == 1 ? bluejay__host_message__unpack(NULL, sent[0].bytes, sent[0].data) : join_fragments();
         CHECK(message != NULL && strcmp(message->hello->secret, secret) == 0 && message->hello->ranks == 8);
         bluejay__host_message__free_unpacked(message, NULL);
-        piece_count = 0;
+        sent_count = 0;
     }
 }
 

@@ -1,19 +1,24 @@
 /*
- * The program's MPI library. libbluejay is not linked against one: when preloaded it would load its own choice ahead
- * of the program's, and into every shell besides. So all calls and predefined handles go through this table.
+ * The program's MPI library, and all that libbluejay needs of it beyond the standard. One file implements this for each
+ * family of MPIs, and is compiled against that family's mpi.h: so far openmpi.c. The other rooms use standard MPI only.
+ *
+ * libbluejay is not linked against an MPI: when preloaded it would load its own choice ahead of the program's, and into
+ * every shell besides. So all calls and predefined handles go through `bj_mpi`.
  */
-#ifndef BJ_LIBRARY_H
-#define BJ_LIBRARY_H
+#ifndef BJ_HOSTMPI_H
+#define BJ_HOSTMPI_H
 
 #include "transport.h"
 
 #include <mpi.h>
 #include <stdbool.h>
 
+/* No MPI gives out this handle, whether its handles are pointers or integers. */
+#define BJ_NO_HANDLE 0
+
 /* clang-format off */
 #define BJ_MPI_FUNCTIONS(X) \
     X(Init) X(Init_thread) X(Finalize) X(Get_library_version) \
-    X(Alltoall) X(Alltoallv) X(Alltoallw) X(Ialltoall) X(Ialltoallv) X(Ialltoallw) \
     X(Allgather) X(Allreduce) X(Bcast) X(Ibcast) X(Irecv) X(Isend) X(Test) X(Testall) \
     X(Grequest_start) X(Grequest_complete) X(Request_c2f) \
     X(Add_error_code) X(Add_error_string) X(Comm_call_errhandler) X(Comm_set_errhandler) \
@@ -26,39 +31,63 @@
     X(Type_create_keyval) X(Type_get_attr) X(Type_set_attr) X(Pack) X(Unpack)
 /* clang-format on */
 
-struct bj_mpi {
+extern struct bj_mpi {
 #define BJ_DECLARE(name) __typeof__(PMPI_##name) *(name);
     BJ_MPI_FUNCTIONS(BJ_DECLARE)
 #undef BJ_DECLARE
-
-    MPI_Comm comm_world;
-    MPI_Comm comm_self;
-    MPI_Comm comm_null;
-    MPI_Datatype byte;
-    MPI_Datatype integer;
-    MPI_Datatype datatype_null;
+    MPI_Comm comm_world, comm_self, comm_null;
+    MPI_Datatype byte, integer, datatype_null;
     MPI_Op min;
-    MPI_Errhandler errors_return;
-    MPI_Errhandler errors_are_fatal;
+    MPI_Errhandler errors_return, errors_are_fatal;
     MPI_Comm_copy_attr_function *comm_null_copy;
     MPI_Type_copy_attr_function *type_null_copy;
     MPI_Type_delete_attr_function *type_null_delete;
 
-    /* Open MPI's progress engine. A callback returns how much work it did. */
-    void (*progress)(void);
-    int (*progress_register)(int (*callback)(void));
-    int (*progress_unregister)(int (*callback)(void));
-
-    void *scope; /* for bj_symbol_find */
-
-    /* If false, the table is good only for passing calls on, and `mismatch` says why. */
+    /* If false, the program runs on another MPI, and `mismatch` says which. Then calls may only be passed on. */
     bool usable;
     struct bj_error mismatch;
-};
+} bj_mpi;
 
-extern struct bj_mpi bj_mpi;
+/* Fills `bj_mpi`, once, and must come before all else here. Ends the process if the program has loaded no MPI. */
+void bj_hostmpi_load(void);
 
-/* Fills the table on the first call. */
-void bj_mpi_load(void);
+/* MPI's own entry point for a call that stays on the host. Names are as in "Alltoall" for C, "alltoall" for Fortran. */
+void *bj_hostmpi_c_function(const char *name);
+void *bj_hostmpi_fortran_function(const char *name);
+
+/* Turns Fortran's MPI_IN_PLACE and MPI_BOTTOM into those of C. Only after bj_hostmpi_fortran_function. */
+const void *bj_hostmpi_buffer_f2c(const void *buffer);
+
+/* Whether the launcher has put the ranks on several machines. False if it does not say. */
+bool bj_hostmpi_spans_machines(void);
+
+/*
+ * Until the stop, every wait and test call of the program runs `poll`, which returns how much work it did. It runs on
+ * any thread, on several at once, and again from inside the MPI calls that it makes.
+ */
+void bj_hostmpi_start_polling(int (*poll)(void));
+void bj_hostmpi_stop_polling(void);
+
+/* Gives MPI one turn to advance its own traffic, and runs `poll`. Never blocks. */
+void bj_hostmpi_progress(void);
+
+/*
+ * Makes a request that works in every wait and test call, and cannot be cancelled. Once it is complete, those calls
+ * return what `query` does. MPI takes over `state`, which is from malloc, and may free it from the completion on.
+ */
+MPI_Request bj_hostmpi_start_request(MPI_Grequest_query_function *query, void *state);
+void bj_hostmpi_complete_request(MPI_Request request);
+
+/*
+ * Until the stop, calls `on_release` before the process gives up pages: on any thread, and from inside malloc. Returns
+ * false if this MPI cannot.
+ */
+bool bj_hostmpi_start_reporting_releases(void (*on_release)(uintptr_t address, size_t bytes));
+void bj_hostmpi_stop_reporting_releases(void);
+
+static inline bool bj_comm_is_null(MPI_Comm comm)
+{
+    return comm == BJ_NO_HANDLE || comm == bj_mpi.comm_null;
+}
 
 #endif

@@ -1,8 +1,9 @@
-#include "hostmpi/hostmpi.h"
-
+/* hostmpi.h for Open MPI 4 and 5. */
 #include "base.h"
+#include "hostmpi/hostmpi.h"
 #include "hostmpi/symbols.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,13 +12,33 @@
 /* The running library may be any MPI, and MPICH's limit is the largest. */
 #define VERSION_BYTES 8192
 
+typedef void release_callback(void *address, size_t bytes, void *context, bool from_allocator);
+
+/* A Fortran common block whose address stands for a constant. RTLD_LOCAL may give a library a copy of its own. */
+struct sentinel {
+    const void *global;
+    const void *local;
+};
+
 struct bj_mpi bj_mpi;
 
+/* Open MPI's internal layer, and what we have hooked into it. */
+static struct {
+    void (*progress)(void);
+    int (*progress_register)(int (*callback)(void));
+    int (*progress_unregister)(int (*callback)(void));
+    int (*unregister_release)(release_callback *callback);
+    int (*poll)(void);
+    void (*on_release)(uintptr_t address, size_t bytes);
+} opal;
+
+static void *scope;
 static const char *missing;
+static struct sentinel in_place, bottom;
 
 static void *need(const char *name)
 {
-    void *symbol = bj_symbol_find(bj_mpi.scope, name);
+    void *symbol = bj_symbol_find(scope, name);
     if (symbol == NULL) {
         missing = name;
     }
@@ -41,9 +62,9 @@ static void find_symbols(void)
     bj_mpi.comm_null_copy = need("OMPI_C_MPI_COMM_NULL_COPY_FN");
     bj_mpi.type_null_copy = need("OMPI_C_MPI_TYPE_NULL_COPY_FN");
     bj_mpi.type_null_delete = need("OMPI_C_MPI_TYPE_NULL_DELETE_FN");
-    bj_mpi.progress = need("opal_progress");
-    bj_mpi.progress_register = need("opal_progress_register");
-    bj_mpi.progress_unregister = need("opal_progress_unregister");
+    opal.progress = need("opal_progress");
+    opal.progress_register = need("opal_progress_register");
+    opal.progress_unregister = need("opal_progress_unregister");
 }
 
 static void check_version(void)
@@ -71,17 +92,137 @@ static void check_version(void)
 
 static void load(void)
 {
-    bj_mpi.scope = bj_symbol_scope("PMPI_Init");
-    if (bj_mpi.scope == NULL) {
-        bj_say("this program calls MPI, but has loaded no shared MPI library; link it with mpicc");
+    scope = bj_symbol_scope("PMPI_Init");
+    if (scope == NULL) {
+        bj_log("this program calls MPI, but has loaded no shared MPI library; link it with mpicc");
         exit(EXIT_FAILURE);
     }
     find_symbols();
     check_version();
 }
 
-void bj_mpi_load(void)
+void bj_hostmpi_load(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load);
+}
+
+void *bj_hostmpi_c_function(const char *name)
+{
+    char symbol[BJ_TEXT_BYTES];
+    snprintf(symbol, sizeof symbol, "PMPI_%s", name);
+    return bj_symbol_find(scope, symbol);
+}
+
+static struct sentinel find_sentinel(void *fortran, const char *name)
+{
+    return (struct sentinel){.global = bj_symbol_find(fortran, name), .local = dlsym(fortran, name)};
+}
+
+void *bj_hostmpi_fortran_function(const char *name)
+{
+    static void *fortran;
+    if (fortran == NULL) {
+        fortran = bj_symbol_scope("pmpi_init_");
+        if (fortran == NULL) {
+            bj_log("this program calls MPI from Fortran, but has loaded no Fortran MPI library; link it with mpifort");
+            exit(EXIT_FAILURE);
+        }
+        in_place = find_sentinel(fortran, "mpi_fortran_in_place_");
+        bottom = find_sentinel(fortran, "mpi_fortran_bottom_");
+    }
+    char symbol[BJ_TEXT_BYTES];
+    snprintf(symbol, sizeof symbol, "pmpi_%s_", name);
+    return bj_symbol_find(fortran, symbol);
+}
+
+static bool is_sentinel(const void *buffer, struct sentinel sentinel)
+{
+    return buffer != NULL && (buffer == sentinel.global || buffer == sentinel.local);
+}
+
+const void *bj_hostmpi_buffer_f2c(const void *buffer)
+{
+    if (is_sentinel(buffer, in_place)) {
+        return MPI_IN_PLACE;
+    }
+    return is_sentinel(buffer, bottom) ? MPI_BOTTOM : buffer;
+}
+
+bool bj_hostmpi_spans_machines(void)
+{
+    const char *ranks = getenv("OMPI_COMM_WORLD_SIZE");
+    const char *local_ranks = getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+    return ranks != NULL && local_ranks != NULL && strcmp(ranks, local_ranks) != 0;
+}
+
+void bj_hostmpi_start_polling(int (*poll)(void))
+{
+    opal.poll = poll;
+    opal.progress_register(poll);
+}
+
+void bj_hostmpi_stop_polling(void)
+{
+    opal.progress_unregister(opal.poll);
+}
+
+void bj_hostmpi_progress(void)
+{
+    opal.progress();
+}
+
+static int free_state(void *state)
+{
+    free(state);
+    return MPI_SUCCESS;
+}
+
+static int refuse_to_cancel(void *state, int complete)
+{
+    (void)state, (void)complete;
+    return MPI_ERR_REQUEST;
+}
+
+MPI_Request bj_hostmpi_start_request(MPI_Grequest_query_function *query, void *state)
+{
+    MPI_Request request = BJ_NO_HANDLE;
+    bj_mpi.Grequest_start(query, free_state, refuse_to_cancel, state, &request);
+    return request;
+}
+
+void bj_hostmpi_complete_request(MPI_Request request)
+{
+    bj_mpi.Grequest_complete(request);
+}
+
+static void report_release(void *address, size_t bytes, void *context, bool from_allocator)
+{
+    (void)context, (void)from_allocator;
+    opal.on_release((uintptr_t)address, bytes);
+}
+
+bool bj_hostmpi_start_reporting_releases(void (*on_release)(uintptr_t address, size_t bytes))
+{
+    void *framework = bj_symbol_find(scope, "opal_memory_base_framework");
+    int (*open_framework)(void *, int) = bj_symbol_find(scope, "mca_base_framework_open");
+    int (*support_level)(void) = bj_symbol_find(scope, "opal_mem_hooks_support_level");
+    int (*register_release)(release_callback *, void *) = bj_symbol_find(scope, "opal_mem_hooks_register_release");
+    void *unregister_release = bj_symbol_find(scope, "opal_mem_hooks_unregister_release");
+    bool found = framework != NULL && open_framework != NULL && support_level != NULL && register_release != NULL &&
+                 unregister_release != NULL;
+    opal.on_release = on_release;
+    if (found && open_framework(framework, 0) == 0 && support_level() > 0 &&
+        register_release(report_release, NULL) == 0) {
+        opal.unregister_release = unregister_release;
+    }
+    return opal.unregister_release != NULL;
+}
+
+void bj_hostmpi_stop_reporting_releases(void)
+{
+    if (opal.unregister_release != NULL) {
+        opal.unregister_release(report_release);
+        opal.unregister_release = NULL;
+    }
 }

@@ -42,7 +42,7 @@ struct bj_pin *bj_allocation_pin(uintptr_t address, size_t bytes, enum bj_access
     struct bj_pin **pin = access == BJ_ACCESS_REMOTE_READ ? &allocation->for_reading : &allocation->for_writing;
     if (*pin == NULL) {
         struct bj_error ignored;
-        *pin = bj_cache_pin_apart(allocation->address, allocation->bytes, access, &ignored);
+        *pin = bj_cache_pin_uncached(allocation->address, allocation->bytes, access, &ignored);
     }
     return *pin != NULL ? bj_cache_share(*pin) : NULL;
 }
@@ -79,7 +79,7 @@ void bluejay_free(void *memory)
     struct allocation *allocation = find((uintptr_t)memory);
     if (allocation == NULL || allocation->address != (uintptr_t)memory) {
         bj_unlock();
-        bj_say("bluejay_free ignores %p, which bluejay_alloc did not return or which is already freed", memory);
+        bj_log("bluejay_free ignores %p, which bluejay_alloc did not return or which is already freed", memory);
         return;
     }
     LIST_REMOVE(allocation, link);

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#define USES_THAT_PROMISE_MORE 4
+#define USES_BEFORE_EXPECTING_REUSE 4
 
 TAILQ_HEAD(pin_list, bj_pin);
 
@@ -26,7 +26,7 @@ static struct {
 static void destroy(struct bj_pin *pin)
 {
     bj_region_deregister(cache.transport, pin->region);
-    bj_tally_deregistered(pin->bytes);
+    bj_counters_remove_registration(pin->bytes);
     if (pin->pooled) {
         munmap((void *)pin->address, pin->bytes);
     }
@@ -100,7 +100,7 @@ void bj_cache_close(void)
     shrink_to(0, 0);
 }
 
-struct bj_pin *bj_cache_pin_apart(uintptr_t address, size_t bytes, enum bj_access access, struct bj_error *error)
+struct bj_pin *bj_cache_pin_uncached(uintptr_t address, size_t bytes, enum bj_access access, struct bj_error *error)
 {
     struct bj_region *region = NULL;
     int status = bj_region_register(cache.transport, (void *)address, bytes, access, &region, error);
@@ -112,7 +112,7 @@ struct bj_pin *bj_cache_pin_apart(uintptr_t address, size_t bytes, enum bj_acces
     if (status < 0) {
         return NULL;
     }
-    bj_tally_registered(bytes);
+    bj_counters_add_registration(bytes);
     struct bj_pin *pin = bj_allocate(1, sizeof *pin);
     *pin = (struct bj_pin){.address = address, .bytes = bytes, .access = access, .region = region, .users = 1};
     return pin;
@@ -125,7 +125,7 @@ static bool covers(const struct bj_pin *pin, uintptr_t address, size_t bytes)
 
 struct bj_pin *bj_cache_pin(uintptr_t address, size_t bytes, enum bj_access access, struct bj_error *error)
 {
-    bj_cache_sweep();
+    bj_cache_drop_stale();
     for (struct bj_pin *pin = TAILQ_FIRST(&cache.pins); pin != NULL; pin = TAILQ_NEXT(pin, link)) {
         if (!pin->pooled && pin->access == access && covers(pin, address, bytes)) {
             return reuse(pin);
@@ -136,7 +136,7 @@ struct bj_pin *bj_cache_pin(uintptr_t address, size_t bytes, enum bj_access acce
     }
     /* The watch comes first, so that no release falls between the two. */
     struct bj_watch *watch = cache.sees_releases && make_room(bytes) ? bj_watch_add(address, bytes) : NULL;
-    struct bj_pin *pin = bj_cache_pin_apart(address, bytes, access, error);
+    struct bj_pin *pin = bj_cache_pin_uncached(address, bytes, access, error);
     if (watch != NULL && pin != NULL) {
         pin->watch = watch;
         insert(pin);
@@ -154,7 +154,7 @@ static struct bj_pin *map_pooled(size_t bytes, enum bj_access access, struct bj_
         snprintf(error->text, sizeof error->text, "cannot allocate %zu bytes to pack into: %m", bytes);
         return NULL;
     }
-    struct bj_pin *pin = bj_cache_pin_apart((uintptr_t)memory, bytes, access, error);
+    struct bj_pin *pin = bj_cache_pin_uncached((uintptr_t)memory, bytes, access, error);
     if (pin == NULL) {
         munmap(memory, bytes);
         return NULL;
@@ -193,14 +193,14 @@ void bj_cache_release(struct bj_pin *pin)
 
 void bj_cache_count_use(struct bj_pin *pin)
 {
-    if (++pin->uses == USES_THAT_PROMISE_MORE) {
+    if (++pin->uses == USES_BEFORE_EXPECTING_REUSE) {
         bj_region_expect_reuse(cache.transport, pin->region);
     }
 }
 
-void bj_cache_sweep(void)
+void bj_cache_drop_stale(void)
 {
-    if (!bj_watch_take_news()) {
+    if (!bj_watch_take_trips()) {
         return;
     }
     struct bj_pin *pin = TAILQ_FIRST(&cache.pins);

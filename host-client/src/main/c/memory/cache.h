@@ -40,7 +40,7 @@ void bj_cache_close(void);
 struct bj_pin *bj_cache_pin(uintptr_t address, size_t bytes, enum bj_access access, struct bj_error *error);
 
 /* Registers a range outside the cache and its bound, until the last user releases it. */
-struct bj_pin *bj_cache_pin_apart(uintptr_t address, size_t bytes, enum bj_access access, struct bj_error *error);
+struct bj_pin *bj_cache_pin_uncached(uintptr_t address, size_t bytes, enum bj_access access, struct bj_error *error);
 
 /* Lends at least `bytes` of pooled memory. */
 struct bj_pin *bj_cache_borrow(size_t bytes, enum bj_access access, struct bj_error *error);
@@ -54,6 +54,6 @@ void bj_cache_release(struct bj_pin *pin);
 void bj_cache_count_use(struct bj_pin *pin);
 
 /* Drops the registrations whose pages have been released. */
-void bj_cache_sweep(void);
+void bj_cache_drop_stale(void);
 
 #endif

@@ -22,11 +22,13 @@ void bj_watch_remove(struct bj_watch *watch);
 
 bool bj_watch_has_tripped(const struct bj_watch *watch);
 
-/* Whether any has tripped since the last bj_watch_take_news. Needs no lock. */
-bool bj_watch_has_news(void);
-
-bool bj_watch_take_news(void);
+/* Whether any has tripped since the last bj_watch_take_trips, which asks the same. This one needs no lock. */
+bool bj_watch_any_tripped(void);
+bool bj_watch_take_trips(void);
 
 void bj_watch_on_release(uintptr_t address, size_t bytes);
+
+/* Unmaps and frees some memory, to see that bj_watch_on_release hears of it. Only before other threads use watches. */
+bool bj_watch_sees_releases(void);
 
 #endif

@@ -5,14 +5,15 @@
 
 #include <stdlib.h>
 
-/* Gaps are pinned and exposed along with the blocks. Beyond both of these bounds, a copy is the lesser evil. */
+/* Gaps are pinned and exposed along with the blocks. Beyond both of these bounds, a copy is better. */
 #define HARMLESS_GAP_BYTES (UINT64_C(16) << 20)
 #define GAP_BYTES_PER_DATA_BYTE 8
 
 /* Linux maps nothing below this. */
 #define LOWEST_ADDRESS 4096
 
-struct survey {
+/* How much data a layout has, and where it lies. */
+struct span {
     uint64_t bytes;  /* in all blocks; UINT64_MAX on overflow */
     bool plain;      /* no block needs its datatype, and even ones lie back to back */
     uintptr_t start; /* of the blocks that need no datatype */
@@ -24,47 +25,47 @@ static uint64_t saturating_sum(uint64_t a, uint64_t b)
     return a > UINT64_MAX - b ? UINT64_MAX : a + b;
 }
 
-static struct survey survey_blocks(const struct bj_layout *layout)
+static struct span measure_blocks(const struct bj_layout *layout)
 {
-    struct survey survey = {.plain = !layout->even, .start = UINTPTR_MAX};
+    struct span span = {.plain = !layout->even, .start = UINTPTR_MAX};
     for (int i = 0; i < layout->members; i++) {
         struct bj_block block = bj_layout_block(layout, i);
-        survey.bytes = saturating_sum(survey.bytes, block.bytes);
-        if (block.type != NULL) {
-            survey.plain = false;
+        span.bytes = saturating_sum(span.bytes, block.bytes);
+        if (block.type != BJ_NO_HANDLE) {
+            span.plain = false;
         } else if (block.bytes > 0) {
             uintptr_t end = saturating_sum(block.address, block.bytes);
-            survey.start = block.address < survey.start ? block.address : survey.start;
-            survey.end = end > survey.end ? end : survey.end;
+            span.start = block.address < span.start ? block.address : span.start;
+            span.end = end > span.end ? end : span.end;
         }
     }
-    return survey;
+    return span;
 }
 
 /* The usual case takes no time for each member. */
-static struct survey survey_layout(const struct bj_layout *layout)
+static struct span measure_layout(const struct bj_layout *layout)
 {
     const struct bj_block *first = &layout->first;
     uint64_t bytes = 0;
-    if (layout->even && first->type == NULL && first->bytes == layout->stride &&
+    if (layout->even && first->type == BJ_NO_HANDLE && first->bytes == layout->stride &&
         !__builtin_mul_overflow(first->bytes, layout->members, &bytes)) {
-        return (struct survey){bytes, true, first->address, saturating_sum(first->address, bytes)};
+        return (struct span){bytes, true, first->address, saturating_sum(first->address, bytes)};
     }
-    return survey_blocks(layout);
+    return measure_blocks(layout);
 }
 
-static uint64_t gap_bytes(const struct survey *survey)
+static uint64_t gap_bytes(const struct span *span)
 {
-    uint64_t span = survey->end - survey->start;
-    return span > survey->bytes ? span - survey->bytes : 0;
+    uint64_t length = span->end - span->start;
+    return length > span->bytes ? length - span->bytes : 0;
 }
 
 /* Between absolute addresses lie other people's objects, however short the gap. */
-static bool suits_one_region(const struct bj_layout *layout, const struct survey *survey)
+static bool suits_one_region(const struct bj_layout *layout, const struct span *span)
 {
-    uint64_t gaps = gap_bytes(survey);
-    bool modest = gaps <= HARMLESS_GAP_BYTES || gaps / GAP_BYTES_PER_DATA_BYTE <= survey->bytes;
-    return survey->plain && (layout->absolute ? gaps == 0 : modest);
+    uint64_t gaps = gap_bytes(span);
+    bool modest = gaps <= HARMLESS_GAP_BYTES || gaps / GAP_BYTES_PER_DATA_BYTE <= span->bytes;
+    return span->plain && (layout->absolute ? gaps == 0 : modest);
 }
 
 static struct bj_pin *pin_range(uintptr_t address, size_t bytes, enum bj_access access, struct bj_error *error)
@@ -102,26 +103,26 @@ static bool can_pin_each_block(const struct bj_layout *layout, enum bj_access ac
 }
 
 /* Pins the blocks where they lie, or else borrows memory to pack them in. */
-static bool find_memory(struct bj_buffer *buffer, const struct survey *survey, enum bj_access access,
+static bool find_memory(struct bj_buffer *buffer, const struct span *span, enum bj_access access,
                         struct bj_error *error)
 {
-    if (suits_one_region(&buffer->layout, survey)) {
-        buffer->wire.address = survey->start;
-        buffer->wire.length = survey->end - survey->start;
-        buffer->pin = pin_range(survey->start, buffer->wire.length, access, error);
-        if (buffer->pin != NULL || gap_bytes(survey) == 0 || !can_pin_each_block(&buffer->layout, access, error)) {
+    if (suits_one_region(&buffer->layout, span)) {
+        buffer->wire.address = span->start;
+        buffer->wire.length = span->end - span->start;
+        buffer->pin = pin_range(span->start, buffer->wire.length, access, error);
+        if (buffer->pin != NULL || gap_bytes(span) == 0 || !can_pin_each_block(&buffer->layout, access, error)) {
             return buffer->pin != NULL;
         }
     }
     bj_lock();
-    buffer->pin = bj_cache_borrow(survey->bytes, access, error);
+    buffer->pin = bj_cache_borrow(span->bytes, access, error);
     bj_unlock();
     if (buffer->pin == NULL) {
         return false;
     }
     buffer->packed = true;
     buffer->wire.address = buffer->pin->address;
-    buffer->wire.length = survey->bytes;
+    buffer->wire.length = span->bytes;
     return true;
 }
 
@@ -149,16 +150,16 @@ static void describe_blocks(struct bj_buffer *buffer)
 
 static bool prepare(struct bj_buffer *buffer, enum bj_access access, const char *name, struct bj_fault *fault)
 {
-    struct survey survey = survey_layout(&buffer->layout);
-    if (survey.bytes > INT64_MAX || survey.end == UINTPTR_MAX) {
+    struct span span = measure_layout(&buffer->layout);
+    if (span.bytes > INT64_MAX || span.end == UINTPTR_MAX) {
         return bj_fault_set(fault, BJ_FAULT_BAD_REQUEST, "the %s buffer does not fit the address space", name);
     }
-    if (survey.bytes > 0) {
-        if (survey.start < LOWEST_ADDRESS) {
+    if (span.bytes > 0) {
+        if (span.start < LOWEST_ADDRESS) {
             return bj_fault_set(fault, BJ_FAULT_BAD_REQUEST, "the %s buffer is null, but its count is not 0", name);
         }
         struct bj_error error;
-        if (!find_memory(buffer, &survey, access, &error)) {
+        if (!find_memory(buffer, &span, access, &error)) {
             return bj_fault_set(fault, BJ_FAULT_NO_MEMORY, "the %s buffer cannot be pinned: %s", name, error.text);
         }
         struct bj_wire_buffer *wire = &buffer->wire;
@@ -201,10 +202,10 @@ static void retain_types(struct bj_layout *layout)
 {
     int count = 0;
     struct bj_block *blocks = stored_blocks(layout, &count);
-    MPI_Datatype original = NULL;
-    MPI_Datatype copy = NULL;
+    MPI_Datatype original = BJ_NO_HANDLE;
+    MPI_Datatype copy = BJ_NO_HANDLE;
     for (int i = 0; i < count; i++) {
-        if (blocks[i].type != NULL) {
+        if (blocks[i].type != BJ_NO_HANDLE) {
             if (blocks[i].type != original) {
                 original = blocks[i].type;
                 copy = bj_datatype_retain(original);
@@ -218,9 +219,9 @@ static void release_types(struct bj_layout *layout)
 {
     int count = 0;
     struct bj_block *blocks = stored_blocks(layout, &count);
-    MPI_Datatype released = NULL;
+    MPI_Datatype released = BJ_NO_HANDLE;
     for (int i = 0; i < count; i++) {
-        if (blocks[i].type != NULL && blocks[i].type != released) {
+        if (blocks[i].type != BJ_NO_HANDLE && blocks[i].type != released) {
             released = blocks[i].type;
             bj_datatype_release(released);
         }

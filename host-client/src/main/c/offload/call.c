@@ -1,14 +1,13 @@
 #include "offload/call.h"
 
 #include "base.h"
-#include "hostmpi/hostmpi.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 static bool measure_block(const struct bj_side *side, uint64_t *bytes)
 {
-    if (side->count < 0 || side->type == NULL || side->type == bj_mpi.datatype_null) {
+    if (side->count < 0 || side->type == BJ_NO_HANDLE || side->type == bj_mpi.datatype_null) {
         return false;
     }
     MPI_Count element_bytes = 0;
@@ -35,7 +34,7 @@ static struct bj_block block_at(uintptr_t address, int count, const struct bj_da
     return (struct bj_block){.address = address, .bytes = bytes, .type = type->handle, .count = count};
 }
 
-/* With the error class that Open MPI gives each. */
+/* With the error class that MPI's own checks give each. */
 struct mistake {
     int error_class;
     const char *text;
@@ -50,7 +49,7 @@ static const struct mistake misplaced_in_place = {MPI_ERR_ARG, "MPI_IN_PLACE as 
 
 static const struct mistake *describe(MPI_Datatype handle, int count, struct bj_datatype *type)
 {
-    bool described = handle != NULL && handle == type->handle;
+    bool described = handle != BJ_NO_HANDLE && handle == type->handle;
     if (!described && !bj_datatype_describe(handle, type)) {
         return &bad_type;
     }

@@ -43,7 +43,7 @@ struct bj_layout {
 uint64_t bj_call_block_bytes(const struct bj_call *call);
 
 /*
- * Returns MPI_SUCCESS or, for arguments that Open MPI refuses, its error class and why. Unlike Open MPI it allows a
+ * Returns MPI_SUCCESS or, for arguments that MPI refuses, its error class and why. Unlike some MPIs it allows a
  * null type in the w form where the count is 0. Either way both layouts need bj_layout_free.
  */
 int bj_call_lay_out(const struct bj_call *call, int rank, int members, struct bj_layout *send,

@@ -1,12 +1,11 @@
 #include "offload/datatype.h"
 
 #include "base.h"
-#include "hostmpi/hostmpi.h"
 
 #include <stdlib.h>
 
 /* The arguments that a derived type was made from, laid out as MPI_Type_get_contents documents for each combiner. */
-struct recipe {
+struct contents {
     int combiner;
     int integer_count;
     int address_count;
@@ -17,57 +16,57 @@ struct recipe {
 };
 
 /* So many elements of an older type, back to back. */
-struct piece {
+struct segment {
     int64_t count;
     MPI_Aint displacement;
 };
 
-static MPI_Comm quiet_comm;
+static MPI_Comm private_comm;
 
 /* A derived type is analysed once, and then carries the address of one of these as an attribute. */
-static int verdict_key;
-static char verdict_dense, verdict_scattered;
+static int density_key;
+static char dense_mark, scattered_mark;
 
 /* A predefined type never changes, and most programs exchange only one. */
 static _Thread_local struct bj_datatype last_predefined;
 
 static bool is_dense(const struct bj_datatype *type);
 
-static struct recipe read_envelope(MPI_Datatype handle)
+static struct contents read_envelope(MPI_Datatype handle)
 {
-    struct recipe recipe = {0};
-    bj_mpi.Type_get_envelope(handle, &recipe.integer_count, &recipe.address_count, &recipe.type_count,
-                             &recipe.combiner);
-    return recipe;
+    struct contents contents = {0};
+    bj_mpi.Type_get_envelope(handle, &contents.integer_count, &contents.address_count, &contents.type_count,
+                             &contents.combiner);
+    return contents;
 }
 
 /* Those from MPI_Type_create_f90_* count too: like the named ones, they are made from no other type. */
 static bool is_predefined(MPI_Datatype handle)
 {
-    struct recipe recipe = read_envelope(handle);
-    return recipe.combiner == MPI_COMBINER_NAMED || recipe.combiner == MPI_COMBINER_F90_REAL ||
-           recipe.combiner == MPI_COMBINER_F90_COMPLEX || recipe.combiner == MPI_COMBINER_F90_INTEGER;
+    struct contents contents = read_envelope(handle);
+    return contents.combiner == MPI_COMBINER_NAMED || contents.combiner == MPI_COMBINER_F90_REAL ||
+           contents.combiner == MPI_COMBINER_F90_COMPLEX || contents.combiner == MPI_COMBINER_F90_INTEGER;
 }
 
-static struct recipe read_recipe(MPI_Datatype handle)
+static struct contents read_contents(MPI_Datatype handle)
 {
-    struct recipe recipe = read_envelope(handle);
-    recipe.integers = bj_allocate(recipe.integer_count, sizeof(int));
-    recipe.addresses = bj_allocate(recipe.address_count, sizeof(MPI_Aint));
-    recipe.types = bj_allocate(recipe.type_count, sizeof(MPI_Datatype));
-    bj_mpi.Type_get_contents(handle, recipe.integer_count, recipe.address_count, recipe.type_count, recipe.integers,
-                             recipe.addresses, recipe.types);
-    return recipe;
+    struct contents contents = read_envelope(handle);
+    contents.integers = bj_allocate(contents.integer_count, sizeof(int));
+    contents.addresses = bj_allocate(contents.address_count, sizeof(MPI_Aint));
+    contents.types = bj_allocate(contents.type_count, sizeof(MPI_Datatype));
+    bj_mpi.Type_get_contents(handle, contents.integer_count, contents.address_count, contents.type_count,
+                             contents.integers, contents.addresses, contents.types);
+    return contents;
 }
 
-static void free_recipe(struct recipe *recipe)
+static void free_contents(struct contents *contents)
 {
-    for (int i = 0; i < recipe->type_count; i++) {
-        bj_datatype_release(recipe->types[i]);
+    for (int i = 0; i < contents->type_count; i++) {
+        bj_datatype_release(contents->types[i]);
     }
-    free(recipe->types);
-    free(recipe->addresses);
-    free(recipe->integers);
+    free(contents->types);
+    free(contents->addresses);
+    free(contents->integers);
 }
 
 /* Leaves in `dense` only whether the data is as long as its span. */
@@ -92,48 +91,48 @@ static struct bj_datatype analyse(MPI_Datatype handle)
     return type;
 }
 
-static struct piece piece_of(const struct recipe *recipe, int index, MPI_Aint extent)
+static struct segment segment_of(const struct contents *contents, int index, MPI_Aint extent)
 {
-    const int *integers = recipe->integers;
-    switch (recipe->combiner) {
+    const int *integers = contents->integers;
+    switch (contents->combiner) {
     case MPI_COMBINER_INDEXED:
-        return (struct piece){integers[1 + index], integers[1 + integers[0] + index] * extent};
+        return (struct segment){integers[1 + index], integers[1 + integers[0] + index] * extent};
     case MPI_COMBINER_INDEXED_BLOCK:
-        return (struct piece){integers[1], integers[2 + index] * extent};
+        return (struct segment){integers[1], integers[2 + index] * extent};
     case MPI_COMBINER_HINDEXED_BLOCK:
-        return (struct piece){integers[1], recipe->addresses[index]};
+        return (struct segment){integers[1], contents->addresses[index]};
     default:
-        return (struct piece){integers[1 + index], recipe->addresses[index]};
+        return (struct segment){integers[1 + index], contents->addresses[index]};
     }
 }
 
-/* For the combiners that list their pieces: each must begin where the one before it ends. */
-static bool pieces_follow_on(const struct recipe *recipe, MPI_Aint first_byte)
+/* For the combiners that list their segments: each must begin where the one before it ends. */
+static bool segments_follow_on(const struct contents *contents, MPI_Aint first_byte)
 {
     MPI_Aint end = first_byte;
     struct bj_datatype old = {0};
-    for (int i = 0; i < recipe->integers[0]; i++) {
-        if (i < recipe->type_count) {
-            old = analyse(recipe->types[i]);
+    for (int i = 0; i < contents->integers[0]; i++) {
+        if (i < contents->type_count) {
+            old = analyse(contents->types[i]);
         }
-        struct piece piece = piece_of(recipe, i, old.extent);
-        if (piece.count == 0 || old.bytes == 0) {
+        struct segment segment = segment_of(contents, i, old.extent);
+        if (segment.count == 0 || old.bytes == 0) {
             continue;
         }
-        if (!bj_datatype_is_contiguous(&old, piece.count) || piece.displacement + old.first_byte != end) {
+        if (!bj_datatype_is_contiguous(&old, segment.count) || segment.displacement + old.first_byte != end) {
             return false;
         }
-        end += piece.count * (MPI_Aint)old.bytes;
+        end += segment.count * (MPI_Aint)old.bytes;
     }
     return true;
 }
 
 /* For the combiners that repeat one older type by a rule. Whatever is not known to keep order gets packed. */
-static bool repeats_in_order(const struct recipe *recipe)
+static bool repeats_in_order(const struct contents *contents)
 {
-    const int *integers = recipe->integers;
-    struct bj_datatype old = analyse(recipe->types[0]);
-    switch (recipe->combiner) {
+    const int *integers = contents->integers;
+    struct bj_datatype old = analyse(contents->types[0]);
+    switch (contents->combiner) {
     case MPI_COMBINER_DUP:
     case MPI_COMBINER_RESIZED:
         return old.dense;
@@ -143,7 +142,7 @@ static bool repeats_in_order(const struct recipe *recipe)
         return bj_datatype_is_contiguous(&old, INT64_MAX);
     case MPI_COMBINER_VECTOR:
     case MPI_COMBINER_HVECTOR: {
-        MPI_Aint stride = recipe->combiner == MPI_COMBINER_VECTOR ? integers[2] * old.extent : recipe->addresses[0];
+        MPI_Aint stride = contents->combiner == MPI_COMBINER_VECTOR ? integers[2] * old.extent : contents->addresses[0];
         return bj_datatype_is_contiguous(&old, integers[1]) &&
                (integers[0] == 1 || stride == integers[1] * (MPI_Aint)old.bytes);
     }
@@ -152,23 +151,23 @@ static bool repeats_in_order(const struct recipe *recipe)
     }
 }
 
-static bool lists_pieces(int combiner)
+static bool lists_segments(int combiner)
 {
     return combiner == MPI_COMBINER_INDEXED || combiner == MPI_COMBINER_HINDEXED ||
            combiner == MPI_COMBINER_INDEXED_BLOCK || combiner == MPI_COMBINER_HINDEXED_BLOCK ||
            combiner == MPI_COMBINER_STRUCT;
 }
 
-/* A type as long as its span may still permute its bytes, or repeat some and skip others. Only its recipe tells. */
+/* A type as long as its span may still permute its bytes, or repeat some and skip others. Only its contents tell. */
 static bool is_dense(const struct bj_datatype *type)
 {
     if (!type->dense || type->bytes == 0 || is_predefined(type->handle)) {
         return type->dense;
     }
-    struct recipe recipe = read_recipe(type->handle);
-    bool dense = lists_pieces(recipe.combiner) ? pieces_follow_on(&recipe, type->first_byte)
-                                               : recipe.type_count == 1 && repeats_in_order(&recipe);
-    free_recipe(&recipe);
+    struct contents contents = read_contents(type->handle);
+    bool dense = lists_segments(contents.combiner) ? segments_follow_on(&contents, type->first_byte)
+                                                   : contents.type_count == 1 && repeats_in_order(&contents);
+    free_contents(&contents);
     return dense;
 }
 
@@ -177,18 +176,18 @@ static bool is_committed(MPI_Datatype handle)
 {
     char nothing = 0;
     int position = 0;
-    return bj_mpi.Pack(&nothing, 0, handle, &nothing, 0, &position, quiet_comm) == MPI_SUCCESS;
+    return bj_mpi.Pack(&nothing, 0, handle, &nothing, 0, &position, private_comm) == MPI_SUCCESS;
 }
 
-void bj_datatype_start(MPI_Comm quiet)
+void bj_datatype_start(MPI_Comm comm)
 {
-    quiet_comm = quiet;
-    bj_mpi.Type_create_keyval(bj_mpi.type_null_copy, bj_mpi.type_null_delete, &verdict_key, NULL);
+    private_comm = comm;
+    bj_mpi.Type_create_keyval(bj_mpi.type_null_copy, bj_mpi.type_null_delete, &density_key, NULL);
 }
 
 bool bj_datatype_describe(MPI_Datatype handle, struct bj_datatype *type)
 {
-    if (handle == NULL || handle == bj_mpi.datatype_null) {
+    if (handle == BJ_NO_HANDLE || handle == bj_mpi.datatype_null) {
         return false;
     }
     if (handle == last_predefined.handle) {
@@ -200,17 +199,17 @@ bool bj_datatype_describe(MPI_Datatype handle, struct bj_datatype *type)
         last_predefined = *type;
         return true;
     }
-    char *verdict = NULL;
+    char *mark = NULL;
     int known = 0;
-    bj_mpi.Type_get_attr(handle, verdict_key, &verdict, &known);
+    bj_mpi.Type_get_attr(handle, density_key, &mark, &known);
     if (!known) {
         if (!is_committed(handle)) {
             return false;
         }
-        verdict = is_dense(type) ? &verdict_dense : &verdict_scattered;
-        bj_mpi.Type_set_attr(handle, verdict_key, verdict);
+        mark = is_dense(type) ? &dense_mark : &scattered_mark;
+        bj_mpi.Type_set_attr(handle, density_key, mark);
     }
-    type->dense = verdict == &verdict_dense;
+    type->dense = mark == &dense_mark;
     return true;
 }
 
@@ -233,7 +232,7 @@ MPI_Datatype bj_datatype_retain(MPI_Datatype handle)
     }
     MPI_Aint lower_bound = 0;
     MPI_Aint extent = 0;
-    MPI_Datatype copy = NULL;
+    MPI_Datatype copy = BJ_NO_HANDLE;
     bj_mpi.Type_get_extent(handle, &lower_bound, &extent);
     bj_mpi.Type_create_resized(handle, lower_bound, extent, &copy);
     bj_mpi.Type_commit(&copy);

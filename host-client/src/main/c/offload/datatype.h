@@ -2,9 +2,7 @@
 #ifndef BJ_DATATYPE_H
 #define BJ_DATATYPE_H
 
-#include <mpi.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "hostmpi/hostmpi.h"
 
 struct bj_datatype {
     MPI_Datatype handle;
@@ -14,8 +12,8 @@ struct bj_datatype {
     bool dense;          /* an element's data is one run of memory, in the order in which MPI sends it */
 };
 
-/* `quiet` is a communicator whose errors return. */
-void bj_datatype_start(MPI_Comm quiet);
+/* `comm` is a communicator whose errors return. */
+void bj_datatype_start(MPI_Comm comm);
 
 /* Returns false for a type that MPI would refuse: a null or uncommitted one. */
 bool bj_datatype_describe(MPI_Datatype handle, struct bj_datatype *type);

@@ -1,7 +1,6 @@
 #include "offload/error_code.h"
 
 #include "base.h"
-#include "hostmpi/hostmpi.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -52,12 +51,12 @@ int bj_error_code(const struct bj_fault *fault)
     return code->value;
 }
 
-void bj_error_say_if_fatal(MPI_Comm comm, const struct bj_fault *fault)
+void bj_error_log_if_fatal(MPI_Comm comm, const struct bj_fault *fault)
 {
-    MPI_Errhandler handler = NULL;
+    MPI_Errhandler handler = BJ_NO_HANDLE;
     bj_mpi.Comm_get_errhandler(comm, &handler);
     if (handler == bj_mpi.errors_are_fatal) {
-        bj_say("an alltoall failed: %s", fault->cause);
+        bj_log("an alltoall failed: %s", fault->cause);
     }
     bj_mpi.Errhandler_free(&handler);
 }

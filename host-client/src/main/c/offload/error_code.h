@@ -2,13 +2,12 @@
 #define BJ_ERROR_CODE_H
 
 #include "fault.h"
-
-#include <mpi.h>
+#include "hostmpi/hostmpi.h"
 
 /* Returns an MPI error code whose class fits the fault and whose string is its cause. One thread at a time. */
 int bj_error_code(const struct bj_fault *fault);
 
 /* Prints the cause if the communicator's handler ends the program. Open MPI 4.1 sometimes loses its own message. */
-void bj_error_say_if_fatal(MPI_Comm comm, const struct bj_fault *fault);
+void bj_error_log_if_fatal(MPI_Comm comm, const struct bj_fault *fault);
 
 #endif

@@ -1,7 +1,6 @@
 #include "offload/group.h"
 
 #include "base.h"
-#include "hostmpi/hostmpi.h"
 
 #include <stdlib.h>
 
@@ -31,8 +30,8 @@ static bool find_world_ranks(struct bj_group *group)
     for (int i = 0; i < group->members; i++) {
         ranks[i] = i;
     }
-    MPI_Group members = NULL;
-    MPI_Group world = NULL;
+    MPI_Group members = BJ_NO_HANDLE;
+    MPI_Group world = BJ_NO_HANDLE;
     bj_mpi.Comm_group(group->comm, &members);
     bj_mpi.Comm_group(bj_mpi.comm_world, &world);
     bj_mpi.Group_translate_ranks(members, group->members, ranks, world, world_ranks);
@@ -84,11 +83,11 @@ static struct bj_group *create(MPI_Comm comm)
     bj_mpi.Comm_rank(comm, &group->rank);
     bj_mpi.Comm_size(comm, &group->members);
     if (inter) {
-        group->prospect = BJ_INTERCOMMUNICATOR;
+        group->eligibility = BJ_INTERCOMMUNICATOR;
     } else if (!find_world_ranks(group)) {
-        group->prospect = BJ_BEYOND_WORLD;
+        group->eligibility = BJ_BEYOND_WORLD;
     } else {
-        group->prospect = BJ_OFFLOADED;
+        group->eligibility = BJ_OFFLOADED;
         group->servers = count_servers(group);
     }
     return group;
@@ -100,7 +99,7 @@ static int on_delete(MPI_Comm comm, int key, void *value, void *context)
     (void)comm, (void)key, (void)context;
     struct bj_group *group = value;
     while (group->naming) {
-        bj_mpi.progress();
+        bj_hostmpi_progress();
     }
     bj_lock();
     if (group->open) {
@@ -143,12 +142,12 @@ struct bj_group *bj_group_of(MPI_Comm comm)
 }
 
 /* Needs the lock. */
-static void send_queued(struct bj_group *group)
+static void post_queued(struct bj_group *group)
 {
     while (!TAILQ_EMPTY(&group->queued)) {
-        struct bj_request *request = TAILQ_FIRST(&group->queued);
+        struct bj_session_request *request = TAILQ_FIRST(&group->queued);
         TAILQ_REMOVE(&group->queued, request, link);
-        bj_request_send(request, group->id);
+        bj_session_post(request, group->id);
     }
 }
 
@@ -160,12 +159,16 @@ static void open_as(struct bj_group *group, uint64_t id)
     uint32_t *servers = list_servers(group);
     bj_wire_open_group(bj_session_send, id, group->members, group->world_ranks, servers);
     free(servers);
-    send_queued(group);
+    post_queued(group);
 }
 
 /* A rank whose session is lost still takes part in the broadcast, which has its place in the order of collectives. */
-static void begin_naming(struct bj_group *group)
+void bj_group_ensure_naming(struct bj_group *group)
 {
+    if (group->used) {
+        return;
+    }
+    group->used = true;
     bool is_world = group->comm == bj_mpi.comm_world;
     bool knows_name = is_world || group->rank == 0;
     bool broadcasts = !is_world && group->members > 1;
@@ -185,21 +188,6 @@ static void begin_naming(struct bj_group *group)
         group->naming = true;
         naming_count++;
         LIST_INSERT_HEAD(&naming, group, naming_link);
-    }
-    bj_unlock();
-}
-
-void bj_group_post(struct bj_group *group, struct bj_request *request)
-{
-    if (!group->used) {
-        group->used = true;
-        begin_naming(group);
-    }
-    bj_lock();
-    if (group->open || bj_session_loss() != NULL) {
-        bj_request_send(request, group->id);
-    } else {
-        TAILQ_INSERT_TAIL(&group->queued, request, link);
     }
     bj_unlock();
 }
@@ -235,8 +223,8 @@ int bj_group_poll(void)
         if (arrived) {
             end_naming(group);
             count++;
-        } else if (bj_session_loss() != NULL) {
-            send_queued(group); /* which fails them: they need no name for that */
+        } else if (!bj_session_is_open()) {
+            post_queued(group); /* which fails them: they need no name for that */
         }
     }
     bj_unlock();
@@ -252,8 +240,12 @@ void bj_group_stop(void)
     bj_unlock();
 }
 
-bool bj_group_defer_free(MPI_Comm comm)
+bool bj_group_try_defer_free(MPI_Comm comm)
 {
+    if (bj_comm_is_null(comm)) {
+        return false;
+    }
+    bj_group_free_deferred();
     struct bj_group *group = naming_count > 0 ? find(comm) : NULL;
     if (group == NULL || !group->naming) {
         return false;

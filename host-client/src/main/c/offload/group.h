@@ -7,25 +7,30 @@
 #ifndef BJ_GROUP_H
 #define BJ_GROUP_H
 
-#include "offload/policy.h"
-#include "offload/request.h"
+#include "counters.h"
+#include "hostmpi/hostmpi.h"
+#include "session/session.h"
+
+#include <stdatomic.h>
 
 struct bj_group {
-    enum bj_outcome prospect; /* BJ_OFFLOADED, or why no call on it can be */
+    enum bj_outcome eligibility; /* BJ_OFFLOADED, or why no call on it can be */
     int rank;
     int members;
     int servers;
 
+    /* These need the lock. */
+    bool open; /* the server has its name, `id`, and its members */
+    uint64_t id;
+    struct bj_session_requests queued; /* the group posts them when it opens, or when the session ends */
+
     /* The rest is group.c's own. */
     MPI_Comm comm;
     uint32_t *world_ranks;
-    uint64_t id;
-    bool used;          /* a request has been posted on it */
-    bool open;          /* the server has its name and members */
+    bool used;          /* naming has begun */
     atomic_bool naming; /* `broadcast` is under way */
     MPI_Request broadcast;
-    uint64_t broadcast_id;         /* apart from `id`, since MPI writes it without our lock */
-    struct bj_request_list queued; /* until it is open */
+    uint64_t broadcast_id; /* apart from `id`, since MPI writes it without our lock */
     LIST_ENTRY(bj_group) naming_link;
     LIST_ENTRY(bj_group) freed_link;
 };
@@ -38,8 +43,8 @@ void bj_group_stop(void);
 
 struct bj_group *bj_group_of(MPI_Comm comm);
 
-/* Sends the request, or queues it until the group has a name. Waits for no other rank. */
-void bj_group_post(struct bj_group *group, struct bj_request *request);
+/* The first time, opens the group or starts the broadcast of its name. Collective, but waits for no other rank. */
+void bj_group_ensure_naming(struct bj_group *group);
 
 /* Whether any broadcast is under way. */
 bool bj_group_any_naming(void);
@@ -51,7 +56,7 @@ int bj_group_poll(void);
  * Open MPI 4.1 crashes if a communicator is freed under a non-blocking broadcast. If that would happen, this takes over
  * the communicator, for bj_group_free_deferred, and returns true.
  */
-bool bj_group_defer_free(MPI_Comm comm);
+bool bj_group_try_defer_free(MPI_Comm comm);
 
 /* Freeing runs the program's attribute callbacks, so call this from the program's own calls, never from progress. */
 void bj_group_free_deferred(void);

@@ -3,14 +3,15 @@
 #include "base.h"
 #include "counters.h"
 #include "hostmpi/hostmpi.h"
-#include "hostmpi/release_hook.h"
 #include "memory/allocation.h"
+#include "memory/watch.h"
 #include "offload/group.h"
-#include "offload/progress.h"
+#include "offload/offload.h"
 #include "settings.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* A correct program has nothing unfinished at MPI_Finalize, but its peers may still need a name or a fault from us. */
@@ -21,97 +22,78 @@ struct world {
     int ranks;
 };
 
-static enum bj_outcome prospect = BJ_NOT_STARTED;
-static struct bj_policy policy;
-static MPI_Comm quiet_comm;
+static MPI_Comm private_comm;
 
-enum bj_outcome bj_lifecycle_prospect(void)
-{
-    return prospect;
-}
-
-const struct bj_policy *bj_lifecycle_policy(void)
-{
-    return &policy;
-}
-
-/* MPI_Finalize waits for all ranks, so mpirun kills none before rank 0 has had its say. */
-static _Noreturn void give_up(int rank, const char *cause)
+/* MPI_Finalize waits for all ranks, so mpirun kills none before rank 0 has printed the cause. */
+static _Noreturn void finalize_and_exit(int rank, const char *cause)
 {
     if (rank == 0) {
-        bj_say("%s", cause);
+        bj_log("%s", cause);
     }
     bj_mpi.Finalize();
     exit(EXIT_FAILURE);
 }
 
-/* Collective. Gives all ranks the text of the lowest rank that has one, and returns that rank, or -1. */
-static int share_complaint(struct world world, struct bj_error *complaint)
+/* Where offload is impossible: `always` ends the program, and the other modes go on without it. */
+static void fall_back_or_exit(const struct bj_settings *settings, int rank, const char *cause)
 {
-    int mine = complaint->text[0] != '\0' ? world.rank : world.ranks;
+    if (settings->policy.mode == BJ_MODE_ALWAYS) {
+        finalize_and_exit(rank, cause);
+    }
+    if (rank == 0) {
+        bj_log("using the host's MPI, because %s", cause);
+    }
+}
+
+/* Collective. Gives all ranks the text of the lowest rank that has one, and returns that rank, or -1. */
+static int share_first_text(struct world world, struct bj_error *message)
+{
+    int mine = message->text[0] != '\0' ? world.rank : world.ranks;
     int lowest = 0;
     bj_mpi.Allreduce(&mine, &lowest, 1, bj_mpi.integer, bj_mpi.min, bj_mpi.comm_world);
     if (lowest == world.ranks) {
         return -1;
     }
-    bj_mpi.Bcast(complaint, sizeof *complaint, bj_mpi.byte, lowest, bj_mpi.comm_world);
+    bj_mpi.Bcast(message, sizeof *message, bj_mpi.byte, lowest, bj_mpi.comm_world);
     return lowest;
 }
 
 static void warn_once(struct world world, struct bj_error *warning)
 {
-    if (share_complaint(world, warning) >= 0 && world.rank == 0) {
-        bj_say("%s", warning->text);
+    if (share_first_text(world, warning) >= 0 && world.rank == 0) {
+        char *rest = NULL;
+        for (char *line = strtok_r(warning->text, "\n", &rest); line != NULL; line = strtok_r(NULL, "\n", &rest)) {
+            bj_log("%s", line);
+        }
     }
 }
 
 static void agree_on_settings(struct world world, struct bj_settings *settings)
 {
     warn_once(world, &settings->unknown_name);
-    if (share_complaint(world, &settings->bad_value) >= 0) {
-        give_up(world.rank, settings->bad_value.text);
+    if (share_first_text(world, &settings->bad_value) >= 0) {
+        finalize_and_exit(world.rank, settings->bad_value.text);
     }
-    policy = settings->policy;
-    bj_mpi.Bcast(&policy, sizeof policy, bj_mpi.byte, 0, bj_mpi.comm_world);
+    struct bj_policy own = settings->policy;
+    bj_mpi.Bcast(&settings->policy, sizeof own, bj_mpi.byte, 0, bj_mpi.comm_world);
     struct bj_error difference = {""};
-    if (policy.mode != settings->policy.mode || policy.threshold_bytes != settings->policy.threshold_bytes) {
+    if (own.mode != settings->policy.mode || own.threshold_bytes != settings->policy.threshold_bytes) {
         snprintf(difference.text, sizeof difference.text, "%s differs between ranks 0 and %d; all use that of rank 0",
-                 policy.mode != settings->policy.mode ? "BLUEJAY_MODE" : "BLUEJAY_THRESHOLD", world.rank);
+                 own.mode != settings->policy.mode ? "BLUEJAY_MODE" : "BLUEJAY_THRESHOLD", world.rank);
     }
     warn_once(world, &difference);
-}
-
-static int connect_to_server(struct world world, const struct bj_settings *settings, struct bj_error *error)
-{
-    if (settings->servers == NULL) {
-        snprintf(error->text, sizeof error->text, "BLUEJAY_SERVERS is not set; start the program with bluejay run");
-        return -1;
-    }
-    char address[BJ_TEXT_BYTES];
-    bj_settings_server_of(settings, world.rank, world.ranks, address);
-    struct bj_session_options options = {
-        .address = address,
-        .secret = settings->secret,
-        .rank = world.rank,
-        .ranks = world.ranks,
-        .timeout_ms = settings->connect_timeout_ms,
-        .peer_timeout_ms = settings->peer_timeout_ms,
-        .listener = &bj_request_listener,
-    };
-    bj_request_start();
-    return bj_session_open(&options, error);
 }
 
 /* Collective. Returns the server of each rank, or NULL if any has none. */
 static int *connect_all(struct world world, const struct bj_settings *settings)
 {
     struct bj_error error;
-    int server = connect_to_server(world, settings, &error);
+    int server = bj_session_open(settings, world.rank, world.ranks, &error);
     if (server >= 0) {
         error.text[0] = '\0';
     }
-    int stranded = share_complaint(world, &error);
-    if (stranded < 0) {
+    int failed_rank = share_first_text(world, &error);
+    if (failed_rank < 0) {
         int *server_of = bj_allocate(world.ranks, sizeof(int));
         bj_mpi.Allgather(&server, 1, bj_mpi.integer, server_of, 1, bj_mpi.integer, bj_mpi.comm_world);
         return server_of;
@@ -119,56 +101,55 @@ static int *connect_all(struct world world, const struct bj_settings *settings)
     bj_session_leave();
     bj_session_close();
     char cause[2 * BJ_TEXT_BYTES];
-    snprintf(cause, sizeof cause, "rank %d cannot reach its server: %s", stranded, error.text);
-    if (policy.mode == BJ_MODE_ALWAYS) {
-        give_up(world.rank, cause);
-    }
-    if (world.rank == 0) {
-        bj_say("using the host's MPI, because %s", cause);
-    }
+    snprintf(cause, sizeof cause, "rank %d cannot reach its server: %s", failed_rank, error.text);
+    fall_back_or_exit(settings, world.rank, cause);
     return NULL;
 }
 
-static void start_offloading(int *server_of, uint64_t cache_bytes)
+static void start_offloading(const struct bj_settings *settings, int *server_of)
 {
-    bj_mpi.Comm_dup(bj_mpi.comm_self, &quiet_comm);
-    bj_mpi.Comm_set_errhandler(quiet_comm, bj_mpi.errors_return);
-    bj_datatype_start(quiet_comm);
-    bj_packing_start(quiet_comm);
-    bj_cache_open(bj_session_transport(), cache_bytes, cache_bytes > 0 && bj_release_hook_install());
+    bj_mpi.Comm_dup(bj_mpi.comm_self, &private_comm);
+    bj_mpi.Comm_set_errhandler(private_comm, bj_mpi.errors_return);
+    bj_datatype_start(private_comm);
+    bj_packing_start(private_comm);
+    bool sees_releases = settings->cache_bytes > 0 && bj_hostmpi_start_reporting_releases(bj_watch_on_release) &&
+                         bj_watch_sees_releases();
+    bj_cache_open(bj_session_transport(), settings->cache_bytes, sees_releases);
     bj_group_start(server_of);
-    bj_progress_start();
+    bj_hostmpi_start_polling(bj_offload_poll);
+    bj_offload_enable(&settings->policy);
 }
 
 static void stop_offloading(void)
 {
     int64_t deadline_ns = bj_clock_ns() + DRAIN_TIMEOUT_NS;
-    while (bj_progress_is_due() && bj_clock_ns() < deadline_ns) {
-        bj_mpi.progress();
+    while (bj_offload_is_busy() && bj_clock_ns() < deadline_ns) {
+        bj_hostmpi_progress();
     }
     bj_group_free_deferred();
     bj_lock();
     bj_session_leave();
     bj_unlock();
     bj_group_stop();
-    bj_progress_stop();
+    bj_offload_poll();
+    bj_hostmpi_stop_polling();
     bj_lock();
     bj_allocation_unpin_all();
     bj_cache_close();
     bj_session_close();
     bj_unlock();
-    bj_release_hook_remove();
-    bj_mpi.Comm_free(&quiet_comm);
+    bj_hostmpi_stop_reporting_releases();
+    bj_mpi.Comm_free(&private_comm);
 }
 
 static int on_finalize(MPI_Comm comm, int key, void *value, void *context)
 {
     (void)comm, (void)key, (void)value, (void)context;
-    if (prospect == BJ_OFFLOADED) {
+    if (bj_offload_is_active()) {
         stop_offloading();
     }
-    prospect = BJ_NOT_STARTED;
-    bj_tally_write();
+    bj_offload_disable(BJ_NOT_STARTED);
+    bj_counters_write();
     return MPI_SUCCESS;
 }
 
@@ -196,58 +177,58 @@ static int rank_from_launcher(void)
     return 0;
 }
 
-static enum bj_outcome stand_aside(const struct bj_settings *settings)
+static void start_on_other_mpi(const struct bj_settings *settings)
 {
     int rank = rank_from_launcher();
     if (settings->bad_value.text[0] != '\0') {
-        give_up(rank, settings->bad_value.text);
+        finalize_and_exit(rank, settings->bad_value.text);
     }
-    if (settings->policy.mode == BJ_MODE_ALWAYS) {
-        give_up(rank, bj_mpi.mismatch.text);
-    }
-    if (rank == 0) {
-        bj_say("using the host's MPI, because %s", bj_mpi.mismatch.text);
-    }
-    bj_tally_start(settings->tally_folder, rank);
-    return BJ_OTHER_MPI;
+    fall_back_or_exit(settings, rank, bj_mpi.mismatch.text);
+    bj_counters_set_folder(settings->counts_folder, rank);
+    bj_offload_disable(BJ_OTHER_MPI);
 }
 
-/* Spawned processes inherit the variables, but the servers and the tally belong to the ranks of the first world. */
+/* Spawned processes inherit the variables, but the servers and the counts belong to the ranks of the first world. */
 static bool was_spawned(void)
 {
-    MPI_Comm parent = NULL;
+    MPI_Comm parent = BJ_NO_HANDLE;
     bj_mpi.Comm_get_parent(&parent);
     return parent != bj_mpi.comm_null;
 }
 
-static enum bj_outcome join_run(struct bj_settings *settings)
+static void join_run(struct bj_settings *settings)
 {
     struct world world = {0};
     bj_mpi.Comm_rank(bj_mpi.comm_world, &world.rank);
     bj_mpi.Comm_size(bj_mpi.comm_world, &world.ranks);
     agree_on_settings(world, settings);
-    int *server_of = policy.mode == BJ_MODE_OFF ? NULL : connect_all(world, settings);
-    bj_tally_start(settings->tally_folder, world.rank);
+    bool off = settings->policy.mode == BJ_MODE_OFF;
+    int *server_of = off ? NULL : connect_all(world, settings);
+    bj_counters_set_folder(settings->counts_folder, world.rank);
     stop_at_finalize();
-    if (server_of == NULL) {
-        return policy.mode == BJ_MODE_OFF ? BJ_TURNED_OFF : BJ_NO_SERVERS;
+    if (server_of != NULL) {
+        start_offloading(settings, server_of);
+    } else {
+        bj_offload_disable(off ? BJ_TURNED_OFF : BJ_NO_SERVERS);
     }
-    start_offloading(server_of, settings->cache_bytes);
-    return BJ_OFFLOADED;
 }
 
-void bj_lifecycle_start(void)
+int bj_init_after_mpi(int status)
 {
     /* Some MPIs build their Fortran MPI_Init on the C one. */
-    if (prospect != BJ_NOT_STARTED) {
-        return;
+    static bool started;
+    if (status != MPI_SUCCESS || started) {
+        return status;
     }
-    bj_mpi_load();
+    started = true;
     struct bj_settings settings;
-    bj_settings_read(&settings, environ);
+    bj_settings_read(&settings, environ, bj_hostmpi_spans_machines());
     if (!bj_mpi.usable) {
-        prospect = stand_aside(&settings);
+        start_on_other_mpi(&settings);
+    } else if (was_spawned()) {
+        bj_offload_disable(BJ_BEYOND_WORLD);
     } else {
-        prospect = was_spawned() ? BJ_BEYOND_WORLD : join_run(&settings);
+        join_run(&settings);
     }
+    return status;
 }

@@ -1,17 +1,29 @@
-/* What the language bindings call. When one of these returns false, the binding passes its call on to the host's MPI.
- */
+/* Whether to offload a call, and its life from post to completion. */
 #ifndef BJ_OFFLOAD_H
 #define BJ_OFFLOAD_H
 
 #include "offload/call.h"
+#include "offload/policy.h"
+
+/*
+ * Counts the call and, if it is one for the servers, makes it and sets `status` to what it returns. Otherwise returns
+ * false, and the binding passes the call on to the host's MPI.
+ */
+bool bj_offload_try_alltoall(const struct bj_call *call, int *status);
 
 /* Whether calls may be offloaded now. If not, handles may be those of another MPI, and must not be looked at. */
 bool bj_offload_is_active(void);
 
-/* Counts the call and, if it is one for the servers, makes it and sets `status` to what it returns. */
-bool bj_offload_try_alltoall(const struct bj_call *call, int *status);
+/* Offloads calls from now on. The session, the cache and the groups must be ready. */
+void bj_offload_enable(const struct bj_policy *agreed);
 
-/* Only while active. Returns true if the library will free the communicator itself, later. */
-bool bj_offload_try_comm_free(MPI_Comm comm);
+/* Leaves all calls to the host's MPI from now on, and counts them under `reason`. */
+void bj_offload_disable(enum bj_outcome reason);
+
+/* Whether any request, or any broadcast of a group's name, is unfinished. */
+bool bj_offload_is_busy(void);
+
+/* Completes the requests that have ended, and returns how much work it did. Any thread may call it, at any time. */
+int bj_offload_poll(void);
 
 #endif

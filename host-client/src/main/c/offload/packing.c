@@ -1,7 +1,5 @@
 #include "offload/packing.h"
 
-#include "hostmpi/hostmpi.h"
-
 #include <limits.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -15,19 +13,19 @@ struct elements {
     MPI_Datatype type;
 };
 
-static MPI_Comm quiet_comm;
+static MPI_Comm private_comm;
 
-void bj_packing_start(MPI_Comm quiet)
+void bj_packing_start(MPI_Comm comm)
 {
-    quiet_comm = quiet;
+    private_comm = comm;
 }
 
 static MPI_Datatype create_run_of_bytes(uint64_t bytes)
 {
     int counts[] = {(int)(bytes / GIBIBYTE), (int)(bytes % GIBIBYTE)};
     MPI_Aint displacements[] = {0, (MPI_Aint)(bytes - bytes % GIBIBYTE)};
-    MPI_Datatype types[] = {NULL, bj_mpi.byte};
-    MPI_Datatype run = NULL;
+    MPI_Datatype types[] = {BJ_NO_HANDLE, bj_mpi.byte};
+    MPI_Datatype run = BJ_NO_HANDLE;
     bj_mpi.Type_contiguous(GIBIBYTE, bj_mpi.byte, &types[0]);
     bj_mpi.Type_create_struct(2, counts, displacements, types, &run);
     bj_mpi.Type_commit(&run);
@@ -40,9 +38,9 @@ static bool send_to_self(struct elements from, struct elements to)
     static atomic_uint messages;
     int tag = (int)(atomic_fetch_add(&messages, 1) % TAGS);
     MPI_Request requests[2];
-    int status = bj_mpi.Irecv(to.address, to.count, to.type, 0, tag, quiet_comm, &requests[0]);
+    int status = bj_mpi.Irecv(to.address, to.count, to.type, 0, tag, private_comm, &requests[0]);
     if (status == MPI_SUCCESS) {
-        status = bj_mpi.Isend(from.address, from.count, from.type, 0, tag, quiet_comm, &requests[1]);
+        status = bj_mpi.Isend(from.address, from.count, from.type, 0, tag, private_comm, &requests[1]);
     }
     for (int done = 0; status == MPI_SUCCESS && !done;) {
         status = bj_mpi.Testall(2, requests, &done, MPI_STATUSES_IGNORE);
@@ -63,7 +61,7 @@ static bool copy_huge(const struct bj_block *block, void *packed, bool packing)
 bool bj_block_pack(const struct bj_block *block, void *packed)
 {
     const void *address = (const void *)block->address;
-    if (block->type == NULL) {
+    if (block->type == BJ_NO_HANDLE) {
         memcpy(packed, address, block->bytes);
         return true;
     }
@@ -71,14 +69,14 @@ bool bj_block_pack(const struct bj_block *block, void *packed)
         return copy_huge(block, packed, true);
     }
     int position = 0;
-    return bj_mpi.Pack(address, block->count, block->type, packed, (int)block->bytes, &position, quiet_comm) ==
+    return bj_mpi.Pack(address, block->count, block->type, packed, (int)block->bytes, &position, private_comm) ==
            MPI_SUCCESS;
 }
 
 bool bj_block_unpack(const struct bj_block *block, const void *packed)
 {
     void *address = (void *)block->address;
-    if (block->type == NULL) {
+    if (block->type == BJ_NO_HANDLE) {
         memcpy(address, packed, block->bytes);
         return true;
     }
@@ -86,6 +84,6 @@ bool bj_block_unpack(const struct bj_block *block, const void *packed)
         return copy_huge(block, (void *)packed, false);
     }
     int position = 0;
-    return bj_mpi.Unpack(packed, (int)block->bytes, &position, address, block->count, block->type, quiet_comm) ==
+    return bj_mpi.Unpack(packed, (int)block->bytes, &position, address, block->count, block->type, private_comm) ==
            MPI_SUCCESS;
 }

@@ -2,20 +2,18 @@
 #ifndef BJ_PACKING_H
 #define BJ_PACKING_H
 
-#include <mpi.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "hostmpi/hostmpi.h"
 
 /* What one rank sends to one peer, or receives from it, in the program's memory. */
 struct bj_block {
     uintptr_t address;
     uint64_t bytes;
-    MPI_Datatype type; /* NULL if the block is just the bytes at `address`; otherwise it is `count` of these there */
+    MPI_Datatype type; /* BJ_NO_HANDLE if the block is just the bytes at `address`; else `count` of these are there */
     int count;
 };
 
-/* `quiet` holds only this process, and its errors return. */
-void bj_packing_start(MPI_Comm quiet);
+/* `comm` holds only this process, and its errors return. */
+void bj_packing_start(MPI_Comm comm);
 
 /* Both return false if MPI refuses the block's address. Neither blocks in MPI, so a progress callback may call them. */
 bool bj_block_pack(const struct bj_block *block, void *packed);

@@ -2,7 +2,6 @@
 
 #include "base.h"
 #include "session/verbs.h"
-#include "session/wire.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -10,10 +9,10 @@
 #define EVENTS_PER_POLL 16
 #define NAP_NS (BJ_NS_PER_SECOND / 100)
 #define GOODBYE_TIMEOUT_NS (5 * BJ_NS_PER_SECOND)
+#define BUCKETS 256
 #define NEVER INT64_MAX
 
 static struct {
-    const struct bj_session_listener *listener;
     char address[BJ_TEXT_BYTES];
     struct bj_transport *transport;
     struct bj_lane *lanes[BJ_LANES]; /* all that the host says after its greetings goes on the first */
@@ -23,32 +22,55 @@ static struct {
     int server;
     int64_t deadline_ns; /* of the greeting or the goodbye. In between, a server may take as long as it likes */
     struct bj_fault loss;
+    uint32_t last_cookie;
+    struct bj_session_requests posted[BUCKETS]; /* by cookie */
+    struct bj_session_requests ended;           /* until the next poll */
 } session;
 
-static bool is_open(void)
+bool bj_session_is_open(void)
 {
     return session.lane_count > 0;
 }
 
 static void close_lanes(void)
 {
-    while (is_open()) {
+    while (bj_session_is_open()) {
         bj_lane_close(session.lanes[--session.lane_count]);
     }
 }
 
-/* `cause` may lie in a lane, so it is copied before the lanes are closed. */
+static void end_request(struct bj_session_request *request, const struct bj_fault *fault)
+{
+    TAILQ_REMOVE(&session.posted[request->cookie % BUCKETS], request, link);
+    TAILQ_INSERT_TAIL(&session.ended, request, link);
+    if (fault != NULL) {
+        request->fault = *fault;
+    }
+}
+
+/* `cause` may lie in a lane, so it is copied first. Until the lanes are closed, the server may write to buffers. */
 static void end(const char *what_happened, const char *cause)
 {
     bj_fault_set(&session.loss, BJ_FAULT_PEER_LOST, "the server at %s %s: %s", session.address, what_happened, cause);
     close_lanes();
-    session.listener->on_loss(&session.loss);
+    for (int i = 0; i < BUCKETS; i++) {
+        while (!TAILQ_EMPTY(&session.posted[i])) {
+            end_request(TAILQ_FIRST(&session.posted[i]), &session.loss);
+        }
+    }
 }
 
+/* Each lane brings a request's outcome behind its own data, so only the last copy ends it. No fault means success. */
 static void on_outcome(uint32_t cookie, const struct bj_fault *fault)
 {
-    if (!session.listener->on_outcome(cookie, fault, session.lane_count)) {
+    struct bj_session_request *request = TAILQ_FIRST(&session.posted[cookie % BUCKETS]);
+    while (request != NULL && request->cookie != cookie) {
+        request = TAILQ_NEXT(request, link);
+    }
+    if (request == NULL) {
         end("broke the protocol", "it ended a request that this rank has not posted");
+    } else if (++request->notices == session.lane_count) {
+        end_request(request, fault);
     }
 }
 
@@ -70,11 +92,11 @@ static void on_message(const void *message, size_t bytes)
     }
 }
 
-int bj_session_poll(void)
+static int poll_lanes(void)
 {
     struct bj_event events[EVENTS_PER_POLL];
-    int count = is_open() ? bj_transport_poll(session.transport, events, EVENTS_PER_POLL) : 0;
-    for (int i = 0; i < count && is_open(); i++) {
+    int count = bj_session_is_open() ? bj_transport_poll(session.transport, events, EVENTS_PER_POLL) : 0;
+    for (int i = 0; i < count && bj_session_is_open(); i++) {
         if (events[i].kind == BJ_EVENT_IMMEDIATE) {
             on_outcome(events[i].value, NULL);
         } else if (events[i].kind == BJ_EVENT_MESSAGE) {
@@ -86,9 +108,17 @@ int bj_session_poll(void)
     return count;
 }
 
+struct bj_session_request *bj_session_poll(void)
+{
+    poll_lanes();
+    struct bj_session_request *ended = TAILQ_FIRST(&session.ended);
+    TAILQ_INIT(&session.ended);
+    return ended;
+}
+
 static void await_server(void)
 {
-    if (bj_session_poll() > 0) {
+    if (poll_lanes() > 0) {
         return;
     }
     if (bj_clock_ns() < session.deadline_ns) {
@@ -98,58 +128,80 @@ static void await_server(void)
     }
 }
 
-static void send_on(struct bj_lane *lane, const uint8_t *piece, size_t bytes)
+static void send_on(struct bj_lane *lane, const uint8_t *message, size_t bytes)
 {
-    while (is_open() && bj_lane_send(lane, piece, (uint32_t)bytes) != 0) {
+    while (bj_session_is_open() && bj_lane_send(lane, message, (uint32_t)bytes) != 0) {
         await_server();
     }
 }
 
-void bj_session_send(const uint8_t *piece, size_t bytes)
+void bj_session_send(const uint8_t *message, size_t bytes)
 {
-    send_on(session.lanes[0], piece, bytes);
+    send_on(session.lanes[0], message, bytes);
 }
 
-static void send_on_newest(const uint8_t *piece, size_t bytes)
+void bj_session_post(struct bj_session_request *request, uint64_t group)
 {
-    send_on(session.lanes[session.welcomes], piece, bytes);
+    request->cookie = ++session.last_cookie;
+    TAILQ_INSERT_TAIL(&session.posted[request->cookie % BUCKETS], request, link);
+    if (!bj_session_is_open()) {
+        end_request(request, &session.loss);
+    } else if (request->fault.kind != BJ_FAULT_NONE) {
+        bj_wire_bad_request(bj_session_send, request->cookie, group, &request->fault);
+    } else {
+        bj_wire_request(bj_session_send, request->cookie, group, request->send, request->receive);
+    }
 }
 
-static bool add_lane(const struct bj_session_options *options, const char *endpoint, struct bj_error *error)
+static void send_on_newest(const uint8_t *message, size_t bytes)
+{
+    send_on(session.lanes[session.welcomes], message, bytes);
+}
+
+static bool add_lane(const struct bj_settings *settings, int rank, int ranks, const char *endpoint,
+                     struct bj_error *error)
 {
     struct bj_lane **lane = &session.lanes[session.lane_count];
-    if (bj_transport_connect(session.transport, endpoint, options->timeout_ms, lane, error) != 0) {
+    if (bj_transport_connect(session.transport, endpoint, settings->connect_timeout_ms, lane, error) != 0) {
         close_lanes();
         return false;
     }
-    session.deadline_ns = bj_clock_ns() + options->timeout_ms * (BJ_NS_PER_SECOND / 1000);
+    session.deadline_ns = bj_clock_ns() + settings->connect_timeout_ms * (BJ_NS_PER_SECOND / 1000);
     if (session.lane_count++ == 0) {
-        bj_wire_hello(send_on_newest, options->secret, options->rank, options->ranks);
+        bj_wire_hello(send_on_newest, settings->secret, rank, ranks);
     } else {
-        bj_wire_join(send_on_newest, options->secret, options->rank, bj_lane_rail(*lane));
+        bj_wire_join(send_on_newest, settings->secret, rank, bj_lane_rail(*lane));
     }
     while (session.welcomes < session.lane_count) {
         await_server();
     }
     session.deadline_ns = NEVER;
-    if (!is_open()) {
+    if (!bj_session_is_open()) {
         snprintf(error->text, sizeof error->text, "%s", session.loss.cause);
     }
-    return is_open();
+    return bj_session_is_open();
 }
 
-int bj_session_open(const struct bj_session_options *options, struct bj_error *error)
+int bj_session_open(const struct bj_settings *settings, int rank, int ranks, struct bj_error *error)
 {
-    session.listener = options->listener;
-    snprintf(session.address, sizeof session.address, "%s", options->address);
-    const char *separator = strstr(options->address, "://");
+    if (settings->servers == NULL || *settings->secret == '\0') {
+        snprintf(error->text, sizeof error->text, "%s is not set; start the program with bluejay run",
+                 settings->servers == NULL ? "BLUEJAY_SERVERS" : "BLUEJAY_SECRET");
+        return -1;
+    }
+    TAILQ_INIT(&session.ended);
+    for (int i = 0; i < BUCKETS; i++) {
+        TAILQ_INIT(&session.posted[i]);
+    }
+    bj_settings_server_of(settings, rank, ranks, session.address);
+    const char *separator = strstr(session.address, "://");
     char provider[BJ_TEXT_BYTES];
-    snprintf(provider, sizeof provider, "%.*s", (int)(separator - options->address), options->address);
+    snprintf(provider, sizeof provider, "%.*s", (int)(separator - session.address), session.address);
     bool connected = (!bj_transport_traits(provider).needs_rdma_core || bj_verbs_load(error)) &&
-                     bj_transport_open(provider, options->peer_timeout_ms, &session.transport, error) == 0 &&
-                     add_lane(options, separator + 3, error);
+                     bj_transport_open(provider, settings->peer_timeout_ms, &session.transport, error) == 0 &&
+                     add_lane(settings, rank, ranks, separator + 3, error);
     for (size_t i = 0; connected && i < session.further_lanes.count; i++) {
-        connected = add_lane(options, session.further_lanes.endpoints[i], error);
+        connected = add_lane(settings, rank, ranks, session.further_lanes.endpoints[i], error);
     }
     return connected ? session.server : -1;
 }
@@ -159,16 +211,11 @@ struct bj_transport *bj_session_transport(void)
     return session.transport;
 }
 
-const struct bj_fault *bj_session_loss(void)
-{
-    return is_open() ? NULL : &session.loss;
-}
-
 void bj_session_leave(void)
 {
     session.deadline_ns = bj_clock_ns() + GOODBYE_TIMEOUT_NS;
     bj_wire_goodbye(bj_session_send);
-    while (is_open()) {
+    while (bj_session_is_open()) {
         await_server();
     }
 }

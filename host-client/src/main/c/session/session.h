@@ -2,43 +2,38 @@
 #ifndef BJ_SESSION_H
 #define BJ_SESSION_H
 
-#include "fault.h"
+#include "session/wire.h"
+#include "settings.h"
 
-/* Called while polling or sending, so neither may send. */
-struct bj_session_listener {
-    /*
-     * Each of the lanes brings a request's outcome behind its own data, so only the last copy ends the request. `fault`
-     * is NULL on success. Returns false if no request has this cookie.
-     */
-    bool (*on_outcome)(uint32_t cookie, const struct bj_fault *fault, int lanes);
+#include <sys/queue.h>
 
-    /* The lanes are closed by now, so nothing touches the buffers of the requests that are left. */
-    void (*on_loss)(const struct bj_fault *fault);
+/* The caller's memory, which the session uses from bj_session_post until bj_session_poll returns it. */
+struct bj_session_request {
+    const struct bj_wire_buffer *send;
+    const struct bj_wire_buffer *receive;
+    TAILQ_ENTRY(bj_session_request) link; /* the caller may use it before the post */
+    uint32_t cookie;
+    int notices;           /* how many lanes have brought its outcome */
+    struct bj_fault fault; /* if set before the post, it is sent in place of the buffers. Afterwards, why it failed */
 };
 
-struct bj_session_options {
-    const char *address; /* PROVIDER://ENDPOINT */
-    const char *secret;
-    int rank;
-    int ranks;
-    int timeout_ms; /* for each lane to connect, and to be welcomed */
-    int peer_timeout_ms;
-    const struct bj_session_listener *listener;
-};
+TAILQ_HEAD(bj_session_requests, bj_session_request);
 
-/* Returns the server's number, or -1 and the cause. Either way bj_session_close must follow. */
-int bj_session_open(const struct bj_session_options *options, struct bj_error *error);
+/* Connects to the rank's server. Returns its number, or -1 and the cause. Either way bj_session_close must follow. */
+int bj_session_open(const struct bj_settings *settings, int rank, int ranks, struct bj_error *error);
+
+bool bj_session_is_open(void);
 
 struct bj_transport *bj_session_transport(void);
 
-/* A bj_wire_sink. Waits while the server has no room, and drops the piece if the session is lost. */
-void bj_session_send(const uint8_t *piece, size_t bytes);
+/* A bj_wire_sink. Waits while the server has no room, and drops the message if the session has ended. */
+void bj_session_send(const uint8_t *message, size_t bytes);
 
-/* Returns the number of events. */
-int bj_session_poll(void);
+/* Sends a request. If the session has ended, or ends before the answer, the request fails with that cause. */
+void bj_session_post(struct bj_session_request *request, uint64_t group);
 
-/* Returns why the session ended, or NULL while it lasts. */
-const struct bj_fault *bj_session_loss(void);
+/* Returns the requests that have ended, chained by `link`, or NULL. Nothing touches their buffers any more. */
+struct bj_session_request *bj_session_poll(void);
 
 /* Says goodbye, waits a bounded time for the server to hang up, and ends the session as a loss does. */
 void bj_session_leave(void);

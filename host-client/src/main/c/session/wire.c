@@ -9,10 +9,19 @@
 /* Leaves room for the tags and lengths around it. */
 #define FRAGMENT_DATA_BYTES (BJ_MESSAGE_BYTES - 8)
 
+/* The bodies are a union of pointers, so any member of it sets all. */
+static Bluejay__HostMessage message_of(Bluejay__HostMessage__BodyCase kind, void *body)
+{
+    Bluejay__HostMessage message = BLUEJAY__HOST_MESSAGE__INIT;
+    message.body_case = kind;
+    message.hello = body;
+    return message;
+}
+
 static void emit_whole(bj_wire_sink *sink, const Bluejay__HostMessage *message)
 {
-    uint8_t piece[BJ_MESSAGE_BYTES];
-    sink(piece, bluejay__host_message__pack(message, piece));
+    uint8_t encoded[BJ_MESSAGE_BYTES];
+    sink(encoded, bluejay__host_message__pack(message, encoded));
 }
 
 static void emit_fragments(bj_wire_sink *sink, const Bluejay__HostMessage *message, size_t bytes)
@@ -20,9 +29,7 @@ static void emit_fragments(bj_wire_sink *sink, const Bluejay__HostMessage *messa
     uint8_t *encoded = bj_allocate(bytes, 1);
     bluejay__host_message__pack(message, encoded);
     Bluejay__Fragment fragment = BLUEJAY__FRAGMENT__INIT;
-    Bluejay__HostMessage envelope = BLUEJAY__HOST_MESSAGE__INIT;
-    envelope.body_case = BLUEJAY__HOST_MESSAGE__BODY_FRAGMENT;
-    envelope.fragment = &fragment;
+    Bluejay__HostMessage envelope = message_of(BLUEJAY__HOST_MESSAGE__BODY_FRAGMENT, &fragment);
     for (size_t offset = 0; offset < bytes; offset += FRAGMENT_DATA_BYTES) {
         fragment.last = bytes - offset <= FRAGMENT_DATA_BYTES;
         fragment.data.data = encoded + offset;
@@ -32,21 +39,15 @@ static void emit_fragments(bj_wire_sink *sink, const Bluejay__HostMessage *messa
     free(encoded);
 }
 
-static void emit(bj_wire_sink *sink, const Bluejay__HostMessage *message)
+static void emit(bj_wire_sink *sink, Bluejay__HostMessage__BodyCase kind, void *body)
 {
-    size_t bytes = bluejay__host_message__get_packed_size(message);
+    Bluejay__HostMessage message = message_of(kind, body);
+    size_t bytes = bluejay__host_message__get_packed_size(&message);
     if (bytes <= BJ_MESSAGE_BYTES) {
-        emit_whole(sink, message);
+        emit_whole(sink, &message);
     } else {
-        emit_fragments(sink, message, bytes);
+        emit_fragments(sink, &message, bytes);
     }
-}
-
-static Bluejay__HostMessage message_of(Bluejay__HostMessage__BodyCase body)
-{
-    Bluejay__HostMessage message = BLUEJAY__HOST_MESSAGE__INIT;
-    message.body_case = body;
-    return message;
 }
 
 void bj_wire_hello(bj_wire_sink *sink, const char *secret, uint32_t rank, uint32_t ranks)
@@ -56,9 +57,7 @@ void bj_wire_hello(bj_wire_sink *sink, const char *secret, uint32_t rank, uint32
     hello.secret = (char *)secret;
     hello.rank = rank;
     hello.ranks = ranks;
-    Bluejay__HostMessage message = message_of(BLUEJAY__HOST_MESSAGE__BODY_HELLO);
-    message.hello = &hello;
-    emit(sink, &message);
+    emit(sink, BLUEJAY__HOST_MESSAGE__BODY_HELLO, &hello);
 }
 
 void bj_wire_join(bj_wire_sink *sink, const char *secret, uint32_t rank, uint32_t rail)
@@ -67,9 +66,7 @@ void bj_wire_join(bj_wire_sink *sink, const char *secret, uint32_t rank, uint32_
     join.secret = (char *)secret;
     join.rank = rank;
     join.rail = rail;
-    Bluejay__HostMessage message = message_of(BLUEJAY__HOST_MESSAGE__BODY_JOIN);
-    message.join = &join;
-    emit(sink, &message);
+    emit(sink, BLUEJAY__HOST_MESSAGE__BODY_JOIN, &join);
 }
 
 void bj_wire_open_group(bj_wire_sink *sink, uint64_t group, size_t members, const uint32_t *ranks,
@@ -81,9 +78,7 @@ void bj_wire_open_group(bj_wire_sink *sink, uint64_t group, size_t members, cons
     open_group.ranks = (uint32_t *)ranks;
     open_group.n_servers = members;
     open_group.servers = (uint32_t *)servers;
-    Bluejay__HostMessage message = message_of(BLUEJAY__HOST_MESSAGE__BODY_OPEN_GROUP);
-    message.open_group = &open_group;
-    emit(sink, &message);
+    emit(sink, BLUEJAY__HOST_MESSAGE__BODY_OPEN_GROUP, &open_group);
 }
 
 static Bluejay__Buffer buffer_of(const struct bj_wire_buffer *side)
@@ -106,28 +101,22 @@ static Bluejay__Buffer buffer_of(const struct bj_wire_buffer *side)
     return buffer;
 }
 
-static Bluejay__HostMessage message_with(Bluejay__Request *request, uint32_t cookie, uint64_t group)
-{
-    request->cookie = cookie;
-    request->group = group;
-    Bluejay__HostMessage message = message_of(BLUEJAY__HOST_MESSAGE__BODY_REQUEST);
-    message.request = request;
-    return message;
-}
-
 void bj_wire_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, const struct bj_wire_buffer *send,
                      const struct bj_wire_buffer *receive)
 {
     Bluejay__Buffer buffers[] = {buffer_of(send), buffer_of(receive)};
     Bluejay__Request request = BLUEJAY__REQUEST__INIT;
+    request.cookie = cookie;
+    request.group = group;
     request.send = &buffers[0];
     request.receive = &buffers[1];
-    Bluejay__HostMessage message = message_with(&request, cookie, group);
     if (send->table_length + receive->table_length == 0 &&
         send->key_count + receive->key_count <= (size_t)2 * BJ_RAILS) {
-        emit_whole(sink, &message); /* so few numbers always fit, and measuring them costs as much as encoding */
+        /* So few numbers always fit, and measuring them costs as much as encoding. */
+        Bluejay__HostMessage message = message_of(BLUEJAY__HOST_MESSAGE__BODY_REQUEST, &request);
+        emit_whole(sink, &message);
     } else {
-        emit(sink, &message);
+        emit(sink, BLUEJAY__HOST_MESSAGE__BODY_REQUEST, &request);
     }
 }
 
@@ -137,26 +126,23 @@ void bj_wire_bad_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, co
     encoded.kind = (Bluejay__Fault__Kind)fault->kind;
     encoded.cause = (char *)fault->cause;
     Bluejay__Request request = BLUEJAY__REQUEST__INIT;
+    request.cookie = cookie;
+    request.group = group;
     request.fault = &encoded;
-    Bluejay__HostMessage message = message_with(&request, cookie, group);
-    emit(sink, &message);
+    emit(sink, BLUEJAY__HOST_MESSAGE__BODY_REQUEST, &request);
 }
 
 void bj_wire_close_group(bj_wire_sink *sink, uint64_t group)
 {
     Bluejay__CloseGroup close_group = BLUEJAY__CLOSE_GROUP__INIT;
     close_group.group = group;
-    Bluejay__HostMessage message = message_of(BLUEJAY__HOST_MESSAGE__BODY_CLOSE_GROUP);
-    message.close_group = &close_group;
-    emit(sink, &message);
+    emit(sink, BLUEJAY__HOST_MESSAGE__BODY_CLOSE_GROUP, &close_group);
 }
 
 void bj_wire_goodbye(bj_wire_sink *sink)
 {
     Bluejay__Goodbye goodbye = BLUEJAY__GOODBYE__INIT;
-    Bluejay__HostMessage message = message_of(BLUEJAY__HOST_MESSAGE__BODY_GOODBYE);
-    message.goodbye = &goodbye;
-    emit(sink, &message);
+    emit(sink, BLUEJAY__HOST_MESSAGE__BODY_GOODBYE, &goodbye);
 }
 
 /* A kind from a later version is still a failure. */

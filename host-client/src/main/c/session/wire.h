@@ -10,8 +10,8 @@
 #define BJ_PROTOCOL_VERSION 1
 #define BJ_LANES 16
 
-/* Takes each piece of an encoded message, in order. A piece fits a lane. */
-typedef void bj_wire_sink(const uint8_t *piece, size_t bytes);
+/* Takes an encoded message, or each of its fragments in order. Either fits a lane. */
+typedef void bj_wire_sink(const uint8_t *message, size_t bytes);
 
 /* One side of a request, in bytes. */
 struct bj_wire_buffer {
