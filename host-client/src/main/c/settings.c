@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 
 #define PREFIX "BLUEJAY_"
 #define NAME_BYTES 64
@@ -13,14 +14,16 @@
 #define SPACES " \t\n\v\f\r"
 #define SECONDS "a whole number of seconds from 1 to 86400"
 #define SIZES "a number of bytes, or a size such as 64K, 64KiB, 1M or 2G"
+#define ADDRESSES "addresses such as rdmacm://10.0.0.1:7471 or local://NAME, with commas between"
 
 struct variable {
     const char *name;
-    bool (*parse)(const char *value, struct bj_settings *settings); /* NULL for one that is read elsewhere */
+    bool (*parse)(const char *value, void *field); /* NULL for one that is read elsewhere */
+    size_t field_offset;
     const char *valid_values;
 };
 
-static bool parse_size(const char *value, uint64_t *bytes)
+static bool parse_size(const char *value, void *bytes)
 {
     static const char units[] = "KMGT";
     char *rest = NULL;
@@ -35,53 +38,39 @@ static bool parse_size(const char *value, uint64_t *bytes)
         scale <<= 10 * (unit - units + 1);
         rest += strcasecmp(rest + 1, "iB") == 0 ? 2 : 1;
     }
-    return (*rest == '\0' || strcasecmp(rest, "B") == 0) && !__builtin_mul_overflow(number, scale, bytes);
+    return (*rest == '\0' || strcasecmp(rest, "B") == 0) && !__builtin_mul_overflow(number, scale, (uint64_t *)bytes);
 }
 
-static bool parse_threshold(const char *value, struct bj_settings *settings)
-{
-    return parse_size(value, &settings->policy.threshold_bytes);
-}
-
-static bool parse_cache(const char *value, struct bj_settings *settings)
-{
-    return parse_size(value, &settings->cache_bytes);
-}
-
-static bool parse_mode(const char *value, struct bj_settings *settings)
+static bool parse_mode(const char *value, void *field)
 {
     static const char *const names[] = {[BJ_MODE_AUTO] = "auto", [BJ_MODE_ALWAYS] = "always", [BJ_MODE_OFF] = "off"};
     for (enum bj_mode mode = BJ_MODE_AUTO; mode <= BJ_MODE_OFF; mode++) {
         if (strcasecmp(value, names[mode]) == 0) {
-            settings->policy.mode = mode;
+            *(enum bj_mode *)field = mode;
             return true;
         }
     }
     return false;
 }
 
-static bool parse_timeout(const char *value, int *timeout_ms)
+static bool parse_timeout(const char *value, void *timeout_ms)
 {
     char *rest = NULL;
     long seconds = strtol(value, &rest, 10);
     if (*rest != '\0' || seconds < 1 || seconds > LONGEST_TIMEOUT_SECONDS) {
         return false;
     }
-    *timeout_ms = (int)seconds * 1000;
+    *(int *)timeout_ms = (int)seconds * 1000;
     return true;
 }
 
-static bool parse_connect_timeout(const char *value, struct bj_settings *settings)
+static bool parse_text(const char *value, void *field)
 {
-    return parse_timeout(value, &settings->connect_timeout_ms);
+    *(const char **)field = value;
+    return true;
 }
 
-static bool parse_peer_timeout(const char *value, struct bj_settings *settings)
-{
-    return parse_timeout(value, &settings->peer_timeout_ms);
-}
-
-static bool parse_servers(const char *value, struct bj_settings *settings)
+static bool parse_servers(const char *value, void *field)
 {
     for (const char *address = value;; address++) {
         size_t length = strcspn(address, ",");
@@ -91,44 +80,28 @@ static bool parse_servers(const char *value, struct bj_settings *settings)
         }
         address += length;
         if (*address == '\0') {
-            settings->servers = value;
-            return true;
+            return parse_text(value, field);
         }
     }
 }
 
-static bool parse_secret(const char *value, struct bj_settings *settings)
-{
-    settings->secret = value;
-    return true;
-}
-
-static bool parse_counts_folder(const char *value, struct bj_settings *settings)
-{
-    settings->counts_folder = value;
-    return true;
-}
+#define FIELD(name) offsetof(struct bj_settings, name)
 
 static const struct variable variables[] = {
-    {"BLUEJAY_MODE", parse_mode, "auto, always or off"},
-    {"BLUEJAY_THRESHOLD", parse_threshold, SIZES},
-    {"BLUEJAY_CACHE", parse_cache, SIZES},
-    {"BLUEJAY_CONNECT_TIMEOUT", parse_connect_timeout, SECONDS},
-    {"BLUEJAY_PEER_TIMEOUT", parse_peer_timeout, SECONDS},
-    {"BLUEJAY_SERVERS", parse_servers, "addresses such as rdmacm://10.0.0.1:7471 or local://NAME, with commas between"},
-    {"BLUEJAY_SECRET", parse_secret, NULL},
-    {"BLUEJAY_TALLY", parse_counts_folder, NULL},
-    {"BLUEJAY_MAX_REGION_MIB", NULL, NULL},
-    {"BLUEJAY_EXCHANGE", NULL, NULL},
-    {"BLUEJAY_JAVA", NULL, NULL},
-    {"BLUEJAY_RUN_DIR", NULL, NULL},
-    {NULL, NULL, NULL},
+    {"BLUEJAY_MODE", parse_mode, FIELD(policy.mode), "auto, always or off"},
+    {"BLUEJAY_THRESHOLD", parse_size, FIELD(policy.threshold_bytes), SIZES},
+    {"BLUEJAY_CACHE", parse_size, FIELD(cache_bytes), SIZES},
+    {"BLUEJAY_CONNECT_TIMEOUT", parse_timeout, FIELD(connect_timeout_ms), SECONDS},
+    {"BLUEJAY_PEER_TIMEOUT", parse_timeout, FIELD(peer_timeout_ms), SECONDS},
+    {"BLUEJAY_SERVERS", parse_servers, FIELD(servers), ADDRESSES},
+    {"BLUEJAY_SECRET", parse_text, FIELD(secret), NULL},
+    {"BLUEJAY_TALLY", parse_text, FIELD(counts_folder), NULL},
+    {"BLUEJAY_MAX_REGION_MIB", NULL, 0, NULL},
+    {"BLUEJAY_EXCHANGE", NULL, 0, NULL},
+    {"BLUEJAY_JAVA", NULL, 0, NULL},
+    {"BLUEJAY_RUN_DIR", NULL, 0, NULL},
+    {NULL, NULL, 0, NULL},
 };
-
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
 
 /* Levenshtein's, one row at a time. `known` is shorter than NAME_BYTES. */
 static size_t edit_distance(const char *name, const char *known)
@@ -143,7 +116,8 @@ static size_t edit_distance(const char *name, const char *known)
         for (size_t j = 1; j <= length; j++) {
             size_t replaced = diagonal + (toupper((unsigned char)*name) != known[j - 1]);
             diagonal = row[j];
-            row[j] = smaller(replaced, smaller(row[j], row[j - 1]) + 1);
+            size_t added_or_dropped = MIN(row[j], row[j - 1]) + 1;
+            row[j] = MIN(replaced, added_or_dropped);
         }
     }
     return row[length];
@@ -153,9 +127,6 @@ static const struct variable *nearest_to(const char *name)
 {
     const struct variable *nearest = variables;
     for (const struct variable *next = variables; next->name != NULL; next++) {
-        if (strcmp(name, next->name) == 0) {
-            return next;
-        }
         if (edit_distance(name, next->name) < edit_distance(name, nearest->name)) {
             nearest = next;
         }
@@ -174,16 +145,12 @@ static void read_variable(struct bj_settings *settings, const char *name, const 
         lines[used + added < BJ_TEXT_BYTES ? used + added : used] = '\0'; /* a whole line or none */
         return;
     }
-    bool valid = variable->parse == NULL || *value == '\0' || variable->parse(value, settings);
+    bool valid =
+        variable->parse == NULL || *value == '\0' || variable->parse(value, (char *)settings + variable->field_offset);
     if (!valid && settings->bad_value.text[0] == '\0') {
         snprintf(settings->bad_value.text, BJ_TEXT_BYTES, "%s is '%.200s', but must be %s", name, value,
                  variable->valid_values);
     }
-}
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 void bj_settings_read(struct bj_settings *settings, char *const *environment, bool spans_machines)
@@ -198,7 +165,7 @@ void bj_settings_read(struct bj_settings *settings, char *const *environment, bo
     for (char *const *next = environment; next != NULL && *next != NULL; next++) {
         const char *entry = *next;
         const char *equals = strchr(entry, '=');
-        if (equals != NULL && starts_with(entry, PREFIX)) {
+        if (equals != NULL && strncmp(entry, PREFIX, strlen(PREFIX)) == 0) {
             char name[NAME_BYTES];
             snprintf(name, sizeof name, "%.*s", (int)(equals - entry), entry);
             read_variable(settings, name, equals + 1);

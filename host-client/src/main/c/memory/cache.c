@@ -2,7 +2,6 @@
 
 #include "base.h"
 #include "counters.h"
-#include "memory/pages.h"
 #include "memory/watch.h"
 
 #include <errno.h>
@@ -118,6 +117,35 @@ struct bj_pin *bj_cache_pin_uncached(uintptr_t address, size_t bytes, enum bj_ac
     return pin;
 }
 
+/* Kernels before 5.14 refuse these two kinds of advice even for an empty range, and then cannot tell. */
+static bool pages_allow(uintptr_t first, size_t bytes, enum bj_access access)
+{
+    int advice = access == BJ_ACCESS_REMOTE_WRITE ? MADV_POPULATE_WRITE : MADV_POPULATE_READ;
+    return madvise((void *)first, bytes, advice) == 0 || errno != EINVAL || madvise((void *)first, 0, advice) != 0;
+}
+
+/*
+ * Returns false, and why, unless the whole range is mapped and allows the access. A NIC checks this when it pins. A
+ * provider that pins nothing would find out in mid-transfer, at the cost of the whole session.
+ */
+static bool check_pages(uintptr_t address, size_t bytes, enum bj_access access, struct bj_error *error)
+{
+    uintptr_t page_mask = bj_page_bytes() - 1;
+    uintptr_t first = address & ~page_mask;
+    uintptr_t last = (address + bytes - 1) & ~page_mask;
+    const char *needed = NULL;
+    if (msync((void *)first, last - first + 1, MS_ASYNC) != 0 && errno == ENOMEM) {
+        needed = "mapped";
+    } else if (!pages_allow(first, last - first + 1, access)) {
+        needed = access == BJ_ACCESS_REMOTE_WRITE ? "writable" : "readable";
+    } else {
+        return true;
+    }
+    snprintf(error->text, sizeof error->text, "the %zu bytes at %p are not all %s; check the buffer and its counts",
+             bytes, (void *)address, needed);
+    return false;
+}
+
 static bool covers(const struct bj_pin *pin, uintptr_t address, size_t bytes)
 {
     return address >= pin->address && bytes <= pin->bytes && address - pin->address <= pin->bytes - bytes;
@@ -131,7 +159,7 @@ struct bj_pin *bj_cache_pin(uintptr_t address, size_t bytes, enum bj_access acce
             return reuse(pin);
         }
     }
-    if (!bj_pages_allow(address, bytes, access, error)) {
+    if (!check_pages(address, bytes, access, error)) {
         return NULL;
     }
     /* The watch comes first, so that no release falls between the two. */

@@ -175,7 +175,7 @@ static bool copy_blocks(const struct bj_buffer *buffer, bool packing, struct bj_
     char *packed = (char *)buffer->wire.address;
     for (int i = 0; i < buffer->layout.members; i++) {
         struct bj_block block = bj_layout_block(&buffer->layout, i);
-        if (block.bytes > 0 && !(packing ? bj_block_pack(&block, packed) : bj_block_unpack(&block, packed))) {
+        if (block.bytes > 0 && !bj_block_copy(&block, packed, packing)) {
             return bj_fault_set(fault, BJ_FAULT_BAD_REQUEST, "MPI cannot %s block %d; see that its buffer is not null",
                                 packing ? "pack" : "unpack", i);
         }
@@ -257,6 +257,6 @@ void bj_buffer_free(struct bj_buffer *buffer)
         release_types(&buffer->layout);
     }
     free(buffer->wire.counts);
-    bj_layout_free(&buffer->layout);
+    free(buffer->layout.blocks);
     *buffer = (struct bj_buffer){0};
 }

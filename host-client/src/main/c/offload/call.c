@@ -3,7 +3,6 @@
 #include "base.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 static bool measure_block(const struct bj_side *side, uint64_t *bytes)
 {
@@ -130,10 +129,4 @@ struct bj_block bj_layout_block(const struct bj_layout *layout, int member)
     struct bj_block block = layout->first;
     block.address += (uintptr_t)member * layout->stride;
     return block;
-}
-
-void bj_layout_free(struct bj_layout *layout)
-{
-    free(layout->blocks);
-    layout->blocks = NULL;
 }

@@ -44,13 +44,11 @@ uint64_t bj_call_block_bytes(const struct bj_call *call);
 
 /*
  * Returns MPI_SUCCESS or, for arguments that MPI refuses, its error class and why. Unlike some MPIs it allows a
- * null type in the w form where the count is 0. Either way both layouts need bj_layout_free.
+ * null type in the w form where the count is 0. Either way the caller frees both layouts' `blocks`.
  */
 int bj_call_lay_out(const struct bj_call *call, int rank, int members, struct bj_layout *send,
                     struct bj_layout *receive, struct bj_fault *fault);
 
 struct bj_block bj_layout_block(const struct bj_layout *layout, int member);
-
-void bj_layout_free(struct bj_layout *layout);
 
 #endif

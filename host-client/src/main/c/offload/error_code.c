@@ -18,19 +18,12 @@ static struct error_class {
     struct code codes[CODES_PER_CLASS];
 } classes[BJ_FAULT_KINDS];
 
-static int class_of(enum bj_fault_kind kind)
-{
-    switch (kind) {
-    case BJ_FAULT_BAD_REQUEST:
-        return MPI_ERR_ARG;
-    case BJ_FAULT_SIZES_DISAGREE:
-        return MPI_ERR_TRUNCATE;
-    case BJ_FAULT_NO_MEMORY:
-        return MPI_ERR_NO_MEM;
-    default:
-        return MPI_ERR_OTHER;
-    }
-}
+static const int class_of[BJ_FAULT_KINDS] = {
+    [BJ_FAULT_BAD_REQUEST] = MPI_ERR_ARG,
+    [BJ_FAULT_SIZES_DISAGREE] = MPI_ERR_TRUNCATE,
+    [BJ_FAULT_NO_MEMORY] = MPI_ERR_NO_MEM,
+    [BJ_FAULT_PEER_LOST] = MPI_ERR_OTHER,
+};
 
 int bj_error_code(const struct bj_fault *fault)
 {
@@ -43,8 +36,8 @@ int bj_error_code(const struct bj_fault *fault)
         }
     }
     struct code *code = &class->codes[class->causes_seen++ % CODES_PER_CLASS];
-    if (code->value == MPI_SUCCESS && bj_mpi.Add_error_code(class_of(fault->kind), &code->value) != MPI_SUCCESS) {
-        return class_of(fault->kind);
+    if (code->value == MPI_SUCCESS && bj_mpi.Add_error_code(class_of[fault->kind], &code->value) != MPI_SUCCESS) {
+        return class_of[fault->kind];
     }
     bj_mpi.Add_error_string(code->value, string);
     memcpy(code->string, string, sizeof string);

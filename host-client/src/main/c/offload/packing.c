@@ -58,32 +58,19 @@ static bool copy_huge(const struct bj_block *block, void *packed, bool packing)
     return copied;
 }
 
-bool bj_block_pack(const struct bj_block *block, void *packed)
-{
-    const void *address = (const void *)block->address;
-    if (block->type == BJ_NO_HANDLE) {
-        memcpy(packed, address, block->bytes);
-        return true;
-    }
-    if (block->bytes > INT_MAX) {
-        return copy_huge(block, packed, true);
-    }
-    int position = 0;
-    return bj_mpi.Pack(address, block->count, block->type, packed, (int)block->bytes, &position, private_comm) ==
-           MPI_SUCCESS;
-}
-
-bool bj_block_unpack(const struct bj_block *block, const void *packed)
+bool bj_block_copy(const struct bj_block *block, void *packed, bool packing)
 {
     void *address = (void *)block->address;
     if (block->type == BJ_NO_HANDLE) {
-        memcpy(address, packed, block->bytes);
+        memcpy(packing ? packed : address, packing ? address : packed, block->bytes);
         return true;
     }
     if (block->bytes > INT_MAX) {
-        return copy_huge(block, (void *)packed, false);
+        return copy_huge(block, packed, packing);
     }
+    int bytes = (int)block->bytes;
     int position = 0;
-    return bj_mpi.Unpack(packed, (int)block->bytes, &position, address, block->count, block->type, private_comm) ==
-           MPI_SUCCESS;
+    int status = packing ? bj_mpi.Pack(address, block->count, block->type, packed, bytes, &position, private_comm)
+                         : bj_mpi.Unpack(packed, bytes, &position, address, block->count, block->type, private_comm);
+    return status == MPI_SUCCESS;
 }

@@ -15,8 +15,7 @@ struct bj_block {
 /* `comm` holds only this process, and its errors return. */
 void bj_packing_start(MPI_Comm comm);
 
-/* Both return false if MPI refuses the block's address. Neither blocks in MPI, so a progress callback may call them. */
-bool bj_block_pack(const struct bj_block *block, void *packed);
-bool bj_block_unpack(const struct bj_block *block, const void *packed);
+/* Packs or unpacks. Returns false if MPI refuses the block's address. Never blocks in MPI, so a poll may call it. */
+bool bj_block_copy(const struct bj_block *block, void *packed, bool packing);
 
 #endif
