@@ -12,12 +12,13 @@ EXPORTS := src/main/c/exports.map
 VERSION := $(shell sed -n '/<version>/{s/.*<version>\(.*\)<.*/\1/p;q}' pom.xml)
 
 SOURCES := $(wildcard src/main/c/*.c src/main/c/*/*.c)
-TEST_SOURCES := $(wildcard src/test/c/*_test.c)
+TEST_SOURCES := $(wildcard src/test/c/*.c)
 HEADERS := $(wildcard src/main/c/*.h src/main/c/*/*.h src/test/c/*.h)
 GENERATED := $(BUILD)/generated/host.pb-c
 VERBS := $(BUILD)/generated/verbs.inc
 OBJECTS := $(SOURCES:src/main/c/%.c=$(BUILD)/objects/%.o) $(GENERATED).o
-TESTS := $(TEST_SOURCES:src/test/c/%.c=$(BUILD)/tests/%)
+TEST_PROGRAMS := $(TEST_SOURCES:src/test/c/%.c=$(BUILD)/tests/%)
+TESTS := $(filter %_test,$(TEST_PROGRAMS))
 
 ifeq ($(SANITIZE),1)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -111,4 +112,4 @@ lint: $(GENERATED).h $(VERBS)
 clean:
 	$(RM) -r $(BUILD)
 
--include $(OBJECTS:.o=.d) $(TESTS:=.d)
+-include $(OBJECTS:.o=.d) $(TEST_PROGRAMS:=.d)

@@ -29,11 +29,9 @@ import org.jspecify.annotations.Nullable;
  * the same cause. Later calls work. These calls count as MPI calls for MPI's thread level.
  */
 public final class Bluejay implements AutoCloseable {
-    private final HostMemory memory;
     private final Group group;
 
-    private Bluejay(HostMemory memory, Group group) {
-        this.memory = memory;
+    private Bluejay(Group group) {
         this.group = group;
     }
 
@@ -43,8 +41,7 @@ public final class Bluejay implements AutoCloseable {
      * @throws BluejayException on all ranks, if any cannot reach its server
      */
     public static Bluejay open(Intracomm comm) throws MPIException {
-        Group group = Rendezvous.openGroup(comm);
-        return new Bluejay(group.client().memory(), group);
+        return new Bluejay(GroupOpener.open(comm));
     }
 
     /**
@@ -52,7 +49,7 @@ public final class Bluejay implements AutoCloseable {
      * registered for each call, which on an RDMA device takes time in proportion to its size.
      */
     public RegisteredBuffer allocate(long bytes) {
-        return memory.allocate(bytes);
+        return group.memory().allocate(bytes);
     }
 
     /** Starts an {@code MPI_Ialltoall}. */
@@ -64,7 +61,7 @@ public final class Bluejay implements AutoCloseable {
             long receiveCount,
             Datatype receiveType) {
         return group.post(
-                new Call(Operand.even(send, sendCount, sendType), Operand.even(receive, receiveCount, receiveType)));
+                new Call(Side.even(send, sendCount, sendType), Side.even(receive, receiveCount, receiveType)));
     }
 
     /** Starts an {@code MPI_Ialltoall}. */
@@ -80,7 +77,7 @@ public final class Bluejay implements AutoCloseable {
 
     /** Starts an {@code MPI_Ialltoall} in place. */
     public OffloadRequest iAllToAll(@Nullable MemorySegment buffer, long count, Datatype type) {
-        return group.post(Call.inPlace(Operand.even(buffer, count, type)));
+        return group.post(Call.inPlace(Side.even(buffer, count, type)));
     }
 
     /** Starts an {@code MPI_Ialltoall} in place. */
@@ -99,8 +96,8 @@ public final class Bluejay implements AutoCloseable {
             int[] receiveDisplacements,
             Datatype receiveType) {
         return group.post(new Call(
-                Operand.uneven(send, sendCounts, sendDisplacements, sendType, group.size()),
-                Operand.uneven(receive, receiveCounts, receiveDisplacements, receiveType, group.size())));
+                Side.uneven(send, sendCounts, sendDisplacements, sendType, group.size()),
+                Side.uneven(receive, receiveCounts, receiveDisplacements, receiveType, group.size())));
     }
 
     /** Starts an {@code MPI_Ialltoallv}. Displacements are in elements, and the arrays may be reused at once. */
@@ -126,7 +123,7 @@ public final class Bluejay implements AutoCloseable {
 
     /** Starts an {@code MPI_Ialltoallv} in place. */
     public OffloadRequest iAllToAllv(@Nullable MemorySegment buffer, int[] counts, int[] displacements, Datatype type) {
-        return group.post(Call.inPlace(Operand.uneven(buffer, counts, displacements, type, group.size())));
+        return group.post(Call.inPlace(Side.uneven(buffer, counts, displacements, type, group.size())));
     }
 
     /** Starts an {@code MPI_Ialltoallv} in place. */

@@ -7,8 +7,8 @@ import dev.bluejay.protocol.Keys;
 import org.jspecify.annotations.Nullable;
 
 /** The arguments of one alltoall. */
-record Call(Operand send, Operand receive) {
-    static Call inPlace(Operand buffer) {
+record Call(Side send, Side receive) {
+    static Call inPlace(Side buffer) {
         return new Call(buffer, buffer);
     }
 

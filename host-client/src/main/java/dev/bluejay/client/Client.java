@@ -1,7 +1,5 @@
 package dev.bluejay.client;
 
-import dev.bluejay.protocol.HostMessage.Hello;
-import dev.bluejay.protocol.Limits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -27,7 +25,7 @@ final class Client {
     private final HostMemory memory = new HostMemory(this);
     private final int rank;
     private final @Nullable Session session;
-    private final @Nullable Path tallyFolder;
+    private final @Nullable Path countsFolder;
     private long succeededCalls;
     private long failedCalls;
 
@@ -36,7 +34,7 @@ final class Client {
         if (rank == 0) {
             settings.warnings().forEach(warning -> System.err.println("bluejay: " + warning));
         }
-        tallyFolder = settings.tallyFolder();
+        countsFolder = settings.countsFolder();
         session = settings.offloads() ? connect(settings, rank, ranks) : null;
     }
 
@@ -85,8 +83,7 @@ final class Client {
             throw new BluejayException(
                     "libbluejay is loaded and takes this rank's place; use bluejay run --no-preload with the Java client");
         }
-        Hello hello = new Hello(Limits.VERSION, settings.secret(), rank, ranks);
-        return Session.open(settings.serverOf(rank, ranks), hello, settings.connectTimeout(), settings.peerTimeout());
+        return Session.open(settings, rank, ranks);
     }
 
     private static boolean isLibbluejayLoaded() {
@@ -108,20 +105,24 @@ final class Client {
                     lock.unlock();
                 }
             }
-        } catch (IOException | InterruptedException e) {
+        } catch (InterruptedException e) {
             System.err.println("bluejay: rank " + rank + " cannot leave its counts for the summary: " + e);
         }
     }
 
-    private void leave() throws IOException {
+    private void leave() {
         if (session != null) {
             session.leave();
         }
-        if (tallyFolder != null) {
+        if (countsFolder != null) {
+            Path file = countsFolder.resolve("rank-" + rank);
             String outcome = session != null ? "offloaded" : "with mode off";
-            Files.writeString(
-                    tallyFolder.resolve("rank-" + rank),
-                    succeededCalls + " " + outcome + "\n" + failedCalls + " failed\n");
+            try {
+                Files.writeString(file, succeededCalls + " " + outcome + "\n" + failedCalls + " failed\n");
+            } catch (IOException e) {
+                System.err.println(
+                        "bluejay: cannot write " + file + ": " + e + "; BLUEJAY_TALLY must name a writable folder");
+            }
         }
     }
 }

@@ -1,7 +1,6 @@
 package dev.bluejay.client;
 
 import dev.bluejay.protocol.Fault;
-import dev.bluejay.transport.TransportException;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -10,7 +9,7 @@ import java.util.function.BooleanSupplier;
 import mpi.MPI;
 import mpi.MPIException;
 
-/** An open communicator: checks its calls, hands them to its route, and waits for them. */
+/** An open communicator: checks its calls, hands them to its backend, and waits for them. */
 final class Group {
     /** A wait longer than this hardly notices the cost of being woken. */
     private static final long SPIN_NS = TimeUnit.MILLISECONDS.toNanos(5);
@@ -20,20 +19,20 @@ final class Group {
 
     private final Client client;
     private final Lock lock;
-    private final Route route;
+    private final Backend backend;
     private final int size;
     private final AtomicInteger pendingCalls = new AtomicInteger();
     private boolean closed;
 
-    Group(Client client, Route route, int size) {
+    Group(Client client, Backend backend, int size) {
         this.client = client;
         this.lock = client.lock();
-        this.route = route;
+        this.backend = backend;
         this.size = size;
     }
 
-    Client client() {
-        return client;
+    HostMemory memory() {
+        return client.memory();
     }
 
     int size() {
@@ -58,7 +57,7 @@ final class Group {
 
     /** Ends the calls that are over, and gives the host's MPI a turn: a peer may need it before it can post. */
     void advance() {
-        client.locked(route::poll);
+        client.locked(backend::poll);
         try {
             if (!MPI.isFinalized()) {
                 MPI.COMM_SELF.iProbe(0, UNUSED_TAG);
@@ -70,12 +69,12 @@ final class Group {
 
     void advanceUntil(BooleanSupplier done) {
         long startNs = System.nanoTime();
-        client.locked(route::poll);
+        client.locked(backend::poll);
         while (!done.getAsBoolean()) {
             if (System.nanoTime() - startNs < SPIN_NS) {
                 Thread.yield();
             } else {
-                client.locked(route::nap);
+                client.locked(backend::nap);
             }
             advance();
         }
@@ -91,7 +90,7 @@ final class Group {
         client.locked(() -> {
             if (!closed) {
                 closed = true;
-                route.close();
+                backend.close();
             }
         });
     }
@@ -99,26 +98,24 @@ final class Group {
     private PendingCall start(Call call) {
         PendingCall pending = begin(call.send().memory(), call.receive().memory());
         try {
-            route.post(call, pending);
+            backend.post(call, pending);
             return pending;
-        } catch (TransportException e) {
+        } catch (BluejayException e) {
             throw refuse(new Fault(Fault.Kind.NO_MEMORY, String.valueOf(e.getMessage())), pending);
         }
     }
 
     private PendingCall begin(MemorySegment send, MemorySegment receive) {
         pendingCalls.incrementAndGet();
-        return new PendingCall(
-                this, client.memory().lease(send), client.memory().lease(receive));
+        return new PendingCall(this, memory().hold(send), memory().hold(receive));
     }
 
     /**
      * The call keeps its place in the group's order, but the program gets no request, so its buffers are free at once.
      */
     private BluejayException refuse(Fault fault, PendingCall pending) {
-        pending.sendLease().release();
-        pending.receiveLease().release();
-        route.postFault(fault, pending);
+        pending.releaseBuffers();
+        backend.postFault(fault, pending);
         return new BluejayException(fault.cause());
     }
 }

@@ -26,8 +26,7 @@ final class HostMemory {
     RegisteredBuffer allocate(long bytes) {
         Arena arena = Arena.ofShared();
         MemorySegment segment = arena.allocate(bytes, ALIGNMENT);
-        Registrations registrations = new Registrations(segment);
-        registrations.hold();
+        Registrations registrations = new Registrations(segment).hold();
         client.locked(() -> byAddress.put(segment.address(), new Allocation(arena, registrations)));
         return new RegisteredBuffer(this, segment);
     }
@@ -48,14 +47,14 @@ final class HostMemory {
         });
     }
 
-    /** The caller holds the client's lock. */
-    Lease lease(MemorySegment memory) {
+    /** Takes one call's hold on a buffer. The caller holds the client's lock. */
+    Registrations hold(MemorySegment memory) {
         Map.Entry<Long, Allocation> below = byAddress.floorEntry(memory.address());
         if (below != null
                 && memory.byteSize() > 0
                 && below.getValue().registrations().covers(memory)) {
-            return new Lease(below.getValue().registrations());
+            return below.getValue().registrations().hold();
         }
-        return new Lease(new Registrations(memory));
+        return new Registrations(memory).hold();
     }
 }

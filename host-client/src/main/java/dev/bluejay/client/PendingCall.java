@@ -5,16 +5,16 @@ import org.jspecify.annotations.Nullable;
 /** A posted call. It holds its buffers until it ends. */
 final class PendingCall implements OffloadRequest {
     private final Group group;
-    private final Lease sendLease;
-    private final Lease receiveLease;
+    private final Registrations send;
+    private final Registrations receive;
     private @Nullable String failure;
-    private int notices;
+    private boolean released;
     private volatile boolean ended;
 
-    PendingCall(Group group, Lease sendLease, Lease receiveLease) {
+    PendingCall(Group group, Registrations send, Registrations receive) {
         this.group = group;
-        this.sendLease = sendLease;
-        this.receiveLease = receiveLease;
+        this.send = send;
+        this.receive = receive;
     }
 
     @Override
@@ -35,23 +35,26 @@ final class PendingCall implements OffloadRequest {
         throwIfFailed();
     }
 
-    Lease sendLease() {
-        return sendLease;
+    Registrations send() {
+        return send;
     }
 
-    Lease receiveLease() {
-        return receiveLease;
+    Registrations receive() {
+        return receive;
     }
 
-    /** Counts one lane's notice of the outcome, and returns how many there have been. */
-    int countNotice() {
-        return ++notices;
+    /** Releasing twice is harmless. */
+    void releaseBuffers() {
+        if (!released) {
+            released = true;
+            send.release();
+            receive.release();
+        }
     }
 
     /** Ends the call, with the cause of its failure if it failed. The caller holds the client's lock. */
     void end(@Nullable String cause) {
-        sendLease.release();
-        receiveLease.release();
+        releaseBuffers();
         failure = cause;
         group.onEnded(cause == null);
         ended = true;

@@ -7,11 +7,9 @@ import java.lang.foreign.MemorySegment;
 import java.util.EnumMap;
 import java.util.Map;
 
-/**
- * The regions over one piece of memory: one for each kind of access, made on first use and closed with the last hold.
- */
+/** The regions over one buffer: one for each kind of access, made on first use and closed with the last hold. */
 final class Registrations {
-    private static final int USES_THAT_PROMISE_MORE = 4;
+    private static final int USES_BEFORE_EXPECTING_REUSE = 4;
 
     private final MemorySegment memory;
     private final Map<Access, Region> regions = new EnumMap<>(Access.class);
@@ -27,6 +25,7 @@ final class Registrations {
                 && part.address() + part.byteSize() <= memory.address() + memory.byteSize();
     }
 
+    /** Keys that give the server this access to part of the memory, and no other. */
     Keys keysOf(MemorySegment part, Session session, Access access) {
         if (part.byteSize() == 0) {
             return Keys.NONE;
@@ -39,15 +38,17 @@ final class Registrations {
         return holds;
     }
 
-    void hold() {
+    /** A hold keeps the memory reachable, and an allocation from being freed. */
+    Registrations hold() {
         holds++;
+        return this;
     }
 
     void release() {
         if (--holds == 0) {
             regions.values().forEach(Region::close);
             regions.clear();
-        } else if (++releases == USES_THAT_PROMISE_MORE) {
+        } else if (++releases == USES_BEFORE_EXPECTING_REUSE) {
             regions.values().forEach(Region::expectReuse);
         }
     }

@@ -2,6 +2,7 @@ package dev.bluejay.client;
 
 import dev.bluejay.protocol.HostEncoder;
 import dev.bluejay.protocol.HostMessage;
+import dev.bluejay.protocol.Limits;
 import dev.bluejay.protocol.ProtocolException;
 import dev.bluejay.protocol.ServerMessage;
 import dev.bluejay.transport.Access;
@@ -18,7 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -28,25 +29,42 @@ final class Session implements LaneListener {
     private static final long NAP_NS = TimeUnit.MILLISECONDS.toNanos(1);
 
     private static final Duration GOODBYE_TIMEOUT = Duration.ofSeconds(5);
+    private static final Duration NO_TIMEOUT = Duration.ofDays(100 * 365);
+
+    private static final class Posted {
+        final Consumer<@Nullable String> onEnd;
+        int notices;
+
+        Posted(Consumer<@Nullable String> onEnd) {
+            this.onEnd = onEnd;
+        }
+    }
 
     private final Transport transport;
     private final Address address;
     private final List<Lane> lanes = new ArrayList<>();
-    private final Map<Integer, PendingCall> pendingByCookie = new HashMap<>();
+    private final Map<Integer, Posted> postedByCookie = new HashMap<>();
     private int nextCookie;
     private final List<ServerMessage.Welcome> welcomes = new ArrayList<>();
     private @Nullable String loss;
+
+    /** Of the greeting or the goodbye. In between, a server may take as long as it likes. */
+    private long deadlineNs;
 
     private Session(Transport transport, Address address) {
         this.transport = transport;
         this.address = address;
     }
 
-    static Session open(Address address, HostMessage.Hello hello, Duration timeout, Duration peerTimeout) {
+    static Session open(Settings settings, int rank, int ranks) {
+        Duration connectTimeout = settings.connectTimeout();
+        Duration peerTimeout = settings.peerTimeout();
+        Address address = settings.serverOf(rank, ranks);
+        HostMessage.Hello hello = new HostMessage.Hello(Limits.VERSION, settings.secret(), rank, ranks);
         Transport transport = NativeTransport.open(address.provider(), peerTimeout);
         try {
             Session session = new Session(transport, address);
-            session.greet(hello, timeout);
+            session.greet(hello, connectTimeout);
             return session;
         } catch (RuntimeException e) {
             transport.close();
@@ -63,11 +81,12 @@ final class Session implements LaneListener {
         return transport.register(memory, access);
     }
 
-    /** Returns the cookie whose answer will end the call. */
-    int expect(PendingCall call) {
+    /** Returns the cookie whose answer will call {@code onEnd}, with the cause of the failure if there is one. */
+    int expect(Consumer<@Nullable String> onEnd) {
+        Posted call = new Posted(onEnd);
         do {
             nextCookie++;
-        } while (pendingByCookie.putIfAbsent(nextCookie, call) != null);
+        } while (postedByCookie.putIfAbsent(nextCookie, call) != null);
         return nextCookie;
     }
 
@@ -89,9 +108,11 @@ final class Session implements LaneListener {
 
     /** Lets the server close the lanes, since closing them here could drop the goodbye. */
     void leave() {
-        byte[] goodbye = HostEncoder.encode(new HostMessage.Goodbye()).getFirst();
-        pollUntil(() -> lanes.getFirst().trySend(goodbye), GOODBYE_TIMEOUT);
-        pollUntil(() -> false, GOODBYE_TIMEOUT);
+        startTimeout(GOODBYE_TIMEOUT);
+        send(new HostMessage.Goodbye());
+        while (loss == null) {
+            awaitServer();
+        }
     }
 
     @Override
@@ -103,10 +124,10 @@ final class Session implements LaneListener {
     public void onMessage(byte[] message) {
         try {
             switch (ServerMessage.decode(message)) {
-                case ServerMessage.Welcome welcome -> welcomes.add(welcome);
+                case ServerMessage.Welcome welcome -> onWelcome(welcome);
                 case ServerMessage.Failure failure ->
                     onNotice(failure.cookie(), failure.fault().cause());
-                case ServerMessage.Refusal refusal -> lose("ended the session: " + refusal.cause());
+                case ServerMessage.Refusal refusal -> lose("refused this rank: " + refusal.cause());
             }
         } catch (ProtocolException e) {
             lose("broke the protocol: " + e.getMessage());
@@ -123,64 +144,81 @@ final class Session implements LaneListener {
         lose("was lost: " + cause);
     }
 
-    private void greet(HostMessage.Hello hello, Duration timeout) {
-        addLane(address.endpoint(), _ -> hello, timeout);
+    private void greet(HostMessage.Hello hello, Duration connectTimeout) {
+        addLane(address.endpoint(), _ -> hello, connectTimeout);
         for (String endpoint : welcomes.getFirst().furtherLanes()) {
-            addLane(endpoint, lane -> new HostMessage.Join(hello.secret(), hello.rank(), lane.rail()), timeout);
+            addLane(endpoint, lane -> new HostMessage.Join(hello.secret(), hello.rank(), lane.rail()), connectTimeout);
         }
+        startTimeout(NO_TIMEOUT);
     }
 
-    private void addLane(String endpoint, Function<Lane, HostMessage> greeting, Duration timeout) {
-        Lane lane = transport.connect(endpoint, timeout, this);
+    private void addLane(String endpoint, Function<Lane, HostMessage> greeting, Duration connectTimeout) {
+        Lane lane = transport.connect(endpoint, connectTimeout, this);
         lanes.add(lane);
+        startTimeout(connectTimeout);
         send(lane, greeting.apply(lane));
-        pollUntil(() -> welcomes.size() == lanes.size(), timeout);
-        if (welcomes.size() != lanes.size()) {
-            throw new BluejayException(
-                    loss != null
-                            ? loss
-                            : "the server at " + address + " did not answer in " + timeout.toSeconds() + " s");
+        while (loss == null && welcomes.size() < lanes.size()) {
+            awaitServer();
+        }
+        if (welcomes.size() < lanes.size()) {
+            throw new BluejayException(String.valueOf(loss));
         }
     }
 
     private void send(Lane lane, HostMessage message) {
         for (byte[] bytes : HostEncoder.encode(message)) {
             while (loss == null && !lane.trySend(bytes)) {
-                nap();
-                poll();
+                awaitServer();
             }
         }
     }
 
-    private void pollUntil(BooleanSupplier done, Duration timeout) {
-        long startNs = System.nanoTime();
-        while (loss == null && !done.getAsBoolean() && System.nanoTime() - startNs < timeout.toNanos()) {
+    private void startTimeout(Duration timeout) {
+        deadlineNs = System.nanoTime() + timeout.toNanos();
+    }
+
+    private void awaitServer() {
+        if (transport.poll() > 0) {
+            return;
+        }
+        if (System.nanoTime() - deadlineNs < 0) {
             nap();
-            poll();
+        } else {
+            lose("did not answer in time: see that it is running, or raise BLUEJAY_CONNECT_TIMEOUT");
+        }
+    }
+
+    private void onWelcome(ServerMessage.Welcome welcome) {
+        if (welcomes.size() == lanes.size() || welcome.server() < 0) {
+            lose("broke the protocol: it sent a message that makes no sense here");
+        } else if (welcome.version() != Limits.VERSION) {
+            lose("speaks another version of the protocol: use the same release of Bluejay on hosts and servers");
+        } else {
+            welcomes.add(welcome);
         }
     }
 
     /** Every lane brings the outcome behind its own data, so only the last copy ends the call. */
     private void onNotice(int cookie, @Nullable String cause) {
-        PendingCall call = pendingByCookie.get(cookie);
+        Posted call = postedByCookie.get(cookie);
         if (call == null) {
-            lose("answered a request that is not open");
-        } else if (call.countNotice() == lanes.size()) {
-            pendingByCookie.remove(cookie);
-            call.end(cause);
+            lose("broke the protocol: it ended a request that this rank has not posted");
+        } else if (++call.notices == lanes.size()) {
+            postedByCookie.remove(cookie);
+            call.onEnd.accept(cause);
         }
     }
 
     /** The lanes go first: until they have, the server may still write to the calls' buffers. */
-    private void lose(String fate) {
+    private void lose(String whatHappened) {
         lanes.forEach(Lane::close);
-        loss = "the server at " + address + " " + fate;
+        loss = "the server at " + address + " " + whatHappened;
         failAll();
     }
 
     private void failAll() {
-        List<PendingCall> calls = List.copyOf(pendingByCookie.values());
-        pendingByCookie.clear();
-        calls.forEach(call -> call.end(loss));
+        List<Posted> calls = List.copyOf(postedByCookie.values());
+        postedByCookie.clear();
+        calls.forEach(call -> call.onEnd.accept(loss));
     }
 }

@@ -3,6 +3,7 @@ package dev.bluejay.client;
 import dev.bluejay.protocol.Spelling;
 import dev.bluejay.transport.Address;
 import dev.bluejay.transport.Transport;
+import dev.bluejay.transport.TransportException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -48,11 +49,10 @@ final class Settings {
 
     /** A program that calls this client has chosen to offload, so {@code auto} has nothing to decide. */
     boolean offloads() {
-        String mode = get("BLUEJAY_MODE", "auto");
-        return switch (mode.toLowerCase(Locale.ROOT)) {
+        return switch (get("BLUEJAY_MODE", "auto").toLowerCase(Locale.ROOT)) {
             case "auto", "always" -> true;
             case "off" -> false;
-            default -> throw new BluejayException("BLUEJAY_MODE is '" + mode + "', but must be auto, always or off");
+            default -> throw badValue("BLUEJAY_MODE", "auto, always or off");
         };
     }
 
@@ -63,7 +63,12 @@ final class Settings {
         int inLongRuns = ranks % servers.size() * (shortRun + 1);
         int server =
                 rank < inLongRuns ? rank / (shortRun + 1) : ranks % servers.size() + (rank - inLongRuns) / shortRun;
-        return Address.parse(servers.get(server).strip());
+        try {
+            return Address.parse(servers.get(server).strip());
+        } catch (TransportException _) {
+            throw badValue(
+                    "BLUEJAY_SERVERS", "addresses such as rdmacm://10.0.0.1:7471 or local://NAME, with commas between");
+        }
     }
 
     String secret() {
@@ -79,18 +84,22 @@ final class Settings {
     }
 
     @Nullable
-    Path tallyFolder() {
+    Path countsFolder() {
         String folder = get("BLUEJAY_TALLY", "");
         return folder.isEmpty() ? null : Path.of(folder);
     }
 
     private Duration timeout(String name, Duration fallback) {
         String seconds = get(name, Long.toString(fallback.toSeconds()));
-        if (!seconds.matches("[1-9][0-9]{0,4}") || Long.parseLong(seconds) > LONGEST_TIMEOUT_S) {
-            throw new BluejayException(
-                    name + " is '" + seconds + "', but must be a number of seconds from 1 to " + LONGEST_TIMEOUT_S);
+        // What strtol takes in the C library.
+        if (!seconds.matches("\\s*\\+?0*[1-9][0-9]{0,4}") || Long.parseLong(seconds.strip()) > LONGEST_TIMEOUT_S) {
+            throw badValue(name, "a whole number of seconds from 1 to " + LONGEST_TIMEOUT_S);
         }
-        return Duration.ofSeconds(Long.parseLong(seconds));
+        return Duration.ofSeconds(Long.parseLong(seconds.strip()));
+    }
+
+    private BluejayException badValue(String name, String validValues) {
+        return new BluejayException(name + " is '" + variables.get(name) + "', but must be " + validValues);
     }
 
     /** An empty variable counts as unset. */

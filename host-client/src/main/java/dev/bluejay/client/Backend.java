@@ -3,8 +3,8 @@ package dev.bluejay.client;
 import dev.bluejay.protocol.Fault;
 
 /** Who carries out a group's calls. The caller holds the client's lock. */
-interface Route {
-    /** Starts a call that is free of faults, and ends {@code pending} when it is over. */
+interface Backend {
+    /** Starts a call that is free of faults, and ends {@code pending} when it is over. Throws if it cannot pin. */
     void post(Call call, PendingCall pending);
 
     /** Lets the other ranks know that this one cannot take part in the next call, and then ends {@code pending}. */

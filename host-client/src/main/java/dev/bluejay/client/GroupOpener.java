@@ -15,7 +15,7 @@ import mpi.MPI;
 import mpi.MPIException;
 
 /** How the ranks of a communicator open a group: over the host's MPI, so that all succeed or all fail. */
-final class Rendezvous {
+final class GroupOpener {
     // Each rank contributes these fields. In place of a server's number it may give FAILED or OFF.
     private static final int RANK = 0;
     private static final int SERVER = 1;
@@ -26,9 +26,9 @@ final class Rendezvous {
 
     private static final AtomicInteger SERIALS = new AtomicInteger();
 
-    private Rendezvous() {}
+    private GroupOpener() {}
 
-    static Group openGroup(Intracomm comm) throws MPIException {
+    static Group open(Intracomm comm) throws MPIException {
         int rank = MPI.COMM_WORLD.getRank();
         Client client;
         try {
@@ -46,12 +46,12 @@ final class Rendezvous {
             throw new BluejayException("BLUEJAY_MODE is off on some ranks only");
         }
         if (session == null) {
-            return new Group(client, new HostRoute(comm), members.size());
+            return new Group(client, new HostMpiBackend(comm), members.size());
         }
         // The first member's rank and serial number make the name unique in the run.
         long id = ((long) table[RANK] << Integer.SIZE) + table[SERIAL];
         client.locked(() -> session.send(new OpenGroup(id, members)));
-        return new Group(client, new ServerRoute(session, id), members.size());
+        return new Group(client, new ServerBackend(session, id), members.size());
     }
 
     /** Gives every rank the cause of the first one that failed. */

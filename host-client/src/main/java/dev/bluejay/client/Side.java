@@ -14,7 +14,7 @@ import mpi.MPI;
 import org.jspecify.annotations.Nullable;
 
 /** The send or receive arguments of a call, as the program gave them. Even a null must fail the call on all ranks. */
-record Operand(MemorySegment memory, Blocks blocks, mpi.Datatype type) {
+record Side(MemorySegment memory, Blocks blocks, mpi.Datatype type) {
     private static final Map<mpi.Datatype, Datatype> WIRE_TYPES = Map.ofEntries(
             Map.entry(MPI.BYTE, Datatype.BYTE),
             Map.entry(MPI.BOOLEAN, Datatype.BYTE),
@@ -30,12 +30,12 @@ record Operand(MemorySegment memory, Blocks blocks, mpi.Datatype type) {
             Map.entry(MPI.INT2, Datatype.INT32_PAIR),
             Map.entry(MPI.FLOAT_INT, Datatype.FLOAT32_INT32));
 
-    static Operand even(@Nullable MemorySegment memory, long count, mpi.Datatype type) {
-        return new Operand(requireNonNullElse(memory, MemorySegment.NULL), new Blocks.Even(count), type);
+    static Side even(@Nullable MemorySegment memory, long count, mpi.Datatype type) {
+        return new Side(requireNonNullElse(memory, MemorySegment.NULL), new Blocks.Even(count), type);
     }
 
     /** Arrays may be longer than the group. One that is too short gives a short table, which validation reports. */
-    static Operand uneven(
+    static Side uneven(
             @Nullable MemorySegment memory, int[] counts, int[] displacements, mpi.Datatype type, int members) {
         int[] givenCounts = requireNonNullElse(counts, new int[0]);
         int[] givenDisplacements = requireNonNullElse(displacements, new int[0]);
@@ -43,7 +43,7 @@ record Operand(MemorySegment memory, Blocks blocks, mpi.Datatype type) {
         Blocks blocks = new Blocks.Uneven(
                 Arrays.stream(givenCounts, 0, entries).asLongStream().toArray(),
                 Arrays.stream(givenDisplacements, 0, entries).asLongStream().toArray());
-        return new Operand(requireNonNullElse(memory, MemorySegment.NULL), blocks, type);
+        return new Side(requireNonNullElse(memory, MemorySegment.NULL), blocks, type);
     }
 
     /** Says why this cannot be put into a request at all, in words that follow "the buffer". */
@@ -63,7 +63,7 @@ record Operand(MemorySegment memory, Blocks blocks, mpi.Datatype type) {
     }
 
     /** The same, without the memory past its last block, which no server has any business with. */
-    Operand trimmed(int members) {
-        return new Operand(memory.asSlice(0, describe(Keys.NONE).usedBytes(members)), blocks, type);
+    Side trimmed(int members) {
+        return new Side(memory.asSlice(0, describe(Keys.NONE).usedBytes(members)), blocks, type);
     }
 }

@@ -6,23 +6,24 @@ import dev.bluejay.protocol.HostMessage.CloseGroup;
 import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.protocol.Keys;
 import dev.bluejay.transport.Access;
+import dev.bluejay.transport.TransportException;
 
 /** Offloads the calls of a group that the server has been told of. */
-final class ServerRoute implements Route {
+final class ServerBackend implements Backend {
     private final Session session;
     private final long group;
 
-    ServerRoute(Session session, long group) {
+    ServerBackend(Session session, long group) {
         this.session = session;
         this.group = group;
     }
 
     @Override
     public void post(Call call, PendingCall pending) {
-        Keys sendKeys = pending.sendLease().keysOf(call.send().memory(), session, Access.REMOTE_READ);
-        Keys receiveKeys = pending.receiveLease().keysOf(call.receive().memory(), session, Access.REMOTE_WRITE);
+        Keys sendKeys = pin("send", call.send(), pending.send(), Access.REMOTE_READ);
+        Keys receiveKeys = pin("receive", call.receive(), pending.receive(), Access.REMOTE_WRITE);
         session.send(new Request(
-                session.expect(pending),
+                session.expect(pending::end),
                 group,
                 call.send().describe(sendKeys),
                 call.receive().describe(receiveKeys)));
@@ -30,7 +31,7 @@ final class ServerRoute implements Route {
 
     @Override
     public void postFault(Fault fault, PendingCall pending) {
-        session.send(new BadRequest(session.expect(pending), group, fault));
+        session.send(new BadRequest(session.expect(pending::end), group, fault));
     }
 
     @Override
@@ -46,5 +47,13 @@ final class ServerRoute implements Route {
     @Override
     public void close() {
         session.send(new CloseGroup(group));
+    }
+
+    private Keys pin(String name, Side side, Registrations registrations, Access access) {
+        try {
+            return registrations.keysOf(side.memory(), session, access);
+        } catch (TransportException e) {
+            throw new BluejayException("the " + name + " buffer cannot be pinned: " + e.getMessage());
+        }
     }
 }

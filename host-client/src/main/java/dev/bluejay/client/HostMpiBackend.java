@@ -14,13 +14,13 @@ import mpi.MPIException;
 import mpi.Request;
 
 /** Leaves a group's calls to the host's own MPI, for {@code BLUEJAY_MODE=off}. Errors are then MPI's to report. */
-final class HostRoute implements Route {
+final class HostMpiBackend implements Backend {
     private record Posted(Request request, PendingCall pending) {}
 
     private final Intracomm comm;
     private final List<Posted> posted = new ArrayList<>();
 
-    HostRoute(Intracomm comm) {
+    HostMpiBackend(Intracomm comm) {
         this.comm = comm;
     }
 
@@ -40,7 +40,7 @@ final class HostRoute implements Route {
 
     @Override
     public void poll() {
-        posted.removeIf(HostRoute::tryEnd);
+        posted.removeIf(HostMpiBackend::tryEnd);
     }
 
     /** The host's MPI advances only while it is called. */
@@ -53,8 +53,8 @@ final class HostRoute implements Route {
     public void close() {}
 
     private Request start(Call call) throws MPIException {
-        Operand send = call.send();
-        Operand receive = call.receive();
+        Side send = call.send();
+        Side receive = call.receive();
         // mpi.jar has no alltoall in place.
         ByteBuffer from = (call.isInPlace() ? copyOf(send.memory()) : send.memory()).asByteBuffer();
         ByteBuffer to = receive.memory().asByteBuffer();
