@@ -11,12 +11,12 @@ import dev.bluejay.cli.run.ServerSetup;
 import dev.bluejay.cli.run.Servers;
 import dev.bluejay.cli.run.TransportSetup;
 import dev.bluejay.cli.shell.LaunchException;
-import dev.bluejay.cli.status.Relay;
+import dev.bluejay.cli.status.StatusRelay;
 import dev.bluejay.cli.status.StatusSocket;
-import dev.bluejay.cli.status.View;
+import dev.bluejay.cli.status.TelemetryOptions;
 import dev.bluejay.server.Server;
-import dev.bluejay.server.observe.Telemetry;
-import dev.bluejay.transport.Address;
+import dev.bluejay.server.Telemetry;
+import dev.bluejay.server.event.ServerEvent;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
@@ -60,6 +60,9 @@ final class ServeCommand implements Runnable {
     @Option(names = Servers.LIFELINE_OPTION, hidden = true)
     private boolean lifeline;
 
+    @Option(names = Servers.EVENTS_OPTION, hidden = true)
+    private boolean events;
+
     @Override
     public void run() {
         TransportOptions transportOptions = options.transportOptions(addresses);
@@ -76,39 +79,46 @@ final class ServeCommand implements Runnable {
                 setup.stagingBytes(),
                 setup.peerTimeout(),
                 hosts);
-        try (Telemetry telemetry =
-                setup.view().open(fromMpirun("RANK"), fromMpirun("SIZE"), fromMpirun("LOCAL_RANK"))) {
+        try (Telemetry telemetry = setup.telemetry()
+                .open(fromMpirun("RANK"), fromMpirun("SIZE"), fromMpirun("LOCAL_RANK"), this::report)) {
             Server server = new Server(settings, telemetry);
             if (lifeline) {
                 serveLauncher(server, telemetry);
             } else {
-                serveAlone(server, telemetry, setup.view());
+                serveAlone(server, telemetry, setup.telemetry());
             }
         }
     }
 
-    private static void serveLauncher(Server server, Telemetry telemetry) {
+    private void serveLauncher(Server server, Telemetry telemetry) {
         Thread.ofPlatform().daemon().name("lifeline").start(() -> stopAtEndOfInput(server, telemetry));
-        server.run(ServeCommand::announce);
-        Relay.report(telemetry.trace(), System.out);
+        server.run();
+        telemetry.trace().forEach(timeline -> report(StatusRelay.toEvent(timeline)));
     }
 
-    /** Any server can survey all, so a machine needs only one socket. */
-    private static void serveAlone(Server server, Telemetry telemetry, View view) {
+    /** Any server can ask all, so a machine needs only one socket. */
+    private static void serveAlone(Server server, Telemetry telemetry, TelemetryOptions wanted) {
         if (fromMpirun("RANK") == 0) {
-            view.checkTrace();
+            wanted.checkTrace();
         }
         if (fromMpirun("LOCAL_RANK") == 0) {
-            StatusSocket.openUntilExit(telemetry::survey);
+            StatusSocket.openUntilExit(telemetry::status);
         }
-        server.run(ServeCommand::announce);
+        server.run();
         if (fromMpirun("RANK") == 0) {
-            view.writeTrace(telemetry.trace());
+            wanted.writeTrace(telemetry.trace());
         }
     }
 
-    private static void announce(int server, Address address) {
-        System.out.println(Servers.announcement(server, address));
+    /** A launcher reads every event. A person needs only those that are not in the log already. */
+    private void report(ServerEvent event) {
+        if (events) {
+            System.out.println(event.toLine());
+        } else if (event.kind() == ServerEvent.Kind.LISTENING) {
+            System.out.println("server " + event.subject() + " listens at " + event.detail());
+        } else if (event.kind() == ServerEvent.Kind.SPANS_LOST) {
+            Servers.warnOfLostSpans(event);
+        }
     }
 
     private ListenChoice choose(TransportOptions transportOptions) {
@@ -156,9 +166,9 @@ final class ServeCommand implements Runnable {
     /**
      * mpirun gives its standard input to server 0, the one that can stop the run. It ends however the launcher does.
      */
-    private static void stopAtEndOfInput(Server server, Telemetry telemetry) {
+    private void stopAtEndOfInput(Server server, Telemetry telemetry) {
         try {
-            Relay.answer(System.in, System.out, telemetry::survey);
+            StatusRelay.answer(System.in, telemetry::status, this::report);
         } catch (IOException e) {
             LoggerFactory.getLogger(ServeCommand.class).warn("lost the launcher: {}", e.getMessage());
         }

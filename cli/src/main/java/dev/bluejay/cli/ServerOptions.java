@@ -6,8 +6,8 @@ import dev.bluejay.cli.run.Mode;
 import dev.bluejay.cli.run.ServerSetup;
 import dev.bluejay.cli.run.TransportSetup;
 import dev.bluejay.cli.shell.LaunchException;
+import dev.bluejay.cli.status.TelemetryOptions;
 import dev.bluejay.cli.status.TraceFile;
-import dev.bluejay.cli.status.View;
 import dev.bluejay.transport.Transport;
 import dev.bluejay.transport.TransportKind;
 import java.net.InetSocketAddress;
@@ -98,13 +98,13 @@ final class ServerOptions {
     /** Also checks the trace's file, so that a mistake in its name does not cost a run. */
     ServerSetup setUp(Cluster cluster, Mode mode) {
         ServerSetup setup = setUp(cluster.chooseTransport(transportOptions(List.of()), mode));
-        setup.view().checkTrace();
+        setup.telemetry().checkTrace();
         return setup;
     }
 
     ServerSetup setUp(TransportSetup transport) {
-        View view = new View(metrics, trace == null ? null : new TraceFile(trace));
-        return new ServerSetup(transport, stagingBytes, peerTimeout(), verbose, view);
+        TelemetryOptions telemetry = new TelemetryOptions(metrics, trace == null ? null : new TraceFile(trace));
+        return new ServerSetup(transport, stagingBytes, peerTimeout(), verbose, telemetry);
     }
 
     private Duration peerTimeout() {

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import dev.bluejay.cli.status.LiveRun;
 import dev.bluejay.cli.status.RunDirectory;
 import dev.bluejay.cli.status.Status;
-import dev.bluejay.server.observe.Survey;
 import dev.bluejay.server.observe.TelemetryException;
+import dev.bluejay.server.observe.proto.RunStatus;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -43,12 +43,12 @@ final class StatusCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         LiveRun run = choose();
         if (watch) {
-            watch(run);
+            repeat(run);
             return ExitCode.OK;
         }
-        Survey before = surveyOf(run);
+        RunStatus before = statusOf(run);
         Thread.sleep(INTERVAL);
-        Status status = new Status(run, before, surveyOf(run));
+        Status status = new Status(run, before, statusOf(run));
         print(status);
         return status.isComplete() ? ExitCode.OK : ExitCode.SOFTWARE;
     }
@@ -73,15 +73,15 @@ final class StatusCommand implements Callable<Integer> {
 
     /** A benchmark starts new servers for each of its parts, so the run is looked for each time. */
     @SuppressWarnings("SystemConsoleNull") // Since Java 25 it is null again without a terminal.
-    private void watch(LiveRun first) throws InterruptedException {
+    private void repeat(LiveRun first) throws InterruptedException {
         boolean redraws = !json && System.console() != null;
-        Optional<Survey> before = first.survey();
+        Optional<RunStatus> before = first.status();
         while (first.hasProcess() && !System.out.checkError()) {
             Thread.sleep(INTERVAL);
-            Optional<Survey> now = RunDirectory.findRuns().stream()
+            Optional<RunStatus> now = RunDirectory.findRuns().stream()
                     .filter(run -> run.pid() == first.pid())
                     .findFirst()
-                    .flatMap(LiveRun::survey);
+                    .flatMap(LiveRun::status);
             if (before.isPresent() && now.isPresent()) {
                 System.out.print(redraws ? CLEAR_SCREEN : "");
                 print(new Status(first, before.get(), now.get()));
@@ -94,7 +94,7 @@ final class StatusCommand implements Callable<Integer> {
         System.out.print(json ? status.toJson() : status.toText());
     }
 
-    private static Survey surveyOf(LiveRun run) {
-        return run.survey().orElseThrow(() -> new TelemetryException("the servers have just stopped"));
+    private static RunStatus statusOf(LiveRun run) {
+        return run.status().orElseThrow(() -> new TelemetryException("the servers have just stopped"));
     }
 }

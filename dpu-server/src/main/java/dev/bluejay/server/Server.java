@@ -2,10 +2,11 @@ package dev.bluejay.server;
 
 import dev.bluejay.server.cluster.Exchange;
 import dev.bluejay.server.cluster.ExchangeException;
+import dev.bluejay.server.event.ServerEvent;
 import dev.bluejay.server.mpi.Binding;
 import dev.bluejay.server.mpi.MpiExchange;
-import dev.bluejay.server.observe.Telemetry;
-import dev.bluejay.server.observe.status.Snapshot;
+import dev.bluejay.server.observe.PeerChannel;
+import dev.bluejay.server.observe.status.StatusService;
 import dev.bluejay.server.session.BluejayWire;
 import dev.bluejay.server.session.ClassicWire;
 import dev.bluejay.server.session.WireFormat;
@@ -20,7 +21,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -53,11 +53,6 @@ public final class Server {
         }
     }
 
-    /** Learns where hosts can reach a server. */
-    public interface Listener {
-        void onListening(int server, Address address);
-    }
-
     private final Settings settings;
     private final Telemetry telemetry;
     private final CountDownLatch ended = new CountDownLatch(1);
@@ -75,15 +70,18 @@ public final class Server {
      *
      * @throws ExchangeException if another server is lost; the process must then exit
      */
-    public void run(Listener listener) {
+    public void run() {
         Runtime.getRuntime().addShutdownHook(new Thread(this::terminate, "terminate"));
         try (Transport transport = NativeTransport.open(settings.provider(), settings.peerTimeout())) {
             MpiExchange exchange = startExchange();
             Engine engine = startEngine(transport, exchange);
             // A server that is slower to start must not seem silent.
             exchange.awaitAll();
-            LOG.info("server {} takes lanes at {}", exchange.server(), engine.addresses());
-            listener.onListening(exchange.server(), engine.addresses().getFirst());
+            LOG.info("server {} takes lanes at {}", exchange.server(), engine.addresses);
+            telemetry.onEvent(new ServerEvent(
+                    ServerEvent.Kind.LISTENING,
+                    exchange.server(),
+                    engine.addresses.getFirst().toString()));
             serve(engine, transport, exchange);
         } finally {
             ended.countDown();
@@ -116,54 +114,54 @@ public final class Server {
     }
 
     private Engine startEngine(Transport transport, Exchange exchange) {
-        MemorySegment staging = Pages.allocate(settings.stagingBytes());
+        MemorySegment staging = HugePages.allocate(settings.stagingBytes());
         // Where nothing is pinned, pages that no chunk reaches need never exist.
         if (TransportKind.has(settings.provider(), Trait.PINS_MEMORY)) {
-            Pages.touch(staging);
+            HugePages.touch(staging);
         }
-        Engine engine = new Engine(transport, settings, exchange, staging, LOG::warn, telemetry.observer());
-        Pages.discard(staging.asSlice(engine.stagingBytes()));
+        Engine engine = new Engine(transport, exchange, staging, settings, telemetry);
+        HugePages.discard(staging.asSlice(engine.staging.bytes()));
         return engine;
     }
 
     private void serve(Engine engine, Transport transport, MpiExchange exchange) {
         serving = true;
+        PeerChannel channel = new PeerChannel(engine.mailbox);
         try (Watchdog watchdog = new Watchdog(exchange.server(), settings.peerTimeout())) {
-            drive(engine, transport, watchdog, exchange.server());
+            drive(engine, telemetry.serveStatus(engine, channel, LOG::warn), transport, watchdog);
         }
-        LOG.info("server {} has completed {} jobs", exchange.server(), engine.completedJobs());
-        if (engine.abortCause() == null) {
-            finish(engine, exchange);
+        LOG.info("server {} has completed {} jobs", exchange.server(), telemetry.completedJobs());
+        if (engine.shutdown.abortCause() == null) {
+            finish(engine, channel, exchange);
         } else if (!terminating) {
             throw new ExchangeException("server " + exchange.server() + " cannot go on without the others");
         }
     }
 
     /** Ending MPI waits for server 0, which may spend a whole time-out on a server that has no trace to give. */
-    private void finish(Engine engine, MpiExchange exchange) {
+    private void finish(Engine engine, PeerChannel channel, MpiExchange exchange) {
         try (Watchdog _ = new Watchdog(exchange.server(), settings.peerTimeout().multipliedBy(3))) {
-            telemetry.gatherTrace(engine.courier(), settings.peerTimeout(), () -> engine.poll(System.nanoTime()));
+            telemetry.collectTrace(channel, settings.peerTimeout(), () -> engine.poll(System.nanoTime()));
             exchange.finish();
         }
     }
 
-    private void drive(Engine engine, Transport transport, Watchdog watchdog, int server) {
-        Pacer pacer = new Pacer(transport, System.nanoTime());
-        Supplier<Snapshot> snapshots = engine::snapshot;
-        while (!engine.hasStopped()) {
+    private void drive(Engine engine, StatusService status, Transport transport, Watchdog watchdog) {
+        IdleStrategy idleStrategy = new IdleStrategy(transport, System.nanoTime());
+        while (!engine.shutdown.isComplete()) {
             long nowNs = System.nanoTime();
             if (terminating) {
-                engine.abort("server " + server
+                engine.shutdown.abort("server " + engine.mailbox.server()
                         + " was told to terminate, by a user or by an mpirun that has lost a server");
             } else if (stopRequested) {
                 engine.stopRun();
             }
             watchdog.onPolled();
             int work = engine.poll(nowNs);
-            if (engine.isServing()) {
-                telemetry.poll(engine.courier(), snapshots);
+            if (engine.shutdown.isServing()) {
+                status.poll(nowNs);
             }
-            pacer.pace(work, engine.load(), nowNs);
+            idleStrategy.idle(work, engine.load(), nowNs);
         }
     }
 }

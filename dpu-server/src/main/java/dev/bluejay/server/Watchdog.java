@@ -20,7 +20,7 @@ final class Watchdog implements AutoCloseable {
     private volatile boolean closed;
 
     Watchdog(int server, Duration timeout) {
-        Thread.ofPlatform().daemon().name("watchdog").start(() -> watch(server, timeout));
+        Thread.ofPlatform().daemon().name("watchdog").start(() -> check(server, timeout));
     }
 
     /** For the engine's thread alone. */
@@ -33,7 +33,7 @@ final class Watchdog implements AutoCloseable {
         closed = true;
     }
 
-    private void watch(int server, Duration timeout) {
+    private void check(int server, Duration timeout) {
         long seen = -1;
         // The look that saw the last poll may have come a whole period after it.
         for (int idleLooks = 0; idleLooks < LOOKS_PER_TIMEOUT - 1; ) {

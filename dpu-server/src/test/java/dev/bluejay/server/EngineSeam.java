@@ -1,31 +1,53 @@
 package dev.bluejay.server;
 
 import dev.bluejay.server.cluster.Exchange;
-import dev.bluejay.server.event.Observer;
+import dev.bluejay.server.event.ServerEvent;
+import dev.bluejay.server.observe.PeerChannel;
+import dev.bluejay.server.observe.ServerIdentity;
+import dev.bluejay.server.observe.status.StatusService;
 import dev.bluejay.transport.Transport;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.function.Consumer;
 
-/** All that the simulation knows of the engine: the calls that {@link Server} makes. */
+/** All that the tests know of the engine: the calls that {@link Server} makes. */
 public final class EngineSeam {
     private final Engine engine;
-
-    public EngineSeam(Transport transport, Exchange exchange, MemorySegment staging, String secret) {
-        this(transport, exchange, staging, secret, 1);
-    }
+    private final StatusService status;
 
     public EngineSeam(Transport transport, Exchange exchange, MemorySegment staging, String secret, int lanes) {
+        this(transport, exchange, staging, secret, lanes, _ -> {}, _ -> {});
+    }
+
+    EngineSeam(
+            Transport transport,
+            Exchange exchange,
+            MemorySegment staging,
+            String secret,
+            int lanes,
+            Consumer<String> waitLog,
+            Consumer<ServerEvent> events) {
         Server.Settings settings = new Server.Settings(
                 "fake",
                 List.of(""),
                 staging.byteSize(),
                 Transport.DEFAULT_PEER_TIMEOUT,
                 Server.Hosts.knowing(secret, lanes));
-        engine = new Engine(transport, settings, exchange, staging, _ -> {}, Observer.NONE);
+        Telemetry telemetry = new Telemetry(
+                new ServerIdentity(exchange.server(), exchange.servers(), "fake", "run"),
+                new Telemetry.Settings(null, false, false),
+                () -> 0,
+                events);
+        engine = new Engine(transport, exchange, staging, settings, telemetry);
+        status = telemetry.serveStatus(engine, new PeerChannel(engine.mailbox), waitLog);
     }
 
     public int poll(long nowNs) {
-        return engine.poll(nowNs);
+        int work = engine.poll(nowNs);
+        if (engine.shutdown.isServing()) {
+            status.poll(nowNs);
+        }
+        return work;
     }
 
     public boolean isRunning() {
@@ -41,14 +63,14 @@ public final class EngineSeam {
     }
 
     public void abort(String cause) {
-        engine.abort(cause);
+        engine.shutdown.abort(cause);
     }
 
     public String abortCause() {
-        return engine.abortCause();
+        return engine.shutdown.abortCause();
     }
 
     public boolean hasStopped() {
-        return engine.hasStopped();
+        return engine.shutdown.isComplete();
     }
 }

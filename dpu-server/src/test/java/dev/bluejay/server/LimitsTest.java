@@ -39,6 +39,19 @@ class LimitsTest {
     }
 
     @Test
+    void asksForMoreStagingOnEveryServerWhenNoPlanFits() {
+        int[] serverByRank = new int[101];
+        serverByRank[100] = 1;
+        Rig pair = new Rig(2);
+        List<Host> hosts = pair.world(serverByRank);
+        hosts.forEach(host -> host.say(Rig.request(1, hosts.size(), 64)));
+        pair.settle();
+        assertThat(hosts)
+                .allSatisfy(host -> assertThat(host.heard.getLast())
+                        .contains("NO_MEMORY", "100 ranks on one server; raise --staging"));
+    }
+
+    @Test
     void boundsOutstandingRequests() {
         Host host = rig.world(0, 0).getFirst();
         IntStream.range(0, Limits.REQUESTS).forEach(cookie -> host.say(Rig.request(cookie, 2, 8)));

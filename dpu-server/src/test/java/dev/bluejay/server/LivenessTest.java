@@ -3,6 +3,7 @@ package dev.bluejay.server;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bluejay.server.Rig.Host;
+import dev.bluejay.server.event.ServerEvent;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -20,10 +21,10 @@ class LivenessTest {
             hosts.get(rank).say(Rig.request(1, 6, 8)).say(Rig.request(2, 6, 8));
         }
         rig.pass(Duration.ofSeconds(59));
-        assertThat(rig.delayLog).isEmpty();
+        assertThat(rig.waitLog).isEmpty();
 
         rig.pass(Duration.ofMinutes(10));
-        assertThat(rig.delayLog).containsExactly("call 1 on group 0 has waited a minute for ranks 2, 4-5 to post");
+        assertThat(rig.waitLog).containsExactly("call 1 on group 0 has waited a minute for ranks 2, 4-5 to post");
         assertThat(hosts)
                 .allSatisfy(host ->
                         assertThat(host.heard).singleElement().asString().startsWith("Welcome"));
@@ -36,7 +37,7 @@ class LivenessTest {
         rig.pass(Duration.ofSeconds(20));
         hosts.get(0).say(Rig.request(1, 3, 8));
         rig.pass(Duration.ofMinutes(10));
-        assertThat(rig.delayLog).containsExactly("call 1 on group 0 has waited a minute for rank 1 to post");
+        assertThat(rig.waitLog).containsExactly("call 1 on group 0 has waited a minute for rank 1 to post");
     }
 
     @Test
@@ -46,8 +47,7 @@ class LivenessTest {
         rig.settle();
         hosts.get(0).completeTransfers();
         rig.pass(Duration.ofMinutes(10));
-        assertThat(rig.delayLog)
-                .containsExactly("call 1 on group 0 has waited a minute for rank 1 to let data through");
+        assertThat(rig.waitLog).containsExactly("call 1 on group 0 has waited a minute for rank 1 to let data through");
     }
 
     @Test
@@ -62,6 +62,10 @@ class LivenessTest {
         assertThat(hosts.get(0).heard.getLast()).contains("server 2 was lost");
         assertThat(hosts.get(1).heard.getLast()).contains("server 2 was lost");
         assertThat(hosts.get(2).heard.getLast()).contains("server 0 was lost");
+        assertThat(rig.events)
+                .allMatch(event -> event.kind() == ServerEvent.Kind.SERVER_LOST)
+                .extracting(ServerEvent::subject)
+                .containsExactlyInAnyOrder(2, 2, 0);
         rig.pass(Duration.ofSeconds(3));
         assertThat(IntStream.range(0, 3)).allMatch(server -> rig.engine(server).hasStopped());
     }
@@ -96,6 +100,7 @@ class LivenessTest {
         hosts.get(1).server.onLost("it was killed");
         rig.settle();
         assertThat(hosts.get(0).heard.getLast()).contains("rank 1 was lost: it was killed");
+        assertThat(rig.events).containsExactly(new ServerEvent(ServerEvent.Kind.RANK_LOST, 1, "it was killed"));
     }
 
     @Test

@@ -15,7 +15,7 @@ import dev.bluejay.protocol.ServerMessage;
 import dev.bluejay.server.cluster.Exchange;
 import dev.bluejay.server.cluster.Shares;
 import dev.bluejay.server.cluster.Team;
-import dev.bluejay.server.event.Observer;
+import dev.bluejay.server.event.ServerEvent;
 import dev.bluejay.transport.Access;
 import dev.bluejay.transport.Address;
 import dev.bluejay.transport.Lane;
@@ -41,36 +41,31 @@ import java.util.stream.IntStream;
  * minutes or great numbers; whatever depends on order belongs in the simulation.
  */
 final class Rig {
-    static final Duration PEER_TIMEOUT = Duration.ofSeconds(30);
+    static final Duration PEER_TIMEOUT = Transport.DEFAULT_PEER_TIMEOUT;
 
     private static final String SECRET = "sesame";
     private static final Duration NAP = Duration.ofMillis(50);
 
-    final List<String> delayLog = new ArrayList<>();
+    final List<String> waitLog = new ArrayList<>();
+
+    final List<ServerEvent> events = new ArrayList<>();
 
     /** Pairs of servers between which messages vanish. */
     final Set<Set<Integer>> cuts = new HashSet<>();
 
     private final List<Node> nodes;
-    private final List<Engine> engines;
+    private final List<EngineSeam> engines;
     private long nowNs;
 
     Rig(int servers) {
         nodes = IntStream.range(0, servers).mapToObj(Node::new).toList();
-        Server.Settings settings =
-                new Server.Settings("rig", List.of(""), 1 << 16, PEER_TIMEOUT, Server.Hosts.knowing(SECRET, 1));
         engines = nodes.stream()
-                .map(node -> new Engine(
-                        node,
-                        settings,
-                        node,
-                        Arena.ofAuto().allocate(settings.stagingBytes()),
-                        delayLog::add,
-                        Observer.NONE))
+                .map(node -> new EngineSeam(
+                        node, node, Arena.ofAuto().allocate(1 << 16), SECRET, 1, waitLog::add, events::add))
                 .toList();
     }
 
-    Engine engine(int server) {
+    EngineSeam engine(int server) {
         return engines.get(server);
     }
 

@@ -2,23 +2,20 @@ package dev.bluejay.cli.run;
 
 import static java.util.Comparator.comparingLong;
 
+import dev.bluejay.server.event.ServerEvent;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
- * The ranks and servers that a run has lost, as the servers' output tells. One loss brings others, so the point is to
+ * The ranks and servers that a run has lost, as the servers' events tell. One loss brings others, so the point is to
  * find the first.
  */
 final class Losses {
     /** The line that the shell around a server prints when the server has failed by itself. */
-    static final String EXIT_LINE = "server $OMPI_COMM_WORLD_RANK on $(uname -n) ended with $status";
-
-    private static final Pattern EXIT = Pattern.compile("server ([0-9]+) on (\\S+) ended with ([0-9]{1,3})");
-    private static final Pattern LOGGED = Pattern.compile("\\b((rank|server) [0-9]+) was lost: (.*)");
+    static final String EXIT_LINE =
+            ServerEvent.line(ServerEvent.Kind.EXITED, "$OMPI_COMM_WORLD_RANK", "$status $(uname -n)");
 
     /** A shell adds this to the number of the signal that ended a command. */
     private static final int SIGNALLED = 128;
@@ -49,23 +46,15 @@ final class Losses {
         peerTimeoutNs = peerTimeout.toNanos();
     }
 
-    /** Returns whether the line was meant for the launcher alone. */
-    synchronized boolean onLine(String line, long nowNs) {
-        Matcher exit = EXIT.matcher(line);
-        if (exit.matches()) {
-            int status = Integer.parseInt(exit.group(3));
-            boolean killed = status > SIGNALLED;
-            String how = killed ? "was ended by signal " + (status - SIGNALLED) : "exited with status " + status;
-            Kind kind = killed ? Kind.SERVER_KILLED : Kind.SERVER_EXITED;
-            losses.add(new Loss(kind, "server " + exit.group(1), "it " + how + " on " + exit.group(2), nowNs));
-            return true;
-        }
-        Matcher logged = LOGGED.matcher(line);
-        if (logged.find()) {
-            Kind kind = logged.group(2).equals("rank") ? Kind.RANK : Kind.SERVER_MISSED;
-            losses.add(new Loss(kind, logged.group(1), logged.group(3), nowNs));
-        }
-        return false;
+    synchronized void add(ServerEvent event, long nowNs) {
+        String server = "server " + event.subject();
+        losses.add(
+                switch (event.kind()) {
+                    case RANK_LOST -> new Loss(Kind.RANK, "rank " + event.subject(), event.detail(), nowNs);
+                    case SERVER_LOST -> new Loss(Kind.SERVER_MISSED, server, event.detail(), nowNs);
+                    case EXITED -> exitOf(server, event.detail().split(" ", 2), nowNs);
+                    default -> throw new IllegalArgumentException(event + " is no loss");
+                });
     }
 
     synchronized boolean isEmpty() {
@@ -80,6 +69,17 @@ final class Losses {
         return losses.stream()
                 .min(comparingLong(this::earliestNs))
                 .map(loss -> "the first loss was " + loss.subject() + ": " + loss.cause());
+    }
+
+    private static Loss exitOf(String server, String[] statusAndMachine, long nowNs) {
+        int status = Integer.parseInt(statusAndMachine[0]);
+        boolean killed = status > SIGNALLED;
+        String how = killed ? "was ended by signal " + (status - SIGNALLED) : "exited with status " + status;
+        return new Loss(
+                killed ? Kind.SERVER_KILLED : Kind.SERVER_EXITED,
+                server,
+                "it " + how + " on " + statusAndMachine[1],
+                nowNs);
     }
 
     /** When the loss may have happened. A server that has merely fallen silent is missed only after the time-out. */

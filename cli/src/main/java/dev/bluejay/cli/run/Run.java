@@ -51,10 +51,10 @@ public final class Run {
             Servers servers = cleanup.start(() -> new Servers(mpirun, site, setup.peerTimeout()));
             Mpirun job = start(site.prepareProgram(program, variables, servers.awaitAddresses()), cleanup, output);
             new ProgramWatchdog(job, servers, site).start();
-            cleanup.start(() -> StatusSocket.openIn(statusFolder.path(), servers::survey));
+            cleanup.start(() -> StatusSocket.openIn(statusFolder.path(), servers::status));
             int status = await(job, output);
             servers.stop();
-            setup.view().writeTrace(servers.trace());
+            setup.telemetry().writeTrace(servers.trace());
             Optional<String> failure = servers.describeFailure();
             return new Outcome(status == 0 && failure.isPresent() ? 1 : status, site.summary(), failure);
         }

@@ -1,17 +1,21 @@
 package dev.bluejay.cli.run;
 
-import dev.bluejay.cli.status.View;
+import dev.bluejay.cli.status.TelemetryOptions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
 /** How a run's servers are set up. */
 public record ServerSetup(
-        TransportSetup transport, long stagingBytes, Duration peerTimeout, boolean verbose, View view) {
+        TransportSetup transport,
+        long stagingBytes,
+        Duration peerTimeout,
+        boolean verbose,
+        TelemetryOptions telemetry) {
     public ServerSetup withLanes(int lanes) {
         TransportSetup changed =
                 new TransportSetup(transport.choice(), transport.options().withLanes(lanes));
-        return new ServerSetup(changed, stagingBytes, peerTimeout, verbose, view);
+        return new ServerSetup(changed, stagingBytes, peerTimeout, verbose, telemetry);
     }
 
     /** The options that give {@code bluejay serve} this set-up. */
@@ -27,7 +31,7 @@ public record ServerSetup(
         }
         transport.options().devices().forEach(device -> options.add("--device=" + device));
         transport.options().interfaces().forEach(name -> options.add("--interface=" + name));
-        options.addAll(view.options());
+        options.addAll(telemetry.options());
         if (verbose) {
             options.add("--verbose");
         }

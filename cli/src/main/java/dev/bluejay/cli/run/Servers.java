@@ -2,10 +2,10 @@ package dev.bluejay.cli.run;
 
 import dev.bluejay.cli.shell.LaunchException;
 import dev.bluejay.cli.shell.Mpirun;
-import dev.bluejay.cli.status.Relay;
-import dev.bluejay.server.observe.Survey;
-import dev.bluejay.server.observe.Timeline;
-import dev.bluejay.transport.Address;
+import dev.bluejay.cli.status.StatusRelay;
+import dev.bluejay.server.event.ServerEvent;
+import dev.bluejay.server.observe.proto.RunStatus;
+import dev.bluejay.server.observe.proto.Timeline;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,15 +15,18 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.slf4j.LoggerFactory;
 
 /**
- * The launcher's hold on a run's servers. Their output says where they listen, and the end of their input stops them.
+ * The launcher's hold on a run's servers. Their events say where they listen and what is lost, and the end of their input stops them.
  */
 public final class Servers implements AutoCloseable {
     /** The option of {@code bluejay serve} that ties it to its input. */
     public static final String LIFELINE_OPTION = "--lifeline";
+
+    /** The option that has it print its events for a launcher to read. */
+    public static final String EVENTS_OPTION = "--events";
 
     /**
      * Whatever is chosen for the program, the loss of one server must end the others, or hosts would hang. And a server
@@ -31,8 +34,6 @@ public final class Servers implements AutoCloseable {
      */
     public static final Map<String, String> MPI_VARIABLES =
             Map.of("OMPI_MCA_orte_enable_recovery", "0", "OMPI_MCA_mpi_yield_when_idle", "0");
-
-    private static final Pattern ANNOUNCEMENT = Pattern.compile("server ([0-9]+) listens at (\\S+)");
 
     /** What mpirun puts before each line if it is told to tag or time its output. */
     private static final Pattern TAG = Pattern.compile("^(?!bluejay)[^<]{0,200}<std(out|err)>: ?");
@@ -48,11 +49,15 @@ public final class Servers implements AutoCloseable {
     private final Mpirun job;
     private final String mpirunName;
     private final Losses losses;
-    private final Relay relay = new Relay();
+    private final StatusRelay relay = new StatusRelay();
     private final CompletableFuture<Void> lostOrSilent = new CompletableFuture<>();
     private final CompletableFuture<Void> firstLoss = new CompletableFuture<>();
     private final CompletableFuture<Void> outputRead = new CompletableFuture<>();
     private final CompletableFuture<List<String>> addresses = new CompletableFuture<>();
+
+    // These belong to the thread that reads the output.
+    private final SortedMap<Integer, String> addressByServer = new TreeMap<>();
+    private boolean warnedOfSpans;
 
     Servers(ProcessBuilder mpirun, Site site, Duration peerTimeout) {
         mpirunName = site.describeServersMpirun();
@@ -63,15 +68,15 @@ public final class Servers implements AutoCloseable {
 
     /** What a server runs. With no addresses it chooses its own. */
     public static RankScript script(Installation installation, ServerSetup setup, List<String> addresses) {
-        List<String> command = new ArrayList<>(List.of(installation.command().toString(), "serve", LIFELINE_OPTION));
+        List<String> command =
+                new ArrayList<>(List.of(installation.command().toString(), "serve", LIFELINE_OPTION, EVENTS_OPTION));
         command.addAll(setup.options());
         addresses.forEach(address -> command.add("--address=" + address));
         return new RankScript(Map.of(), command);
     }
 
-    /** The line with which a server says that it is ready. */
-    public static String announcement(int server, Address address) {
-        return "server " + server + " listens at " + address;
+    public static void warnOfLostSpans(ServerEvent event) {
+        LoggerFactory.getLogger(Servers.class).warn("spans are being lost: {}", event.detail());
     }
 
     /** Waits until all servers listen, and returns their addresses by number. */
@@ -103,8 +108,8 @@ public final class Servers implements AutoCloseable {
         return job.awaitExit() != 0 || losses.includeAServer();
     }
 
-    Survey survey() {
-        return relay.survey(job::tell);
+    RunStatus status() {
+        return relay.status(job::tell);
     }
 
     /** What the servers have traced. Only for servers that have been stopped. */
@@ -135,30 +140,40 @@ public final class Servers implements AutoCloseable {
     }
 
     private void readOutput(int servers) {
-        SortedMap<Integer, String> byServer = new TreeMap<>();
         try {
-            job.readOutput(tagged -> {
-                String line = TAG.matcher(tagged).replaceFirst("");
-                Matcher announced = ANNOUNCEMENT.matcher(line);
-                if (announced.matches()) {
-                    byServer.put(Integer.valueOf(announced.group(1)), announced.group(2));
-                } else if (!relay.onLine(line) && !losses.onLine(line, System.nanoTime())) {
-                    System.err.println(tagged);
-                }
-                if (!losses.isEmpty()) {
-                    firstLoss.complete(null);
-                }
-                if (losses.includeAServer()) {
-                    lostOrSilent.complete(null);
-                }
-                if (byServer.size() == servers) {
-                    addresses.complete(List.copyOf(byServer.values()));
-                }
-            });
+            job.readOutput(line -> ServerEvent.parse(TAG.matcher(line).replaceFirst(""))
+                    .ifPresentOrElse(event -> onEvent(event, servers), () -> System.err.println(line)));
         } finally {
             addresses.complete(List.of());
             lostOrSilent.complete(null);
             outputRead.complete(null);
+        }
+    }
+
+    private void onEvent(ServerEvent event, int servers) {
+        switch (event.kind()) {
+            case LISTENING -> {
+                addressByServer.put(event.subject(), event.detail());
+                if (addressByServer.size() == servers) {
+                    addresses.complete(List.copyOf(addressByServer.values()));
+                }
+            }
+            case RANK_LOST, SERVER_LOST, EXITED -> {
+                losses.add(event, System.nanoTime());
+                firstLoss.complete(null);
+                if (losses.includeAServer()) {
+                    lostOrSilent.complete(null);
+                }
+            }
+            case SPANS_LOST -> {
+                // All servers have the same collector.
+                if (!warnedOfSpans) {
+                    warnOfLostSpans(event);
+                }
+                warnedOfSpans = true;
+            }
+            case STATUS -> relay.onStatus(event);
+            case TIMELINE -> relay.onTimeline(event);
         }
     }
 }

@@ -1,6 +1,8 @@
 package dev.bluejay.cli.status;
 
-import dev.bluejay.server.observe.Survey;
+import com.google.protobuf.InvalidProtocolBufferException;
+import dev.bluejay.server.observe.TelemetryException;
+import dev.bluejay.server.observe.proto.RunStatus;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
@@ -20,7 +22,7 @@ import java.util.concurrent.TimeUnit;
 /** A launcher, or a server that was started by hand, as {@code status} sees it. */
 public record LiveRun(long pid, Path socket) {
     /** Longer than a launcher waits for its servers. */
-    private static final Duration PATIENCE = Duration.ofSeconds(6);
+    private static final Duration TIMEOUT = Duration.ofSeconds(6);
 
     /** One that has been killed stays listed until somebody reaps it, but has no command any more. */
     public boolean hasProcess() {
@@ -52,24 +54,26 @@ public record LiveRun(long pid, Path socket) {
     }
 
     /** Returns none if the run has ended. */
-    public Optional<Survey> survey() {
+    public Optional<RunStatus> status() {
         try (SocketChannel channel = connect()) {
             channel.write(ByteBuffer.allocate(1));
             DataInputStream in = new DataInputStream(Channels.newInputStream(channel));
-            byte[] survey = new byte[in.readInt()];
-            in.readFully(survey);
-            return Optional.of(Survey.decode(survey));
+            byte[] status = new byte[in.readInt()];
+            in.readFully(status);
+            return Optional.of(RunStatus.parseFrom(status));
+        } catch (InvalidProtocolBufferException _) {
+            throw new TelemetryException("that run is of another version of Bluejay; use that version's status");
         } catch (ClosedChannelException _) {
-            return Optional.of(Relay.SILENCE);
+            return Optional.of(StatusRelay.SILENCE);
         } catch (IOException _) {
             return Optional.empty();
         }
     }
 
-    /** The channel closes itself when patience ends, since Unix sockets have no time-outs in Java. */
+    /** The channel closes itself at the time-out, since Unix sockets have no time-outs in Java. */
     private SocketChannel connect() throws IOException {
         SocketChannel channel = SocketChannel.open(StandardProtocolFamily.UNIX);
-        CompletableFuture.delayedExecutor(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+        CompletableFuture.delayedExecutor(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
                 .execute(() -> abandon(channel));
         channel.connect(UnixDomainSocketAddress.of(socket));
         return channel;

@@ -1,18 +1,17 @@
 package dev.bluejay.cli.status;
 
-import dev.bluejay.server.observe.Survey;
-import dev.bluejay.server.observe.status.Snapshot;
-import java.util.List;
-import java.util.Optional;
+import dev.bluejay.server.observe.proto.Counts;
+import dev.bluejay.server.observe.proto.RunStatus;
+import dev.bluejay.server.observe.proto.Snapshot;
+import java.util.BitSet;
 import java.util.function.ToLongFunction;
-import java.util.stream.IntStream;
 
-/** A run's state, with the rates since an earlier survey. */
-public record Status(LiveRun run, Survey before, Survey now) {
+/** A run's state, with the rates since an earlier one. */
+public record Status(LiveRun run, RunStatus before, RunStatus now) {
     private static final double NS_PER_S = 1e9;
 
     public boolean isComplete() {
-        return now.servers() > 0 && silentServers().isEmpty();
+        return now.getServers() > 0 && silentServers().isEmpty();
     }
 
     public String toText() {
@@ -23,25 +22,20 @@ public record Status(LiveRun run, Survey before, Survey now) {
         return StatusJson.render(this);
     }
 
-    List<Survey.Answer> answers() {
-        return IntStream.range(0, now.servers())
-                .mapToObj(now::answerOf)
-                .flatMap(Optional::stream)
-                .toList();
-    }
-
-    List<Integer> silentServers() {
-        return IntStream.range(0, now.servers())
-                .filter(server -> now.answerOf(server).isEmpty())
-                .boxed()
-                .toList();
+    BitSet silentServers() {
+        BitSet silent = new BitSet();
+        silent.set(0, now.getServers());
+        now.getSnapshotsList().forEach(state -> silent.clear(state.getServer()));
+        return silent;
     }
 
     /** It is 0 for a server that did not answer before, or has been started anew. */
-    double perSecond(Snapshot state, ToLongFunction<Snapshot.Counts> count) {
-        Snapshot earlier =
-                before.answerOf(state.server()).map(Survey.Answer::snapshot).orElse(state);
-        long growth = count.applyAsLong(state.counts()) - count.applyAsLong(earlier.counts());
-        return growth <= 0 ? 0 : growth * NS_PER_S / (state.timeNs() - earlier.timeNs());
+    double perSecond(Snapshot state, ToLongFunction<Counts> count) {
+        Snapshot earlier = before.getSnapshotsList().stream()
+                .filter(each -> each.getServer() == state.getServer())
+                .findFirst()
+                .orElse(state);
+        long growth = count.applyAsLong(state.getCounts()) - count.applyAsLong(earlier.getCounts());
+        return growth <= 0 ? 0 : growth * NS_PER_S / (state.getTimeNs() - earlier.getTimeNs());
     }
 }

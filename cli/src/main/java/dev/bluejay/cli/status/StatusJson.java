@@ -1,84 +1,95 @@
 package dev.bluejay.cli.status;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
-import dev.bluejay.server.observe.Survey;
-import dev.bluejay.server.observe.status.Snapshot;
-import dev.bluejay.server.observe.status.Snapshot.Counts;
-import java.io.IOException;
-import java.io.StringWriter;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.bluejay.server.observe.proto.Counts;
+import dev.bluejay.server.observe.proto.Snapshot;
+import dev.bluejay.server.observe.status.WaitReport;
 import java.io.UncheckedIOException;
-import java.util.stream.IntStream;
+import java.util.List;
 
-/** The status as one JSON object on one line. */
-final class StatusJson {
-    private StatusJson() {}
+/** The status as one JSON object on one line. Scripts rely on the names of these records' components. */
+record StatusJson(
+        long pid,
+        String command,
+        boolean complete,
+        List<Integer> silentServers,
+        List<ServerJson> servers,
+        List<WaitJson> waits) {
+    private static final JsonMapper JSON = JsonMapper.builder()
+            .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+            .build();
+
+    record ServerJson(
+            int server,
+            String machine,
+            List<Integer> sessions,
+            JobsJson jobs,
+            long stagingBytes,
+            long stagingUsedBytes,
+            long readBytes,
+            long writtenBytes,
+            double jobsPerS,
+            long readBytesPerS,
+            long writtenBytesPerS) {}
+
+    record JobsJson(long gathering, long ready, long running, long done, long failed) {}
+
+    /** A group is text, since it has more bits than many readers' numbers. */
+    record WaitJson(
+            String group,
+            long call,
+            long seconds,
+            List<Integer> ranksToPost,
+            List<Integer> ranksToTransfer,
+            List<Integer> servers) {}
 
     static String render(Status status) {
-        StringWriter text = new StringWriter();
-        try (JsonGenerator json = new JsonFactory().createGenerator(text)) {
-            json.writeStartObject();
-            json.writeNumberField("pid", status.run().pid());
-            json.writeStringField("command", status.run().command());
-            json.writeBooleanField("complete", status.isComplete());
-            write(json, "silent_servers", status.silentServers().stream().mapToInt(Integer::intValue));
-            json.writeArrayFieldStart("servers");
-            for (Survey.Answer answer : status.answers()) {
-                write(json, status, answer);
-            }
-            json.writeEndArray();
-            json.writeArrayFieldStart("waits");
-            for (Holdup holdup : Holdup.findIn(status.now())) {
-                write(json, holdup);
-            }
-            json.writeEndArray();
-            json.writeEndObject();
-        } catch (IOException e) {
+        StatusJson whole = new StatusJson(
+                status.run().pid(),
+                status.run().command(),
+                status.isComplete(),
+                status.silentServers().stream().boxed().toList(),
+                status.now().getSnapshotsList().stream()
+                        .map(state -> of(state, status))
+                        .toList(),
+                WaitReport.findIn(status.now()).stream().map(StatusJson::of).toList());
+        try {
+            return JSON.writeValueAsString(whole) + "\n";
+        } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }
-        return text + "\n";
     }
 
-    private static void write(JsonGenerator json, Status status, Survey.Answer answer) throws IOException {
-        Snapshot state = answer.snapshot();
-        json.writeStartObject();
-        json.writeNumberField("server", state.server());
-        json.writeStringField("machine", answer.machine());
-        write(
-                json,
-                "sessions",
-                state.sessions().stream().mapToInt(Integer::intValue).sorted());
-        json.writeObjectFieldStart("jobs");
-        json.writeNumberField("gathering", state.counts().gathering());
-        json.writeNumberField("ready", state.counts().ready());
-        json.writeNumberField("running", state.counts().running());
-        json.writeNumberField("done", state.counts().done());
-        json.writeNumberField("failed", state.counts().failed());
-        json.writeEndObject();
-        json.writeNumberField("staging_bytes", state.stagingBytes());
-        json.writeNumberField("staging_used_bytes", state.busyBytes());
-        json.writeNumberField("read_bytes", state.counts().readBytes());
-        json.writeNumberField("written_bytes", state.counts().writtenBytes());
-        json.writeNumberField("jobs_per_s", status.perSecond(state, Counts::done));
-        json.writeNumberField("read_bytes_per_s", Math.round(status.perSecond(state, Counts::readBytes)));
-        json.writeNumberField("written_bytes_per_s", Math.round(status.perSecond(state, Counts::writtenBytes)));
-        json.writeEndObject();
+    private static ServerJson of(Snapshot state, Status status) {
+        Counts counts = state.getCounts();
+        return new ServerJson(
+                state.getServer(),
+                state.getMachine(),
+                state.getSessionsList().stream().sorted().toList(),
+                new JobsJson(
+                        counts.getGathering(),
+                        counts.getReady(),
+                        counts.getRunning(),
+                        counts.getDone(),
+                        counts.getFailed()),
+                state.getStagingBytes(),
+                state.getBusyBytes(),
+                counts.getReadBytes(),
+                counts.getWrittenBytes(),
+                status.perSecond(state, Counts::getDone),
+                Math.round(status.perSecond(state, Counts::getReadBytes)),
+                Math.round(status.perSecond(state, Counts::getWrittenBytes)));
     }
 
-    private static void write(JsonGenerator json, Holdup holdup) throws IOException {
-        json.writeStartObject();
-        json.writeStringField("group", Long.toString(holdup.job.group()));
-        json.writeNumberField("call", holdup.job.sequence() + 1);
-        json.writeNumberField("seconds", holdup.seconds);
-        write(json, "ranks_to_post", holdup.ranksToPost.stream());
-        write(json, "ranks_to_transfer", holdup.ranksToTransfer.stream());
-        write(json, "servers", holdup.servers.stream());
-        json.writeEndObject();
-    }
-
-    private static void write(JsonGenerator json, String name, IntStream numbers) throws IOException {
-        int[] array = numbers.toArray();
-        json.writeFieldName(name);
-        json.writeArray(array, 0, array.length);
+    private static WaitJson of(WaitReport wait) {
+        return new WaitJson(
+                Long.toString(wait.job.group()),
+                wait.job.sequence() + 1,
+                wait.seconds(),
+                wait.ranksToPost.stream().boxed().toList(),
+                wait.ranksToTransfer.stream().boxed().toList(),
+                wait.servers.stream().boxed().toList());
     }
 }

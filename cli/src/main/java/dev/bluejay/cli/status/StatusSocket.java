@@ -1,6 +1,6 @@
 package dev.bluejay.cli.status;
 
-import dev.bluejay.server.observe.Survey;
+import dev.bluejay.server.observe.proto.RunStatus;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
@@ -13,15 +13,15 @@ import java.util.function.Supplier;
 
 /**
  * Where {@code bluejay status} reaches a run: a Unix socket in a folder that only the user can enter. A caller sends a
- * byte, and gets a survey. A run that cannot have a socket says so, and goes on.
+ * byte, and gets the status. A run that cannot have a socket says so, and goes on.
  */
 public final class StatusSocket {
     private StatusSocket() {}
 
     /** The folder's owner removes the socket with it. */
-    public static AutoCloseable openIn(Path folder, Supplier<Survey> surveys) {
+    public static AutoCloseable openIn(Path folder, Supplier<RunStatus> statuses) {
         try {
-            return listen(RunDirectory.socketIn(folder), surveys);
+            return listen(RunDirectory.socketIn(folder), statuses);
         } catch (IOException e) {
             warn(e);
             return () -> {};
@@ -29,19 +29,19 @@ public final class StatusSocket {
     }
 
     /** Makes a folder for the socket, and removes both when the JVM exits. */
-    public static void openUntilExit(Supplier<Survey> surveys) {
+    public static void openUntilExit(Supplier<RunStatus> statuses) {
         try {
             Path folder = Files.createTempDirectory(RunDirectory.path(), RunDirectory.PREFIX);
             Path socket = RunDirectory.socketIn(folder);
             folder.toFile().deleteOnExit();
             socket.toFile().deleteOnExit();
-            listen(socket, surveys);
+            listen(socket, statuses);
         } catch (IOException e) {
             warn(e);
         }
     }
 
-    private static ServerSocketChannel listen(Path socket, Supplier<Survey> surveys) throws IOException {
+    private static ServerSocketChannel listen(Path socket, Supplier<RunStatus> statuses) throws IOException {
         ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
         try {
             listener.bind(UnixDomainSocketAddress.of(socket));
@@ -49,15 +49,15 @@ public final class StatusSocket {
             listener.close();
             throw e;
         }
-        Thread.ofPlatform().daemon().name("status").start(() -> accept(listener, surveys));
+        Thread.ofPlatform().daemon().name("status").start(() -> accept(listener, statuses));
         return listener;
     }
 
-    private static void accept(ServerSocketChannel listener, Supplier<Survey> surveys) {
+    private static void accept(ServerSocketChannel listener, Supplier<RunStatus> statuses) {
         try {
             while (true) {
                 SocketChannel caller = listener.accept();
-                Thread.ofPlatform().daemon().name("status-caller").start(() -> answer(caller, surveys));
+                Thread.ofPlatform().daemon().name("status-caller").start(() -> answer(caller, statuses));
             }
         } catch (IOException e) {
             if (listener.isOpen()) {
@@ -66,13 +66,13 @@ public final class StatusSocket {
         }
     }
 
-    private static void answer(SocketChannel caller, Supplier<Survey> surveys) {
+    private static void answer(SocketChannel caller, Supplier<RunStatus> statuses) {
         try (caller) {
             if (caller.read(ByteBuffer.allocate(1)) > 0) {
-                byte[] survey = surveys.get().encode();
-                caller.write(ByteBuffer.allocate(Integer.BYTES + survey.length)
-                        .putInt(survey.length)
-                        .put(survey)
+                byte[] status = statuses.get().toByteArray();
+                caller.write(ByteBuffer.allocate(Integer.BYTES + status.length)
+                        .putInt(status.length)
+                        .put(status)
                         .flip());
             }
         } catch (IOException _) {

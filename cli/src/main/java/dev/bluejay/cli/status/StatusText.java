@@ -1,10 +1,9 @@
 package dev.bluejay.cli.status;
 
 import dev.bluejay.cli.units.ByteSize;
-import dev.bluejay.server.observe.Survey;
-import dev.bluejay.server.observe.status.Ranks;
-import dev.bluejay.server.observe.status.Snapshot;
-import dev.bluejay.server.observe.status.Snapshot.Counts;
+import dev.bluejay.server.observe.proto.Counts;
+import dev.bluejay.server.observe.proto.Snapshot;
+import dev.bluejay.server.observe.status.WaitReport;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -34,42 +33,40 @@ final class StatusText {
     static String render(Status status) {
         StringBuilder text = new StringBuilder(
                 "run " + status.run().pid() + ": " + status.run().command() + "\n");
-        if (status.answers().isEmpty()) {
+        if (status.now().getSnapshotsCount() == 0) {
             return text
                     + "no server answers: they are starting or stopping, or the one that asks the others is stopped or stuck\n";
         }
         List<List<String>> rows = new ArrayList<>(List.of(HEADINGS));
-        status.answers().forEach(answer -> rows.add(row(status, answer)));
+        status.now().getSnapshotsList().forEach(state -> rows.add(row(status, state)));
         appendTable(text, rows);
-        BitSet silent = new BitSet();
-        status.silentServers().forEach(silent::set);
+        BitSet silent = status.silentServers();
         if (!silent.isEmpty()) {
-            text.append(Ranks.describe("server", silent))
+            text.append(WaitReport.list("server", silent))
                     .append(silent.cardinality() == 1 ? " does" : " do")
                     .append(" not answer\n");
         }
-        Holdup.findIn(status.now())
-                .forEach(holdup -> text.append(holdup.describe()).append('\n'));
+        WaitReport.findIn(status.now())
+                .forEach(wait -> text.append(wait.describe()).append('\n'));
         return text.toString();
     }
 
-    private static List<String> row(Status status, Survey.Answer answer) {
-        Snapshot state = answer.snapshot();
-        Counts counts = state.counts();
+    private static List<String> row(Status status, Snapshot state) {
+        Counts counts = state.getCounts();
         return Stream.<Object>of(
-                        state.server(),
-                        answer.machine(),
-                        state.sessions().size(),
-                        counts.gathering(),
-                        counts.ready(),
-                        counts.running(),
-                        counts.done(),
-                        counts.failed(),
-                        100 * state.busyBytes() / state.stagingBytes() + "% of "
-                                + ByteSize.format(state.stagingBytes()),
-                        decimal(status.perSecond(state, Counts::done)),
-                        decimal(status.perSecond(state, Counts::readBytes) / MIB),
-                        decimal(status.perSecond(state, Counts::writtenBytes) / MIB))
+                        state.getServer(),
+                        state.getMachine(),
+                        state.getSessionsCount(),
+                        counts.getGathering(),
+                        counts.getReady(),
+                        counts.getRunning(),
+                        counts.getDone(),
+                        counts.getFailed(),
+                        100 * state.getBusyBytes() / state.getStagingBytes() + "% of "
+                                + ByteSize.format(state.getStagingBytes()),
+                        decimal(status.perSecond(state, Counts::getDone)),
+                        decimal(status.perSecond(state, Counts::getReadBytes) / MIB),
+                        decimal(status.perSecond(state, Counts::getWrittenBytes) / MIB))
                 .map(String::valueOf)
                 .toList();
     }

@@ -5,7 +5,7 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.bluejay.server.observe.TelemetryException;
-import dev.bluejay.server.observe.Timeline;
+import dev.bluejay.server.observe.proto.Timeline;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.channels.Channels;
@@ -65,8 +65,8 @@ public final class TraceFile {
     /** Times count from here, since a viewer's doubles would lose the nanoseconds of a date. */
     private static long earliestNs(List<Timeline> timelines) {
         return timelines.stream()
-                .flatMapToLong(timeline ->
-                        timeline.slices().stream().mapToLong(slice -> slice.startNs() + timeline.offsetNs()))
+                .flatMapToLong(timeline -> timeline.getIntervalsList().stream()
+                        .mapToLong(each -> each.getStartNs() + timeline.getOffsetNs()))
                 .min()
                 .orElse(0);
     }

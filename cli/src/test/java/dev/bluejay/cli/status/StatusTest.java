@@ -2,72 +2,92 @@ package dev.bluejay.cli.status;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.bluejay.protocol.HostMessage.Member;
-import dev.bluejay.server.cluster.ControlMessage.JobId;
-import dev.bluejay.server.observe.Survey;
-import dev.bluejay.server.observe.status.Snapshot;
-import dev.bluejay.server.observe.status.Snapshot.Counts;
-import dev.bluejay.server.observe.status.Snapshot.Posts;
-import dev.bluejay.server.observe.status.Snapshot.Stall;
-import dev.bluejay.server.observe.status.Snapshot.Waiting;
+import dev.bluejay.server.observe.proto.Counts;
+import dev.bluejay.server.observe.proto.Posts;
+import dev.bluejay.server.observe.proto.RunStatus;
+import dev.bluejay.server.observe.proto.Snapshot;
+import dev.bluejay.server.observe.proto.Wait;
+import dev.bluejay.server.observe.status.WaitReport;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class StatusTest {
-    private static final JobId THIRD_CALL = new JobId(0, 2);
-    private static final List<Member> MEMBERS =
-            List.of(new Member(0, 0), new Member(1, 0), new Member(2, 1), new Member(3, 1));
-    private static final Snapshot WAITING =
-            state(0, Map.of(0, 3L, 1, 2L), List.of(new Waiting(THIRD_CALL, 4, MEMBERS)), List.of());
+    private static final Snapshot WAITING = state(0).addGroups(
+                    Posts.newBuilder().addAllRanks(List.of(0, 1)).addAllRequests(List.of(3L, 2L)))
+            .addWaiting(thirdCall(4).addAllRanks(List.of(0, 1, 2, 3)).addAllServers(List.of(0, 0, 1, 1)))
+            .build();
+
+    private static final Snapshot LATER = WAITING.toBuilder()
+            .setTimeNs(2_000_000_000)
+            .setBusyBytes(1 << 18)
+            .addAllSessions(List.of(1, 0))
+            .setCounts(Counts.newBuilder()
+                    .setRunning(1)
+                    .setDone(50)
+                    .setReadBytes(8 << 20)
+                    .setWrittenBytes(4 << 20))
+            .build();
+
+    private static final Status STATUS =
+            new Status(new LiveRun(ProcessHandle.current().pid(), Path.of("")), run(WAITING), run(LATER));
 
     @Test
     void mergesTheRanksThatHaveNotPosted() {
-        assertThat(holdups(WAITING, state(1, Map.of(2, 2L, 3, 9L), List.of(), List.of())))
+        Posts.Builder posts = Posts.newBuilder().addAllRanks(List.of(2, 3)).addAllRequests(List.of(2L, 9L));
+        assertThat(waits(WAITING, state(1).addGroups(posts).build()))
                 .containsExactly("call 3 on group 0 has waited 4 s for ranks 1-2 to post");
     }
 
     @Test
     void blamesNoRankOfAServerThatIsSilent() {
-        assertThat(holdups(WAITING))
+        assertThat(waits(WAITING))
                 .containsExactly("call 3 on group 0 has waited 4 s for rank 1 to post, and for server 1");
     }
 
     @Test
     void blamesAStoppedRankAndNotTheServersThatWaitWithIt() {
-        assertThat(holdups(
-                        state(0, Map.of(), List.of(), List.of(new Stall(THIRD_CALL, 2, List.of(), List.of(0, 1)))),
-                        state(1, Map.of(), List.of(), List.of(new Stall(THIRD_CALL, 3, List.of(3), List.of())))))
+        assertThat(waits(
+                        state(0).setStall(thirdCall(2).addAllServers(List.of(0, 1)))
+                                .build(),
+                        state(1).setStall(thirdCall(3).addRanks(3)).build()))
                 .containsExactly("call 3 on group 0 has waited 3 s for rank 3 to let data through");
     }
 
     @Test
     void takesRatesOnTheServersOwnClock() {
-        Counts counts = new Counts(0, 0, 1, 50, 0, 8 << 20, 4 << 20);
-        Snapshot later =
-                new Snapshot(0, 2_000_000_000, List.of(), counts, 1 << 20, 1 << 18, List.of(), List.of(), List.of());
-
-        assertThat(new Status(new LiveRun(ProcessHandle.current().pid(), Path.of("")), survey(WAITING), survey(later))
-                        .toText())
-                .containsPattern("25% of 1 MiB +25.0 +4.0 +2.0\nserver 1 does not answer\n");
+        assertThat(STATUS.toText()).containsPattern("25% of 1 MiB +25.0 +4.0 +2.0\nserver 1 does not answer\n");
     }
 
-    private static List<String> holdups(Snapshot... states) {
-        return Holdup.findIn(Survey.decode(survey(states).encode())).stream()
-                .map(Holdup::describe)
-                .toList();
+    @Test
+    void keepsTheFieldsOfItsJson() {
+        assertThat(STATUS.toJson())
+                .startsWith("{\"pid\":" + ProcessHandle.current().pid() + ",\"command\":\"bluejay ")
+                .endsWith("""
+                        "complete":false,"silent_servers":[1],"servers":[{"server":0,"machine":"dpu","sessions":[0,1],\
+                        "jobs":{"gathering":0,"ready":0,"running":1,"done":50,"failed":0},\
+                        "staging_bytes":1048576,"staging_used_bytes":262144,"read_bytes":8388608,"written_bytes":4194304,\
+                        "jobs_per_s":25.0,"read_bytes_per_s":4194304,"written_bytes_per_s":2097152}],\
+                        "waits":[{"group":"0","call":3,"seconds":4,"ranks_to_post":[1],"ranks_to_transfer":[],"servers":[1]}]}
+                        """);
     }
 
-    private static Survey survey(Snapshot... states) {
-        return new Survey(
-                2,
-                Stream.of(states).map(state -> new Survey.Answer("dpu", state)).toList());
+    private static List<String> waits(Snapshot... states) {
+        return WaitReport.findIn(run(states)).stream().map(WaitReport::describe).toList();
     }
 
-    private static Snapshot state(int server, Map<Integer, Long> posts, List<Waiting> waiting, List<Stall> stalls) {
-        Counts none = new Counts(0, 0, 0, 0, 0, 0, 0);
-        return new Snapshot(server, 0, List.of(), none, 1 << 20, 0, List.of(new Posts(0, posts)), waiting, stalls);
+    private static RunStatus run(Snapshot... states) {
+        return RunStatus.newBuilder()
+                .setServers(2)
+                .addAllSnapshots(List.of(states))
+                .build();
+    }
+
+    private static Snapshot.Builder state(int server) {
+        return Snapshot.newBuilder().setServer(server).setMachine("dpu").setStagingBytes(1 << 20);
+    }
+
+    private static Wait.Builder thirdCall(long seconds) {
+        return Wait.newBuilder().setSequence(2).setSeconds(seconds);
     }
 }

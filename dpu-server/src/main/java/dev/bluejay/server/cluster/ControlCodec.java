@@ -11,24 +11,20 @@ import dev.bluejay.server.cluster.ControlMessage.Arrival;
 import dev.bluejay.server.cluster.ControlMessage.Departure;
 import dev.bluejay.server.cluster.ControlMessage.Drained;
 import dev.bluejay.server.cluster.ControlMessage.Exit;
-import dev.bluejay.server.cluster.ControlMessage.Inquiry;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
-import dev.bluejay.server.cluster.ControlMessage.Loss;
-import dev.bluejay.server.cluster.ControlMessage.Parcel;
 import dev.bluejay.server.cluster.ControlMessage.Ping;
 import dev.bluejay.server.cluster.ControlMessage.Pong;
-import dev.bluejay.server.cluster.ControlMessage.Posted;
 import dev.bluejay.server.cluster.ControlMessage.Rejection;
 import dev.bluejay.server.cluster.ControlMessage.Report;
+import dev.bluejay.server.cluster.ControlMessage.SessionEnded;
 import dev.bluejay.server.cluster.ControlMessage.Stop;
 import dev.bluejay.server.cluster.ControlMessage.Stopped;
+import dev.bluejay.server.cluster.ControlMessage.TelemetryPart;
 import dev.bluejay.server.cluster.ControlMessage.Ticket;
 import dev.bluejay.server.cluster.ControlMessage.Withdrawal;
 import dev.bluejay.server.collective.Sizes;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class ControlCodec {
     private static final byte REPORT = 1;
     private static final byte WITHDRAWAL = 2;
-    private static final byte LOSS = 3;
+    private static final byte SESSION_ENDED = 3;
     private static final byte TICKET = 4;
     private static final byte REJECTION = 5;
     private static final byte DEPARTURE = 6;
@@ -47,14 +43,12 @@ public final class ControlCodec {
     private static final byte ARRIVAL = 8;
     private static final byte ADMISSION = 9;
     private static final byte DRAINED = 10;
-    private static final byte INQUIRY = 11;
-    private static final byte POSTED = 12;
-    private static final byte PING = 13;
-    private static final byte PONG = 14;
-    private static final byte ABORT = 15;
-    private static final byte STOPPED = 16;
-    private static final byte EXIT = 17;
-    private static final byte PARCEL = 18;
+    private static final byte TELEMETRY_PART = 11;
+    private static final byte PING = 12;
+    private static final byte PONG = 13;
+    private static final byte ABORT = 14;
+    private static final byte STOPPED = 15;
+    private static final byte EXIT = 16;
 
     private final ByteBuffer buffer = ByteBuffer.allocate(Limits.MESSAGE_BYTES);
 
@@ -63,7 +57,7 @@ public final class ControlCodec {
         switch (message) {
             case Report report -> tag(REPORT).put(report);
             case Withdrawal withdrawal -> tag(WITHDRAWAL).put(withdrawal.job());
-            case Loss loss -> tag(LOSS).put(loss.server()).put(loss.departure());
+            case SessionEnded ended -> tag(SESSION_ENDED).put(ended.server()).put(ended.departure());
             case Ticket ticket -> tag(TICKET).put(ticket);
             case Rejection rejection -> tag(REJECTION).put(rejection.job()).put(rejection.fault());
             case Departure departure -> tag(DEPARTURE).put(departure);
@@ -72,12 +66,10 @@ public final class ControlCodec {
             case Admission admission ->
                 tag(ADMISSION).put(admission.rank()).put(requireNonNullElse(admission.refusal(), ""));
             case Drained drained -> buffer.put(DRAINED).putLong(drained.ticket());
-            case Inquiry inquiry -> tag(INQUIRY).put(inquiry.job()).put(inquiry.server());
-            case Posted posted -> tag(POSTED).put(posted.job()).put(posted.ranks());
-            case Parcel parcel -> tag(PARCEL).put(parcel);
+            case TelemetryPart part -> tag(TELEMETRY_PART).put(part);
             case Ping ping -> tag(PING).put(ping.server());
             case Pong pong -> tag(PONG).put(pong.server());
-            case Abort abort -> tag(ABORT).put(abort.cause());
+            case Abort abort -> tag(ABORT).put(abort.lostServer()).put(abort.cause());
             case Stop _ -> buffer.put(STOP);
             case Stopped _ -> buffer.put(STOPPED);
             case Exit _ -> buffer.put(EXIT);
@@ -99,7 +91,7 @@ public final class ControlCodec {
                         sizes(),
                         faultIfAny());
             case WITHDRAWAL -> new Withdrawal(job());
-            case LOSS -> new Loss(buffer.getInt(), departure());
+            case SESSION_ENDED -> new SessionEnded(buffer.getInt(), departure());
             case TICKET ->
                 new Ticket(job(), buffer.getLong(), flag(), buffer.getLong(), buffer.getInt(), buffer.getInt());
             case REJECTION -> new Rejection(job(), fault());
@@ -107,17 +99,12 @@ public final class ControlCodec {
             case ARRIVAL -> new Arrival(buffer.getInt(), buffer.getInt(), buffer.getInt());
             case ADMISSION -> new Admission(buffer.getInt(), buffer.hasRemaining() ? rest() : null);
             case DRAINED -> new Drained(buffer.getLong());
-            case INQUIRY -> new Inquiry(job(), buffer.getInt());
-            case POSTED -> new Posted(job(), numbers());
-            case PARCEL ->
-                new Parcel(
-                        buffer.getInt(),
-                        buffer.getInt(),
-                        flag(),
-                        ByteBuffer.wrap(Arrays.copyOfRange(bytes, buffer.position(), bytes.length)));
+            case TELEMETRY_PART ->
+                new TelemetryPart(
+                        buffer.getInt(), flag(), ByteBuffer.wrap(bytes, buffer.position(), buffer.remaining()));
             case PING -> new Ping(buffer.getInt());
             case PONG -> new Pong(buffer.getInt());
-            case ABORT -> new Abort(rest());
+            case ABORT -> new Abort(buffer.getInt(), rest());
             case STOP -> new Stop();
             case STOPPED -> new Stopped();
             case EXIT -> new Exit();
@@ -142,16 +129,16 @@ public final class ControlCodec {
         }
     }
 
-    private void put(Parcel parcel) {
-        buffer.putInt(parcel.server()).putInt(parcel.topic()).put((byte) (parcel.last() ? 1 : 0));
-        buffer.put(parcel.bytes().duplicate());
+    private void put(TelemetryPart part) {
+        put(part.server()).put(part.last());
+        buffer.put(part.bytes().duplicate());
     }
 
     private void put(Ticket ticket) {
         put(ticket.job());
         buffer.putLong(ticket.number());
         put(ticket.even());
-        buffer.putLong(ticket.largestBytes()).putInt(ticket.sliceBytes()).putInt(ticket.windowPeers());
+        buffer.putLong(ticket.largestBytes()).putInt(ticket.mostLocals()).putInt(ticket.areaBytes());
     }
 
     private ControlCodec put(JobId job) {
@@ -208,16 +195,6 @@ public final class ControlCodec {
     private ControlCodec put(int number) {
         buffer.putInt(number);
         return this;
-    }
-
-    private void put(List<Integer> numbers) {
-        numbers.forEach(buffer::putInt);
-    }
-
-    private List<Integer> numbers() {
-        return IntStream.range(0, buffer.remaining() / Integer.BYTES)
-                .mapToObj(_ -> buffer.getInt())
-                .toList();
     }
 
     private void put(String text) {

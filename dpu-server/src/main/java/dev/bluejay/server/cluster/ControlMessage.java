@@ -3,12 +3,14 @@ package dev.bluejay.server.cluster;
 import dev.bluejay.protocol.Fault;
 import dev.bluejay.server.collective.Sizes;
 import java.nio.ByteBuffer;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What servers and their coordinator say to each other. Messages between two servers arrive in order. */
 public sealed interface ControlMessage {
     sealed interface ToCoordinator extends ControlMessage {}
+
+    /** What one server's route says to another's. */
+    sealed interface ToRoute extends ControlMessage {}
 
     /** Names the same alltoall on every server: the group's {@code sequence}-th. */
     record JobId(long group, long sequence) {}
@@ -46,10 +48,17 @@ public sealed interface ControlMessage {
     }
 
     /** A session has ended. It takes effect when the coordinator repeats it to all as a {@link Departure}. */
-    record Loss(int server, Departure departure) implements ToCoordinator {}
+    record SessionEnded(int server, Departure departure) implements ToCoordinator {}
 
-    /** The job is sure to finish: run it after those with lower numbers, by the plan with these parameters. */
-    record Ticket(JobId job, long number, boolean even, long largestBytes, int sliceBytes, int windowPeers)
+    /**
+     * Every server of the job will take part: run it after those with lower numbers. The rest sums up their reports, so
+     * that all come to the same plan.
+     *
+     * @param even whether all blocks of the job have one size
+     * @param mostLocals the most members that any one server holds
+     * @param areaBytes the least that any server can send in one chunk
+     */
+    record Ticket(JobId job, long number, boolean even, long largestBytes, int mostLocals, int areaBytes)
             implements ControlMessage {}
 
     record Rejection(JobId job, Fault fault) implements ControlMessage {}
@@ -75,18 +84,12 @@ public sealed interface ControlMessage {
     }
 
     /** The sender has reached a ticket whose team does not exist yet, and has no chunk left in flight. */
-    record Drained(long ticket) implements ControlMessage {}
+    record Drained(long ticket) implements ToRoute {}
 
-    /** A job has waited long on this server, which asks the job's servers who has posted to it. */
-    record Inquiry(JobId job, int server) implements ControlMessage {}
+    /** A part of what one server's telemetry says to another's. */
+    record TelemetryPart(int server, boolean last, ByteBuffer bytes) implements ControlMessage {}
 
-    /** Answers an {@link Inquiry} for one server. */
-    record Posted(JobId job, List<Integer> ranks) implements ControlMessage {}
-
-    /** A piece of what one server's telemetry says to another's. It does not count as work. */
-    record Parcel(int server, int topic, boolean last, ByteBuffer bytes) implements ControlMessage {}
-
-    /** A {@code Ping} asks for a {@code Pong}. Neither counts as work. */
+    /** A {@code Ping} asks for a {@code Pong}. */
     sealed interface Heartbeat extends ControlMessage {}
 
     record Ping(int server) implements Heartbeat {}
@@ -94,9 +97,9 @@ public sealed interface ControlMessage {
     record Pong(int server) implements Heartbeat {}
 
     /** A server is lost, so no collective can be counted on: fail every request, and exit. */
-    record Abort(String cause) implements ControlMessage {
-        public Abort {
-            cause = Fault.oneLine(cause);
+    record Abort(int lostServer, String cause) implements ControlMessage {
+        public String describe() {
+            return "server " + lostServer + " was lost: " + cause;
         }
     }
 
@@ -106,6 +109,6 @@ public sealed interface ControlMessage {
     /** The sender has done all that {@link Stop} asks. */
     record Stopped() implements ToCoordinator {}
 
-    /** Every server has stopped, so none watches another any more. */
+    /** Every server has stopped, so none pings another any more. */
     record Exit() implements ControlMessage {}
 }

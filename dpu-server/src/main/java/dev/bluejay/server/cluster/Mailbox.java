@@ -1,14 +1,18 @@
 package dev.bluejay.server.cluster;
 
+import dev.bluejay.server.cluster.ControlMessage.Heartbeat;
+import dev.bluejay.server.cluster.ControlMessage.TelemetryPart;
 import java.util.ArrayDeque;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Control messages between servers. Those to this server itself skip the exchange, but wait for the next poll too. */
 public final class Mailbox {
     private final Exchange exchange;
     private final ControlCodec codec = new ControlCodec();
     private final ArrayDeque<ControlMessage> inbox = new ArrayDeque<>();
-    private final Consumer<byte[]> receiver = bytes -> inbox.add(codec.decode(bytes));
+    private final ArrayDeque<TelemetryPart> telemetry = new ArrayDeque<>();
+    private final Consumer<byte[]> receiver = bytes -> receive(codec.decode(bytes));
 
     public Mailbox(Exchange exchange) {
         this.exchange = exchange;
@@ -25,16 +29,15 @@ public final class Mailbox {
 
     public void send(int server, ControlMessage message) {
         if (server == exchange.server()) {
-            inbox.add(message);
+            receive(message);
         } else {
             exchange.send(server, codec.encode(message));
         }
     }
 
     /**
-     * Delivers what has arrived, and what the handler sends to this server meanwhile. Heartbeats and parcels are not
-     * counted as work, which would keep an idle server awake; so all that are there must be taken before it sleeps
-     * again.
+     * Delivers what has arrived, and what the handler sends to this server meanwhile. Telemetry is put aside. Neither it
+     * nor heartbeats count as work, which would keep an idle server awake; so all must be taken before it sleeps again.
      */
     public int poll(Consumer<ControlMessage> handler) {
         // Asking the exchange costs a system call, which would only delay what is here already.
@@ -51,12 +54,24 @@ public final class Mailbox {
         }
     }
 
+    public @Nullable TelemetryPart tryTakeTelemetry() {
+        return telemetry.poll();
+    }
+
+    private void receive(ControlMessage message) {
+        if (message instanceof TelemetryPart part) {
+            telemetry.add(part);
+        } else {
+            inbox.add(message);
+        }
+    }
+
     private int deliver(Consumer<ControlMessage> handler) {
         int work = 0;
         while (!inbox.isEmpty()) {
             ControlMessage message = inbox.remove();
             handler.accept(message);
-            work += message instanceof ControlMessage.Heartbeat || message instanceof ControlMessage.Parcel ? 0 : 1;
+            work += message instanceof Heartbeat ? 0 : 1;
         }
         return work;
     }

@@ -68,6 +68,10 @@ public final class Placement {
         return -1;
     }
 
+    public boolean hasMember(int rank) {
+        return members.stream().anyMatch(member -> member.rank() == rank);
+    }
+
     /** The same on all servers that were given the same members. */
     public long digest() {
         return digest;

@@ -1,7 +1,10 @@
 package dev.bluejay.server.collective;
 
+import dev.bluejay.protocol.Fault;
+import org.jspecify.annotations.Nullable;
+
 /**
- * A summary of some requests' block sizes, from which the coordinator plans a job and sees whether its ranks agree.
+ * A summary of some requests' block sizes, which shows whether their ranks agree, and is enough to plan a job.
  *
  * @param even whether no request has a table of counts
  * @param balance a hash of (source, destination, bytes) summed over the blocks sent, less that over the blocks
@@ -25,5 +28,18 @@ public record Sizes(
                 largest.largestBytes,
                 largest.largestRank,
                 balance + other.balance);
+    }
+
+    /** Says how the ranks disagree, if this sums up all their requests. */
+    public @Nullable Fault findDisagreement() {
+        if (even && smallestBytes != largestBytes) {
+            return disagreement("rank " + smallestRank + " has blocks of " + smallestBytes + " bytes, and rank "
+                    + largestRank + " of " + largestBytes);
+        }
+        return balance == 0 ? null : disagreement("some rank's send count is not the count that its peer receives");
+    }
+
+    private static Fault disagreement(String how) {
+        return new Fault(Fault.Kind.SIZES_DISAGREE, "sizes disagree: " + how);
     }
 }

@@ -5,20 +5,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows one job, and each of its chunks through a slot. The chunks of a failed job may go on after its end. */
 public interface JobObserver {
-    JobObserver NONE = new JobObserver() {};
-
     /** All local members have posted. */
-    default void onReady() {}
+    void onReady();
 
-    default void onTicket(long largestBlockBytes) {}
+    void onTicket(long largestBlockBytes);
 
-    default void onReading(int slot, long chunk) {}
+    void onReading(int slot, long chunk);
 
-    default void onExchanging(int slot, long readBytes) {}
+    void onExchanging(int slot, long readBytes);
 
-    default void onWriting(int slot) {}
+    void onWriting(int slot);
 
-    default void onWritten(int slot, long writtenBytes) {}
+    void onWritten(int slot, long writtenBytes);
 
-    default void onEnded(@Nullable Fault fault) {}
+    void onEnded(@Nullable Fault fault);
 }

@@ -10,22 +10,20 @@ import dev.bluejay.protocol.ProtocolException;
 import dev.bluejay.server.cluster.ControlMessage.Arrival;
 import dev.bluejay.server.cluster.ControlMessage.Departure;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
-import dev.bluejay.server.cluster.ControlMessage.Loss;
 import dev.bluejay.server.cluster.ControlMessage.Rejection;
+import dev.bluejay.server.cluster.ControlMessage.SessionEnded;
 import dev.bluejay.server.cluster.ControlMessage.Ticket;
 import dev.bluejay.server.cluster.ControlMessage.Withdrawal;
 import dev.bluejay.server.cluster.Mailbox;
 import dev.bluejay.server.collective.Placement;
-import dev.bluejay.server.observe.status.Snapshot;
+import dev.bluejay.server.event.EngineObserver;
 import dev.bluejay.server.order.Coordinator;
-import dev.bluejay.server.route.Departures;
+import dev.bluejay.server.order.Departures;
 import dev.bluejay.server.route.Job;
-import dev.bluejay.server.route.Ledger;
-import dev.bluejay.server.route.staged.Pipeline;
+import dev.bluejay.server.route.Route;
 import dev.bluejay.server.session.Session;
 import dev.bluejay.server.session.SessionHandler;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -34,21 +32,27 @@ import java.util.Set;
 import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers requests into jobs, reports them, and acts on the coordinator's verdicts. */
+/**
+ * Gathers the local members' requests into a job, reports it to the coordinator once all have posted, and acts on the
+ * verdict: a ticket hands the job to the route, and a rejection fails it.
+ */
 public final class Groups implements SessionHandler {
     private final Mailbox mailbox;
-    private final Pipeline pipeline;
+    private final Route route;
+    private final int areaBytes;
     private final Departures departures;
-    private final Ledger ledger;
+    private final EngineObserver observer;
     private final Map<Long, Group> groups = new HashMap<>();
     private final Set<List<Integer>> teams = new HashSet<>();
     private int readyJobs;
 
-    public Groups(Mailbox mailbox, Pipeline pipeline, Departures departures, Ledger ledger) {
-        this.ledger = ledger;
+    /** The area is what this server can send in one chunk. */
+    public Groups(Mailbox mailbox, Route route, int areaBytes, Departures departures, EngineObserver observer) {
         this.mailbox = mailbox;
-        this.pipeline = pipeline;
+        this.route = route;
+        this.areaBytes = areaBytes;
         this.departures = departures;
+        this.observer = observer;
     }
 
     /** Whether any job waits for the coordinator's verdict. */
@@ -109,13 +113,13 @@ public final class Groups implements SessionHandler {
                 group.leave(local);
             }
         }
-        mailbox.send(Coordinator.SERVER, new Loss(mailbox.server(), departure));
+        mailbox.send(Coordinator.SERVER, new SessionEnded(mailbox.server(), departure));
     }
 
     public void onTicket(Ticket ticket) {
         Job job = take(ticket.job());
         if (job != null) {
-            pipeline.add(job, ticket);
+            route.start(job, ticket);
         }
     }
 
@@ -129,37 +133,20 @@ public final class Groups implements SessionHandler {
     public void onDeparture(Departure departure) {
         departures.add(departure);
         if (departure.manner() == Departure.Manner.BUSY) {
-            pipeline.spoilJobsOf(departure.rank());
+            route.failJobsOf(departure.rank());
         }
         for (Group group : List.copyOf(groups.values())) {
-            breakUpIfDeserted(group);
+            breakUpIfAMemberHasGone(group);
             forgetIfSpent(group);
         }
-    }
-
-    /** How far the ranks here have come in each group. If there are too many, those with a waiting job go first. */
-    public List<Snapshot.Posts> posts() {
-        return groups.values().stream()
-                .sorted(Comparator.comparing(group -> group.oldestWaiting() == null))
-                .limit(Snapshot.MOST_GROUPS)
-                .map(Group::posts)
-                .toList();
     }
 
     public Collection<Group> all() {
         return groups.values();
     }
 
-    @Nullable
-    public Job findWaiting(JobId job) {
-        Group group = groups.get(job.group());
-        return group == null ? null : group.findWaiting(job.sequence());
-    }
-
-    /** The ranks here that have posted to a job. */
-    public List<Integer> postedTo(JobId job) {
-        Group group = groups.get(job.group());
-        return group == null ? List.of() : group.postedTo(job.sequence());
+    public @Nullable Group find(long id) {
+        return groups.get(id);
     }
 
     private Group create(OpenGroup open, Session session) throws ProtocolException {
@@ -173,8 +160,8 @@ public final class Groups implements SessionHandler {
                     "a run's groups may span at most " + Limits.TEAMS + " different sets of servers");
         }
         teams.add(placement.servers());
-        Group group = new Group(open.group(), placement, session.allowance());
-        breakUpIfDeserted(group);
+        Group group = new Group(open.group(), placement, session.quota());
+        breakUpIfAMemberHasGone(group);
         return group;
     }
 
@@ -195,11 +182,11 @@ public final class Groups implements SessionHandler {
             return;
         }
         int local = group.placement().localOf(session.rank());
-        Job job = group.nextJobOf(local, ledger);
+        Job job = group.nextJobOf(local, observer);
         adder.accept(job, local);
         if (job.state() == Job.State.READY) {
             readyJobs++;
-            mailbox.send(Coordinator.of(job.placement().servers()), job.report(mailbox.server(), pipeline.areaBytes()));
+            mailbox.send(Coordinator.of(job.placement().servers()), job.report(mailbox.server(), areaBytes));
         }
     }
 
@@ -213,7 +200,7 @@ public final class Groups implements SessionHandler {
         return job;
     }
 
-    private void breakUpIfDeserted(Group group) {
+    private void breakUpIfAMemberHasGone(Group group) {
         Fault fault =
                 group.fault() == null ? departures.firstAmong(group.placement().members()) : null;
         if (fault == null) {

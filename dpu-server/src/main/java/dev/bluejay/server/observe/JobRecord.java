@@ -2,23 +2,24 @@ package dev.bluejay.server.observe;
 
 import dev.bluejay.protocol.Fault;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
+import dev.bluejay.server.observe.proto.Interval;
+import dev.bluejay.server.observe.proto.Phase;
 import java.util.Arrays;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** When a job passed through each phase. The engine's thread fills it in, and leaves it alone once it has ended. */
-final class JobRecord {
+public final class JobRecord {
     private static final int PHASES = Phase.values().length;
     private static final long NEVER = Long.MIN_VALUE;
 
-    final JobId id;
-    final int ranks;
-    long blockBytes;
-    long chunks;
-    long readBytes;
-    long writtenBytes;
-
-    @Nullable
-    Fault fault;
+    public final JobId id;
+    public final int ranks;
+    public long blockBytes;
+    public long chunks;
+    public long readBytes;
+    public long writtenBytes;
+    public @Nullable Fault fault;
 
     /** Each phase's start, then its end. */
     private final long[] timesNs = new long[2 * PHASES];
@@ -29,28 +30,43 @@ final class JobRecord {
         Arrays.fill(timesNs, NEVER);
     }
 
+    /** A phase's name in metrics, spans and the trace. */
+    public static String label(Phase phase) {
+        return phase.name().toLowerCase(Locale.ROOT);
+    }
+
+    public Interval.Builder interval(Phase phase, long startNs, long endNs, long bytes) {
+        return Interval.newBuilder()
+                .setGroup(id.group())
+                .setSequence(id.sequence())
+                .setPhase(phase)
+                .setStartNs(startNs)
+                .setEndNs(endNs)
+                .setBytes(bytes);
+    }
+
     /** The first start counts. */
     void start(Phase phase, long nowNs) {
         if (startNs(phase) == NEVER) {
-            timesNs[2 * phase.index()] = nowNs;
+            timesNs[2 * phase.getNumber()] = nowNs;
         }
     }
 
     /** The last end counts. */
     void end(Phase phase, long nowNs) {
-        timesNs[2 * phase.index() + 1] = nowNs;
+        timesNs[2 * phase.getNumber() + 1] = nowNs;
     }
 
     /** A job that fails or has no data leaves phases out. */
-    boolean hasPassed(Phase phase) {
+    public boolean hasPassed(Phase phase) {
         return endNs(phase) != NEVER;
     }
 
-    long startNs(Phase phase) {
-        return timesNs[2 * phase.index()];
+    public long startNs(Phase phase) {
+        return timesNs[2 * phase.getNumber()];
     }
 
-    long endNs(Phase phase) {
-        return timesNs[2 * phase.index() + 1];
+    public long endNs(Phase phase) {
+        return timesNs[2 * phase.getNumber() + 1];
     }
 }

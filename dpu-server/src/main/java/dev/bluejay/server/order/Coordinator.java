@@ -1,20 +1,25 @@
 package dev.bluejay.server.order;
 
+import dev.bluejay.protocol.Fault;
 import dev.bluejay.server.cluster.ControlMessage;
 import dev.bluejay.server.cluster.ControlMessage.Admission;
 import dev.bluejay.server.cluster.ControlMessage.Arrival;
 import dev.bluejay.server.cluster.ControlMessage.Departure;
 import dev.bluejay.server.cluster.ControlMessage.Exit;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
-import dev.bluejay.server.cluster.ControlMessage.Loss;
+import dev.bluejay.server.cluster.ControlMessage.Rejection;
 import dev.bluejay.server.cluster.ControlMessage.Report;
+import dev.bluejay.server.cluster.ControlMessage.SessionEnded;
 import dev.bluejay.server.cluster.ControlMessage.Stop;
 import dev.bluejay.server.cluster.ControlMessage.Stopped;
+import dev.bluejay.server.cluster.ControlMessage.Ticket;
 import dev.bluejay.server.cluster.ControlMessage.ToCoordinator;
 import dev.bluejay.server.cluster.ControlMessage.Withdrawal;
 import dev.bluejay.server.cluster.Mailbox;
+import dev.bluejay.server.collective.Sizes;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,10 +50,10 @@ public final class Coordinator {
 
     private final Mailbox mailbox;
     private final Duration peerTimeout;
-    private final Map<JobId, Tally> tallies = new HashMap<>();
+    private final Map<JobId, List<Report>> reportsByJob = new HashMap<>();
     private final Roster roster = new Roster();
     private final ArrayDeque<Goodbye> goodbyes = new ArrayDeque<>();
-    private long lastLossNs;
+    private long lastDepartureNs;
     private long nextTicket;
     private boolean stopped;
     private int stoppedServers;
@@ -68,10 +73,10 @@ public final class Coordinator {
             case Stopped _ -> onStopped();
             case ToCoordinator _ when stopped -> {}
             case Report report -> onReport(report);
-            case Withdrawal withdrawal -> tallies.remove(withdrawal.job());
+            case Withdrawal withdrawal -> reportsByJob.remove(withdrawal.job());
             case Arrival arrival ->
                 mailbox.send(arrival.server(), new Admission(arrival.rank(), roster.tryAdmit(arrival)));
-            case Loss loss -> onLoss(loss, nowNs);
+            case SessionEnded ended -> onSessionEnded(ended, nowNs);
         }
     }
 
@@ -81,7 +86,7 @@ public final class Coordinator {
         for (; !goodbyes.isEmpty() && nowNs - goodbyes.element().heardNs() >= GOODBYE_DELAY_NS; work++) {
             mailbox.broadcast(goodbyes.remove().departure());
         }
-        if (!stopped && roster.isDeserted() && nowNs - lastLossNs >= peerTimeout.toNanos()) {
+        if (!stopped && roster.allHaveGone() && nowNs - lastDepartureNs >= peerTimeout.toNanos()) {
             LOG.warn("stopping, since {} ranks never connected and the others have gone", roster.neverCame());
             stop();
             work++;
@@ -99,28 +104,50 @@ public final class Coordinator {
     }
 
     private void onReport(Report report) {
-        Tally tally = tallies.computeIfAbsent(report.job(), _ -> new Tally());
-        tally.add(report);
-        if (tally.isComplete()) {
-            tallies.remove(report.job());
-            ControlMessage verdict = tally.verdict(nextTicket++);
-            for (Report each : tally.reports()) {
+        List<Report> reports = reportsByJob.computeIfAbsent(report.job(), _ -> new ArrayList<>());
+        reports.add(report);
+        if (reports.size() == reports.getFirst().servers()) {
+            reportsByJob.remove(report.job());
+            ControlMessage verdict = judge(reports);
+            for (Report each : reports) {
                 mailbox.send(each.server(), verdict);
             }
         }
     }
 
-    private void onLoss(Loss loss, long nowNs) {
-        if (!roster.tryDismiss(loss)) {
+    /** Returns a ticket or a rejection, given the reports of all the job's servers. */
+    private ControlMessage judge(List<Report> reports) {
+        Report first = reports.getFirst();
+        Sizes sizes = Sizes.NONE;
+        int mostLocals = 0;
+        int areaBytes = Integer.MAX_VALUE;
+        Fault fault = null;
+        for (Report report : reports) {
+            if (report.membersDigest() != first.membersDigest()) {
+                return new Rejection(first.job(), Fault.badRequest("the ranks disagree about who is in their group"));
+            }
+            sizes = sizes.plus(report.sizes());
+            mostLocals = Math.max(mostLocals, report.localMembers());
+            areaBytes = Math.min(areaBytes, report.areaBytes());
+            fault = fault == null ? report.fault() : fault;
+        }
+        fault = fault == null ? sizes.findDisagreement() : fault;
+        return fault == null
+                ? new Ticket(first.job(), nextTicket++, sizes.even(), sizes.largestBytes(), mostLocals, areaBytes)
+                : new Rejection(first.job(), fault);
+    }
+
+    private void onSessionEnded(SessionEnded ended, long nowNs) {
+        if (!roster.tryDismiss(ended)) {
             return;
         }
-        lastLossNs = nowNs;
-        if (roster.isDeserted() && roster.neverCame() == 0) {
+        lastDepartureNs = nowNs;
+        if (roster.allHaveGone() && roster.neverCame() == 0) {
             stop();
-        } else if (loss.departure().manner() == Departure.Manner.FINISHED) {
-            goodbyes.add(new Goodbye(loss.departure(), nowNs));
+        } else if (ended.departure().manner() == Departure.Manner.FINISHED) {
+            goodbyes.add(new Goodbye(ended.departure(), nowNs));
         } else {
-            mailbox.broadcast(loss.departure());
+            mailbox.broadcast(ended.departure());
         }
     }
 

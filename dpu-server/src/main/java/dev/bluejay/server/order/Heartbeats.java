@@ -26,9 +26,9 @@ public final class Heartbeats {
 
     private final Mailbox mailbox;
     private final Supplier<List<Integer>> stalledTeam;
-    private final List<Integer> alwaysWatched;
+    private final List<Integer> alwaysPinged;
     private final long periodNs;
-    private final long patienceBeats;
+    private final long timeoutBeats;
 
     /** The beat of each unanswered ping, oldest first. Counting beats, not time, forgives a pause of this process. */
     private final Map<Integer, Long> pingedAt = new LinkedHashMap<>();
@@ -40,11 +40,11 @@ public final class Heartbeats {
     public Heartbeats(Mailbox mailbox, Duration timeout, Supplier<List<Integer>> stalledTeam) {
         this.mailbox = mailbox;
         this.stalledTeam = stalledTeam;
-        alwaysWatched = mailbox.server() == Coordinator.SERVER
+        alwaysPinged = mailbox.server() == Coordinator.SERVER
                 ? IntStream.range(0, mailbox.servers()).boxed().toList()
                 : List.of(Coordinator.SERVER);
         periodNs = Math.min(LONGEST_PERIOD.toNanos(), timeout.toNanos() / LEAST_BEATS_PER_TIMEOUT);
-        patienceBeats = timeout.toNanos() / periodNs - SPARE_BEATS;
+        timeoutBeats = timeout.toNanos() / periodNs - SPARE_BEATS;
     }
 
     /** Returns a server that has not answered in time, or {@link #NONE}. */
@@ -56,11 +56,11 @@ public final class Heartbeats {
         // Beats keep their rhythm through naps, and start afresh after a longer pause.
         lastBeatNs = beats > 0 && sinceNs < 2 * periodNs ? lastBeatNs + periodNs : nowNs;
         beats++;
-        alwaysWatched.forEach(this::ping);
+        alwaysPinged.forEach(this::ping);
         stalledTeam.get().forEach(this::ping);
         return pingedAt.entrySet().stream()
                 .findFirst()
-                .filter(oldest -> beats - oldest.getValue() >= patienceBeats)
+                .filter(oldest -> beats - oldest.getValue() >= timeoutBeats)
                 .map(Map.Entry::getKey)
                 .orElse(NONE);
     }

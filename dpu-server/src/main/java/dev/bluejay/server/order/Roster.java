@@ -1,7 +1,7 @@
 package dev.bluejay.server.order;
 
 import dev.bluejay.server.cluster.ControlMessage.Arrival;
-import dev.bluejay.server.cluster.ControlMessage.Loss;
+import dev.bluejay.server.cluster.ControlMessage.SessionEnded;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -27,9 +27,9 @@ final class Roster {
         return null;
     }
 
-    /** Declines the loss of a session that was never admitted. */
-    boolean tryDismiss(Loss loss) {
-        boolean admitted = serverByRank.getOrDefault(loss.departure().rank(), -1) == loss.server();
+    /** Declines the end of a session that was never admitted. */
+    boolean tryDismiss(SessionEnded ended) {
+        boolean admitted = serverByRank.getOrDefault(ended.departure().rank(), -1) == ended.server();
         if (admitted) {
             departed++;
         }
@@ -37,7 +37,7 @@ final class Roster {
     }
 
     /** Whether ranks have come, and all of those have gone. */
-    boolean isDeserted() {
+    boolean allHaveGone() {
         return departed > 0 && departed == serverByRank.size();
     }
 

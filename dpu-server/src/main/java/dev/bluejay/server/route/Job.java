@@ -9,20 +9,22 @@ import dev.bluejay.server.cluster.ControlMessage.Report;
 import dev.bluejay.server.cluster.ControlMessage.Ticket;
 import dev.bluejay.server.collective.Placement;
 import dev.bluejay.server.collective.Sizes;
+import dev.bluejay.server.event.EngineObserver;
 import dev.bluejay.server.event.JobObserver;
-import dev.bluejay.server.route.staged.ChunkLayout;
-import dev.bluejay.server.route.staged.Plan;
+import dev.bluejay.server.order.Departures;
 import dev.bluejay.server.session.Session;
 import org.jspecify.annotations.Nullable;
 
 /** One alltoall on one server: the requests of the group's local members, and their one outcome. */
 public final class Job {
+    public static final int NO_RANK = -1;
+
     public enum State {
         /** Some local members have yet to post. */
         GATHERING,
         /** Reported to the coordinator. */
         READY,
-        /** It has a ticket, so it takes its turn in every chunk, whatever happens. */
+        /** It has a ticket, so other servers count on this one, whatever happens. */
         RUNNING,
         DONE,
         FAILED
@@ -40,24 +42,22 @@ public final class Job {
     private final JobId id;
     private final Placement placement;
     private final @Nullable Part[] parts;
-    private final Ledger ledger;
     private final JobObserver observer;
 
     private State state = State.GATHERING;
     private int posted;
     private Sizes sizes = Sizes.NONE;
+    private int openTransfers;
+    private int lostRank = NO_RANK;
+
+    /** What is wrong with a request, or, once the job runs, why its lost rank has gone. */
     private @Nullable Fault fault;
 
-    public Job(JobId id, Placement placement, Ledger ledger) {
+    public Job(JobId id, Placement placement, EngineObserver engineObserver) {
         this.id = id;
         this.placement = placement;
         parts = new Part[placement.locals()];
-        this.ledger = ledger;
-        observer = ledger.open(id, placement.members().size());
-    }
-
-    public JobObserver observer() {
-        return observer;
+        observer = engineObserver.onPosted(id, placement.members().size());
     }
 
     public JobId id() {
@@ -68,12 +68,12 @@ public final class Job {
         return state;
     }
 
-    public boolean awaitsTicket() {
-        return state == State.GATHERING || state == State.READY;
-    }
-
     public Placement placement() {
         return placement;
+    }
+
+    public JobObserver observer() {
+        return observer;
     }
 
     public Session session(int local) {
@@ -109,33 +109,53 @@ public final class Job {
                 id, server, placement.servers().size(), placement.digest(), parts.length, areaBytes, sizes, fault);
     }
 
-    /** Takes the ticket, and returns how the chunks are laid out. */
-    public ChunkLayout start(Ticket ticket, int areaBytes) {
+    public void start(Ticket ticket) {
         move(state == State.READY, State.RUNNING);
         observer.onTicket(ticket.largestBytes());
-        Plan plan =
-                new Plan(placement.servers().size(), ticket.largestBytes(), ticket.sliceBytes(), ticket.windowPeers());
-        return new ChunkLayout(plan, placement, this::request, ticket.even(), areaBytes);
     }
 
-    public void succeed() {
-        move(state == State.RUNNING, State.DONE);
-        observer.onEnded(null);
-        for (Part part : parts) {
-            requireNonNull(part).session().allowance().refundRequest(part.tableEntries());
-            part.session().succeed(part.cookie());
+    /** Until the matching {@link #onTransfersEnded}, the hosts' buffers are in use, and so the job cannot end. */
+    public void onTransfersPosted() {
+        openTransfers++;
+    }
+
+    public void onTransfersEnded() {
+        openTransfers--;
+        failIfDrained();
+    }
+
+    /** The first rank that left in mid-job, as far as this server knows. From then on, no transfer may be posted. */
+    public int lostRank() {
+        return lostRank;
+    }
+
+    public boolean hasLostARank() {
+        return lostRank != NO_RANK;
+    }
+
+    /** Fails the running job, as soon as the cause has been announced and no transfer is open. */
+    public void lose(int rank, Departures departures) {
+        if (!hasLostARank()) {
+            lostRank = rank;
+            departures.whenAnnounced(rank, cause -> {
+                fault = cause;
+                failIfDrained();
+            });
         }
     }
 
-    /** Fails the members that have posted. No transfer of the job may be in flight. */
+    public void succeed() {
+        end(state == State.RUNNING && !hasLostARank(), null);
+    }
+
+    /** Fails the members that have posted. */
     public void fail(Fault cause) {
-        move(state != State.DONE && state != State.FAILED, State.FAILED);
-        observer.onEnded(cause);
-        for (Part part : parts) {
-            if (part != null) {
-                part.session().allowance().refundRequest(part.tableEntries());
-                part.session().fail(part.cookie(), cause);
-            }
+        end(state != State.DONE && state != State.FAILED, cause);
+    }
+
+    private void failIfDrained() {
+        if (fault != null && openTransfers == 0) {
+            fail(fault);
         }
     }
 
@@ -144,9 +164,25 @@ public final class Job {
                 state == State.GATHERING && parts[local] == null,
                 ++posted == parts.length ? State.READY : State.GATHERING);
         parts[local] = part;
-        part.session().allowance().chargeRequest(part.tableEntries());
+        part.session().quota().chargeRequest(part.tableEntries());
         if (state == State.READY) {
             observer.onReady();
+        }
+    }
+
+    private void end(boolean allowed, @Nullable Fault cause) {
+        move(allowed && openTransfers == 0, cause == null ? State.DONE : State.FAILED);
+        observer.onEnded(cause);
+        for (Part part : parts) {
+            if (part == null) {
+                continue;
+            }
+            part.session().quota().refundRequest(part.tableEntries());
+            if (cause == null) {
+                part.session().succeed(part.cookie());
+            } else {
+                part.session().fail(part.cookie(), cause);
+            }
         }
     }
 
@@ -154,7 +190,6 @@ public final class Job {
         if (!allowed) {
             throw new IllegalStateException(id + " cannot go from " + state + " to " + next);
         }
-        ledger.onMoved(state, next);
         state = next;
     }
 }

@@ -4,10 +4,10 @@ import dev.bluejay.transport.Region;
 import dev.bluejay.transport.Transport;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
-import java.util.List;
-import java.util.stream.IntStream;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
 
-/** The memory that all chunks pass through. It is registered once, and cut into slots of one size. */
+/** The memory that all data passes through. It is registered once, and leased to routes in slots of one size. */
 public final class Staging {
     /** The least that is of any use: it gives each area two pages. */
     public static final long MIN_BYTES = 64 << 10;
@@ -21,24 +21,25 @@ public final class Staging {
     public static final int SLOTS = 4;
 
     private static final int AREA_ALIGNMENT = 4096;
-    private static final int BUSY_BYTES = 4 << 20;
+    private static final int PREFAULTED_BYTES = 4 << 20;
 
     /** One chunk's memory: the area that MPI sends from, then the area that it receives into. */
-    public record Slot(Region region, MemorySegment memory, ByteBuffer sendArea, ByteBuffer receiveArea) {}
+    public record Slot(int number, Region region, MemorySegment memory, ByteBuffer sendArea, ByteBuffer receiveArea) {}
 
     private final int areaBytes;
-    private final List<Slot> slots;
+
+    /** A stack, so that the slot used next is the one still in the cache. */
+    private final ArrayDeque<Slot> free = new ArrayDeque<>();
 
     public Staging(Transport transport, MemorySegment memory) {
         if (memory.byteSize() < MIN_BYTES || memory.byteSize() > MAX_BYTES) {
             throw new IllegalArgumentException("staging of " + memory.byteSize() + " bytes");
         }
-        Pinned pinned = Pinned.asMuchAsFits(transport, memory, MIN_BYTES);
-        Region region = pinned.region();
+        PinnedMemory pinned = PinnedMemory.asMuchAsFits(transport, memory, MIN_BYTES);
         areaBytes = (int) (pinned.bytes() / SLOTS / 2) & -AREA_ALIGNMENT;
-        slots = IntStream.range(0, SLOTS)
-                .mapToObj(index -> slot(region, memory.asSlice(2L * areaBytes * index, 2L * areaBytes)))
-                .toList();
+        for (int number = 0; number < SLOTS; number++) {
+            free.add(slot(number, pinned.region(), memory.asSlice(2L * areaBytes * number, 2L * areaBytes)));
+        }
     }
 
     /** How much of the memory's start is in use, which is less than was given if no more could be pinned. */
@@ -50,15 +51,26 @@ public final class Staging {
         return areaBytes;
     }
 
-    public List<Slot> slots() {
-        return slots;
+    /** The size of the slots that are leased. */
+    public long busyBytes() {
+        return 2L * areaBytes * (SLOTS - free.size());
     }
 
-    private Slot slot(Region region, MemorySegment memory) {
+    public @Nullable Slot tryLease() {
+        return free.poll();
+    }
+
+    /** No transfer and no collective may be using the slot. */
+    public void release(Slot slot) {
+        free.push(slot);
+    }
+
+    private Slot slot(int number, Region region, MemorySegment memory) {
         // Where nothing is pinned, nothing has been faulted in. Do that where most chunks will lie.
-        memory.asSlice(0, Math.min(areaBytes, BUSY_BYTES)).fill((byte) 0);
-        memory.asSlice(areaBytes, Math.min(areaBytes, BUSY_BYTES)).fill((byte) 0);
+        memory.asSlice(0, Math.min(areaBytes, PREFAULTED_BYTES)).fill((byte) 0);
+        memory.asSlice(areaBytes, Math.min(areaBytes, PREFAULTED_BYTES)).fill((byte) 0);
         return new Slot(
+                number,
                 region,
                 memory,
                 memory.asSlice(0, areaBytes).asByteBuffer(),

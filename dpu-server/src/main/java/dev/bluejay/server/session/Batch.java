@@ -1,16 +1,15 @@
 package dev.bluejay.server.session;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.bluejay.protocol.HostBuffer;
+import dev.bluejay.protocol.Keys;
 import dev.bluejay.transport.Direction;
+import dev.bluejay.transport.Lane;
 import dev.bluejay.transport.Region;
 import dev.bluejay.transport.TransferList;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/** A chunk's reads from one host, or its writes to it, and how they are dealt out to the session's lanes. */
+/** Reads from one host's buffer, or writes to it, that are posted together and striped over its session's lanes. */
 public final class Batch {
     /** Below this, one more post and completion cost more than a second lane saves. */
     private static final long LEAST_STRIPE_BYTES = 16 << 10;
@@ -23,7 +22,6 @@ public final class Batch {
     private final TransferList wanted;
 
     private final List<Stripe> stripes = new ArrayList<>();
-    private @Nullable HostBuffer buffer;
     private long bytes;
     private int openStripes;
     private boolean failed;
@@ -34,9 +32,8 @@ public final class Batch {
     }
 
     /** Empties the batch, which must have ended. */
-    public void reset(Direction direction, HostBuffer hostBuffer) {
+    public void reset(Direction direction) {
         wanted.reset(direction);
-        buffer = hostBuffer;
         bytes = 0;
         failed = false;
     }
@@ -55,21 +52,30 @@ public final class Batch {
         return failed;
     }
 
-    boolean isEmpty() {
-        return bytes == 0;
+    public long bytes() {
+        return bytes;
     }
 
-    /** Gives each lane in turn an equal run of the bytes. */
-    void postTo(Lanes lanes) {
-        int count = Math.clamp(bytes / LEAST_STRIPE_BYTES, 1, lanes.count());
+    /** Gives each lane in turn an equal run of the bytes, or fails at once if the session has ended. */
+    public void post(Session session, HostBuffer buffer) {
+        if (!session.isOpen()) {
+            failed = bytes > 0;
+            return;
+        }
+        int count = Math.clamp(bytes / LEAST_STRIPE_BYTES, 1, session.lanes.size());
         long stripeBytes = Math.ceilDiv(bytes, count * STRIPE_ALIGNMENT) * STRIPE_ALIGNMENT;
+        Keys keys = buffer.keys();
         int index = 0;
         long offset = 0;
         for (int number = 0; index < wanted.size(); number++) {
-            SessionLane lane = lanes.next();
+            SessionLane lane = session.nextLane();
             Stripe stripe = emptyStripe(number);
             for (long room = stripeBytes; room > 0 && index < wanted.size(); ) {
-                long taken = cut(index, offset, room, stripe, lane.hostRail(), lanes.hostRails());
+                // A transfer lies under one key.
+                long address = wanted.remoteAddress(index) + offset;
+                long taken = Math.min(Math.min(wanted.bytes(index) - offset, room), keys.leftInPiece(address));
+                long key = keys.at(buffer.address(), address, lane.hostRail(), session.hostRails());
+                stripe.transfers.add(wanted.localAddress(index) + offset, address, taken, key);
                 room -= taken;
                 offset += taken;
                 if (offset == wanted.bytes(index)) {
@@ -82,31 +88,61 @@ public final class Batch {
         }
     }
 
-    void fail() {
-        failed = true;
-    }
-
-    void onStripeEnded() {
-        openStripes--;
-    }
-
-    /** Adds to the stripe as much of a wanted transfer as fits the room and lies under one key, and returns that. */
-    private long cut(int index, long offset, long room, Stripe stripe, int rail, int rails) {
-        HostBuffer host = requireNonNull(buffer);
-        long address = wanted.remoteAddress(index) + offset;
-        long length = Math.min(
-                Math.min(wanted.bytes(index) - offset, room), host.keys().leftInPiece(address));
-        long key = host.keys().at(host.address(), address, rail, rails);
-        stripe.transfers.add(wanted.localAddress(index) + offset, address, length, key);
-        return length;
-    }
-
     private Stripe emptyStripe(int number) {
         if (number == stripes.size()) {
-            stripes.add(new Stripe(this, staging));
+            stripes.add(new Stripe());
         }
         Stripe stripe = stripes.get(number);
-        stripe.reset(wanted.direction());
+        stripe.transfers.reset(wanted.direction());
+        stripe.posted = 0;
+        stripe.openPosts = 0;
+        stripe.ended = false;
         return stripe;
+    }
+
+    /** The part of the batch that one lane carries, and how far it has come. */
+    final class Stripe {
+        private final TransferList transfers = new TransferList(staging);
+
+        /** How many of the transfers the lane has taken. */
+        private int posted;
+
+        /** How many of the lane's completions are still to come. */
+        private int openPosts;
+
+        private boolean ended;
+
+        /** Returns whether the lane took any more of the transfers, and so owes one more completion. */
+        boolean tryPost(Lane lane) {
+            int taken = lane.post(transfers, posted);
+            if (taken > 0) {
+                posted += taken;
+                openPosts++;
+            }
+            return taken > 0;
+        }
+
+        boolean isPosted() {
+            return posted == transfers.size();
+        }
+
+        void onCompleted() {
+            if (--openPosts == 0 && isPosted()) {
+                end();
+            }
+        }
+
+        /** Its lane must have been closed. */
+        void fail() {
+            if (!ended) {
+                failed = true;
+                end();
+            }
+        }
+
+        private void end() {
+            ended = true;
+            openStripes--;
+        }
     }
 }

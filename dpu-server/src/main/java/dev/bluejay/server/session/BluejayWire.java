@@ -3,10 +3,14 @@ package dev.bluejay.server.session;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.bluejay.protocol.Fault;
+import dev.bluejay.protocol.HostDecoder;
+import dev.bluejay.protocol.HostMessage;
 import dev.bluejay.protocol.HostMessage.Hello;
 import dev.bluejay.protocol.HostMessage.Join;
 import dev.bluejay.protocol.Limits;
 import dev.bluejay.protocol.ProtocolException;
+import dev.bluejay.protocol.ServerMessage;
 import dev.bluejay.server.cluster.ControlMessage.Admission;
 import dev.bluejay.transport.Address;
 import dev.bluejay.transport.Lane;
@@ -15,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Bluejay's own protocol. It admits each rank of one run once, if it knows the run's secret. */
 public final class BluejayWire implements WireFormat {
@@ -33,8 +38,8 @@ public final class BluejayWire implements WireFormat {
     }
 
     @Override
-    public Session open(Lane lane, SessionHandler handler) {
-        return new BluejaySession(lane, handler, this);
+    public Session open(Lane lane, Sessions owner) {
+        return new BluejaySession(lane, owner);
     }
 
     @Override
@@ -48,21 +53,14 @@ public final class BluejayWire implements WireFormat {
             return;
         }
         if (refusal == null) {
-            session.onAdmitted();
+            session.admit(1 + furtherLanes.size());
+            welcome(session.lanes.getFirst(), furtherLanes);
         } else {
             session.deny(refusal);
         }
     }
 
-    int server() {
-        return server;
-    }
-
-    List<String> furtherLanes() {
-        return furtherLanes;
-    }
-
-    void claim(Hello hello, BluejaySession session) throws ProtocolException {
+    private void onHello(Hello hello, BluejaySession session) throws ProtocolException {
         checkSecret(hello.secret());
         if (byRank.size() == Limits.SESSIONS) {
             throw new ProtocolException("a server takes at most " + Limits.SESSIONS + " ranks; start more servers");
@@ -70,20 +68,63 @@ public final class BluejayWire implements WireFormat {
         if (byRank.putIfAbsent(hello.rank(), session) != null) {
             throw new ProtocolException("rank " + hello.rank() + " is taken; servers serve one run of one program");
         }
+        session.claim(hello.rank(), hello.ranks());
     }
 
-    Session sessionFor(Join join) throws ProtocolException {
+    private void onJoin(Join join, BluejaySession newcomer) throws ProtocolException {
         checkSecret(join.secret());
         Session session = byRank.get(join.rank());
         if (session == null || !session.awaitsLanes()) {
             throw new ProtocolException("rank " + join.rank() + " has no session here that lacks a lane");
         }
-        return session;
+        welcome(session.absorb(newcomer, join.rail()), List.of());
+    }
+
+    private void welcome(SessionLane lane, List<String> lanesToAdd) {
+        lane.postMessage(new ServerMessage.Welcome(Limits.VERSION, server, lanesToAdd).encode());
     }
 
     private void checkSecret(String offered) throws ProtocolException {
         if (!MessageDigest.isEqual(offered.getBytes(UTF_8), secret)) {
             throw new ProtocolException("the host's BLUEJAY_SECRET is not that of this run's servers");
+        }
+    }
+
+    private final class BluejaySession extends Session {
+        private final HostDecoder decoder = new HostDecoder();
+
+        BluejaySession(Lane lane, Sessions owner) {
+            super(lane, owner);
+        }
+
+        @Override
+        @Nullable
+        HostMessage decode(byte[] bytes) throws ProtocolException {
+            HostMessage message = decoder.decode(bytes);
+            if (isOpen()) {
+                return message;
+            }
+            switch (message) {
+                case Hello hello -> onHello(hello, this);
+                case Join join -> onJoin(join, this);
+                case null, default -> throw new ProtocolException("a session must begin with a greeting");
+            }
+            return null;
+        }
+
+        @Override
+        void sendFailure(int cookie, Fault fault) {
+            postMessage(new ServerMessage.Failure(cookie, fault).encode());
+        }
+
+        @Override
+        void sendRefusal(String cause) {
+            postMessage(new ServerMessage.Refusal(cause).encode());
+        }
+
+        @Override
+        boolean closesAtGoodbye() {
+            return true;
         }
     }
 }

@@ -1,15 +1,34 @@
 package dev.bluejay.server.session;
 
 import dev.bluejay.protocol.Fault;
+import dev.bluejay.protocol.HostMessage;
+import dev.bluejay.protocol.HostMessage.BadRequest;
+import dev.bluejay.protocol.HostMessage.CloseGroup;
+import dev.bluejay.protocol.HostMessage.Goodbye;
+import dev.bluejay.protocol.HostMessage.Hello;
+import dev.bluejay.protocol.HostMessage.Join;
+import dev.bluejay.protocol.HostMessage.OpenGroup;
+import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.protocol.ProtocolException;
 import dev.bluejay.server.cluster.ControlMessage.Departure;
 import dev.bluejay.server.cluster.ControlMessage.Departure.Manner;
+import dev.bluejay.server.event.EngineObserver;
+import dev.bluejay.server.event.ServerEvent;
 import dev.bluejay.transport.Lane;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One host rank's connection, from its greeting to its end. A subclass speaks the wire format. */
+/**
+ * One host rank's connection, from its greeting to its end: its requests come in here, and their outcomes go out. A
+ * subclass speaks the wire format.
+ *
+ * <p>Nothing orders one lane's data against another's, so every notice goes out on all lanes, behind each one's own
+ * data. The host ends a request at the last copy of its outcome, and the session at the first of a refusal.
+ */
 public abstract class Session {
     private static final Logger LOG = LoggerFactory.getLogger(Session.class);
 
@@ -17,8 +36,6 @@ public abstract class Session {
 
     /** How long a host has to close its end first, since closing ours may drop what was sent last. */
     private static final long LINGER_TIMEOUT_S = 2;
-
-    private static final String FINISHED = "has finished";
 
     private enum State {
         GREETING,
@@ -31,52 +48,68 @@ public abstract class Session {
         CLOSED
     }
 
-    final Lanes lanes = new Lanes();
-    final SessionHandler handler;
+    final List<SessionLane> lanes = new ArrayList<>();
 
-    private final Allowance allowance = new Allowance();
+    private final SessionHandler handler;
+    private final EngineObserver observer;
+    private final SessionQuota quota = new SessionQuota();
     private State state = State.GREETING;
     private State timedState = State.CLOSED;
     private long enteredNs;
     private int rank = -1;
     private int wantedLanes;
+    private int hostRails = 1;
+    private int turn;
 
-    Session(Lane lane, SessionHandler handler) {
+    Session(Lane lane, Sessions owner) {
         lanes.add(new SessionLane(lane, this));
-        this.handler = handler;
+        handler = owner.handler;
+        observer = owner.observer;
     }
 
-    /** Acts on a message from the host. */
-    abstract void receive(byte[] message) throws ProtocolException;
+    /** Returns null if nothing is left to do, as after a greeting or a fragment. */
+    abstract @Nullable HostMessage decode(byte[] message) throws ProtocolException;
 
     abstract void sendFailure(int cookie, Fault fault);
 
     abstract void sendRefusal(String cause);
 
-    public final int rank() {
-        return rank;
-    }
+    /** Whether a host that has said goodbye waits for this end to close. If not, it is left to close its own. */
+    abstract boolean closesAtGoodbye();
 
-    public final Allowance allowance() {
-        return allowance;
-    }
-
-    /** Starts a batch of transfers, or fails it at once if the session has ended. */
-    public final void post(Batch batch) {
-        if (batch.isEmpty()) {
+    final void onMessage(SessionLane lane, byte[] message) {
+        if (state == State.LINGERING) {
             return;
         }
-        if (isOpen()) {
-            batch.postTo(lanes);
-        } else {
-            batch.fail();
+        if (state == State.CLAIMING || state == State.JOINING || !lane.equals(lanes.getFirst())) {
+            refuse("a host must wait until all its lanes are welcome, and then speak on the first alone");
+            return;
+        }
+        try {
+            dispatch(decode(message));
+            quota.check(unsentNotices());
+        } catch (ProtocolException e) {
+            refuse(e.getMessage());
+        }
+    }
+
+    final void dispatch(@Nullable HostMessage message) throws ProtocolException {
+        switch (message) {
+            case Request request -> handler.onRequest(this, request);
+            case BadRequest request -> handler.onBadRequest(this, request);
+            case OpenGroup open -> handler.onOpenGroup(this, open);
+            case CloseGroup close -> handler.onCloseGroup(this, close.group());
+            case Goodbye _ ->
+                leave(closesAtGoodbye() ? State.CLOSED : State.LINGERING, Manner.FINISHED, "has finished");
+            case Hello _, Join _ -> throw new ProtocolException("a session may greet only once");
+            case null -> {}
         }
     }
 
     /** Tells the host that a request's data is in place. */
     public final void succeed(int cookie) {
         if (isOpen()) {
-            lanes.postImmediate(cookie);
+            postImmediate(cookie);
         }
     }
 
@@ -86,32 +119,33 @@ public abstract class Session {
         }
     }
 
+    public final int rank() {
+        return rank;
+    }
+
+    public final SessionQuota quota() {
+        return quota;
+    }
+
     /** How many keys each piece of the host's buffers has. */
     public final int hostRails() {
-        return lanes.hostRails();
+        return hostRails;
     }
 
-    final void onMessage(SessionLane lane, byte[] message) {
-        if (state == State.LINGERING) {
-            return;
-        }
-        if (state == State.CLAIMING || state == State.JOINING || !lane.equals(lanes.first())) {
-            refuse("a host must wait until all its lanes are welcome, and then speak on the first alone");
-            return;
-        }
-        try {
-            receive(message);
-            allowance.check(lanes.unsentNotices());
-        } catch (ProtocolException e) {
-            refuse(e.getMessage());
+    /** The lane whose turn it is to carry a stripe. */
+    final SessionLane nextLane() {
+        turn = (turn + 1) % lanes.size();
+        return lanes.get(turn);
+    }
+
+    final void postImmediate(int value) {
+        for (int i = 0; i < lanes.size(); i++) {
+            lanes.get(i).postImmediate(value);
         }
     }
 
-    final void onLost(String cause) {
-        if (isInRun()) {
-            LOG.warn("rank {} was lost: {}", rank, cause);
-        }
-        close("was lost: " + cause);
+    final void postMessage(byte[] bytes) {
+        lanes.forEach(lane -> lane.postMessage(bytes));
     }
 
     final boolean isOpen() {
@@ -149,10 +183,11 @@ public abstract class Session {
 
     /** Takes over the lane of a session that has only just connected, and ends that one. */
     final SessionLane absorb(Session newcomer, int hostRail) {
-        SessionLane lane = newcomer.lanes.surrender();
+        SessionLane lane = newcomer.lanes.removeFirst();
         newcomer.state = State.CLOSED;
         lane.moveTo(this, hostRail);
         lanes.add(lane);
+        hostRails = Math.max(hostRails, hostRail + 1);
         openIfComplete();
         return lane;
     }
@@ -166,17 +201,28 @@ public abstract class Session {
         if (state == State.GREETING && elapsedS >= GREETING_TIMEOUT_S) {
             refuse("no greeting came in " + GREETING_TIMEOUT_S + " s");
         } else if (state == State.JOINING && elapsedS >= GREETING_TIMEOUT_S) {
-            refuse("only " + lanes.count() + " of " + wantedLanes + " lanes came in " + GREETING_TIMEOUT_S + " s");
+            refuse("only " + lanes.size() + " of " + wantedLanes + " lanes came in " + GREETING_TIMEOUT_S + " s");
         } else if (state == State.LINGERING && elapsedS >= LINGER_TIMEOUT_S) {
-            close("did not disconnect");
+            leave(State.CLOSED, Manner.IDLE, "did not disconnect");
         }
-        return lanes.flush();
+        int work = 0;
+        for (int i = 0; i < lanes.size(); i++) {
+            work += lanes.get(i).flush();
+        }
+        return work;
+    }
+
+    final void onLost(String cause) {
+        if (isInRun()) {
+            reportLoss(cause);
+        }
+        leave(State.CLOSED, Manner.IDLE, "was lost: " + cause);
     }
 
     /** Ends the session for a fault of its own, and tells the host why. */
     final void refuse(String cause) {
         if (isInRun()) {
-            LOG.warn("rank {} was lost: it was refused: {}", rank, cause);
+            reportLoss("it was refused: " + cause);
         } else if (state == State.GREETING) {
             LOG.warn("refused a connection: {}", cause);
         }
@@ -191,25 +237,22 @@ public abstract class Session {
         turnAway(cause);
     }
 
-    /** Ends the session of a rank that has said goodbye, but leaves the lanes for the host to close. */
-    final void finish() {
-        leave(State.LINGERING, Manner.FINISHED, FINISHED);
+    /** How many notices wait on the lane that has most. */
+    private int unsentNotices() {
+        int most = 0;
+        for (int i = 0; i < lanes.size(); i++) {
+            most = Math.max(most, lanes.get(i).unsentNotices());
+        }
+        return most;
     }
 
-    /** The same, for a host that waits for its lanes to close. */
-    final void finishAndClose() {
-        lanes.close();
-        leave(State.CLOSED, Manner.FINISHED, FINISHED);
-    }
-
-    /** Ends the session at once. The fate is for its peers, in words that follow "rank N". */
-    final void close(String fate) {
-        lanes.close();
-        leave(State.CLOSED, Manner.IDLE, fate);
+    private void reportLoss(String cause) {
+        LOG.warn("rank {} was lost: {}", rank, cause);
+        observer.onEvent(new ServerEvent(ServerEvent.Kind.RANK_LOST, rank, Fault.oneLine(cause)));
     }
 
     private void openIfComplete() {
-        state = lanes.count() == wantedLanes ? State.OPEN : State.JOINING;
+        state = lanes.size() == wantedLanes ? State.OPEN : State.JOINING;
         if (isOpen()) {
             LOG.debug("rank {} has joined, with {} lanes on {} of its devices", rank, wantedLanes, hostRails());
         }
@@ -226,11 +269,15 @@ public abstract class Session {
         }
     }
 
+    /** The fate is for the rank's peers, in words that follow "rank N". */
     private void leave(State next, Manner manner, String fate) {
+        if (next == State.CLOSED) {
+            lanes.forEach(SessionLane::close);
+        }
         boolean wasInRun = isInRun();
         state = next;
         if (wasInRun) {
-            handler.onEnded(this, new Departure(rank, allowance.hasOpenRequests() ? Manner.BUSY : manner, fate));
+            handler.onEnded(this, new Departure(rank, quota.hasOpenRequests() ? Manner.BUSY : manner, fate));
         }
     }
 }

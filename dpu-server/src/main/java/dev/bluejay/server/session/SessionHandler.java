@@ -8,7 +8,7 @@ import dev.bluejay.server.cluster.ControlMessage.Departure;
 
 /** Receives what sessions ask for. A {@link ProtocolException} ends the session that asked. */
 public interface SessionHandler {
-    /** The session's first event. The answer goes to {@link WireFormat#onAdmission}. */
+    /** The session's first event. The answer goes to {@link Sessions#onAdmission}. */
     void onClaim(int rank, int ranks);
 
     void onOpenGroup(Session session, OpenGroup open) throws ProtocolException;

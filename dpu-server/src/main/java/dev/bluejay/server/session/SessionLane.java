@@ -1,5 +1,6 @@
 package dev.bluejay.server.session;
 
+import dev.bluejay.server.session.Batch.Stripe;
 import dev.bluejay.transport.Lane;
 import dev.bluejay.transport.LaneListener;
 import java.util.ArrayDeque;

@@ -1,5 +1,7 @@
 package dev.bluejay.server.session;
 
+import dev.bluejay.server.cluster.ControlMessage.Admission;
+import dev.bluejay.server.event.EngineObserver;
 import dev.bluejay.transport.Lane;
 import dev.bluejay.transport.LaneListener;
 import java.util.ArrayList;
@@ -8,23 +10,31 @@ import org.jspecify.annotations.Nullable;
 
 /** A server's sessions. */
 public final class Sessions {
+    final SessionHandler handler;
+    final EngineObserver observer;
+
     private final WireFormat wire;
-    private final SessionHandler handler;
     private final List<Session> sessions = new ArrayList<>();
     private @Nullable String stopCause;
 
-    public Sessions(WireFormat wire, SessionHandler handler) {
+    public Sessions(WireFormat wire, SessionHandler handler, EngineObserver observer) {
+        this.observer = observer;
         this.wire = wire;
         this.handler = handler;
     }
 
     public LaneListener accept(Lane lane) {
-        Session session = wire.open(lane, handler);
+        Session session = wire.open(lane, this);
         sessions.add(session);
         if (stopCause != null) {
             session.dismiss(stopCause);
         }
-        return session.lanes.first();
+        return session.lanes.getFirst();
+    }
+
+    /** Takes the coordinator's answer to a session's claim. */
+    public void onAdmission(Admission admission) {
+        wire.onAdmission(admission);
     }
 
     /** Posts what has been waiting for room, enforces deadlines, and forgets the sessions that have closed. */

@@ -5,7 +5,7 @@ import dev.bluejay.transport.Lane;
 
 /** What a server's hosts speak, and who among them may join. */
 public interface WireFormat {
-    Session open(Lane lane, SessionHandler handler);
+    Session open(Lane lane, Sessions owner);
 
     /** The coordinator's answer to a session's claim. */
     default void onAdmission(Admission admission) {}

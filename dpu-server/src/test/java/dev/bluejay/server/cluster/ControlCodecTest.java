@@ -7,7 +7,6 @@ import dev.bluejay.server.cluster.ControlMessage.Departure;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
 import dev.bluejay.server.collective.Sizes;
 import java.nio.ByteBuffer;
-import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -21,7 +20,7 @@ class ControlCodecTest {
                 new ControlMessage.Report(job, 1, 2, -3, 4, 5, sizes, null),
                 new ControlMessage.Report(job, 1, 2, -3, 4, 5, Sizes.NONE, Fault.badRequest("bad")),
                 new ControlMessage.Withdrawal(job),
-                new ControlMessage.Loss(2, departure),
+                new ControlMessage.SessionEnded(2, departure),
                 new ControlMessage.Ticket(job, 6, true, 1L << 35, 7, 8),
                 new ControlMessage.Rejection(job, new Fault(Fault.Kind.SIZES_DISAGREE, "no")),
                 departure,
@@ -29,12 +28,10 @@ class ControlCodecTest {
                 new ControlMessage.Admission(1, null),
                 new ControlMessage.Admission(1, "taken"),
                 new ControlMessage.Drained(1L << 40),
-                new ControlMessage.Inquiry(job, 2),
-                new ControlMessage.Posted(job, List.of(4, 5)),
                 new ControlMessage.Ping(1),
                 new ControlMessage.Pong(2),
-                new ControlMessage.Parcel(3, 1, true, ByteBuffer.wrap(new byte[] {1, 2, 3}, 1, 2)),
-                new ControlMessage.Abort("gone"),
+                new ControlMessage.TelemetryPart(3, true, ByteBuffer.wrap(new byte[] {1, 2, 3}, 1, 2)),
+                new ControlMessage.Abort(1, "gone"),
                 new ControlMessage.Stopped(),
                 new ControlMessage.Exit(),
                 new ControlMessage.Stop());

@@ -5,7 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.bluejay.protocol.Fault;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
 import dev.bluejay.server.event.JobObserver;
-import java.nio.ByteBuffer;
+import dev.bluejay.server.observe.proto.Interval;
+import dev.bluejay.server.observe.proto.Phase;
+import dev.bluejay.server.observe.proto.Timeline;
+import dev.bluejay.server.observe.trace.Spans;
+import dev.bluejay.server.observe.trace.TraceBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +37,7 @@ class RecordsTest {
     @Test
     void theTurnsOfAFailedJobLeaveItsRecordAlone() {
         Ring<JobRecord> jobs = new Ring<>(2);
-        JobObserver job = new Stopwatch(new AtomicLong()::incrementAndGet, jobs, null).onPosted(JOB, 2);
+        JobObserver job = new JobTracker(new AtomicLong()::incrementAndGet, jobs, null).track(JOB, 2);
         job.onReady();
         job.onTicket(64);
         job.onEnded(Fault.badRequest("no"));
@@ -51,16 +55,17 @@ class RecordsTest {
     }
 
     @Test
-    void aTimelineKeepsTheLatestSlicesAndCountsTheRest() {
+    void aTimelineKeepsTheLatestIntervalsAndCountsTheRest() {
         int servers = 1 << 17;
-        History history = new History(servers);
-        IntStream.range(0, 5).forEach(chunk -> history.add(new Slice(JOB, Phase.READ, 0, chunk, 1, 2, 3)));
+        TraceBuffer buffer = new TraceBuffer(new ServerIdentity(1, servers, "dpu", "run"));
+        IntStream.range(0, 5)
+                .forEach(chunk ->
+                        buffer.onInterval(Interval.newBuilder().setChunk(chunk).build()));
 
-        Timeline timeline = history.toTimeline(new Identity(1, servers, "dpu", "run"), 10);
+        Timeline timeline = buffer.toTimeline(10);
 
-        assertThat(timeline.slices()).extracting(Slice::chunk).containsExactly(3L, 4L);
-        assertThat(timeline.omitted()).isEqualTo(13);
-        assertThat(Timeline.decode(ByteBuffer.wrap(timeline.encode()))).isEqualTo(timeline);
+        assertThat(timeline.getIntervalsList()).extracting(Interval::getChunk).containsExactly(3L, 4L);
+        assertThat(timeline.getOmitted()).isEqualTo(13);
     }
 
     @Test
@@ -68,12 +73,12 @@ class RecordsTest {
         String endpoint = "OTEL_EXPORTER_OTLP_ENDPOINT";
 
         assertThat(List.of(Map.of(endpoint, "x"), Map.of("OTEL_TRACES_EXPORTER", "console, otlp")))
-                .allMatch(Telemetry::asksForSpans);
+                .allMatch(Spans::areAskedFor);
         assertThat(List.of(
                         Map.of("OTEL_SERVICE_NAME", "x"),
                         Map.of(endpoint, ""),
                         Map.of(endpoint, "x", "OTEL_TRACES_EXPORTER", "none"),
                         Map.of(endpoint, "x", "OTEL_SDK_DISABLED", "TRUE")))
-                .noneMatch(Telemetry::asksForSpans);
+                .noneMatch(Spans::areAskedFor);
     }
 }

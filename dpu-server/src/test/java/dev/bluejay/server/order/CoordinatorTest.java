@@ -10,10 +10,11 @@ import dev.bluejay.server.cluster.ControlMessage.Arrival;
 import dev.bluejay.server.cluster.ControlMessage.Departure;
 import dev.bluejay.server.cluster.ControlMessage.Departure.Manner;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
-import dev.bluejay.server.cluster.ControlMessage.Loss;
 import dev.bluejay.server.cluster.ControlMessage.Rejection;
 import dev.bluejay.server.cluster.ControlMessage.Report;
+import dev.bluejay.server.cluster.ControlMessage.SessionEnded;
 import dev.bluejay.server.cluster.ControlMessage.Stop;
+import dev.bluejay.server.cluster.ControlMessage.Ticket;
 import dev.bluejay.server.cluster.ControlMessage.Withdrawal;
 import dev.bluejay.server.cluster.Exchange;
 import dev.bluejay.server.cluster.Mailbox;
@@ -50,10 +51,11 @@ class CoordinatorTest {
     }
 
     @Test
-    void asksForMoreStagingWhenNoPlanFits() {
+    void sumsUpTheReportsInOneTicketForAll() {
         coordinator.onMessage(report(1, 0, 1, 64), 0);
         coordinator.onMessage(report(2, 0, 100, 64), 0);
-        assertRejected(Fault.Kind.NO_MEMORY, "100 ranks on one server; raise --staging");
+        Ticket ticket = new Ticket(JOB, 0, true, 64, 100, AREA_BYTES);
+        assertThat(outgoing.sent).containsExactly(new Sent(1, ticket), new Sent(2, ticket));
     }
 
     @Test
@@ -74,10 +76,10 @@ class CoordinatorTest {
     }
 
     @Test
-    void givesEachRankToOneServerAndIgnoresTheOthersLoss() {
+    void givesEachRankToOneServerAndIgnoresTheEndOfTheOthersSession() {
         coordinator.onMessage(new Arrival(1, 5, 8), 0);
         coordinator.onMessage(new Arrival(2, 5, 8), 0);
-        coordinator.onMessage(new Loss(2, new Departure(5, Manner.IDLE, "was lost")), 0);
+        coordinator.onMessage(new SessionEnded(2, new Departure(5, Manner.IDLE, "was lost")), 0);
         coordinator.onMessage(new Arrival(2, 6, 9), 0);
         assertThat(outgoing.sent)
                 .containsExactly(
@@ -120,7 +122,7 @@ class CoordinatorTest {
     }
 
     private void finish(int rank) {
-        coordinator.onMessage(new Loss(1, new Departure(rank, Manner.FINISHED, "has finished")), 0);
+        coordinator.onMessage(new SessionEnded(1, new Departure(rank, Manner.FINISHED, "has finished")), 0);
     }
 
     private void assertRejected(Fault.Kind kind, String words) {

@@ -73,7 +73,7 @@ final class FakeExchange implements Exchange {
         Letter letter = new Letter(message.clone(), codec.decode(message));
         count(letter.message());
         if (letter.message() instanceof Abort abort) {
-            outages.onAbortSent(server, abort.cause());
+            outages.onAbortSent(server, abort.describe());
         }
         mpi.link(server, to).letters().add(letter);
     }

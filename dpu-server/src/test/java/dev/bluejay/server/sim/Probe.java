@@ -32,7 +32,7 @@ final class Probe {
         Stream<?> jobs = switch (stage) {
             case GATHERING, READY ->
                 waitingJobs().filter(job -> get(job, "state").toString().equals(stage.name()));
-            case QUEUED -> queue("queued").stream().map(passage -> get(passage, "job"));
+            case QUEUED -> queue("queued").stream().map(running -> get(running, "job"));
             case READING -> jobsOfChunks("reading");
             case EXCHANGING -> jobsOfChunks("exchanging");
             case WRITING -> jobsOfChunks("writing");
@@ -55,12 +55,12 @@ final class Probe {
     }
 
     private Stream<?> jobsOfChunks(String name) {
-        return queue(name).stream().map(chunk -> get(get(chunk, "passage"), "job"));
+        return queue(name).stream().map(chunk -> get(get(chunk, "running"), "job"));
     }
 
     @SuppressWarnings("unchecked") // Only its own elements are put back.
     private Deque<Object> queue(String name) {
-        return (Deque<Object>) get(get(engine, "pipeline"), name);
+        return (Deque<Object>) get(get(engine, "route"), name);
     }
 
     private static Collection<?> values(Object map) {

@@ -58,8 +58,8 @@ class MishapsTest {
                     .contains("server 1 does not answer")
                     .doesNotContain("sesame");
             assertThat(Files.readString(folder.resolve("classes-" + first.pid())))
-                    .contains("telemetry.Surveyor")
-                    .doesNotContain("io.prometheus", "io.opentelemetry", "telemetry.Recorder ");
+                    .contains("status.StatusQueries")
+                    .doesNotContain("io.prometheus", "io.opentelemetry", "observe.Recorder ");
 
             first.destroyForcibly();
             second.destroyForcibly();

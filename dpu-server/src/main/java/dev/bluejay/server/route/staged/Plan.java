@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param sliceBytes how much of each block a chunk holds
  * @param windowPeers how many peers a chunk has shares for
  */
-public record Plan(int peers, long largestBytes, int sliceBytes, int windowPeers) {
+record Plan(int peers, long largestBytes, int sliceBytes, int windowPeers) {
     /** A share ends in a word that names a lost rank, if its data is not to be trusted. */
     static final int STATUS_BYTES = Integer.BYTES;
 
@@ -29,7 +29,7 @@ public record Plan(int peers, long largestBytes, int sliceBytes, int windowPeers
      * @param mostLocals the most members that any one server holds
      * @param areaBytes the least that any server can send in one chunk
      */
-    public static @Nullable Plan choose(int peers, int mostLocals, int areaBytes, long largestBytes) {
+    static @Nullable Plan choose(int peers, int mostLocals, int areaBytes, long largestBytes) {
         long blocksPerShare = (long) mostLocals * mostLocals;
         long fittingBytes = ((areaBytes & -SHARE_ALIGNMENT) - STATUS_BYTES) / blocksPerShare;
         if (fittingBytes < 1) {
@@ -46,17 +46,22 @@ public record Plan(int peers, long largestBytes, int sliceBytes, int windowPeers
         return dataBytes == 0 ? 0 : Math.ceilDiv(dataBytes + STATUS_BYTES, SHARE_ALIGNMENT) * SHARE_ALIGNMENT;
     }
 
-    public long chunks() {
+    long chunks() {
         return Math.multiplyExact(Math.ceilDiv(largestBytes, sliceBytes), windows());
     }
 
     /** Whether blocks are so small that it pays to move each host's buffer whole, and sort them in staging. */
-    public boolean regroups() {
+    boolean regroups() {
         return largestBytes <= SMALL_BLOCK_BYTES;
     }
 
     int windows() {
         return Math.ceilDiv(peers, windowPeers);
+    }
+
+    /** How much of a block of this size the slice that begins there holds. */
+    int sliceBytesOf(long blockBytes, long sliceStart) {
+        return Math.clamp(blockBytes - sliceStart, 0, sliceBytes);
     }
 
     /** Where in each block the chunk's slice begins. */

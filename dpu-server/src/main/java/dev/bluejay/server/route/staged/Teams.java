@@ -13,18 +13,18 @@ import org.jspecify.annotations.Nullable;
  * Finds a job's team, or makes it. Making one blocks this thread until all its servers do the same, and meanwhile it
  * would answer neither hosts nor pings. So they first tell each other that they are ready.
  */
-public final class Teams {
+final class Teams {
     private final Exchange exchange;
     private final Mailbox mailbox;
     private final Map<Long, Integer> drainedByTicket = new HashMap<>();
     private long announcedTicket = -1;
 
-    public Teams(Exchange exchange, Mailbox mailbox) {
+    Teams(Exchange exchange, Mailbox mailbox) {
         this.exchange = exchange;
         this.mailbox = mailbox;
     }
 
-    public void onDrained(Drained drained) {
+    void onDrained(Drained drained) {
         drainedByTicket.merge(drained.ticket(), 1, Integer::sum);
     }
 

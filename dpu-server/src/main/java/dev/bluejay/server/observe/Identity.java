@@ -1,8 +1,0 @@
-package dev.bluejay.server.observe;
-
-/**
- * Which server this is.
- *
- * @param run the same on all servers of a run, and different between runs
- */
-public record Identity(int server, int servers, String machine, String run) {}
