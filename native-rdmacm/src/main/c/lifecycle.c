@@ -113,7 +113,7 @@ void bj_transport_close(struct bj_transport *transport)
         bj_lane_close(TAILQ_FIRST(&transport->lanes));
     }
     while (!LIST_EMPTY(&transport->regions)) {
-        bj_region_deregister(transport, &LIST_FIRST(&transport->regions)->head);
+        bj_region_deregister(transport, &LIST_FIRST(&transport->regions)->base);
     }
     drop_rails_from(transport, 0);
     free(transport);
@@ -137,7 +137,7 @@ static int attempt(struct bj_rail *rail, struct use *use)
     int status = provider->connect(rail, use->endpoint, use->deadline_ns, &use->lane, use->error);
     if (status == 0) {
         use->lane->rail = rail;
-        use->lane->announced = true;
+        use->lane->reported = true;
         TAILQ_INSERT_TAIL(&rail->transport->lanes, use->lane, link);
     }
     return status;

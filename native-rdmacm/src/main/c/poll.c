@@ -14,8 +14,8 @@ static int poll_lane(struct bj_lane *lane, struct bj_event *events, int capacity
     if (lane->lost) {
         return 0;
     }
-    if (!lane->announced) {
-        lane->announced = true;
+    if (!lane->reported) {
+        lane->reported = true;
         events[0] = (struct bj_event){.lane = lane, .kind = BJ_EVENT_ACCEPTED};
         return 1;
     }
@@ -65,7 +65,7 @@ static int64_t arm_lanes(struct bj_transport *transport, int64_t timeout_ns)
         if (lane->lost) {
             continue;
         }
-        if (!lane->announced || lane->broken || !transport->provider->arm_lane(lane)) {
+        if (!lane->reported || lane->broken || !transport->provider->arm_lane(lane)) {
             return 0;
         }
         if (lane->lacks_credit && timeout_ns > CREDIT_WAIT_NS) {

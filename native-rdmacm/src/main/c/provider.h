@@ -57,7 +57,7 @@ struct bj_lane {
     TAILQ_ENTRY(bj_lane) link; /* among the rail's handshakes, and then the transport's lanes */
     int64_t handshake_deadline_ns;
     bool accepted;     /* the peer opened it, so this end may post transfers */
-    bool announced;    /* the caller knows of it */
+    bool reported;     /* the caller knows of it */
     bool lacks_credit; /* a send was declined and none has succeeded since */
     bool broken;       /* `cause` is set */
     bool lost;         /* BJ_EVENT_LOST has been given */
@@ -115,7 +115,7 @@ int bj_handshake_check_room(const struct bj_rail *rail, struct bj_error *refusal
 /* Lists a lane that a peer wants, and for which there is room. The common code drops it if it runs out of time. */
 void bj_handshake_begin(struct bj_rail *rail, struct bj_lane *lane);
 
-/* One of these ends every handshake. The next poll announces an accepted lane, and a dropped one is closed at once. */
+/* One of these ends every handshake. The next poll reports an accepted lane, and a dropped one is closed at once. */
 void bj_handshake_accept(struct bj_lane *lane);
 void bj_handshake_drop(struct bj_lane *lane);
 

@@ -40,7 +40,7 @@ static struct bj_whole_region *create(const struct bj_transport *transport, char
     size_t bytes_each = sizeof(void *) + sizeof(uint64_t) + transport->provider->registration_bytes;
     struct bj_whole_region *region = calloc(1, sizeof *region + count * bytes_each);
     if (region != NULL) {
-        region->head = (struct bj_region){.piece_bytes = piece_bytes,
+        region->base = (struct bj_region){.piece_bytes = piece_bytes,
                                           .pieces = pieces,
                                           .rails = transport->rail_count,
                                           .keys = (uint64_t *)&region->registrations[count]};
@@ -53,8 +53,8 @@ static struct bj_whole_region *create(const struct bj_transport *transport, char
 static int register_pieces(struct bj_transport *transport, struct bj_whole_region *region, enum bj_access access,
                            struct bj_error *error)
 {
-    uint64_t piece_bytes = region->head.piece_bytes;
-    char *storage = (char *)&region->head.keys[region->head.pieces * region->head.rails];
+    uint64_t piece_bytes = region->base.piece_bytes;
+    char *storage = (char *)&region->base.keys[region->base.pieces * region->base.rails];
     size_t index = 0;
     for (size_t offset = 0, bytes = 0; offset < region->bytes; offset += bytes) {
         char *start = region->address + offset;
@@ -68,7 +68,7 @@ static int register_pieces(struct bj_transport *transport, struct bj_whole_regio
                 return status;
             }
             region->registrations[index] = registration;
-            region->head.keys[index] = registration->key;
+            region->base.keys[index] = registration->key;
         }
     }
     return 0;
@@ -99,43 +99,43 @@ int bj_region_register(struct bj_transport *transport, void *address, size_t byt
     LIST_INSERT_HEAD(&transport->regions, region, link);
     int status = register_pieces(transport, region, access, error);
     if (status < 0) {
-        bj_region_deregister(transport, &region->head);
+        bj_region_deregister(transport, &region->base);
     } else {
-        *registered = &region->head;
+        *registered = &region->base;
     }
     return status;
 }
 
-uint64_t *bj_region_keys(const struct bj_region *head, uint64_t address, uint64_t bytes, size_t *count)
+uint64_t *bj_region_keys(const struct bj_region *base, uint64_t address, uint64_t bytes, size_t *count)
 {
-    const struct bj_whole_region *region = (const struct bj_whole_region *)head;
-    *count = (boundaries(head->piece_bytes, address, address + bytes - 1) + 1) * head->rails;
-    return head->keys + boundaries(head->piece_bytes, (uintptr_t)region->address, address) * head->rails;
+    const struct bj_whole_region *region = (const struct bj_whole_region *)base;
+    *count = (boundaries(base->piece_bytes, address, address + bytes - 1) + 1) * base->rails;
+    return base->keys + boundaries(base->piece_bytes, (uintptr_t)region->address, address) * base->rails;
 }
 
-const struct bj_registration *bj_region_piece(const struct bj_region *head, const struct bj_rail *rail,
+const struct bj_registration *bj_region_piece(const struct bj_region *base, const struct bj_rail *rail,
                                               const struct bj_transfer *transfer)
 {
-    const struct bj_whole_region *region = (const struct bj_whole_region *)head;
+    const struct bj_whole_region *region = (const struct bj_whole_region *)base;
     uint64_t start = transfer->local_address;
-    uint64_t piece = boundaries(head->piece_bytes, (uintptr_t)region->address, start);
-    bool within = piece < head->pieces && boundaries(head->piece_bytes, start, start + transfer->bytes - 1) == 0;
-    return within && (uint64_t)rail->number < head->rails ? region->registrations[piece * head->rails + rail->number]
+    uint64_t piece = boundaries(base->piece_bytes, (uintptr_t)region->address, start);
+    bool within = piece < base->pieces && boundaries(base->piece_bytes, start, start + transfer->bytes - 1) == 0;
+    return within && (uint64_t)rail->number < base->rails ? region->registrations[piece * base->rails + rail->number]
                                                           : NULL;
 }
 
-void bj_region_expect_reuse(struct bj_transport *transport, struct bj_region *head)
+void bj_region_expect_reuse(struct bj_transport *transport, struct bj_region *base)
 {
-    for (size_t i = 0; transport->provider->expect_reuse != NULL && i < head->pieces * head->rails; i++) {
-        transport->provider->expect_reuse(((struct bj_whole_region *)head)->registrations[i]);
+    for (size_t i = 0; transport->provider->expect_reuse != NULL && i < base->pieces * base->rails; i++) {
+        transport->provider->expect_reuse(((struct bj_whole_region *)base)->registrations[i]);
     }
 }
 
-void bj_region_deregister(struct bj_transport *transport, struct bj_region *head)
+void bj_region_deregister(struct bj_transport *transport, struct bj_region *base)
 {
-    struct bj_whole_region *region = (struct bj_whole_region *)head;
-    for (size_t i = 0; i < head->pieces * head->rails && region->registrations[i] != NULL; i++) {
-        transport->provider->deregister_region(transport->rails[i % head->rails], region->registrations[i]);
+    struct bj_whole_region *region = (struct bj_whole_region *)base;
+    for (size_t i = 0; i < base->pieces * base->rails && region->registrations[i] != NULL; i++) {
+        transport->provider->deregister_region(transport->rails[i % base->rails], region->registrations[i]);
     }
     LIST_REMOVE(region, link);
     free(region);

@@ -5,7 +5,7 @@
 #include "provider.h"
 
 struct bj_whole_region {
-    struct bj_region head;
+    struct bj_region base;
     LIST_ENTRY(bj_whole_region) link;
     char *address;
     size_t bytes;
