@@ -39,7 +39,7 @@ LINK_FLAGS := -shared -Wl,-soname,libbluejay.so -Wl,--version-script=$(EXPORTS) 
 	-Wl,-z,defs -Wl,-z,nodelete
 LIBRARIES := $(TRANSPORT_ARCHIVE) -l:libprotobuf-c.a -ldl -pthread
 
-.PHONY: all kit check lint clean FORCE
+.PHONY: all kit check layers lint clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/lib/libbluejay.so $(BUILD)/include/bluejay.h $(BUILD)/lib/pkgconfig/bluejay.pc
@@ -103,8 +103,12 @@ check: all $(TESTS)
 	set -e; for test in $(TESTS); do timeout 120 $$test $(GOLDEN); done
 	! nm -D --defined-only $(BUILD)/lib/libbluejay.so | grep -Ev ' (MPI_|mpi_|bluejay_[a-z])'
 
+# The rooms, lowest first.
+layers: $(OBJECTS)
+	../scripts/check-c-layers src/main/c $(BUILD)/objects '. session memory hostmpi offload bindings' $(LANGUAGE_FLAGS)
+
 # One file a run: clang-tidy 14 carries its model of va_list from one file into the next, and then reports falsely.
-lint: $(GENERATED).h $(VERBS)
+lint: layers $(GENERATED).h $(VERBS)
 	clang-format --dry-run -Werror $(SOURCES) $(TEST_SOURCES) $(HEADERS)
 	printf '%s\n' $(SOURCES) $(TEST_SOURCES) | \
 		xargs -P 2 -I{} clang-tidy --quiet {} -- $(LANGUAGE_FLAGS) -fno-caret-diagnostics

@@ -13,7 +13,9 @@ class TransportKindTest {
         Throwable refusal = catchThrowable(() -> NativeTransport.open("pigeon", Transport.DEFAULT_PEER_TIMEOUT));
 
         assertThat(String.valueOf(refusal).replaceFirst(".*choose one of: ", "").split(", ", -1))
-                .containsExactlyInAnyOrderElementsOf(Stream.of(TransportKind.values()).map(TransportKind::provider).toList());
+                .containsExactlyInAnyOrderElementsOf(Stream.of(TransportKind.values())
+                        .map(TransportKind::provider)
+                        .toList());
     }
 
     @Test

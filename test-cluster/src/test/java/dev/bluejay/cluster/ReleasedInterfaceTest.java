@@ -58,8 +58,7 @@ class ReleasedInterfaceTest {
     @ValueSource(strings = {"local", "ofi"})
     void servesTheReleasedJavaClient(String transport) {
         assertJavaProgramPasses(
-                transport,
-                "ranks:host-client/target/classes:native-rdmacm/target/classes:protocol/target/classes");
+                transport, "ranks:host-client/target/classes:native-rdmacm/target/classes:protocol/target/classes");
     }
 
     @Tag("long")
@@ -79,7 +78,10 @@ class ReleasedInterfaceTest {
     private static void assertCProgramPasses(String transport, Path library) {
         Result result = launch(transport)
                 .options("--mode", "always")
-                .program("env", "LD_PRELOAD=" + library, released("c").resolve("cases").toString())
+                .program(
+                        "env",
+                        "LD_PRELOAD=" + library,
+                        released("c").resolve("cases").toString())
                 .program("blocks", "requests", "memory")
                 .run()
                 .assertAllOffloaded();
@@ -90,7 +92,8 @@ class ReleasedInterfaceTest {
     /** The launcher adds today's jars after this class path, so they give only what it lacks. */
     private static void assertJavaProgramPasses(String transport, String classPath) {
         Path folder = released("java");
-        assertThat(classPath.split(":", -1)).allSatisfy(entry -> assertThat(folder.resolve(entry)).isNotEmptyDirectory());
+        assertThat(classPath.split(":", -1))
+                .allSatisfy(entry -> assertThat(folder.resolve(entry)).isNotEmptyDirectory());
         Result result = launch(transport)
                 .in(folder)
                 .program("java", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", classPath)
@@ -99,7 +102,8 @@ class ReleasedInterfaceTest {
                 .run()
                 .assertAllOffloaded();
 
-        assertThat(result.out()).contains(JAVA_CASES.stream().map(name -> "passed " + name).toList());
+        assertThat(result.out())
+                .contains(JAVA_CASES.stream().map(name -> "passed " + name).toList());
     }
 
     private static Launch launch(String transport) {
@@ -113,9 +117,10 @@ class ReleasedInterfaceTest {
     private static List<String> membersOf(Path classPath) {
         String javap = Path.of(System.getProperty("java.home"), "bin/javap").toString();
         return Stream.of("Bluejay", "BluejayException", "OffloadRequest", "RegisteredBuffer")
-                .flatMap(type -> linesOf(javap, "-public", "-cp", classPath.toString(), "dev.bluejay.client." + type).stream()
-                        .filter(line -> line.endsWith(";"))
-                        .map(member -> type + member))
+                .flatMap(type ->
+                        linesOf(javap, "-public", "-cp", classPath.toString(), "dev.bluejay.client." + type).stream()
+                                .filter(line -> line.endsWith(";"))
+                                .map(member -> type + member))
                 .toList();
     }
 
@@ -124,7 +129,8 @@ class ReleasedInterfaceTest {
     }
 
     private static Path released(String client) {
-        String script = Checkout.ROOT.resolve("test-cluster/src/test/sh/build-released").toString();
+        String script =
+                Checkout.ROOT.resolve("test-cluster/src/test/sh/build-released").toString();
         return Path.of(linesOf(script, COMMIT, client).getFirst());
     }
 
