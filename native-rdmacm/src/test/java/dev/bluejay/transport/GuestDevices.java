@@ -17,8 +17,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The rdmacm provider on several devices, and on links that fail. A test that harms a device makes its own. */
 @EnabledIf(value = "dev.bluejay.transport.SoftRoceTest#isInGuest", disabledReason = "it reconfigures the network")
 class GuestDevices extends TransportFixture {
-    /** Both addresses are this machine's, so only these rules make packets cross the wire between them. */
-    private static final String WIRE = """
+    /** Both addresses are this machine's, so only these rules make packets cross the cable between them. */
+    private static final String CABLE = """
             echo 1 >/proc/sys/net/ipv4/conf/all/accept_local
             ip -batch - <<END
             link add near type veth peer name far
@@ -122,7 +122,7 @@ class GuestDevices extends TransportFixture {
 
     @Test
     void losesQuietAndBusyLanesOnALinkThatIsCutWithNoEvent() {
-        shell(WIRE);
+        shell(CABLE);
         Link spared = connect();
         Link patient = connect(open(), listen(server, "203.0.113.130"));
         Duration brief = Duration.ofSeconds(2);

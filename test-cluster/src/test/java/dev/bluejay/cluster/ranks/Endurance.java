@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Random;
 import mpi.MPIException;
 
-/** Watches the servers of its own run from outside. */
+/** Measures the servers of its own run from outside. */
 public final class Endurance extends Ranks {
     public static void main(String[] args) throws Exception {
         new Endurance().runCases(args);

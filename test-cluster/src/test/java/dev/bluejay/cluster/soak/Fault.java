@@ -21,13 +21,13 @@ enum Fault {
 
     private static final Duration LOSS_NOTICED = Duration.ofSeconds(5);
 
-    boolean strikesServer() {
+    boolean hitsServer() {
         return this != KILL_RANK && this != STOP_RANK;
     }
 
     /** As in "rank 3". */
     String victim(int number) {
-        return (strikesServer() ? "server " : "rank ") + number;
+        return (hitsServer() ? "server " : "rank ") + number;
     }
 
     String title() {
@@ -50,13 +50,13 @@ enum Fault {
 
     /** What every survivor must be told. One server's end brings that of the others, so a rank may hear of its own. */
     Pattern cause(int victim) {
-        return strikesServer()
+        return hitsServer()
                 ? Pattern.compile("(server \\d+|the server at \\S+) (was lost|was told to terminate)"
                         + "|the servers are stopping, since one of them was lost")
                 : rootCause(victim);
     }
 
-    void strike(ProcessHandle victim) throws IOException {
+    void inject(ProcessHandle victim) throws IOException {
         switch (this) {
             case KILL_RANK, KILL_SERVER -> victim.destroyForcibly();
             case TERMINATE_SERVER -> victim.destroy();

@@ -9,7 +9,7 @@ import dev.bluejay.client.Bluejay;
 import dev.bluejay.client.BluejayException;
 import dev.bluejay.client.OffloadRequest;
 import dev.bluejay.client.RegisteredBuffer;
-import dev.bluejay.cluster.soak.Remark.Kind;
+import dev.bluejay.cluster.soak.RankReport.Kind;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -192,7 +192,7 @@ public final class JavaRank {
 
     private void say(Kind kind, String text) {
         try {
-            voice.write(new Remark(rank, kind, text).line().getBytes(UTF_8));
+            voice.write(new RankReport(rank, kind, text).line().getBytes(UTF_8));
             voice.flush();
         } catch (IOException e) {
             throw new UncheckedIOException(e);

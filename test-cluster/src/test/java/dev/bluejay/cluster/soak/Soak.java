@@ -17,7 +17,7 @@ public final class Soak {
 
     /** What to do with a run once its ranks are at work. */
     private interface Script {
-        void play(Turn turn) throws IOException, InterruptedException;
+        void play(RunFollower follower) throws IOException, InterruptedException;
     }
 
     private final Options options;
@@ -73,7 +73,7 @@ public final class Soak {
             Trends footprints = new Trends();
             trends.put(client, footprints);
             Duration share = options.duration.dividedBy(options.clients.size());
-            takeTurn(client, share, footprints, turn -> turn.awaitEnd(turn.watch()));
+            runClient(client, share, footprints, follower -> follower.awaitEnd(follower.healthy()));
             footprints.requireNoGrowth();
         }
     }
@@ -89,26 +89,26 @@ public final class Soak {
             }
             Client client = deck.getLast().getKey();
             Fault fault = deck.removeLast().getValue();
-            Strike strike = new Strike(fault, options, dice);
-            takeTurn(
+            FaultInjection injection = new FaultInjection(fault, options, dice);
+            runClient(
                     client,
-                    strike.working(),
+                    injection.working(),
                     new Trends(),
-                    turn -> say(client.title() + ": " + strike.deal(turn, work.get(client))));
-            delays.computeIfAbsent(fault, _ -> new ArrayList<>()).add(strike.slowest());
+                    follower -> say(client.title() + ": " + injection.deal(follower, work.get(client))));
+            delays.computeIfAbsent(fault, _ -> new ArrayList<>()).add(injection.slowest());
         } while (elapsed().compareTo(options.duration) < 0);
     }
 
-    private void takeTurn(Client client, Duration working, Trends footprints, Script script)
+    private void runClient(Client client, Duration working, Trends footprints, Script script)
             throws IOException, InterruptedException {
         long seed = dice.nextLong();
         Work done = work.computeIfAbsent(client, _ -> new Work());
         try (LiveRun run = new LiveRun(pipe -> options.launch(client, pipe, seed, working))) {
-            Watch watch = new Watch(options.ranks, done, footprints, System.nanoTime());
-            Turn turn = new Turn(run, watch, () -> showProgress(client));
+            HealthyVerdict healthy = new HealthyVerdict(options.ranks, done, footprints, System.nanoTime());
+            RunFollower follower = new RunFollower(run, healthy, () -> showProgress(client));
             try {
-                turn.awaitStart();
-                script.play(turn);
+                follower.awaitStart();
+                script.play(follower);
             } catch (SoakFailure failure) {
                 lastWords.addAll(run.lastWords());
                 throw new SoakFailure("with " + client.title() + " ranks, " + failure.getMessage());
@@ -137,7 +137,7 @@ public final class Soak {
         List<Duration> all = delays.getOrDefault(fault, List.of());
         String slowest = all.isEmpty() || fault == Fault.STOP_RANK
                 ? ""
-                : ", the slowest survivor in " + Aftermath.seconds(Collections.max(all));
+                : ", the slowest survivor in " + FaultVerdict.seconds(Collections.max(all));
         System.out.printf("%-17s %d runs as promised%s%n", fault.title(), all.size(), slowest);
     }
 

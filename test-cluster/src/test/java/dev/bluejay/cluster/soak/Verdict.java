@@ -2,7 +2,7 @@ package dev.bluejay.cluster.soak;
 
 /** Judges a run by what it says and when. Each method throws a {@link SoakFailure} at what should not be. */
 interface Verdict {
-    void onRemark(Remark remark, long nowNs);
+    void onReport(RankReport report, long nowNs);
 
     /** Takes a line from the launcher, a server or MPI. */
     void onLog(String line);
@@ -13,6 +13,6 @@ interface Verdict {
     void onExit(int status);
 
     default void onLine(String line, long nowNs) {
-        Remark.parse(line).ifPresentOrElse(remark -> onRemark(remark, nowNs), () -> onLog(line));
+        RankReport.parse(line).ifPresentOrElse(report -> onReport(report, nowNs), () -> onLog(line));
     }
 }

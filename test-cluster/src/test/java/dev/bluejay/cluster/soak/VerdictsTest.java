@@ -25,7 +25,7 @@ class VerdictsTest {
         Work work = new Work();
         String start = "bluejay: 2 ranks on 2 nodes|300|soak 0 round 2 64 10|1|soak 1 round 2 64 12|";
 
-        play(new Watch(2, work, new Trends(), 0), start + "100|" + END, 0);
+        play(new HealthyVerdict(2, work, new Trends(), 0), start + "100|" + END, 0);
 
         assertThat(work.calls()).isEqualTo(4);
         assertThat(work.latencies()).contains("median 10,", "most 12");
@@ -49,16 +49,16 @@ class VerdictsTest {
                 WORK + "soak 0 finished|soak 1 finished|bluejay: offloaded 3 of 4 alltoall calls; 0; offloaded [3 of 4]"
             })
     void failsAnUnhealthyRun(String script, int status, String reason) {
-        assertFails(() -> play(new Watch(2, new Work(), new Trends(), 0), script, status), reason);
+        assertFails(() -> play(new HealthyVerdict(2, new Work(), new Trends(), 0), script, status), reason);
     }
 
     @Test
     void passesSurvivorsThatGetTheCauseInTime() {
-        Aftermath aftermath = afterKillingRank2();
+        FaultVerdict verdict = afterKillingRank2();
 
-        play(aftermath, "soak 0 stopped rank 2 was lost|4|soak 1 failed rank 0 has finished|" + STOPS + NAMED, 1);
+        play(verdict, "soak 0 stopped rank 2 was lost|4|soak 1 failed rank 0 has finished|" + STOPS + NAMED, 1);
 
-        assertThat(aftermath.slowest()).hasSeconds(4);
+        assertThat(verdict.slowest()).hasSeconds(4);
     }
 
     @ParameterizedTest
@@ -101,8 +101,8 @@ class VerdictsTest {
         trends.requireNoGrowth();
     }
 
-    private static Aftermath afterKillingRank2() {
-        return new Aftermath(Fault.KILL_RANK, 2, 3, new Work(), 0, Duration.ofSeconds(5));
+    private static FaultVerdict afterKillingRank2() {
+        return new FaultVerdict(Fault.KILL_RANK, 2, 3, new Work(), 0, Duration.ofSeconds(5));
     }
 
     private static void play(Verdict verdict, String script, int status) {

@@ -9,7 +9,7 @@ final class Work {
     private long calls;
     private long bytes;
 
-    /** Takes the numbers of a {@link Remark.Kind#ROUND}. */
+    /** Takes the numbers of a {@link RankReport.Kind#ROUND}. */
     void addRound(long[] numbers) {
         calls += numbers[0];
         bytes += numbers[1];

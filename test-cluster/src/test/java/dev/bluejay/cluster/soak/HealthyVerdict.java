@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Judges a run that should be healthy. */
-final class Watch implements Verdict {
+final class HealthyVerdict implements Verdict {
     /** These hold for JVMs under emulation, and let a server first log whom a job has been waiting for. */
     static final Duration START_TIMEOUT = Duration.ofMinutes(10);
 
@@ -33,7 +33,7 @@ final class Watch implements Verdict {
     private long startUpNs;
     private long longestRoundNs;
 
-    Watch(int ranks, Work work, Trends trends, long nowNs) {
+    HealthyVerdict(int ranks, Work work, Trends trends, long nowNs) {
         this.work = work;
         this.trends = trends;
         callsBefore = work.calls();
@@ -43,11 +43,11 @@ final class Watch implements Verdict {
     }
 
     @Override
-    public void onRemark(Remark remark, long nowNs) {
-        int rank = remark.rank();
-        switch (remark.kind()) {
+    public void onReport(RankReport report, long nowNs) {
+        int rank = report.rank();
+        switch (report.kind()) {
             case ROUND -> {
-                work.addRound(remark.numbers());
+                work.addRound(report.numbers());
                 if (working.get(rank)) {
                     longestRoundNs = Math.max(longestRoundNs, nowNs - heardNs[rank]);
                 } else {
@@ -60,9 +60,9 @@ final class Watch implements Verdict {
                 working.set(rank);
                 heardNs[rank] = Math.max(heardNs[rank], nowNs);
             }
-            case HOLDS -> trends.add("rank " + rank, Footprint.from(remark.numbers()));
-            case FAILED, STOPPED -> throw new SoakFailure("a call of rank " + rank + " failed: " + remark.text());
-            case WRONG -> throw new SoakFailure("rank " + rank + " found a wrong result: " + remark.text());
+            case HOLDS -> trends.add("rank " + rank, Footprint.from(report.numbers()));
+            case FAILED, STOPPED -> throw new SoakFailure("a call of rank " + rank + " failed: " + report.text());
+            case WRONG -> throw new SoakFailure("rank " + rank + " found a wrong result: " + report.text());
             case FINISHED -> finished.set(rank);
         }
     }

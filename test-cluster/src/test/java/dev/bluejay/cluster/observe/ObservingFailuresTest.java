@@ -1,4 +1,4 @@
-package dev.bluejay.cluster.view;
+package dev.bluejay.cluster.observe;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,8 +18,8 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The view inside when collectors, servers and files are not as they should be. */
-class MishapsTest {
+/** Status, traces and metrics when collectors, servers and files are not as they should be. */
+class ObservingFailuresTest {
     @TempDir
     private Path runs;
 

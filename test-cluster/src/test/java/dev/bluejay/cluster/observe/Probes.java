@@ -1,4 +1,4 @@
-package dev.bluejay.cluster.view;
+package dev.bluejay.cluster.observe;
 
 import dev.bluejay.cluster.harness.Checkout;
 import dev.bluejay.cluster.harness.Result;

@@ -1,4 +1,4 @@
-package dev.bluejay.cluster.view;
+package dev.bluejay.cluster.observe;
 
 import com.sun.net.httpserver.HttpServer;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;

@@ -1,6 +1,6 @@
 package dev.bluejay.cluster.soak;
 
-import static dev.bluejay.cluster.soak.Aftermath.seconds;
+import static dev.bluejay.cluster.soak.FaultVerdict.seconds;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.random.RandomGenerator;
 
 /** One fault, dealt to one run at a random moment of its work. */
-final class Strike {
+final class FaultInjection {
     private static final Duration MOST_LEAD = Duration.ofSeconds(3);
 
     /** How much longer than the peer time-out a rank stays stopped. */
@@ -23,7 +23,7 @@ final class Strike {
     private final int pick;
     private Duration slowest = Duration.ZERO;
 
-    Strike(Fault fault, Options options, RandomGenerator dice) {
+    FaultInjection(Fault fault, Options options, RandomGenerator dice) {
         this.fault = fault;
         this.options = options;
         lead = Duration.ofMillis(dice.nextLong(MOST_LEAD.toMillis()));
@@ -36,18 +36,18 @@ final class Strike {
     }
 
     /** Takes a run that has started to its end, and says how that went. */
-    String deal(Turn turn, Work work) throws IOException, InterruptedException {
-        turn.followFor(lead);
-        Map<Integer, ProcessHandle> candidates = turn.processes(fault.strikesServer());
+    String deal(RunFollower follower, Work work) throws IOException, InterruptedException {
+        follower.followFor(lead);
+        Map<Integer, ProcessHandle> candidates = follower.processes(fault.hitsServer());
         if (candidates.isEmpty()) {
             throw new SoakFailure("--faults found no process of the run on this machine for " + fault.title());
         }
         int victim = List.copyOf(candidates.keySet()).get(pick % candidates.size());
         String title = fault.title() + " on " + fault.victim(victim);
         try {
-            fault.strike(candidates.get(victim));
+            fault.inject(candidates.get(victim));
             return title + ": "
-                    + (fault == Fault.STOP_RANK ? survive(turn, candidates.get(victim)) : fail(turn, victim, work));
+                    + (fault == Fault.STOP_RANK ? survive(follower, candidates.get(victim)) : fail(follower, victim, work));
         } catch (SoakFailure failure) {
             throw new SoakFailure("after " + title + ", " + failure.getMessage());
         }
@@ -58,21 +58,21 @@ final class Strike {
         return slowest;
     }
 
-    private String survive(Turn turn, ProcessHandle victim) throws IOException, InterruptedException {
-        turn.watch().forgiveSilenceUntil(System.nanoTime() + stop().toNanos());
-        turn.followFor(stop());
+    private String survive(RunFollower follower, ProcessHandle victim) throws IOException, InterruptedException {
+        follower.healthy().forgiveSilenceUntil(System.nanoTime() + stop().toNanos());
+        follower.followFor(stop());
         Fault.signal("CONT", victim);
-        turn.awaitEnd(turn.watch());
+        follower.awaitEnd(follower.healthy());
         return "no error in " + seconds(stop()) + " or after";
     }
 
-    private String fail(Turn turn, int victim, Work work) throws IOException, InterruptedException {
+    private String fail(RunFollower follower, int victim, Work work) throws IOException, InterruptedException {
         Duration promised = fault.promisedDelay(options.peerTimeout());
-        Duration slack = slack(turn.watch());
-        Aftermath aftermath =
-                new Aftermath(fault, victim, options.ranks, work, System.nanoTime(), promised.plus(slack));
-        turn.awaitEnd(aftermath);
-        slowest = aftermath.slowest();
+        Duration slack = slack(follower.healthy());
+        FaultVerdict verdict =
+                new FaultVerdict(fault, victim, options.ranks, work, System.nanoTime(), promised.plus(slack));
+        follower.awaitEnd(verdict);
+        slowest = verdict.slowest();
         return "all survivors had the cause in " + seconds(slowest) + " (" + seconds(promised) + " promised, and "
                 + seconds(slack) + " of slack)";
     }
@@ -81,10 +81,10 @@ final class Strike {
      * What a survivor is given beyond the promise. It may be resting or verifying when the fault comes, and calls that
      * have their tickets still move their data. The run so far says how long that takes on this machine.
      */
-    private static Duration slack(Watch watch) {
+    private static Duration slack(HealthyVerdict healthy) {
         return LEAST_SLACK
-                .plus(watch.longestRound().multipliedBy(2))
-                .plus(watch.startUp().dividedBy(4));
+                .plus(healthy.longestRound().multipliedBy(2))
+                .plus(healthy.startUp().dividedBy(4));
     }
 
     private Duration stop() {

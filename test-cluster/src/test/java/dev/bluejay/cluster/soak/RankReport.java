@@ -7,7 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A line from a rank to the soak: {@code soak RANK KIND TEXT}. */
-record Remark(int rank, Kind kind, String text) {
+record RankReport(int rank, Kind kind, String text) {
     enum Kind {
         /** The calls and received bytes that it has verified since the last, and then latencies in microseconds. */
         ROUND,
@@ -25,13 +25,13 @@ record Remark(int rank, Kind kind, String text) {
     private static final Pattern LINE =
             Pattern.compile("soak (\\d+) (round|holds|failed|stopped|wrong|finished) ?(.*)");
 
-    static Optional<Remark> parse(String line) {
+    static Optional<RankReport> parse(String line) {
         Matcher parts = LINE.matcher(line);
         if (!parts.matches()) {
             return Optional.empty();
         }
         Kind kind = Kind.valueOf(parts.group(2).toUpperCase(Locale.ROOT));
-        return Optional.of(new Remark(Integer.parseInt(parts.group(1)), kind, parts.group(3)));
+        return Optional.of(new RankReport(Integer.parseInt(parts.group(1)), kind, parts.group(3)));
     }
 
     long[] numbers() {

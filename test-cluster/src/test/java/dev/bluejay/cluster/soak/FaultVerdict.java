@@ -7,7 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Judges a run after a fault that must end it. */
-final class Aftermath implements Verdict {
+final class FaultVerdict implements Verdict {
     private static final String FIRST_LOSS = "bluejay: the first loss was ";
     private static final Pattern NAMED_RANK = Pattern.compile("rank (\\d+) ");
 
@@ -30,32 +30,32 @@ final class Aftermath implements Verdict {
     private String firstLoss = "nothing";
 
     /** Every survivor must have ended all its calls by the deadline, which counts from the strike. */
-    Aftermath(Fault fault, int victim, int ranks, Work work, long struckNs, Duration deadline) {
+    FaultVerdict(Fault fault, int victim, int ranks, Work work, long struckNs, Duration deadline) {
         this.fault = fault;
         this.victim = victim;
         this.work = work;
         this.struckNs = struckNs;
         this.deadline = deadline;
         unaware.set(0, ranks);
-        if (!fault.strikesServer()) {
+        if (!fault.hitsServer()) {
             unaware.clear(victim);
         }
     }
 
     @Override
-    public void onRemark(Remark remark, long nowNs) {
-        switch (remark.kind()) {
-            case ROUND -> work.addRound(remark.numbers());
+    public void onReport(RankReport report, long nowNs) {
+        switch (report.kind()) {
+            case ROUND -> work.addRound(report.numbers());
             case HOLDS -> {}
-            case FAILED -> onFailure(remark);
+            case FAILED -> onFailure(report);
             case STOPPED -> {
-                onFailure(remark);
+                onFailure(report);
                 onTime(nowNs);
-                unaware.clear(remark.rank());
+                unaware.clear(report.rank());
                 slowest = Duration.ofNanos(nowNs - struckNs);
             }
-            case WRONG -> throw new SoakFailure("rank " + remark.rank() + " found a wrong result: " + remark.text());
-            case FINISHED -> throw new SoakFailure("rank " + remark.rank() + " finished as if nothing had happened");
+            case WRONG -> throw new SoakFailure("rank " + report.rank() + " found a wrong result: " + report.text());
+            case FINISHED -> throw new SoakFailure("rank " + report.rank() + " finished as if nothing had happened");
         }
     }
 
@@ -74,7 +74,7 @@ final class Aftermath implements Verdict {
         if (!unaware.isEmpty() && elapsed.compareTo(deadline) > 0) {
             throw new SoakFailure("ranks " + unaware + " still waited " + seconds(deadline) + " after the fault");
         }
-        if (elapsed.compareTo(deadline.plus(Watch.HANG_TIMEOUT)) > 0) {
+        if (elapsed.compareTo(deadline.plus(HealthyVerdict.HANG_TIMEOUT)) > 0) {
             throw new SoakFailure("a hang: the run has not ended " + seconds(elapsed) + " after the fault");
         }
     }
@@ -104,13 +104,13 @@ final class Aftermath implements Verdict {
         return String.format(Locale.ROOT, "%.1f s", time.toMillis() / 1000.0);
     }
 
-    private void onFailure(Remark remark) {
-        String cause = remark.text();
+    private void onFailure(RankReport report) {
+        String cause = report.text();
         if (!fault.cause(victim).matcher(cause).find() && !blamesSurvivorThatLeft(cause)) {
-            throw new SoakFailure("a call of rank " + remark.rank() + " failed with another cause: " + cause);
+            throw new SoakFailure("a call of rank " + report.rank() + " failed with another cause: " + cause);
         }
         rootCauseGiven |= fault.rootCause(victim).matcher(cause).find();
-        failed.set(remark.rank());
+        failed.set(report.rank());
     }
 
     /** A survivor says what it saw before it exits, and its exit then fails the groups that it was in. */

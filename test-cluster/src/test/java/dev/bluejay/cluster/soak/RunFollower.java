@@ -7,26 +7,26 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
 /** Follows one run of one client, and gives what it sees to a verdict. */
-final class Turn {
+final class RunFollower {
     private static final Duration TICK = Duration.ofMillis(250);
 
     /** For processes to go once their launcher has. */
-    private static final Duration EXIT_PATIENCE = Duration.ofSeconds(30);
+    private static final Duration EXIT_TIMEOUT = Duration.ofSeconds(30);
 
     private final LiveRun run;
-    private final Watch watch;
+    private final HealthyVerdict healthy;
     private final Runnable onTick;
     private Map<Integer, ProcessHandle> servers = Map.of();
     private long tickedNs = System.nanoTime();
 
-    Turn(LiveRun run, Watch watch, Runnable onTick) {
+    RunFollower(LiveRun run, HealthyVerdict healthy, Runnable onTick) {
         this.run = run;
-        this.watch = watch;
+        this.healthy = healthy;
         this.onTick = onTick;
     }
 
-    Watch watch() {
-        return watch;
+    HealthyVerdict healthy() {
+        return healthy;
     }
 
     /** Those on other machines are left out. */
@@ -36,19 +36,19 @@ final class Turn {
 
     /** Returns once every rank has ended a round. */
     void awaitStart() throws IOException, InterruptedException {
-        followUntil(watch, watch::allWork);
+        followUntil(healthy, healthy::allWork);
         servers = run.findServers();
     }
 
     void followFor(Duration time) throws IOException, InterruptedException {
         long endNs = System.nanoTime() + time.toNanos();
-        followUntil(watch, () -> System.nanoTime() - endNs >= 0);
+        followUntil(healthy, () -> System.nanoTime() - endNs >= 0);
     }
 
     void awaitEnd(Verdict verdict) throws IOException, InterruptedException {
         followUntil(verdict, run::hasEnded);
         verdict.onExit(run.status());
-        run.requireNothingLeft(EXIT_PATIENCE);
+        run.requireNothingLeft(EXIT_TIMEOUT);
     }
 
     private void followUntil(Verdict verdict, BooleanSupplier done) throws IOException, InterruptedException {
@@ -64,7 +64,7 @@ final class Turn {
                 // The run is not to blame for lines that the soak has been slow to take.
                 verdict.onTime(line.map(LiveRun.Line::atNs).orElse(nowNs));
                 servers.forEach(
-                        (number, server) -> Footprint.of(server).ifPresent(sample -> watch.onServer(number, sample)));
+                        (number, server) -> Footprint.of(server).ifPresent(sample -> healthy.onServer(number, sample)));
                 onTick.run();
             }
         }

@@ -1,4 +1,4 @@
-package dev.bluejay.cluster.view;
+package dev.bluejay.cluster.observe;
 
 import static dev.bluejay.cluster.ranks.Straggler.BLOCK_BYTES;
 import static dev.bluejay.cluster.ranks.Straggler.PROMPT_CALLS;
@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** One run with everything switched on. Ranks 0 and 1 are on server 0, and rank 2, on server 1, is late once. */
-class WatchedRunTest {
+class ObservedRunTest {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final int CALLS = PROMPT_CALLS + 1;
 
@@ -31,7 +31,7 @@ class WatchedRunTest {
     private static Path runs;
 
     private static Result status;
-    private static Result watch;
+    private static Result repeatedStatus;
     private static List<String> metrics;
     private static List<ResourceSpans> exported;
     private static List<JsonNode> events;
@@ -44,17 +44,17 @@ class WatchedRunTest {
                 Running run = Launch.of(3, 2)
                         .env("BLUEJAY_RUN_DIR", runs.toString())
                         .env("OTEL_EXPORTER_OTLP_ENDPOINT", collector.endpoint())
-                        .env("OTEL_SERVICE_NAME", "watched")
+                        .env("OTEL_SERVICE_NAME", "observed")
                         .options("--metrics", "" + port, "--trace", trace.toString())
                         .java(Straggler.class)
                         .start()) {
             run.awaitOutput("holding");
-            try (Running watching = new Running(Probes.status(runs, "--watch", "--json"), Probes.DEADLINE)) {
+            try (Running repeating = new Running(Probes.status(runs, "--watch", "--json"), Probes.DEADLINE)) {
                 status = Probes.run(Probes.status(runs));
-                watching.awaitOutput("\n");
+                repeating.awaitOutput("\n");
                 metrics = List.of(Probes.scrape(port), Probes.scrape(port + 1));
                 run.finish("go\n").assertAllOffloaded();
-                watch = watching.finish("");
+                repeatedStatus = repeating.finish("");
             }
             exported = collector.received;
         }
@@ -70,9 +70,9 @@ class WatchedRunTest {
     }
 
     @Test
-    void watchingGivesLinesOfJsonUntilTheRunEnds() throws IOException {
+    void repeatedStatusGivesLinesOfJsonUntilTheRunEnds() throws IOException {
         JsonNode first =
-                JSON.readTree(watch.assertSucceeded().out().lines().findFirst().orElseThrow());
+                JSON.readTree(repeatedStatus.assertSucceeded().out().lines().findFirst().orElseThrow());
 
         assertThat(first.at("/servers/0/sessions")).hasToString("[0,1]");
         assertThat(first.at("/servers/1/jobs/done").asInt()).isEqualTo(PROMPT_CALLS);
@@ -112,7 +112,7 @@ class WatchedRunTest {
     @Test
     void eachCallIsOneTraceWithTheSpansOfBothServers() {
         assertThat(exported)
-                .allSatisfy(batch -> assertThat(batch.getResource().toString()).contains("watched", "bluejay.server"));
+                .allSatisfy(batch -> assertThat(batch.getResource().toString()).contains("observed", "bluejay.server"));
         Collection<List<Span>> traces = exported.stream()
                 .flatMap(batch -> batch.getScopeSpansList().stream())
                 .flatMap(scope -> scope.getSpansList().stream())
