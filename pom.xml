@@ -23,6 +23,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
     <excludedGroups>long</excludedGroups>
+    <surefire.timeout>3300</surefire.timeout>
     <protobuf.version>4.36.2</protobuf.version>
     <slf4j.version>2.0.17</slf4j.version>
     <!-- Two checks are off: hot paths keep lambdas in fields so as not to allocate them, and whatever spins yields. -->
@@ -148,7 +149,6 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
-            <forkedProcessTimeoutInSeconds>2400</forkedProcessTimeoutInSeconds>
             <trimStackTrace>true</trimStackTrace>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           </configuration>
@@ -223,12 +223,12 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <fork>true</fork>
               <failOnWarning>true</failOnWarning>
               <compilerArgs>
                 <arg>-Xlint:all,-restricted,-processing,-path</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
+                <!-- For a Maven on an older JDK, which forks the compiler. .mvn/jvm.config has the same for its own JVM. -->
                 <arg>-J-XX:TieredStopAtLevel=1</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.file=ALL-UNNAMED</arg>

@@ -11,15 +11,6 @@
   <artifactId>bluejay-transport</artifactId>
   <description>The C transport library and its Java face</description>
 
-  <dependencies>
-    <!-- Runs the contract suite inside the Soft-RoCE guest. -->
-    <dependency>
-      <groupId>org.junit.platform</groupId>
-      <artifactId>junit-platform-console</artifactId>
-      <scope>test</scope>
-    </dependency>
-  </dependencies>
-
   <build>
     <resources>
       <resource>

@@ -2,7 +2,7 @@
 #   system     with the machine's Open MPI, for the library that the launcher preloads
 #   sanitized  the C cases, linked with a library of their own, under AddressSanitizer and UBSan
 #   openmpi5   with the Open MPI 5 in .cache, beside a library built for that
-# and, under target/soak, what scripts/soak runs.
+# and, under target/soak, what scripts/soak runs. A test asks for each file that it needs.
 
 SYSTEM := target/programs/system
 SANITIZED := target/programs/sanitized
@@ -14,10 +14,10 @@ OPENMPI5_BIN := $(abspath ../.cache/openmpi5/bin)
 
 CASES := $(wildcard src/test/c/support/*.c src/test/c/cases/*.c)
 SOAK_RANK := $(wildcard src/test/c/support/*.c src/test/c/soak/*.c)
-SOAK_JAVA := $(filter-out %Test.java,$(wildcard src/test/java/dev/bluejay/cluster/soak/*.java))
+SOAK_JAVA := $(filter-out %Test.java,$(wildcard src/test/java/dev/bluejay/cluster/soak/*.java)) \
+	src/test/java/dev/bluejay/cluster/harness/Commands.java
 HEADERS := $(wildcard src/test/c/*/*.h) ../host-client/src/main/c/bluejay.h
 C_SOURCES := $(CASES) $(wildcard src/test/c/*.c src/test/c/soak/*.c) ../examples/transpose.c
-PROGRAMS := cases transpose-c transpose-fortran bindings-mpif bindings-mpi bindings-mpi_f08
 
 LANGUAGE_FLAGS := -std=gnu11 -D_GNU_SOURCE= -Isrc/test/c/support -I../host-client/src/main/c -Wall -Wextra -Werror
 C_FLAGS = $(LANGUAGE_FLAGS) -O2 -g -pthread $(SANITIZERS)
@@ -32,12 +32,9 @@ $(SANITIZED)/%: SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover
 
 link_flags = $(shell PKG_CONFIG_PATH=$(abspath $(1))/lib/pkgconfig pkg-config --cflags --libs bluejay)
 
-.PHONY: system sanitized openmpi5 soak lint clean FORCE
+.PHONY: soak lint clean FORCE
 .DELETE_ON_ERROR:
 
-system: $(addprefix $(SYSTEM)/,$(PROGRAMS) fftw-transform transpose-c-linked transpose-fortran-linked)
-sanitized: $(SANITIZED)/cases
-openmpi5: $(addprefix $(OPENMPI5)/,$(PROGRAMS) lib/libbluejay.so)
 soak: $(SOAK)/rank $(SOAK)/compiled
 
 $(SYSTEM) $(SANITIZED) $(OPENMPI5) $(SOAK):

@@ -35,10 +35,23 @@
       <version>1.11.0-alpha</version>
       <scope>test</scope>
     </dependency>
+    <!-- Runs the transport's contract inside the Soft-RoCE guest. -->
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-console</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- This JVM only waits for others. -->
+          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+        </configuration>
+      </plugin>
       <!-- scripts/soak runs without Maven, also in the guest, and needs this beside the installation's jars. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

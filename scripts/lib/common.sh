@@ -28,6 +28,7 @@ find_jdk() {
 # Runs Maven on the project under that JDK, which the formatter needs in order to parse the source.
 maven() {
   local jvm="--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:TieredStopAtLevel=1"
+  jvm+=" -XX:+UseSerialGC -XX:ReservedCodeCacheSize=240m"
   JAVA_HOME=$(find_jdk) MAVEN_OPTS="$jvm -Djansi.noreset=true ${MAVEN_OPTS:-}" \
     mvn --batch-mode --no-transfer-progress --file "$root/pom.xml" "$@"
 }

@@ -1,4 +1,4 @@
-/* What a rank tells the soak. Remark.java gives the format. */
+/* What a rank tells the soak. RankReport.java gives the format. */
 #ifndef VOICE_H
 #define VOICE_H
 

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The rdmacm provider on several devices, and on links that fail. A test that harms a device makes its own. */
-@EnabledIf(value = "dev.bluejay.transport.SoftRoceTest#isInGuest", disabledReason = "it reconfigures the network")
+@EnabledIf(value = "dev.bluejay.transport.TransportFixture#isInGuest", disabledReason = "it reconfigures the network")
 class GuestDevices extends TransportFixture {
     /** Both addresses are this machine's, so only these rules make packets cross the cable between them. */
     private static final String CABLE = """

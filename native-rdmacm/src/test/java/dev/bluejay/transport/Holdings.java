@@ -19,7 +19,7 @@ record Holdings(List<String> pinned, int sharedMappings, String verbsObjects) {
                 linesWith("status", "VmPin:"),
                 linesWith("maps", "memfd:bluejay").size(),
                 // These are the machine's totals, and only in the guest does nothing else change them.
-                SoftRoceTest.isInGuest() ? Programs.run("rdma", "resource") : "");
+                TransportFixture.isInGuest() ? Programs.run("rdma", "resource") : "");
     }
 
     /** Apart from the rest, since the JVM closes some of its own when it likes. */

@@ -10,7 +10,7 @@ class RdmacmTransportTest extends TransportContract {
     @BeforeEach
     @Override
     void startServer() {
-        assumeTrue(SoftRoceTest.isInGuest(), "run this under scripts/soft-roce to get a device");
+        assumeTrue(isInGuest(), "run this under scripts/soft-roce to get a device");
         super.startServer();
     }
 

@@ -53,6 +53,11 @@ abstract class TransportFixture {
 
     abstract String provider();
 
+    /** test-cluster's {@code GuestTransportTest} runs the tests that need a device, in the Soft-RoCE guest. */
+    static boolean isInGuest() {
+        return Boolean.getBoolean("bluejay.inGuest");
+    }
+
     @BeforeEach
     void startServer() {
         server = open();

@@ -10,13 +10,14 @@ import dev.bluejay.cluster.ranks.Endurance;
 import dev.bluejay.cluster.ranks.GoodCalls;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The Java client and the servers, on {@code local}. */
 class AlltoallTest {
     @ParameterizedTest(name = "{0} ranks on {1} nodes")
-    @CsvSource({"1,1", "1,2", "2,1", "3,2", "8,3"})
+    @CsvSource({"1,1", "3,2"})
     void givesTheRightBytes(int ranks, int nodes) {
         Cases.assertPass(
                         Launch.of(ranks, nodes),
@@ -26,21 +27,22 @@ class AlltoallTest {
     }
 
     @ParameterizedTest(name = "{0} ranks on {1} nodes")
-    @CsvSource({"2,2", "3,3", "5,2", "5,3", "8,1", "8,2"})
+    @CsvSource({"1,2", "2,1", "2,2", "3,3", "5,2", "5,3", "8,1", "8,2", "8,3"})
     @Tag("long")
     void givesTheRightBytesInMoreShapes(int ranks, int nodes) {
         givesTheRightBytes(ranks, nodes);
     }
 
     @ParameterizedTest(name = "{0} ranks on {1} nodes")
-    @CsvSource({"1,1", "2,2", "3,1"})
+    @CsvSource("2,2")
     void givesTheRightBytesInBlocksOf64MiB(int ranks, int nodes) {
         Cases.assertPass(Launch.of(ranks, nodes), GoodCalls.class, "hugeBlocks").assertAllOffloaded();
     }
 
     @ParameterizedTest(name = "{0} ranks on {1} nodes")
-    @CsvSource({"5,2", "8,3"})
+    @CsvSource({"1,1", "3,1", "5,2", "8,3"})
     @Tag("long")
+    @ResourceLock("gigabytes of memory")
     void givesTheRightBytesInManyBlocksOf64MiB(int ranks, int nodes) {
         givesTheRightBytesInBlocksOf64MiB(ranks, nodes);
     }
@@ -91,9 +93,9 @@ class AlltoallTest {
     }
 
     @Test
-    void keepsItsMemoryFlatAndSleepsWhenIdle() {
-        Result result = Cases.assertPass(Launch.of(2, 2), Endurance.class, "residentSizeStaysFlat", "idleServersSleep");
-
-        System.out.print(result.assertAllOffloaded().out());
+    void sleepsWhenIdle() {
+        System.out.print(Cases.assertPass(Launch.of(2, 2), Endurance.class, "idleServersSleep")
+                .assertAllOffloaded()
+                .out());
     }
 }

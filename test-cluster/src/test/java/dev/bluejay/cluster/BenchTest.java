@@ -59,6 +59,7 @@ class BenchTest {
     }
 
     @Test
+    @Tag("long")
     void measuresAcrossShapedLinks() throws IOException {
         Launch.assumeUserNamespaces();
 
@@ -89,6 +90,7 @@ class BenchTest {
     }
 
     @Test
+    @Tag("long")
     void saysWhenAutoLeavesCallsToTheHost() {
         String csv = bench("--mode auto --nodes 1 -n 2 --sizes 1KiB --no-java --no-app --csv -")
                 .out();

@@ -3,13 +3,15 @@ package dev.bluejay.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bluejay.cluster.harness.Checkout;
+import dev.bluejay.cluster.harness.Guest;
+import dev.bluejay.cluster.harness.InGuest;
 import dev.bluejay.cluster.harness.Result;
 import dev.bluejay.cluster.harness.Running;
 import java.time.Duration;
-import org.junit.jupiter.api.Tag;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
-@Tag("guest")
+@InGuest
 class ClassicWireTest {
     /** The status is the servers', if both clients succeed. */
     private static final String SCRIPT = """
@@ -35,9 +37,8 @@ class ClassicWireTest {
                 "-libverbs");
         Running.run(compiler, Duration.ofMinutes(1)).assertSucceeded();
 
-        Result result = Running.run(
-                new ProcessBuilder(Checkout.script("soft-roce"), "sh", "-c", SCRIPT, Checkout.script("bluejay")),
-                Duration.ofMinutes(8));
+        Result result = Guest.run(
+                Checkout.ROOT.resolve("test-cluster"), List.of("sh", "-c", SCRIPT, Checkout.script("bluejay")));
 
         assertThat(result.assertSucceeded().out()).contains("classic client 0 is right", "classic client 1 is right");
         assertThat(result.err())

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.bluejay.cluster.harness.Checkout;
 import dev.bluejay.cluster.harness.Launch;
+import dev.bluejay.cluster.harness.Mpirun;
 import dev.bluejay.cluster.harness.Result;
 import dev.bluejay.cluster.harness.Running;
 import dev.bluejay.cluster.ranks.ExchangeContract;
@@ -16,6 +17,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -79,16 +81,17 @@ class ExchangeTest {
     }
 
     @Test
-    void ranksGetTheLibmpiOfTheirMpirunWhateverIsOnThePath() {
+    void ranksGetTheLibmpiOfTheirMpirunWhateverIsOnThePath() throws IOException {
         OpenMpi five = OpenMpi.five();
 
-        assertThat(five.folder()).isEqualTo(OPENMPI5.resolve("lib").toString());
+        assertThat(five.folder()).isEqualTo(OPENMPI5.resolve("lib").toRealPath().toString());
         assertThat(five.jar()).as("our mpi.jar is for another Open MPI").isEmpty();
         assertThat(OpenMpi.of("mpirun", OPENMPI5.resolve("bin") + ":" + System.getenv("PATH")))
                 .isEqualTo(OpenMpi.ofMachine());
     }
 
     @Test
+    @Tag("long")
     void aVariableForcesTheForeignFunctionApi() {
         Launch launch = Launch.of(2, 2).env("BLUEJAY_EXCHANGE", "ffi").options("--verbose");
 
@@ -109,6 +112,7 @@ class ExchangeTest {
 
     /** Servers are started by the mpirun on the PATH, and the program's Java ranks need the machine's. */
     @Test
+    @Tag("long")
     void serversOnOpenMpi5GiveTheRightBytes(@TempDir Path folder) throws IOException {
         Path mpirun = Files.writeString(folder.resolve("mpirun"), "#!/bin/sh\nexec '" + mpirun5() + "' \"$@\"\n");
         Files.setPosixFilePermissions(mpirun, PosixFilePermissions.fromString("rwx------"));
@@ -138,7 +142,7 @@ class ExchangeTest {
     private static Result runContract(OpenMpi mpi, String binding, String... cases) {
         String classPath = String.join(":", Checkout.TEST_CLASSES.toString(), Checkout.INSTALLATION + "/lib/*");
         ProcessBuilder java = new ProcessBuilder(
-                System.getProperty("java.home") + "/bin/java",
+                Checkout.JAVA,
                 "--enable-native-access=ALL-UNNAMED",
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
@@ -152,18 +156,8 @@ class ExchangeTest {
     }
 
     private static Result runRanks(String mpirun, int ranks, List<String> command) {
-        ProcessBuilder job = new ProcessBuilder(
-                mpirun, "--allow-run-as-root", "--host", "localhost:" + ranks, "-n", "" + ranks, "--bind-to", "none");
-        job.command().addAll(command);
-        job.environment()
-                .putAll(Map.of(
-                        "OMPI_MCA_pml", "ob1",
-                        "OMPI_MCA_btl", "self,vader",
-                        "OMPI_MCA_oob_tcp_if_include", "lo",
-                        "OMPI_MCA_mpi_yield_when_idle", "1",
-                        "UCX_ERROR_SIGNALS", "",
-                        "IPATH_NO_BACKTRACE", "1",
-                        "HFI_NO_BACKTRACE", "1"));
+        ProcessBuilder job = Mpirun.of(mpirun, ranks, command);
+        job.environment().putAll(Map.of("UCX_ERROR_SIGNALS", "", "IPATH_NO_BACKTRACE", "1", "HFI_NO_BACKTRACE", "1"));
         return Running.run(job, Duration.ofMinutes(3));
     }
 

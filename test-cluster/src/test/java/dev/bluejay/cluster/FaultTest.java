@@ -11,10 +11,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Real processes that are killed, stopped or cut off while they exchange. Ranks 0 and 1 are on node 0, and 2 on node 1.
@@ -23,46 +22,62 @@ class FaultTest {
     private static final Duration AFTER_A_KILL = Duration.ofSeconds(5);
     private static final Duration PEER_TIMEOUT = Duration.ofSeconds(5);
 
-    @ParameterizedTest
-    @ValueSource(strings = {"local", "ofi"})
-    void failsThePeersOfAKilledRank(String transport) {
-        assertRankKilled(run(on(transport), "killRank"));
+    abstract static class OnEveryTransport {
+        private final String transport;
+
+        OnEveryTransport(String transport) {
+            this.transport = transport;
+        }
+
+        @Test
+        void failsThePeersOfAKilledRank() {
+            assertRankKilled(run(on(transport), "killRank"));
+        }
+
+        @Test
+        void failsEveryRankWhenAServerIsKilled() {
+            assertServerKilled(run(on(transport), "killServer"));
+        }
+
+        @Test
+        void tellsItsRanksWhyATerminatedServerGoes() {
+            Result result = run(on(transport), "terminateServer");
+
+            assertSaw(result, 2, AFTER_A_KILL, "server 1 was told to terminate");
+            assertSaw(result, 0, AFTER_A_KILL, "server");
+            result.assertFirstLoss("server 1: ");
+        }
+
+        @Test
+        void waitsForAStoppedRank() {
+            run(impatient(on(transport)), "stopRank").assertAllOffloaded();
+        }
+
+        /** What rank 2 saw cannot be heard, since its output took the same link. */
+        @Test
+        void noticesANodeThatIsCutOff() {
+            Launch.assumeUserNamespaces();
+            Result result = run(impatient(on(transport)).options("--link", "unshaped"), "cutNodeLink");
+
+            assertSaw(result, 0, PEER_TIMEOUT, "server 1 was lost");
+            assertSaw(result, 1, PEER_TIMEOUT, "server 1 was lost");
+            result.assertFirstLoss("server 1: ");
+        }
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"local", "ofi"})
-    void failsEveryRankWhenAServerIsKilled(String transport) {
-        assertServerKilled(run(on(transport), "killServer"));
+    @Nested
+    class OnLocal extends OnEveryTransport {
+        OnLocal() {
+            super("local");
+        }
     }
 
-    @Test
-    @Tag("guest")
+    @Nested
     @Tag("long")
-    void failsThePeersOfAKilledRankOverVerbs() {
-        assertRankKilled(inGuest("killRank"));
-    }
-
-    @Test
-    @Tag("guest")
-    @Tag("long")
-    void failsEveryRankWhenAServerIsKilledOverVerbs() {
-        assertServerKilled(inGuest("killServer"));
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"local", "ofi"})
-    void tellsItsRanksWhyATerminatedServerGoes(String transport) {
-        Result result = run(on(transport), "terminateServer");
-
-        assertSaw(result, 2, AFTER_A_KILL, "server 1 was told to terminate");
-        assertSaw(result, 0, AFTER_A_KILL, "server");
-        result.assertFirstLoss("server 1: ");
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"local", "ofi"})
-    void waitsForAStoppedRank(String transport) {
-        run(impatient(on(transport)), "stopRank").assertAllOffloaded();
+    class OnOfi extends OnEveryTransport {
+        OnOfi() {
+            super("ofi");
+        }
     }
 
     @Test
@@ -70,18 +85,6 @@ class FaultTest {
         Result result = run(impatient(on("local")), "freezeServer");
 
         assertSaw(result, 0, PEER_TIMEOUT, "server 1 was lost");
-        result.assertFirstLoss("server 1: ");
-    }
-
-    /** What rank 2 saw cannot be heard, since its output took the same link. */
-    @ParameterizedTest
-    @ValueSource(strings = {"local", "ofi"})
-    void noticesANodeThatIsCutOff(String transport) {
-        Launch.assumeUserNamespaces();
-        Result result = run(impatient(on(transport)).options("--link", "unshaped"), "cutNodeLink");
-
-        assertSaw(result, 0, PEER_TIMEOUT, "server 1 was lost");
-        assertSaw(result, 1, PEER_TIMEOUT, "server 1 was lost");
         result.assertFirstLoss("server 1: ");
     }
 
@@ -95,13 +98,13 @@ class FaultTest {
         result.assertFirstLoss("rank 2: ");
     }
 
-    private static void assertRankKilled(Result result) {
+    static void assertRankKilled(Result result) {
         assertSaw(result, 0, AFTER_A_KILL, "rank 2 was lost");
         assertSaw(result, 1, AFTER_A_KILL, "rank 2 was lost");
         result.assertFirstLoss("rank 2: ");
     }
 
-    private static void assertServerKilled(Result result) {
+    static void assertServerKilled(Result result) {
         for (int rank = 0; rank < 3; rank++) {
             assertSaw(result, rank, AFTER_A_KILL, "the server at");
         }
@@ -120,7 +123,7 @@ class FaultTest {
     }
 
     /** Without recovery, mpirun would end the other ranks before they could say what they saw. */
-    private static Launch survivors() {
+    static Launch survivors() {
         return Launch.of(3, 2)
                 .options("--lanes", "2", "--staging", "16MiB")
                 .env("OMPI_MCA_orte_enable_recovery", "1")
@@ -133,12 +136,6 @@ class FaultTest {
 
     private static Launch impatient(Launch launch) {
         return launch.options("--peer-timeout", "" + PEER_TIMEOUT.toSeconds());
-    }
-
-    private static Result inGuest(String fault) {
-        Result result = survivors().inGuest().java(Faults.class, fault).run();
-        assertThat(result.err()).contains("transport rdmacm");
-        return result;
     }
 
     /** Also checks that the run leaves no process behind. */

@@ -3,20 +3,25 @@ package dev.bluejay.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bluejay.cluster.harness.Checkout;
+import dev.bluejay.cluster.harness.InGuest;
 import dev.bluejay.cluster.harness.Launch;
 import dev.bluejay.cluster.harness.Result;
 import dev.bluejay.cluster.harness.Running;
 import dev.bluejay.cluster.ranks.BadHosts;
 import dev.bluejay.cluster.ranks.Endurance;
+import dev.bluejay.cluster.ranks.Faults;
 import dev.bluejay.cluster.ranks.GoodCalls;
 import java.time.Duration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What needs another kernel: real verbs, through Soft-RoCE, and Yama. */
-@Tag("guest")
+@InGuest
 @Tag("long")
 class GuestTest {
+    private static final String UNDER_YAMA = "trap \"echo $(cat $0) >$0\" EXIT; echo 1 >$0 && \"$@\"";
+
+    /** The only one that needs a boot of its own. */
     @Test
     void passesOnACommandsOutputAndStatus() {
         Result result = Running.run(
@@ -49,10 +54,34 @@ class GuestTest {
                 .options("--transport", "local")
                 .env("OMPI_MCA_btl_vader_single_copy_mechanism", "none")
                 .env("HOME", "/tmp")
-                .through("sh", "-c", "echo 1 >/proc/sys/kernel/yama/ptrace_scope && exec \"$@\"", "sh")
+                .through("sh", "-c", UNDER_YAMA, "/proc/sys/kernel/yama/ptrace_scope")
                 .through("setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups");
 
         Cases.assertPass(launch, GoodCalls.class, "sizes").assertAllOffloaded();
+    }
+
+    @Test
+    void failsThePeersOfAKilledRankOverVerbs() {
+        FaultTest.assertRankKilled(withFault("killRank"));
+    }
+
+    @Test
+    void failsEveryRankWhenAServerIsKilledOverVerbs() {
+        FaultTest.assertServerKilled(withFault("killServer"));
+    }
+
+    @Test
+    void givesTheRightBytesOnLibfabricsVerbs() {
+        Launch launch = guest(2, 2).options("--transport", "ofi", "--ofi-provider", "verbs", "--lanes", "2");
+
+        OfiTest.assertOffloaded(launch, "verbs", "unevenCounts", "dataArrivesWithNoCall");
+    }
+
+    private static Result withFault(String fault) {
+        Result result =
+                FaultTest.survivors().inGuest().java(Faults.class, fault).run();
+        assertThat(result.err()).contains("transport rdmacm");
+        return result;
     }
 
     private static Launch guest(int ranks, int nodes) {

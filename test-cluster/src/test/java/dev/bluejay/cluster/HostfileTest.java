@@ -22,10 +22,14 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
-/** Runs on hosts and DPUs in separate namespaces, behind a real sshd. */
+/** Runs on hosts and DPUs in separate namespaces, behind a real sshd. The tests take turns on one such cluster. */
+@Execution(ExecutionMode.SAME_THREAD)
 class HostfileTest {
     @TempDir
     static Path folder;
@@ -132,6 +136,7 @@ class HostfileTest {
     }
 
     @Test
+    @Tag("long")
     void showsTheServersOfAllDpusInStatusAndInOneTrace() throws IOException {
         ProcessBuilder status = new ProcessBuilder(cluster.enter());
         status.command().addAll(List.of(Checkout.script("bluejay"), "status"));
@@ -150,6 +155,7 @@ class HostfileTest {
     }
 
     @Test
+    @Tag("long")
     void namesAServerThatIsKilled() {
         try (Running run = launch(3).java(Endless.class).start()) {
             run.awaitOutput("rank 2 is");
@@ -189,6 +195,7 @@ class HostfileTest {
     }
 
     @Test
+    @Tag("long")
     void measuresWithTheSamePlacement() {
         ProcessBuilder bench = new ProcessBuilder(cluster.enter()).directory(folder.toFile());
         bench.command().addAll(List.of(Checkout.script("bluejay"), "bench"));
@@ -203,6 +210,7 @@ class HostfileTest {
     }
 
     @Test
+    @Tag("long")
     void hasTheDoctorCheckEveryMachineAndATransfer() {
         String[] options = Stream.concat(Stream.of(SshCluster.options()), Stream.of("--dpufile", "dpus"))
                 .toArray(String[]::new);

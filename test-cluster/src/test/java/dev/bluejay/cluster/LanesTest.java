@@ -6,6 +6,7 @@ import dev.bluejay.cluster.harness.Launch;
 import dev.bluejay.cluster.harness.Result;
 import dev.bluejay.cluster.ranks.BadCalls;
 import dev.bluejay.cluster.ranks.GoodCalls;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The Java client on three lanes, with staging and every buffer above 1 MiB registered in pieces. */
@@ -21,6 +22,7 @@ class LanesTest {
     }
 
     @Test
+    @Tag("long")
     void failsABadCallOnceAndGoesOn() {
         Result result = Cases.assertPass(launch, BadCalls.class, Cases.of(BadCalls.class));
 

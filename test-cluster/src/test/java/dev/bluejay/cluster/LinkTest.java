@@ -2,12 +2,13 @@ package dev.bluejay.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.bluejay.cluster.harness.Commands;
 import dev.bluejay.cluster.harness.Launch;
 import dev.bluejay.cluster.harness.Result;
 import dev.bluejay.cluster.harness.Running;
 import dev.bluejay.cluster.ranks.Endless;
 import dev.bluejay.cluster.ranks.GoodCalls;
-import java.time.Duration;
+import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -50,6 +51,7 @@ class LinkTest {
     }
 
     @Test
+    @Tag("long")
     void combinesSmallBlockingCallsInAutoOnlyAcrossLinks() {
         String[] program = {
             "/usr/bin/python3", "-c", "from mpi4py import MPI; MPI.COMM_WORLD.Alltoall(bytes(8), bytearray(8))"
@@ -63,17 +65,14 @@ class LinkTest {
     /** Both ranks see their error and exit, but mpirun hears that of only one. */
     @Test
     @Tag("long")
-    void endsARunWhoseLinkIsCut() {
+    void endsARunWhoseLinkIsCut() throws IOException {
         Launch launch = Launch.of(2, 2)
                 .options("--link", "4gbit", "--peer-timeout", "5")
                 .java(Endless.class);
         try (Running run = launch.start()) {
             run.awaitOutput("rank 1 is");
             List<ProcessHandle> processes = run.handle().descendants().toList();
-            String cut = "PATH=$PATH:/usr/sbin; [ $(id -u) = 0 ] || user='--user --preserve-credentials';"
-                    + " nsenter --target $0 $user --net ip link set eth0 down";
-            Running.run(new ProcessBuilder("sh", "-c", cut, "" + run.server(1).pid()), Duration.ofSeconds(30))
-                    .assertSucceeded();
+            Commands.cutLinkOf(run.server(1));
 
             run.finish("").assertFirstLoss("server 1: it did not answer");
             assertThat(processes).allMatch(process -> process.info().command().isEmpty());

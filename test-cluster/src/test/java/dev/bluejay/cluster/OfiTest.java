@@ -14,10 +14,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The Java client and the servers, on {@code ofi}. {@code library.OfiCallsTest} has the C library's cases. */
 class OfiTest {
-    @ParameterizedTest(name = "{0} lanes")
-    @ValueSource(ints = {1, 3})
-    void givesTheRightBytesOverTcp(int lanes) {
-        assertOffloaded(overTcp(3, lanes), "tcp", Cases.of(GoodCalls.class, "hugeBlocks", "gigabyteBuffer"));
+    @Test
+    void givesTheRightBytesOverTcpOnThreeLanes() {
+        assertOffloaded(overTcp(3, 3), "tcp", Cases.of(GoodCalls.class, "hugeBlocks", "gigabyteBuffer"));
+    }
+
+    @Tag("long")
+    @Test
+    void givesTheRightBytesOverTcpOnOneLane() {
+        assertOffloaded(overTcp(3, 1), "tcp", Cases.of(GoodCalls.class, "hugeBlocks", "gigabyteBuffer"));
     }
 
     @Tag("long")
@@ -36,22 +41,11 @@ class OfiTest {
         Cases.assertPassDespiteLosses(overTcp(1, 1), BadHosts.class, Cases.of(BadHosts.class));
     }
 
-    @Tag("guest")
-    @Tag("long")
-    @Test
-    void givesTheRightBytesOverVerbs() {
-        Launch launch = Launch.of(2, 2)
-                .inGuest()
-                .options("--transport", "ofi", "--ofi-provider", "verbs", "--lanes", "2", "--staging", "16MiB");
-
-        assertOffloaded(launch, "verbs", "unevenCounts", "dataArrivesWithNoCall");
-    }
-
     private static Launch overTcp(int ranks, int lanes) {
         return Launch.of(ranks, 2).options("--transport", "ofi", "--ofi-provider", "tcp", "--lanes", "" + lanes);
     }
 
-    private static void assertOffloaded(Launch launch, String provider, String... names) {
+    static void assertOffloaded(Launch launch, String provider, String... names) {
         Result result = Cases.assertPass(launch, GoodCalls.class, names);
 
         assertThat(result.assertAllOffloaded().err()).contains("ofi+" + provider);

@@ -3,6 +3,8 @@ package dev.bluejay.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bluejay.cluster.harness.Checkout;
+import dev.bluejay.cluster.harness.Guest;
+import dev.bluejay.cluster.harness.InGuest;
 import dev.bluejay.cluster.harness.Launch;
 import dev.bluejay.cluster.harness.Result;
 import dev.bluejay.cluster.harness.Running;
@@ -15,20 +17,19 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Whole runs on the guest's two Soft-RoCE devices. */
-@Tag("guest")
+@InGuest
 class RailsTest {
     /** 4 MiB of data: far more than greetings and probes come to. */
     private static final long DATA_PACKETS = 1000;
 
+    private static final String WITHOUT_IPV4_ON_RXE1 =
+            "trap 'ip address add 198.51.100.1/24 dev roce1' EXIT; ip -4 address flush dev roce1 && \"$@\"";
+
     private static final Pattern COUNTER = Pattern.compile("link rxe[01]/1 sent_pkts (\\d+)");
 
     @Test
-    @Tag("long")
     void listsBothPortsWithTheGidThatEachWouldUse() {
-        ProcessBuilder devices =
-                new ProcessBuilder(Checkout.script("soft-roce"), Checkout.script("bluejay"), "devices", "--json");
-
-        assertThat(Running.run(devices, Duration.ofMinutes(5))
+        assertThat(Guest.run(Checkout.ROOT, List.of(Checkout.script("bluejay"), "devices", "--json"))
                         .assertSucceeded()
                         .out()
                         .replaceAll("\\s+", " "))
@@ -71,7 +72,7 @@ class RailsTest {
         Running.run(compiler, Duration.ofMinutes(1)).assertSucceeded();
 
         Result result = counted(2, 2)
-                .through("sh", "-c", "ip -4 address flush dev roce1 && exec \"$@\"", "sh")
+                .through("sh", "-c", WITHOUT_IPV4_ON_RXE1, "sh")
                 .env("BLUEJAY_MAX_REGION_MIB", "1")
                 .options("--staging", "16MiB", "--lanes", "2", "--mode", "always", "--verbose")
                 .program("test-cluster/target/transpose")
@@ -88,18 +89,20 @@ class RailsTest {
                 + gidEnd + "\", \"type\" : \"RoCE v2\"[^}]*}, \"reason\" : \"[^\"]*default mode, RoCE v2";
     }
 
-    /** A run after which the devices' counters are printed. */
+    /** A run before and after which the devices' counters are printed. */
     private static Launch counted(int ranks, int nodes) {
-        return Launch.of(ranks, nodes).inGuest().through("sh", "-c", "\"$@\" && rdma statistic show", "sh");
+        return Launch.of(ranks, nodes)
+                .inGuest()
+                .through("sh", "-c", "rdma statistic show && \"$@\" && rdma statistic show", "sh");
     }
 
-    /** What rxe0 and rxe1 have sent since the guest started. */
+    /** What rxe0 and rxe1 have sent during the run. */
     private static List<Long> packets(Result result) {
         List<Long> counts = COUNTER.matcher(result.out())
                 .results()
                 .map(reading -> Long.parseLong(reading.group(1)))
                 .toList();
-        assertThat(counts).hasSize(2);
-        return counts;
+        assertThat(counts).hasSize(4);
+        return List.of(counts.get(2) - counts.get(0), counts.get(3) - counts.get(1));
     }
 }

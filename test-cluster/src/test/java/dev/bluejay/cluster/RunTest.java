@@ -18,6 +18,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -99,14 +100,7 @@ class RunTest {
 
     /** A terminal sends its signal to the launcher and both mpiruns; {@code kill} sends it to the launcher alone. */
     @ParameterizedTest(name = "{0}, children too: {1}, {3}")
-    @CsvSource({
-        "INT,true,130,--verbose",
-        "INT,false,130,--quiet",
-        "TERM,false,143,--quiet",
-        "KILL,false,137,--quiet",
-        "INT,true,130,--link=4gbit",
-        "KILL,false,137,--link=4gbit"
-    })
+    @CsvSource({"INT,true,130,--verbose", "KILL,false,137,--link=4gbit"})
     void leavesNothingAfterASignal(String signal, boolean childrenToo, int status, String option) throws IOException {
         Launch launch = Launch.of(2, 2)
                 .env("TMPDIR", temporary.toString())
@@ -131,6 +125,15 @@ class RunTest {
             assertThat(run.finish("").status()).isEqualTo(status);
             await().atMost(Duration.ofSeconds(30)).untilAsserted(traces::assertGone);
         }
+    }
+
+    @Tag("long")
+    @ParameterizedTest(name = "{0}, children too: {1}, {3}")
+    @CsvSource({"INT,false,130,--quiet", "TERM,false,143,--quiet", "KILL,false,137,--quiet", "INT,true,130,--link=4gbit"
+    })
+    void leavesNothingAfterOtherSignals(String signal, boolean childrenToo, int status, String option)
+            throws IOException {
+        leavesNothingAfterASignal(signal, childrenToo, status, option);
     }
 
     /** Neither ssh nor mpirun exists, and no name server would know these names. */
@@ -159,6 +162,7 @@ class RunTest {
     }
 
     @Test
+    @Tag("long")
     void runsTwiceAtOnce() {
         try (Running first = Launch.of(2, 2).java(Endless.class).start()) {
             first.awaitOutput("rank 1 is");
@@ -169,6 +173,7 @@ class RunTest {
     }
 
     @Test
+    @Tag("long")
     void failsEveryRankWhenOneIsKilled() {
         try (Running run = survivors().start()) {
             Matcher victim = Pattern.compile("rank 2 is process (\\d+)\n").matcher(run.awaitOutput("rank 2 is"));
@@ -182,6 +187,7 @@ class RunTest {
     }
 
     @Test
+    @Tag("long")
     void failsEveryRankWhenAServerIsKilled() {
         try (Running run = survivors().start()) {
             run.awaitOutput("rank 2 is");

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bluejay.cluster.harness.Checkout;
 import dev.bluejay.cluster.harness.Launch;
+import dev.bluejay.cluster.harness.Mpirun;
 import dev.bluejay.cluster.harness.Result;
 import dev.bluejay.cluster.harness.Running;
 import dev.bluejay.cluster.ranks.Endless;
@@ -81,8 +82,8 @@ class ServeTest {
 
     @Test
     void choosesOfiAndAnAddressForEachLaneWhenGivenAPort() {
-        ProcessBuilder server =
-                mpirun(1, Checkout.script("bluejay"), "serve", "--verbose", "--lifeline", "--port=7000", "--lanes=3");
+        ProcessBuilder server = Mpirun.of(
+                1, Checkout.script("bluejay"), "serve", "--verbose", "--lifeline", "--port=7000", "--lanes=3");
         server.command().add("--staging=1MiB");
 
         Result served = inOwnNetwork(server).assertSucceeded();
@@ -127,7 +128,7 @@ class ServeTest {
     }
 
     private ProcessBuilder servers(int count) {
-        return mpirun(
+        return Mpirun.of(
                 count,
                 Checkout.script("bluejay"),
                 "serve",
@@ -141,12 +142,17 @@ class ServeTest {
     }
 
     private ProcessBuilder program(Class<?> main, String connectTimeoutS, String... arguments) {
-        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         Path lib = Checkout.INSTALLATION.resolve("lib");
         String classPath = lib + "/*:" + lib.resolve("mpi/mpi.jar") + ":" + Checkout.TEST_CLASSES;
         // mpirun tells a program named java where libmpi_java is.
-        ProcessBuilder program =
-                mpirun(3, java, "--enable-native-access=ALL-UNNAMED", "-cp", classPath, main.getName());
+        ProcessBuilder program = Mpirun.of(
+                3,
+                Checkout.JAVA,
+                "--enable-native-access=ALL-UNNAMED",
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                classPath,
+                main.getName());
         program.command().addAll(List.of(arguments));
         program.environment()
                 .putAll(Map.of(
@@ -157,24 +163,5 @@ class ServeTest {
                         "OMPI_MCA_orte_enable_recovery",
                         "1"));
         return program;
-    }
-
-    private static ProcessBuilder mpirun(int processes, String... command) {
-        ProcessBuilder mpirun = new ProcessBuilder(
-                "mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n", "" + processes);
-        mpirun.command().addAll(List.of(command));
-        mpirun.environment()
-                .putAll(Map.of(
-                        "BLUEJAY_SECRET",
-                        "sesame",
-                        "OMPI_MCA_pml",
-                        "ob1",
-                        "OMPI_MCA_btl",
-                        "self,vader",
-                        "OMPI_MCA_oob_tcp_if_include",
-                        "lo",
-                        "OMPI_MCA_mpi_yield_when_idle",
-                        "1"));
-        return mpirun;
     }
 }

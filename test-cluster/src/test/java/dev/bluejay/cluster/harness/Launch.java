@@ -2,6 +2,7 @@ package dev.bluejay.cluster.harness;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.bluejay.cluster.ranks.GoodCalls;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -11,12 +12,24 @@ import java.util.Map;
 
 /** Builds a {@code bluejay run}, here on {@code local} or in the Soft-RoCE guest on whatever it finds. */
 public final class Launch {
+    /** bin/bluejay looks for this file, and has this class path. */
+    private static final ClassArchive CLASSES = new ClassArchive(
+            Checkout.INSTALLATION.resolve("lib/classes.jsa"),
+            Checkout.INSTALLATION + "/lib/mpi/mpi.jar:" + Checkout.INSTALLATION + "/lib/*");
+
+    static {
+        if (!CLASSES.isFresh()) {
+            CLASSES.makeFrom(of(2, 2).java(GoodCalls.class, "sizes", "unevenCounts", "subgroups")
+                    .build());
+        }
+    }
+
     private final List<String> wrapper = new ArrayList<>();
     private final List<String> options = new ArrayList<>();
     private final List<String> program = new ArrayList<>();
     private final Map<String, String> environment = new HashMap<>();
     private Path folder = Checkout.ROOT;
-    private Duration deadline = Duration.ofMinutes(3);
+    private Duration deadline = Duration.ofMinutes(5);
     private boolean inGuest;
 
     private Launch() {}
@@ -49,6 +62,11 @@ public final class Launch {
         return this;
     }
 
+    /** Gives an option this value, unless it has one. */
+    public Launch orElse(String option, String value) {
+        return options.contains(option) ? this : options(option, value);
+    }
+
     /** Sets a variable for the launcher, and so for servers and ranks. */
     public Launch env(String name, String value) {
         environment.put(name, value);
@@ -65,9 +83,10 @@ public final class Launch {
         return this;
     }
 
+    /** Only for {@link #run}, in a class that is marked {@link InGuest}. */
     public Launch inGuest() {
         inGuest = true;
-        return deadline(Duration.ofMinutes(8));
+        return this;
     }
 
     /** Starts the launcher through a command that takes it as its last arguments. */
@@ -84,8 +103,9 @@ public final class Launch {
     /** Runs a class of the tests as the program, with the Java client. */
     public Launch java(Class<?> main, String... arguments) {
         return options("--no-preload")
-                .program("java", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
-                .program("-cp", Checkout.TEST_CLASSES.toString(), main.getName())
+                .program("java")
+                .program(CLASSES.options(Checkout.TEST_CLASSES).toArray(String[]::new))
+                .program(main.getName())
                 .program(arguments);
     }
 
@@ -94,12 +114,11 @@ public final class Launch {
     }
 
     public Result run() {
-        return Running.run(build(), deadline);
+        return inGuest ? Guest.run(folder, build().command()) : Running.run(build(), deadline);
     }
 
     private ProcessBuilder build() {
-        List<String> command = new ArrayList<>(inGuest ? List.of(Checkout.script("soft-roce")) : List.of());
-        command.add("env");
+        List<String> command = new ArrayList<>(List.of("env"));
         environment.forEach((name, value) -> command.add(name + "=" + value));
         command.addAll(wrapper);
         command.addAll(List.of(Checkout.script("bluejay"), "run"));

@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -90,7 +88,7 @@ public final class SshCluster implements AutoCloseable {
         Stream<Path> temporary =
                 MACHINES.stream().map(name -> rootOf(holder.handle()).resolve("run/" + name));
         return Stream.concat(memory, temporary)
-                .flatMap(folder -> list(folder).stream())
+                .flatMap(folder -> Checkout.list(folder).stream())
                 .toList();
     }
 
@@ -101,13 +99,5 @@ public final class SshCluster implements AutoCloseable {
 
     private static Path rootOf(ProcessHandle process) {
         return Path.of("/proc/" + process.pid() + "/root");
-    }
-
-    private static List<Path> list(Path folder) {
-        try (Stream<Path> files = Files.list(folder)) {
-            return files.toList();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

@@ -8,12 +8,12 @@ import dev.bluejay.cluster.harness.Running;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * A build of the library with the test programs that go with it. Each is a target of the Makefile, made at first use.
+ * A build of the library with the test programs that go with it. The Makefile makes each file at its first use.
  */
 enum Build {
     SYSTEM,
@@ -22,16 +22,14 @@ enum Build {
 
     private static final Path MODULE = Checkout.ROOT.resolve("test-cluster");
     private static final Path MPIRUN5 = Checkout.ROOT.resolve(".cache/openmpi5/bin/mpirun");
-    private static final Set<Build> MADE = EnumSet.noneOf(Build.class);
+    private static final Set<String> MADE = ConcurrentHashMap.newKeySet();
 
     String program(String name) {
-        return folder().resolve(name).toString();
+        return make(name);
     }
 
     String library() {
-        return (this == SYSTEM ? Checkout.INSTALLATION : folder())
-                .resolve("lib/libbluejay.so")
-                .toString();
+        return this == SYSTEM ? Checkout.INSTALLATION + "/lib/libbluejay.so" : make("lib/libbluejay.so");
     }
 
     /** A run that gives its program this build's library. The servers always use the machine's Open MPI. */
@@ -49,19 +47,19 @@ enum Build {
         return this == OPENMPI5 ? launch.options("--mpirun", MPIRUN5.toString()) : launch;
     }
 
-    private Path folder() {
+    private String make(String file) {
         assumeTrue(
                 this != OPENMPI5 || Files.isExecutable(MPIRUN5),
                 "there is no Open MPI 5 in .cache: scripts/test installs it where there is micromamba");
-        String target = name().toLowerCase(Locale.ROOT);
-        synchronized (MADE) {
-            if (!MADE.contains(this)) {
+        String target = "target/programs/" + name().toLowerCase(Locale.ROOT) + "/" + file;
+        synchronized (this) {
+            if (!MADE.contains(target)) {
                 ProcessBuilder make = new ProcessBuilder("make", "--silent", "--jobs=2", target);
                 Running.run(make.directory(MODULE.toFile()), Duration.ofMinutes(10))
                         .assertSucceeded();
-                MADE.add(this);
+                MADE.add(target);
             }
         }
-        return MODULE.resolve("target/programs").resolve(target);
+        return MODULE.resolve(target).toString();
     }
 }

@@ -4,57 +4,63 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bluejay.cluster.harness.Launch;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
-/** The C cases that every build of the library must pass. */
+/** The C cases that every build of the library must pass, on every transport. */
 abstract class CallsContract {
     final Build build;
+    private final List<String> transportOptions;
 
-    CallsContract(Build build) {
+    CallsContract(Build build, String... transportOptions) {
         this.build = build;
+        this.transportOptions = List.of(transportOptions);
     }
 
     @TestFactory
     Stream<DynamicTest> calls() {
-        Launch launch = build.launch(8, 3, "always").deadline(Duration.ofMinutes(8));
+        Launch launch = launch(8, 3, "always").deadline(Duration.ofMinutes(8));
         return Cases.run(build, launch, "blocks", "types", "requests", "progress", "memory")
                 .allOffloaded();
     }
 
-    /** Little staging cuts blocks into many chunks, and those into stripes and pieces.
-     * {@code TEST_SEED} in the environment repeats a run. */
+    /** Little staging cuts blocks into many chunks and stripes. {@code TEST_SEED} in the environment repeats a run. */
     @TestFactory
     Stream<DynamicTest> randomCalls() {
         String seed = System.getenv()
                 .getOrDefault("TEST_SEED", "" + ThreadLocalRandom.current().nextLong(Long.MAX_VALUE));
         System.out.println("random calls on " + build + ": TEST_SEED=" + seed);
-        Launch launch = build.launch(7, 3, "always")
-                .options("--staging", "1MiB", "--lanes", "3")
+        Launch launch = launch(7, 3, "always")
+                .options("--staging", "1MiB")
+                .orElse("--lanes", "3")
                 .env("BLUEJAY_MAX_REGION_MIB", "1");
         return Cases.run(build, launch.env("TEST_SEED", seed), "random").allOffloaded();
     }
 
     @TestFactory
     Stream<DynamicTest> threadsAndPinnedMemory() {
-        Launch launch = build.launch(4, 2, "always").env("BLUEJAY_CACHE", "4MiB");
+        Launch launch = launch(4, 2, "always").env("BLUEJAY_CACHE", "4MiB");
         return Cases.run(build, launch, "threads", "pinning").allOffloaded();
     }
 
     @TestFactory
     Stream<DynamicTest> errorsAndIntercommunicators() {
-        return Cases.run(
-                        build, build.launch(5, 2, "always"), "failures", "unpinnable", "arguments", "intercommunicator")
+        return Cases.run(build, launch(5, 2, "always"), "failures", "unpinnable", "arguments", "intercommunicator")
                 .tests(result -> assertThat(result.summary()).contains(" failed", " 30 on an intercommunicator"));
     }
 
     @TestFactory
     Stream<DynamicTest> autoMode() {
-        return Cases.run(build, build.launch(4, 2, "auto"), "auto", "intercommunicator")
+        return Cases.run(build, launch(4, 2, "auto"), "auto", "intercommunicator")
                 .tests(result -> assertThat(result.summary())
                         .isEqualTo("bluejay: offloaded 32 of 88 alltoall calls (12 below threshold, 12 blocking,"
                                 + " 24 on an intercommunicator, 8 within one node)"));
+    }
+
+    Launch launch(int ranks, int nodes, String mode) {
+        return build.launch(ranks, nodes, mode).options(transportOptions.toArray(String[]::new));
     }
 }

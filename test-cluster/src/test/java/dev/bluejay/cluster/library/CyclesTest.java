@@ -12,9 +12,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** Communicators that come and go leave nothing behind. The hosts measure themselves, and this measures the servers. */
+@Tag("long")
+@Isolated("each of its many small calls would wait for a core")
 class CyclesTest {
     /** Less than the smallest object in every second cycle. */
     private static final long LIVE_HEAP_GROWTH_BYTES = 64 << 10;

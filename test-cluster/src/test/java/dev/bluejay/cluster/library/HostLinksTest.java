@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Hosts and their servers in different network namespaces, over {@code ofi}. */
@@ -42,6 +43,7 @@ class HostLinksTest {
     }
 
     @Test
+    @Tag("long")
     void deliversToAJavaProgramThatSleeps() {
         Result result = twoLinks(2)
                 .java(GoodCalls.class, "sizes", "dataArrivesWithNoCall")
@@ -71,6 +73,7 @@ class HostLinksTest {
     }
 
     @Test
+    @Tag("long")
     void keepsTheHostsMpiOffTheLinksAndShapesThem() {
         String program = """
                 import os

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -49,6 +50,7 @@ class ProgramsTest {
     }
 
     @Test
+    @Tag("long")
     void mpi4pyFftMatchesNumPy() {
         Result result = always().program(PYTHON, "test-cluster/src/test/python/pencil_fft.py")
                 .run();
@@ -58,6 +60,7 @@ class ProgramsTest {
     }
 
     @Test
+    @Tag("long")
     void hpccPassesItsOwnChecks(@TempDir Path folder) throws IOException {
         Files.writeString(folder.resolve("hpccinf.txt"), hpccInput());
 

@@ -3,6 +3,7 @@ package dev.bluejay.cluster.library;
 import static dev.bluejay.cluster.library.Build.SYSTEM;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.bluejay.cluster.harness.InGuest;
 import dev.bluejay.cluster.harness.Launch;
 import dev.bluejay.cluster.harness.Result;
 import java.util.stream.Stream;
@@ -12,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
 /** In the Soft-RoCE guest, where registration pins pages: a stale one moves wrong data, and limits apply. */
-@Tag("guest")
+@InGuest
 class RealVerbsTest {
     private static final String LIMIT_64_KIB = "--memlock=" + (64 << 10);
     private static final String LIMIT_8_MIB = "--memlock=" + (8 << 20);
@@ -61,6 +62,16 @@ class RealVerbsTest {
 
         assertThat(result.status()).isNotZero();
         assertThat(result.err()).contains("limit is 64 KiB", "256 MiB", "ulimit -l");
+    }
+
+    /** These cases get wrong data if libfabric caches a registration. */
+    @TestFactory
+    @Tag("long")
+    Stream<DynamicTest> memoryOnLibfabric() {
+        Launch launch = SYSTEM.launch(2, 2, "always")
+                .inGuest()
+                .options("--transport", "ofi", "--ofi-provider", "verbs", "--staging", "4MiB");
+        return Cases.run(SYSTEM, launch, "memory").allOffloaded();
     }
 
     /** Root is exempt from the locked-memory limit. */

@@ -71,8 +71,8 @@ class ObservedRunTest {
 
     @Test
     void repeatedStatusGivesLinesOfJsonUntilTheRunEnds() throws IOException {
-        JsonNode first =
-                JSON.readTree(repeatedStatus.assertSucceeded().out().lines().findFirst().orElseThrow());
+        JsonNode first = JSON.readTree(
+                repeatedStatus.assertSucceeded().out().lines().findFirst().orElseThrow());
 
         assertThat(first.at("/servers/0/sessions")).hasToString("[0,1]");
         assertThat(first.at("/servers/1/jobs/done").asInt()).isEqualTo(PROMPT_CALLS);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bluejay.cluster.harness.Checkout;
 import dev.bluejay.cluster.harness.Launch;
+import dev.bluejay.cluster.harness.Mpirun;
 import dev.bluejay.cluster.harness.Result;
 import dev.bluejay.cluster.harness.Running;
 import dev.bluejay.cluster.ranks.Straggler;
@@ -15,6 +16,7 @@ import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -35,6 +37,7 @@ class ObservingFailuresTest {
     }
 
     @Test
+    @Tag("long")
     void aCollectorThatNeverAnswersCostsOneWarning() throws IOException {
         try (ServerSocket stalled = Probes.listen(0)) {
             assertOneWarning(stalled.getLocalPort());
@@ -130,14 +133,9 @@ class ObservingFailuresTest {
     }
 
     private ProcessBuilder serve(int servers, String... options) {
-        ProcessBuilder mpirun =
-                new ProcessBuilder("mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none");
-        mpirun.command()
-                .addAll(List.of("--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo", "-n", "" + servers));
-        mpirun.command()
-                .addAll(List.of(Checkout.script("bluejay"), "serve", "--transport", "local", "--peer-timeout", "300"));
+        ProcessBuilder mpirun = Mpirun.of(
+                servers, Checkout.script("bluejay"), "serve", "--transport", "local", "--peer-timeout", "300");
         mpirun.command().addAll(List.of(options));
-        mpirun.environment().put("BLUEJAY_SECRET", "sesame");
         mpirun.environment().put("BLUEJAY_RUN_DIR", runs.toString());
         mpirun.environment().put("JDK_JAVA_OPTIONS", "-Xlog:class+load:file=" + folder.resolve("classes-%p"));
         return mpirun;

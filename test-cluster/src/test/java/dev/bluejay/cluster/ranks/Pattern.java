@@ -1,32 +1,37 @@
 package dev.bluejay.cluster.ranks;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-
 import java.lang.foreign.MemorySegment;
+import java.util.function.BiPredicate;
 
 /** The bytes of one block, which sender and receiver work out independently from its call, source and destination. */
 public record Pattern(long call, int source, int destination) {
+    private static final int BATCH_WORDS = 512;
+
     public void fill(MemorySegment block) {
-        long wordBytes = block.byteSize() & -Long.BYTES;
-        for (long offset = 0; offset < wordBytes; offset += Long.BYTES) {
-            block.set(JAVA_LONG_UNALIGNED, offset, word(offset));
-        }
-        for (long offset = wordBytes; offset < block.byteSize(); offset++) {
-            block.set(JAVA_BYTE, offset, (byte) word(offset));
-        }
+        inBatches(block, (actual, expected) -> {
+            actual.copyFrom(expected);
+            return true;
+        });
     }
 
     public boolean matches(MemorySegment block) {
-        long wordBytes = block.byteSize() & -Long.BYTES;
-        long difference = 0;
-        for (long offset = 0; offset < wordBytes; offset += Long.BYTES) {
-            difference |= block.get(JAVA_LONG_UNALIGNED, offset) ^ word(offset);
+        return inBatches(block, (actual, expected) -> actual.mismatch(expected) < 0);
+    }
+
+    /** Without the optimizing compiler, which ranks do without, a segment is slow to reach word by word. */
+    private boolean inBatches(MemorySegment block, BiPredicate<MemorySegment, MemorySegment> step) {
+        long[] words = new long[(int) Math.min(BATCH_WORDS, Math.ceilDiv(block.byteSize(), Long.BYTES))];
+        MemorySegment batch = MemorySegment.ofArray(words);
+        for (long offset = 0; offset < block.byteSize(); offset += batch.byteSize()) {
+            for (int i = 0; i < words.length; i++) {
+                words[i] = word(offset + (long) i * Long.BYTES);
+            }
+            long bytes = Math.min(batch.byteSize(), block.byteSize() - offset);
+            if (!step.test(block.asSlice(offset, bytes), batch.asSlice(0, bytes))) {
+                return false;
+            }
         }
-        for (long offset = wordBytes; offset < block.byteSize(); offset++) {
-            difference |= block.get(JAVA_BYTE, offset) ^ (byte) word(offset);
-        }
-        return difference == 0;
+        return true;
     }
 
     private long word(long offset) {

@@ -9,6 +9,7 @@ import dev.bluejay.cluster.harness.Result;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -87,6 +88,7 @@ class ArchiveTest {
     }
 
     @Test
+    @Tag("long")
     void rebuildsItsLibraryForAnotherOpenMpi() {
         Path openMpi5 = Checkout.ROOT.resolve(".cache/openmpi5/bin");
         assumeTrue(Files.isDirectory(openMpi5), "there is no Open MPI 5 in .cache: scripts/test installs it");

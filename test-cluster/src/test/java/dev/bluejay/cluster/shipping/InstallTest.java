@@ -26,6 +26,7 @@ class InstallTest {
     }
 
     @Test
+    @Tag("long")
     void installsBesideOtherFilesAndRunsJavaProgramsOnTheUsersJdk() throws IOException {
         Path neighbour = write("bin/other");
 

@@ -1,11 +1,8 @@
 package dev.bluejay.cluster.soak;
 
+import dev.bluejay.cluster.harness.Commands;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
@@ -61,28 +58,11 @@ enum Fault {
             case KILL_RANK, KILL_SERVER -> victim.destroyForcibly();
             case TERMINATE_SERVER -> victim.destroy();
             case STOP_RANK -> signal("STOP", victim);
-            case CUT_LINK -> cutLinkOf(victim);
+            case CUT_LINK -> Commands.cutLinkOf(victim);
         }
     }
 
     static void signal(String name, ProcessHandle process) throws IOException {
         Commands.run("sh", "-c", "kill -s " + name + " " + process.pid());
-    }
-
-    private static void cutLinkOf(ProcessHandle server) throws IOException {
-        if (sharesNamespace(server, "net")) {
-            throw new IOException("will not cut the link of process " + server.pid() + ": it is this machine's own");
-        }
-        List<String> command = new ArrayList<>(List.of("nsenter", "--target", "" + server.pid(), "--net"));
-        if (!sharesNamespace(server, "user")) {
-            command.addAll(List.of("--user", "--preserve-credentials"));
-        }
-        command.addAll(List.of("sh", "-c", "PATH=$PATH:/usr/sbin:/sbin ip link set eth0 down"));
-        Commands.run(command.toArray(String[]::new));
-    }
-
-    private static boolean sharesNamespace(ProcessHandle process, String kind) throws IOException {
-        return Files.readSymbolicLink(Path.of("/proc/" + process.pid() + "/ns/" + kind))
-                .equals(Files.readSymbolicLink(Path.of("/proc/self/ns/" + kind)));
     }
 }

@@ -47,7 +47,9 @@ final class FaultInjection {
         try {
             fault.inject(candidates.get(victim));
             return title + ": "
-                    + (fault == Fault.STOP_RANK ? survive(follower, candidates.get(victim)) : fail(follower, victim, work));
+                    + (fault == Fault.STOP_RANK
+                            ? survive(follower, candidates.get(victim))
+                            : fail(follower, victim, work));
         } catch (SoakFailure failure) {
             throw new SoakFailure("after " + title + ", " + failure.getMessage());
         }

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.bluejay.cli.status.RunDirectory;
+import dev.bluejay.cluster.harness.Commands;
 import java.io.BufferedReader;
 import java.io.FileReader;
 import java.io.IOException;

@@ -3,6 +3,7 @@ package dev.bluejay.cluster.soak;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bluejay.cluster.harness.Checkout;
+import dev.bluejay.cluster.harness.Commands;
 import dev.bluejay.cluster.harness.Result;
 import dev.bluejay.cluster.harness.Running;
 import dev.bluejay.cluster.harness.SshCluster;
@@ -11,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -18,6 +20,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SoakTest {
+    /** Soaks that start together would each compile it. */
+    @BeforeAll
+    static void compile() {
+        Running.run(soak("--help"), Duration.ofMinutes(8)).assertSucceeded();
+    }
+
     @Test
     void twentySecondsAreClean() {
         Result result = Running.run(soak("--duration", "20s"), Duration.ofMinutes(8));
