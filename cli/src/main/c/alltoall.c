@@ -1,14 +1,9 @@
-#include "alltoall.h"
+#include "tasks.h"
 
 #include "stopwatch.h"
 #include "work.h"
 #include "workload.h"
 #include "world.h"
-
-struct alltoall {
-    struct bj_workload workload;
-    struct bj_buffers buffers;
-};
 
 struct call {
     struct bj_timing timing;
@@ -22,7 +17,7 @@ static void do_nothing(int64_t amount)
 
 static struct call time_call(struct bj_workload *workload, int variant, void (*meanwhile)(int64_t), int64_t amount)
 {
-    struct bj_buffers *buffers = &((struct alltoall *)workload)->buffers;
+    struct bj_buffers *buffers = workload->buffers;
     const struct bj_variant *caller = &workload->comparison->variants[variant];
     bj_buffers_fill(buffers);
     struct bj_stopwatch stopwatch = bj_stopwatch_start();
@@ -82,22 +77,21 @@ static void sample_all(struct bj_workload *workload, int variant)
 
 void bj_alltoall_check(int block_bytes)
 {
-    const struct bj_variant *bluejay = &bj_nonblocking_comparison.variants[bj_nonblocking_comparison.count - 1];
     struct bj_buffers buffers = bj_buffers_allocate(block_bytes);
     bj_buffers_fill(&buffers);
-    bj_variant_exchange(bluejay, &buffers);
-    bj_buffers_check(&buffers, bluejay->name);
+    bj_variant_exchange(bj_bluejay_variant, &buffers);
+    bj_buffers_check(&buffers, bj_bluejay_variant->name);
     bj_buffers_free(&buffers);
 }
 
 static void measure(struct bj_workload workload, int block_bytes, int samples)
 {
-    struct alltoall alltoall = {.workload = workload, .buffers = bj_buffers_allocate(block_bytes)};
-    alltoall.workload.name = "ALLTOALL";
-    alltoall.workload.buffers = &alltoall.buffers;
-    alltoall.workload.time_pure = time_pure;
-    bj_workload_measure(&alltoall.workload, samples);
-    bj_buffers_free(&alltoall.buffers);
+    struct bj_buffers buffers = bj_buffers_allocate(block_bytes);
+    workload.name = "ALLTOALL";
+    workload.buffers = &buffers;
+    workload.time_pure = time_pure;
+    bj_workload_measure(&workload, samples);
+    bj_buffers_free(&buffers);
 }
 
 void bj_alltoall_measure(int block_bytes, int samples)

@@ -3,7 +3,7 @@
  * rank updates a slab in place, transposes its tiles into a send buffer and posts it. So each rank ends with its
  * columns as rows, stored tile by tile.
  */
-#include "transpose.h"
+#include "tasks.h"
 
 #include "stopwatch.h"
 #include "work.h"

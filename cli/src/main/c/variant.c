@@ -26,11 +26,6 @@ static void wait_for_open_mpi(void)
     PMPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
-static void post_to_progress_thread(const struct bj_buffers *buffers)
-{
-    bj_progress_thread_hand_over(buffers);
-}
-
 static void post_to_bluejay(const struct bj_buffers *buffers)
 {
     MPI_Ialltoall(ARGUMENTS(buffers), &request);
@@ -59,9 +54,11 @@ static void wait_for_nothing(void)
 const struct bj_comparison bj_nonblocking_comparison = {
     .count = 3,
     .variants = {{"OPEN_MPI", post_to_open_mpi, wait_for_open_mpi, false},
-                 {"PROGRESS_THREAD", post_to_progress_thread, bj_progress_thread_await, true},
+                 {"PROGRESS_THREAD", bj_progress_thread_hand_over, bj_progress_thread_await, true},
                  {"BLUEJAY", post_to_bluejay, wait_for_bluejay, false}},
 };
+
+const struct bj_variant *const bj_bluejay_variant = &bj_nonblocking_comparison.variants[2];
 
 const struct bj_comparison bj_blocking_comparison = {
     .count = 2,

@@ -16,7 +16,7 @@ struct bj_variant {
     bool uses_progress_thread;
 };
 
-/* Variants that are measured against each other. The first is the baseline, and the last is Bluejay. */
+/* Variants that are measured against each other. The first is the baseline. */
 struct bj_comparison {
     int count;
     struct bj_variant variants[BJ_MAX_VARIANTS];
@@ -24,6 +24,7 @@ struct bj_comparison {
 
 extern const struct bj_comparison bj_nonblocking_comparison;
 extern const struct bj_comparison bj_blocking_comparison;
+extern const struct bj_variant *const bj_bluejay_variant; /* the non-blocking one */
 
 /* Posts and waits. */
 void bj_variant_exchange(const struct bj_variant *variant, const struct bj_buffers *buffers);

@@ -1,4 +1,4 @@
-#include "warm_up.h"
+#include "tasks.h"
 
 #include "stopwatch.h"
 #include "variant.h"
@@ -13,23 +13,23 @@
 #define MIN_BLOCK_BYTES 1024
 #define MAX_BLOCK_BYTES (1 << 20)
 
-static bool is_offloaded(const struct bj_variant *bluejay, int block_bytes)
+static bool is_offloaded(int block_bytes)
 {
     int64_t offloaded_before = bj_world_offloaded_calls();
     struct bj_buffers buffers = bj_buffers_allocate(block_bytes);
-    bj_variant_exchange(bluejay, &buffers);
+    bj_variant_exchange(bj_bluejay_variant, &buffers);
     bj_buffers_free(&buffers);
     return bj_world_offloaded_calls() > offloaded_before;
 }
 
-static void repeat_calls(const struct bj_variant *bluejay, int block_bytes)
+static void repeat_calls(int block_bytes)
 {
     struct bj_buffers buffers = bj_buffers_allocate(block_bytes);
     int64_t spent_ns = 0;
     for (int calls = 0; calls < MAX_CALLS && spent_ns < MAX_DURATION_NS; calls += CALLS_PER_BATCH) {
         struct bj_stopwatch stopwatch = bj_stopwatch_start();
         for (int call = 0; call < CALLS_PER_BATCH; call++) {
-            bj_variant_exchange(bluejay, &buffers);
+            bj_variant_exchange(bj_bluejay_variant, &buffers);
         }
         spent_ns += bj_stopwatch_stop(stopwatch).elapsed_ns;
     }
@@ -38,11 +38,10 @@ static void repeat_calls(const struct bj_variant *bluejay, int block_bytes)
 
 void bj_warm_up(void)
 {
-    const struct bj_variant *bluejay = &bj_nonblocking_comparison.variants[bj_nonblocking_comparison.count - 1];
     /* Mode auto may keep the smallest blocks on the host. */
     for (int block_bytes = MIN_BLOCK_BYTES; block_bytes <= MAX_BLOCK_BYTES; block_bytes *= 2) {
-        if (is_offloaded(bluejay, block_bytes)) {
-            repeat_calls(bluejay, block_bytes);
+        if (is_offloaded(block_bytes)) {
+            repeat_calls(block_bytes);
             break;
         }
     }

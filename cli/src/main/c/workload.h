@@ -4,11 +4,11 @@
 
 #include "variant.h"
 
-/* A workload puts this first in its own state, which its functions then reach by a cast. */
+/* A workload with more state puts this first in it, so that its functions reach that by a cast. */
 struct bj_workload {
     const char *name;
     const struct bj_comparison *comparison;
-    const struct bj_buffers *buffers; /* for the untimed calls of a turn */
+    struct bj_buffers *buffers; /* for the untimed calls of a turn */
 
     /* Each returns the elapsed time: of communication alone, and of an amount of work alone. */
     int64_t (*time_pure)(struct bj_workload *workload, int variant);

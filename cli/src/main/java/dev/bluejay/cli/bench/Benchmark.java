@@ -1,6 +1,7 @@
 package dev.bluejay.cli.bench;
 
 import dev.bluejay.cli.bench.Sample.Metric;
+import dev.bluejay.cli.bench.Sample.Series;
 import dev.bluejay.cli.run.Cluster;
 import dev.bluejay.cli.run.Mode;
 import dev.bluejay.cli.run.Program;
@@ -24,7 +25,7 @@ public final class Benchmark {
     private final Mode mode;
     private final BenchSettings settings;
     private final Samples samples = new Samples();
-    private final Progress progress = Progress.onStandardError();
+    private final Progress progress = new Progress();
     private long warmUpCalls;
 
     public Benchmark(Cluster cluster, ServerSetup servers, Mode mode, BenchSettings settings) {
@@ -66,19 +67,20 @@ public final class Benchmark {
     private void measure(List<Long> sizes, boolean application, int socketsPerPeer) {
         if (!sizes.isEmpty() || application) {
             progress.show("Starting and warming up");
-            execute(withBestSettings(nativeRanks(sizes, application), socketsPerPeer), servers, this::onSample);
+            execute(nativeRanks(sizes, application), socketsPerPeer, servers, this::onSample);
         }
         if (!sizes.isEmpty() && settings.oneLane()) {
             progress.show("Measuring again with one lane");
-            execute(
-                    withBestSettings(nativeRanks(sizes, false), socketsPerPeer),
-                    servers.withLanes(1),
-                    this::onOneLaneSample);
+            execute(nativeRanks(sizes, false), socketsPerPeer, servers.withLanes(1), this::onOneLaneSample);
         }
         if (!sizes.isEmpty() && settings.javaClient()) {
             progress.show("Starting and warming up the Java client");
-            noteJavaOffload(
-                    sizes, execute(withBestSettings(javaRanks(sizes), socketsPerPeer), servers, this::onSample));
+            Summary summary = execute(javaRanks(sizes), socketsPerPeer, servers, this::onSample);
+            // The Java client has no counter to read between calls, but it offloads all of a run's calls or none.
+            for (long bytes : sizes) {
+                Series calls = new Series(Workload.ALLTOALL, bytes, Variant.BLUEJAY_JAVA, Metric.OFFLOADED_CALLS);
+                samples.add(calls, Math.min(1, summary.offloaded()));
+            }
         }
     }
 
@@ -105,7 +107,7 @@ public final class Benchmark {
                 clock()));
         for (long bytes : sizes) {
             command.add("" + bytes);
-            command.add("" + samples.count(Workload.ALLTOALL, bytes, Variant.OPEN_MPI));
+            command.add("" + samples.count(new Series(Workload.ALLTOALL, bytes, Variant.OPEN_MPI, Metric.PURE)));
         }
         return Program.find(command, cluster.hostSoftware(), false);
     }
@@ -114,16 +116,9 @@ public final class Benchmark {
         return cluster.emulatedDpuCores().isPresent() ? Timing.SHARED_CLOCK : "own-clocks";
     }
 
-    /** The Java client has no counter to read between calls, but it offloads all of a run's calls or none. */
-    private void noteJavaOffload(List<Long> sizes, Summary summary) {
-        long calls = Math.min(1, summary.offloaded());
-        for (long bytes : sizes) {
-            samples.add(new Sample(Workload.ALLTOALL, bytes, Variant.BLUEJAY_JAVA, Metric.OFFLOADED_CALLS, calls));
-        }
-    }
-
-    private Summary execute(Program ranks, ServerSetup setup, Consumer<Sample> taker) {
-        Run.Outcome outcome = Run.execute(cluster, setup, mode, ranks, line -> onLine(line, taker));
+    private Summary execute(Program ranks, int socketsPerPeer, ServerSetup setup, Consumer<Sample> taker) {
+        Program tuned = withBestSettings(ranks, socketsPerPeer);
+        Run.Outcome outcome = Run.execute(cluster, setup, mode, tuned, line -> onLine(line, taker));
         if (outcome.status() != 0) {
             throw new LaunchException("the benchmark's run failed with status " + outcome.status()
                     + outcome.failure().map(failure -> "; " + failure).orElse(""));
@@ -153,30 +148,29 @@ public final class Benchmark {
     }
 
     private void onSample(Sample sample) {
-        samples.add(sample);
-        if (sample.metric() == Metric.PURE
-                && sample.variant() == sample.variant().baseline()) {
-            int count = samples.count(sample.workload(), sample.blockBytes(), sample.variant());
-            progress.show("Measuring " + describe(sample) + ": sample " + count);
+        Series series = sample.series();
+        samples.add(series, sample.value());
+        if (series.metric() == Metric.PURE && series.variant().isBaseline()) {
+            progress.show("Measuring " + describe(series) + ": sample " + samples.count(series));
         }
     }
 
     /** That run calibrates its work anew, so only its pure time can be compared. */
     private void onOneLaneSample(Sample sample) {
-        if (sample.variant() == Variant.BLUEJAY
-                && (sample.metric() == Metric.PURE || sample.metric() == Metric.OFFLOADED_CALLS)) {
-            samples.add(new Sample(
-                    sample.workload(), sample.blockBytes(), Variant.BLUEJAY_ONE_LANE, sample.metric(), sample.value()));
+        Series series = sample.series();
+        if (series.variant() == Variant.BLUEJAY
+                && (series.metric() == Metric.PURE || series.metric() == Metric.OFFLOADED_CALLS)) {
+            samples.add(series.with(Variant.BLUEJAY_ONE_LANE), sample.value());
         }
     }
 
-    private String describe(Sample sample) {
-        if (sample.workload() == Workload.TRANSPOSE) {
+    private String describe(Series series) {
+        if (series.workload() == Workload.TRANSPOSE) {
             return "the transpose";
         }
         List<Long> sizes = settings.blockSizes();
-        return ByteSize.format(sample.blockBytes()) + " blocks"
-                + (sample.variant() == Variant.OPEN_MPI_JAVA ? " in Java" : "")
-                + ", size " + (sizes.indexOf(sample.blockBytes()) + 1) + " of " + sizes.size();
+        return ByteSize.format(series.blockBytes()) + " blocks"
+                + (series.variant() == Variant.OPEN_MPI_JAVA ? " in Java" : "")
+                + ", size " + (sizes.indexOf(series.blockBytes()) + 1) + " of " + sizes.size();
     }
 }

@@ -35,7 +35,7 @@ final class Chart {
     private Chart(Report report) {
         svg = new Svg(WIDTH, HEIGHT, report.title());
         rows = report.rows(Workload.ALLTOALL).stream()
-                .filter(row -> row.variant() != row.variant().baseline())
+                .filter(row -> !row.variant().isBaseline())
                 // Its ratio is not to Open MPI, as the axes say.
                 .filter(row -> row.variant() != Variant.BLUEJAY_ONE_LANE)
                 .toList();
@@ -147,7 +147,7 @@ final class Chart {
                             colour,
                             2);
                 }
-                svg.line(x, y(quartiles.lowerQuartile()), x, y(quartiles.upperQuartile()), colour, 1.5);
+                svg.line(x, y(quartiles.q1()), x, y(quartiles.q3()), colour, 1.5);
                 svg.dot(x, y(quartiles.median()), colour, row.offloaded());
             }
         }

@@ -1,7 +1,7 @@
 package dev.bluejay.cli.bench;
 
-/** What the report says of a variant. In lower case, these are the names in JSON and CSV. */
-enum Figure {
+/** What the report says of a variant.  */
+enum Figure implements Keyed {
     /** Communication alone. */
     PURE_US,
     /** That, over the baseline's. */

@@ -10,8 +10,8 @@ public enum Format {
     String render(Report report) {
         return switch (this) {
             case TABLE -> Table.render(report);
-            case JSON -> Json.render(report);
-            case CSV -> Csv.render(report);
+            case JSON -> report.toTree().toPrettyString() + "\n";
+            case CSV -> Csv.render(report.toTree());
             case PLOT -> Chart.render(report);
         };
     }

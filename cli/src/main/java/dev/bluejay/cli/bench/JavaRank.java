@@ -38,7 +38,7 @@ public final class JavaRank {
 
     private final JavaCalls calls;
     private final Work work = new Work();
-    private final List<Sample> unsent = new ArrayList<>();
+    private final List<String> unsent = new ArrayList<>();
 
     private JavaRank(JavaCalls calls) {
         this.calls = calls;
@@ -108,14 +108,14 @@ public final class JavaRank {
             }
         }
         if (MPI.COMM_WORLD.getRank() == 0) {
-            System.out.println(
-                    String.join("\n", unsent.stream().map(Sample::toLine).toList()));
+            System.out.println(String.join("\n", unsent));
         }
         unsent.clear();
     }
 
     private void note(Variant variant, Metric metric, long valueNs) {
-        unsent.add(new Sample(Workload.ALLTOALL, calls.blockBytes(), variant, metric, valueNs));
+        unsent.add(new Sample(new Sample.Series(Workload.ALLTOALL, calls.blockBytes(), variant, metric), valueNs)
+                .toLine());
     }
 
     private long estimatePureNs(Variant variant) throws MPIException {

@@ -1,9 +1,13 @@
 package dev.bluejay.cli.bench;
 
-import java.math.BigDecimal;
-import java.math.RoundingMode;
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyOrder;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.util.List;
-import java.util.Locale;
 
 /**
  * A benchmark's results, and what every form of output says about how they came about.
@@ -12,22 +16,22 @@ import java.util.Locale;
  * @param call the MPI function that was measured
  * @param warmUpCalls how many calls each rank had offloaded before the first sample
  */
+@JsonPropertyOrder({"call", "transport", "placement", "dpus", "mode", "warm_up_calls", "results"})
 public record Report(
         String transport,
         String placement,
-        boolean emulated,
+        @JsonIgnore boolean emulated,
         String mode,
         String call,
         long warmUpCalls,
-        List<Row> rows) {
-    /** The name that programs read. */
-    static String key(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT);
-    }
-
-    /** The number that programs read. Times keep their nanoseconds. */
-    static BigDecimal decimal(double value) {
-        return BigDecimal.valueOf(value).setScale(3, RoundingMode.HALF_EVEN);
+        @JsonProperty("results") List<Row> rows) {
+    /** JSON and CSV both come from this. Its numbers keep their three decimals. */
+    JsonNode toTree() {
+        return JsonMapper.builder()
+                .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+                .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+                .build()
+                .valueToTree(this);
     }
 
     List<Row> rows(Workload workload) {
@@ -35,6 +39,7 @@ public record Report(
     }
 
     /** The launcher cannot tell whether the machines of a dpufile are DPUs, so it does not call them real. */
+    @JsonProperty
     String dpus() {
         return emulated ? "emulated" : "remote";
     }

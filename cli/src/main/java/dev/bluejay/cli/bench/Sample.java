@@ -5,7 +5,18 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** One measurement, and the line in which rank 0 reports it. */
-record Sample(Workload workload, long blockBytes, Variant variant, Metric metric, long value) {
+record Sample(Series series, long value) {
+    /** What is measured. */
+    record Series(Workload workload, long blockBytes, Variant variant, Metric metric) {
+        Series with(Variant other) {
+            return new Series(workload, blockBytes, other, metric);
+        }
+
+        Series with(Metric other) {
+            return new Series(workload, blockBytes, variant, other);
+        }
+    }
+
     /** Times are in nanoseconds, and unless they are means, as {@link Timing} takes them. */
     enum Metric {
         /** Post, then wait. */
@@ -33,15 +44,16 @@ record Sample(Workload workload, long blockBytes, Variant variant, Metric metric
         if (!words.matches()) {
             return Optional.empty();
         }
-        return Optional.of(new Sample(
+        Series series = new Series(
                 Workload.valueOf(words.group(1)),
                 Long.parseLong(words.group(2)),
                 Variant.valueOf(words.group(3)),
-                Metric.valueOf(words.group(4)),
-                Long.parseLong(words.group(5))));
+                Metric.valueOf(words.group(4)));
+        return Optional.of(new Sample(series, Long.parseLong(words.group(5))));
     }
 
     String toLine() {
-        return "sample " + workload + " " + blockBytes + " " + variant + " " + metric + " " + value;
+        return "sample " + series.workload + " " + series.blockBytes + " " + series.variant + " " + series.metric + " "
+                + value;
     }
 }

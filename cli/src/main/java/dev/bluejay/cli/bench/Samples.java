@@ -1,6 +1,7 @@
 package dev.bluejay.cli.bench;
 
 import dev.bluejay.cli.bench.Sample.Metric;
+import dev.bluejay.cli.bench.Sample.Series;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -11,29 +12,18 @@ import java.util.Optional;
 import java.util.function.DoubleBinaryOperator;
 
 /**
- * The samples taken so far, and the figures that follow from them. Where a figure comes from two metrics, its quartiles is
- * that of the variant's own time against the other's median.
+ * The samples taken so far, and the figures that follow from them. Where a figure comes from two metrics, its quartiles
+ * are those of the variant's own time against the other's median.
  */
 final class Samples {
-    private record Series(Workload workload, long blockBytes, Variant variant, Metric metric) {
-        Series with(Metric other) {
-            return new Series(workload, blockBytes, variant, other);
-        }
-
-        Series ofBaseline() {
-            return new Series(workload, blockBytes, variant.baseline(), metric);
-        }
-    }
-
     private final Map<Series, List<Long>> values = new HashMap<>();
 
-    void add(Sample sample) {
-        Series series = new Series(sample.workload(), sample.blockBytes(), sample.variant(), sample.metric());
-        values.computeIfAbsent(series, _ -> new ArrayList<>()).add(sample.value());
+    void add(Series series, long value) {
+        values.computeIfAbsent(series, _ -> new ArrayList<>()).add(value);
     }
 
-    int count(Workload workload, long blockBytes, Variant variant) {
-        return valuesOf(new Series(workload, blockBytes, variant, Metric.PURE)).size();
+    int count(Series series) {
+        return valuesOf(series).size();
     }
 
     List<Row> rows() {
@@ -53,33 +43,28 @@ final class Samples {
         }
         List<Long> offloadedCalls = valuesOf(pure.with(Metric.OFFLOADED_CALLS));
         boolean offloaded = !offloadedCalls.isEmpty() && !offloadedCalls.contains(0L);
-        return new Row(
-                pure.workload(),
-                pure.blockBytes(),
-                pure.variant(),
-                valuesOf(pure).size(),
-                offloaded,
-                figures);
+        return new Row(pure.workload(), pure.blockBytes(), pure.variant(), count(pure), offloaded, figures);
     }
 
     private Optional<Quartiles> derive(Figure figure, Series pure) {
         Series overall = pure.with(Metric.OVERALL);
+        Variant baseline = pure.variant().baseline();
         return switch (figure) {
             case PURE_US -> quartilesUs(pure);
-            case PURE_RATIO -> relate(pure, pure.ofBaseline(), (own, baseline) -> own / baseline);
+            case PURE_RATIO -> relate(pure, pure.with(baseline), (own, other) -> own / other);
             case OVERLAP_PERCENT ->
                 relate(
                         pure.with(Metric.EXPOSED),
                         pure,
                         (exposed, own) -> Math.clamp(100 - 100 * exposed / own, 0, 100));
-            case WORK_US -> quartilesUs(pure.ofBaseline().with(Metric.WORK));
+            case WORK_US -> quartilesUs(pure.with(baseline).with(Metric.WORK));
             case OVERALL_US -> quartilesUs(overall);
-            case SPEED_UP -> relate(overall, overall.ofBaseline(), (own, baseline) -> baseline / own);
+            case SPEED_UP -> relate(overall, overall.with(baseline), (own, other) -> other / own);
             case POSTING_US -> quartilesUs(pure.with(Metric.POSTING));
             case HOST_CPU_US ->
                 relate(
                         pure.with(Metric.OVERALL_CPU),
-                        pure.ofBaseline().with(Metric.WORK_CPU),
+                        pure.with(baseline).with(Metric.WORK_CPU),
                         (all, work) -> all - work);
         };
     }

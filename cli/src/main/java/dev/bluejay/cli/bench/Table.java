@@ -107,7 +107,7 @@ final class Table {
     private static String describeWork(List<Row> rows, long blockBytes) {
         return rows.stream()
                 .filter(row -> row.workload() == Workload.ALLTOALL && row.blockBytes() == blockBytes)
-                .filter(row -> row.variant() == row.variant().baseline())
+                .filter(row -> row.variant().isBaseline())
                 .flatMap(row -> row.figure(Figure.WORK_US).stream()
                         .map(work -> (row.variant() == Variant.OPEN_MPI ? "; the work alone took " : ", in Java ")
                                 + time(work.median())))
@@ -133,7 +133,7 @@ final class Table {
     }
 
     private static String timeWithRange(Quartiles us) {
-        double percent = us.interquartileRange() == 0 ? 0 : 100 * us.interquartileRange() / Math.abs(us.median());
+        double percent = us.q3() == us.q1() ? 0 : 100 * (us.q3() - us.q1()) / Math.abs(us.median());
         String range = percent < 99.5 ? "(" + Math.round(percent) + "%)" : "(>99)";
         return String.format("%s %5s", time(us.median()), range);
     }

@@ -1,7 +1,7 @@
 package dev.bluejay.cli.bench;
 
 /** A way to do an alltoall. The C program knows the first three by these names. */
-enum Variant {
+enum Variant implements Keyed {
     OPEN_MPI("Open MPI"),
     PROGRESS_THREAD("progress thread"),
     BLUEJAY("Bluejay"),
@@ -17,6 +17,10 @@ enum Variant {
 
     String label() {
         return label;
+    }
+
+    boolean isBaseline() {
+        return this == baseline();
     }
 
     /** What its ratios are relative to: mostly Open MPI, as measured in the same run. */

@@ -37,7 +37,8 @@ final class Examples {
         LINES.lines().map(line -> List.of(line.split(" ", -1))).forEach(words -> {
             for (String value : words.subList(4, words.size())) {
                 String line = "sample " + String.join(" ", words.subList(0, 4)) + " " + value;
-                samples.add(Sample.parse(line).orElseThrow());
+                Sample sample = Sample.parse(line).orElseThrow();
+                samples.add(sample.series(), sample.value());
             }
         });
         return new Report("local", PLACEMENT, true, "always", "MPI_Ialltoall", 3000, samples.rows());

@@ -47,7 +47,8 @@ class SamplesTest {
 
     @Test
     void readsItsOwnLinesAndNoOthers() {
-        Sample sample = new Sample(Workload.ALLTOALL, 8, Variant.BLUEJAY_JAVA, Sample.Metric.EXPOSED, -3);
+        Sample sample =
+                new Sample(new Sample.Series(Workload.ALLTOALL, 8, Variant.BLUEJAY_JAVA, Sample.Metric.EXPOSED), -3);
 
         assertThat(Sample.parse(sample.toLine())).contains(sample);
         assertThat(Sample.parse("sample of a warning from Open MPI")).isEmpty();

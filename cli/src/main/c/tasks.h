@@ -1,0 +1,18 @@
+/* What the ranks can be told to do. All of it is collective, and `samples` is as for bj_workload_measure. */
+#ifndef BJ_BENCH_TASKS_H
+#define BJ_BENCH_TASKS_H
+
+/* Makes small offloaded calls until the servers' JVMs have compiled their path, and reports how many. */
+void bj_warm_up(void);
+
+/* One alltoall at a time. Of the blocking call, only the pure time is measured. */
+void bj_alltoall_measure(int block_bytes, int samples);
+void bj_alltoall_measure_blocking(int block_bytes, int samples);
+
+/* Makes one call through Bluejay, and ends the run unless every byte is right. */
+void bj_alltoall_check(int block_bytes);
+
+/* The application case: a distributed transpose, where the work on each slab overlaps the previous one's exchange. */
+void bj_transpose_measure(int samples);
+
+#endif
