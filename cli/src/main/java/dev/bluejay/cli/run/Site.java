@@ -4,7 +4,7 @@ import dev.bluejay.cli.shell.Mpirun;
 import java.util.List;
 import java.util.Map;
 
-/** A cluster that has been made ready for one run. The run's {@link Cleanup} owns whatever that took. */
+/** A cluster that has been made ready for one run. The run's clean-up owns whatever that took. */
 public interface Site {
     int serverCount();
 
