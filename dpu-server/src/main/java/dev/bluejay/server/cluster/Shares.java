@@ -1,14 +1,11 @@
 package dev.bluejay.server.cluster;
 
 /** Where in a buffer the bytes for, or from, each server of a team lie. */
-public final class Shares {
-    public final int[] offsets;
-    public final int[] bytes;
-
+@SuppressWarnings("ArrayRecordComponent") // They are the tables that MPI takes.
+public record Shares(int[] offsets, int[] bytes) {
     /** Makes room for teams of up to so many servers. */
     public Shares(int servers) {
-        offsets = new int[servers];
-        bytes = new int[servers];
+        this(new int[servers], new int[servers]);
     }
 
     public void set(int peer, int offset, int shareBytes) {

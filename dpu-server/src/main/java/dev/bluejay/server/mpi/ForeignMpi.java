@@ -162,12 +162,12 @@ final class ForeignMpi implements Mpi {
             ForeignRequest request = takeRequest();
             ialltoallv.call(
                     address(send),
-                    request.keep(0, sent.bytes, members),
-                    request.keep(1, sent.offsets, members),
+                    request.keep(0, sent.bytes(), members),
+                    request.keep(1, sent.offsets(), members),
                     byteType,
                     address(receive),
-                    request.keep(2, received.bytes, members),
-                    request.keep(3, received.offsets, members),
+                    request.keep(2, received.bytes(), members),
+                    request.keep(3, received.offsets(), members),
                     byteType,
                     comm,
                     request.handle);

@@ -117,7 +117,14 @@ final class JarMpi implements Mpi {
         public Collective postUnequal(ByteBuffer send, Shares sent, ByteBuffer receive, Shares received) {
             try {
                 return new JarRequest(comm.iAllToAllv(
-                        send, sent.bytes, sent.offsets, MPI.BYTE, receive, received.bytes, received.offsets, MPI.BYTE));
+                        send,
+                        sent.bytes(),
+                        sent.offsets(),
+                        MPI.BYTE,
+                        receive,
+                        received.bytes(),
+                        received.offsets(),
+                        MPI.BYTE));
             } catch (MPIException e) {
                 throw new ExchangeException("start MPI_Ialltoallv", e);
             }

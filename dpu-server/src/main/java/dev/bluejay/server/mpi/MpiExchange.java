@@ -1,8 +1,11 @@
 package dev.bluejay.server.mpi;
 
+import dev.bluejay.protocol.Limits;
 import dev.bluejay.server.cluster.Exchange;
 import dev.bluejay.server.cluster.Team;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,11 +15,19 @@ import org.jspecify.annotations.Nullable;
 
 /** The exchange over Open MPI, by either {@link Binding}. The thread that starts it is the only one that may use it. */
 public final class MpiExchange implements Exchange {
+    /** A message begins with its length, which spares a status object for every test. */
+    private static final int BUFFER_BYTES = Integer.BYTES + Limits.MESSAGE_BYTES;
+
+    private record Send(ByteBuffer buffer, Mpi.Request request) {}
+
     private final Mpi mpi;
     private final String description;
     private final int server;
     private final int servers;
-    private final MpiMessages messages;
+    private final ByteBuffer inbox = ByteBuffer.allocateDirect(BUFFER_BYTES);
+    private final ArrayDeque<Send> sends = new ArrayDeque<>();
+    private final ArrayDeque<ByteBuffer> spareBuffers = new ArrayDeque<>();
+    private Mpi.Request receive;
 
     /** Kept per set of servers and not per group, since programs make many communicators over the same few sets. */
     private final Map<List<Integer>, Team> teams = new HashMap<>();
@@ -26,7 +37,7 @@ public final class MpiExchange implements Exchange {
         this.description = description;
         server = mpi.rank();
         servers = mpi.size();
-        messages = new MpiMessages(mpi);
+        receive = mpi.postReceive(inbox);
         teams.put(IntStream.range(0, servers).boxed().toList(), mpi.world());
         teams.put(List.of(server), mpi.self());
     }
@@ -60,12 +71,24 @@ public final class MpiExchange implements Exchange {
 
     @Override
     public void send(int to, byte[] message) {
-        messages.send(to, message);
+        ByteBuffer buffer = spareBuffers.isEmpty() ? ByteBuffer.allocateDirect(BUFFER_BYTES) : spareBuffers.pop();
+        buffer.putInt(0, message.length).put(Integer.BYTES, message);
+        sends.add(new Send(buffer, mpi.postSend(buffer, Integer.BYTES + message.length, to)));
     }
 
     @Override
     public int pollMessages(Consumer<byte[]> receiver) {
-        return messages.poll(receiver);
+        while (!sends.isEmpty() && sends.element().request().test()) {
+            spareBuffers.push(sends.remove().buffer());
+        }
+        if (!receive.test()) {
+            return 0;
+        }
+        byte[] message = new byte[inbox.getInt(0)];
+        inbox.get(Integer.BYTES, message);
+        receive = mpi.postReceive(inbox);
+        receiver.accept(message);
+        return 1;
     }
 
     @Override
@@ -90,7 +113,15 @@ public final class MpiExchange implements Exchange {
      * {@code mpirun} then ends the rest.
      */
     public void finish() {
-        messages.finish();
+        sends.forEach(send -> await(send.request()));
+        receive.cancel();
+        await(receive);
         mpi.finish();
+    }
+
+    private static void await(Mpi.Request request) {
+        while (!request.test()) {
+            Thread.yield();
+        }
     }
 }

@@ -11,7 +11,6 @@ import dev.bluejay.server.route.Job;
 import dev.bluejay.server.route.Staging;
 import dev.bluejay.server.session.Batch;
 import dev.bluejay.transport.Direction;
-import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -23,9 +22,7 @@ import org.jspecify.annotations.Nullable;
  * reading, which is what makes calls in place safe.
  *
  * <p>Large slices go straight between a host and their place in a share, and a server's own share stays out of the
- * exchange, which would copy it. Small ones would cost a transfer each that way. So if the plan regroups, they pass
- * through a strip for each host, in the host's own order, in which neighbours merge into one transfer. The strips borrow
- * whichever area the exchange is not using: the receive area before it, the send area after.
+ * exchange, which would copy it. Small ones pass through {@link Strips}.
  */
 final class Chunk {
     private static final int[] NOBODY = {};
@@ -34,15 +31,10 @@ final class Chunk {
     private final int areaBytes;
     private final Shares sent;
     private final Shares received;
+    private final Strips strips;
 
     /** By local member. */
     private final List<Batch> batches = new ArrayList<>();
-
-    /** Where in the slot each local member's strip ends so far. */
-    private int[] stripEnds = {};
-
-    /** If the plan regroups, how much each local member has for each peer, by peer and then member. */
-    private int[] runBytes = {};
 
     private @Nullable RunningJob running;
     private long number;
@@ -55,6 +47,7 @@ final class Chunk {
         areaBytes = slot.sendArea().capacity();
         sent = new Shares(servers);
         received = new Shares(servers);
+        strips = new Strips(slot.memory(), areaBytes);
     }
 
     Job job() {
@@ -89,7 +82,7 @@ final class Chunk {
 
     void postExchange() {
         if (plan().regroups() && !job().hasLostARank()) {
-            copyStripsToShares();
+            strips.copyTo(sent);
         }
         layOutReceived();
         for (int peer = 0; peer < plan().peers(); peer++) {
@@ -156,8 +149,8 @@ final class Chunk {
         Plan plan = plan();
         long start = plan.sliceStart(number);
         int locals = locals();
-        if (plan.regroups() && runBytes.length < plan.peers() * locals) {
-            runBytes = new int[plan.peers() * locals];
+        if (plan.regroups()) {
+            strips.beginReads(plan.peers(), locals);
         }
         int offset = 0;
         for (int peer = 0; peer < plan.peers(); peer++) {
@@ -165,33 +158,16 @@ final class Chunk {
             int[] destinations = membersOf(peer);
             for (int local = 0; local < locals; local++) {
                 HostBuffer buffer = job().request(local).send();
-                int runOffset = offset;
                 for (int member : destinations) {
                     int bytes = plan.sliceBytesOf(buffer.blockBytes(member), start);
                     if (bytes > 0) {
-                        int target = plan.regroups() ? nextInStrip(local, bytes) : offset;
+                        int target = plan.regroups() ? strips.reserve(local, peer, bytes) : offset;
                         addTransfer(local, target, buffer.blockAddress(member) + start, bytes);
                         offset += bytes;
                     }
                 }
-                if (plan.regroups()) {
-                    runBytes[peer * locals + local] = offset - runOffset;
-                }
             }
             offset = place(sent, peer, shareOffset, offset - shareOffset);
-        }
-    }
-
-    private void copyStripsToShares() {
-        int locals = locals();
-        rewindStrips(areaBytes);
-        for (int peer = 0; peer < plan().peers(); peer++) {
-            int offset = sent.offset(peer);
-            for (int local = 0; local < locals; local++) {
-                int bytes = runBytes[peer * locals + local];
-                MemorySegment.copy(slot.memory(), nextInStrip(local, bytes), slot.memory(), offset, bytes);
-                offset += bytes;
-            }
         }
     }
 
@@ -231,7 +207,7 @@ final class Chunk {
                     HostBuffer buffer = job.request(local).receive();
                     int bytes = plan.sliceBytesOf(buffer.blockBytes(member), start);
                     if (bytes > 0) {
-                        int source = plan.regroups() ? copyToStrip(local, offset, bytes) : offset;
+                        int source = plan.regroups() ? strips.copyFrom(offset, local, bytes) : offset;
                         addTransfer(local, source, buffer.blockAddress(member) + start, bytes);
                         offset += bytes;
                     }
@@ -264,32 +240,13 @@ final class Chunk {
         return peer != job().placement().self() || plan().regroups();
     }
 
-    private void rewindStrips(int areaOffset) {
-        for (int local = 0; local < locals(); local++) {
-            stripEnds[local] = areaOffset + local * (areaBytes / locals());
-        }
-    }
-
-    private int nextInStrip(int local, int bytes) {
-        stripEnds[local] += bytes;
-        return stripEnds[local] - bytes;
-    }
-
-    private int copyToStrip(int local, int offset, int bytes) {
-        int stripOffset = nextInStrip(local, bytes);
-        MemorySegment.copy(slot.memory(), offset, slot.memory(), stripOffset, bytes);
-        return stripOffset;
-    }
-
     private void resetBatches(Direction direction) {
         while (batches.size() < locals()) {
             batches.add(new Batch(slot.region()));
-            stripEnds = new int[batches.size()];
         }
         for (int local = 0; local < locals(); local++) {
             batches.get(local).reset(direction);
         }
-        rewindStrips(direction == Direction.READ ? areaBytes : 0);
     }
 
     private void addTransfer(int local, int slotOffset, long hostAddress, int bytes) {
