@@ -11,7 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,8 +27,9 @@ class ReleasedInterfaceTest {
     private static final List<String> JAVA_CASES =
             List.of("sizes", "everyDatatype", "allocatedBuffersAndTheirSlices", "unevenCounts", "subgroups");
 
-    @BeforeAll
-    static void needHistory() {
+    /** Before each test, since the report would leave out a whole class that is skipped, and its reason. */
+    @BeforeEach
+    void needHistory() {
         String script = "git cat-file -e " + COMMIT + "^{commit}";
         assumeTrue(
                 run("sh", "-c", script).status() == 0,
