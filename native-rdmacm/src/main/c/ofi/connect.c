@@ -70,9 +70,9 @@ static int listen_for_server(struct attempt *attempt, struct fi_info *info, unio
 static int greet(struct attempt *attempt, struct fi_info *info)
 {
     union bj_address address = {.v6 = {0}};
-    int status = listen_for_server(attempt, info, &address);
+    int status = bj_random_word(&attempt->token, attempt->error);
     if (status == 0) {
-        status = bj_random_word(&attempt->token, attempt->error);
+        status = listen_for_server(attempt, info, &address);
     }
     if (status < 0) {
         return status;
