@@ -5,7 +5,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * What the machines of one side have, and how their job is started.
+ * What the hosts have, or the DPUs, and how their mpirun is started.
  *
  * @param mpirun a path, or a name on the PATH
  * @param mpirunArguments the user's own
