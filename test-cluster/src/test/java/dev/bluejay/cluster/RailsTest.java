@@ -28,6 +28,7 @@ class RailsTest {
     private static final Pattern COUNTER = Pattern.compile("link rxe[01]/1 sent_pkts (\\d+)");
 
     @Test
+    @Tag("long")
     void listsBothPortsWithTheGidThatEachWouldUse() {
         assertThat(Guest.run(Checkout.ROOT, List.of(Checkout.script("bluejay"), "devices", "--json"))
                         .assertSucceeded()
@@ -39,17 +40,13 @@ class RailsTest {
 
     @Test
     void findsBothDevicesAndStripesJavasCallsOverThem() {
-        Result result = Cases.assertPass(
-                counted(2, 2).options("--staging", "16MiB", "--lanes", "2"),
-                GoodCalls.class,
-                "sizes",
-                "unevenCounts",
-                "twoHundredOutstandingOnTwoGroups",
-                "dataArrivesWithNoCall",
-                "buffersOutliveTheirLastReference");
+        assertStriped("sizes", "buffersOutliveTheirLastReference");
+    }
 
-        assertThat(result.assertAllOffloaded().err()).contains("transport rdmacm");
-        assertThat(packets(result)).allMatch(count -> count > DATA_PACKETS);
+    @Test
+    @Tag("long")
+    void stripesUnevenAndManyOutstandingCalls() {
+        assertStriped("unevenCounts", "twoHundredOutstandingOnTwoGroups", "dataArrivesWithNoCall");
     }
 
     @Test
@@ -81,6 +78,14 @@ class RailsTest {
 
         assertThat(result.out()).contains("right on 2 of 2 ranks");
         assertThat(result.err()).contains("rdmacm://192.0.2.1:", "rdmacm://[2001:db8:1::1]:");
+        assertThat(packets(result)).allMatch(count -> count > DATA_PACKETS);
+    }
+
+    private static void assertStriped(String... cases) {
+        Result result =
+                Cases.assertPass(counted(2, 2).options("--staging", "16MiB", "--lanes", "2"), GoodCalls.class, cases);
+
+        assertThat(result.assertAllOffloaded().err()).contains("transport rdmacm");
         assertThat(packets(result)).allMatch(count -> count > DATA_PACKETS);
     }
 

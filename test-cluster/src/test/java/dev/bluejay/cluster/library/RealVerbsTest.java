@@ -21,9 +21,14 @@ class RealVerbsTest {
 
     @TestFactory
     Stream<DynamicTest> memory() {
-        Launch launch = inGuest(2).options("--staging", "4MiB").env("BLUEJAY_CACHE", "4MiB");
-        return Cases.run(SYSTEM, launch, "memory", "cache", "pinning", "unpinnable")
+        return Cases.run(SYSTEM, withLittleCache(), "memory", "unpinnable")
                 .tests(result -> assertThat(result.summary()).endsWith("(4 failed)"));
+    }
+
+    @TestFactory
+    @Tag("long")
+    Stream<DynamicTest> cacheAndPinnedMemory() {
+        return Cases.run(SYSTEM, withLittleCache(), "cache", "pinning").allOffloaded();
     }
 
     @TestFactory
@@ -72,6 +77,10 @@ class RealVerbsTest {
                 .inGuest()
                 .options("--transport", "ofi", "--ofi-provider", "verbs", "--staging", "4MiB");
         return Cases.run(SYSTEM, launch, "memory").allOffloaded();
+    }
+
+    private static Launch withLittleCache() {
+        return inGuest(2).options("--staging", "4MiB").env("BLUEJAY_CACHE", "4MiB");
     }
 
     /** Root is exempt from the locked-memory limit. */
