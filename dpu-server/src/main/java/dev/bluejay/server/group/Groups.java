@@ -173,7 +173,7 @@ public final class Groups implements SessionHandler {
         return group;
     }
 
-    /** Adds a request to the job that it belongs to, or fails it if its group is broken. */
+    /** Adds a member's n-th request to its group's n-th job, and reports that once all local members have posted. */
     private void gather(Session session, long id, int cookie, ObjIntConsumer<Job> adder) throws ProtocolException {
         Group group = groupOf(session, id);
         Fault fault = group.fault();

@@ -7,9 +7,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One way for a job's bytes to get from its members' send buffers to their receive buffers. A route takes over a job at
- * its ticket, and must end it: with {@link Job#succeed} once every local member has its data, or else with a failure
- * once no transfer touches their buffers. No method blocks on a host.
+ * One way for a job's bytes to get from its members' send buffers to their receive buffers.
+ *
+ * <p>A route takes over a job at its ticket, and either fails it there or calls {@link Job#start}. It brackets its use of
+ * the hosts' buffers with {@link Job#onTransfersPosted} and {@link Job#onTransfersEnded}, and tells {@link Job#observer}
+ * of each step. It must end the job: with {@link Job#succeed} once every local member has its data, or with {@link
+ * Job#lose}. No method waits for a host.
  */
 public interface Route {
     /** A job that stands still, in transfers with these ranks or else in its turn with these servers. */

@@ -77,6 +77,7 @@ public abstract class Session {
     /** Whether a host that has said goodbye waits for this end to close. If not, it is left to close its own. */
     abstract boolean closesAtGoodbye();
 
+    /** A lane calls this from within the engine's poll of the transport. */
     final void onMessage(SessionLane lane, byte[] message) {
         if (state == State.LINGERING) {
             return;

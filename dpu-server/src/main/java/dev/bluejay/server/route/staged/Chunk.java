@@ -3,7 +3,6 @@ package dev.bluejay.server.route.staged;
 import static java.util.Objects.requireNonNull;
 
 import dev.bluejay.protocol.HostBuffer;
-import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.server.cluster.Shares;
 import dev.bluejay.server.cluster.Team;
 import dev.bluejay.server.collective.Placement;
@@ -17,9 +16,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where one chunk's bytes lie in its slot, and the transfers and the collective that move them. A share holds its slices
- * in the order of source, then destination. A chunk writes the same slice of the same blocks that it has finished
- * reading, which is what makes calls in place safe.
+ * Where one chunk's bytes lie in its slot, as a batch of transfers for each host and a share for each server. A share
+ * holds its slices in the order of source, then destination. A chunk writes the same slice of the same blocks that it has
+ * finished reading, which is what makes calls in place safe.
  *
  * <p>Large slices go straight between a host and their place in a share, and a server's own share stays out of the
  * exchange, which would copy it. Small ones pass through {@link Strips}.
@@ -27,20 +26,22 @@ import org.jspecify.annotations.Nullable;
 final class Chunk {
     private static final int[] NOBODY = {};
 
-    private final Staging.Slot slot;
+    final Staging.Slot slot;
+    final Shares sent;
+    final Shares received;
+
+    /** By local member. There may be more than the job has. */
+    final List<Batch> batches = new ArrayList<>();
+
+    // These are the route's to keep.
+    boolean transferring;
+    @Nullable Team team;
+    Team.@Nullable Collective collective;
+
     private final int areaBytes;
-    private final Shares sent;
-    private final Shares received;
     private final Strips strips;
-
-    /** By local member. */
-    private final List<Batch> batches = new ArrayList<>();
-
     private @Nullable RunningJob running;
     private long number;
-    private boolean transferring;
-    private @Nullable Team team;
-    private Team.@Nullable Collective collective;
 
     Chunk(Staging.Slot slot, int servers) {
         this.slot = slot;
@@ -58,94 +59,15 @@ final class Chunk {
         return number == plan().chunks() - 1;
     }
 
-    void postReads(RunningJob next, long chunk, Team itsTeam) {
+    boolean hasEqualShares() {
+        return requireNonNull(running).hasEqualShares();
+    }
+
+    /** Makes this a chunk of the job: places the share for each peer in the send area, with the reads that fill it. */
+    void layOutReads(RunningJob next, long chunk) {
         running = next;
         number = chunk;
-        team = itsTeam;
-        job().observer().onReading(slot.number(), number);
         resetBatches(Direction.READ);
-        layOutSent();
-        postBatches(Direction.READ);
-    }
-
-    /** Returns a rank that could not be read, or {@link Job#NO_RANK}. */
-    int endReads() {
-        job().observer().onExchanging(slot.number(), transferredBytes());
-        endBatches();
-        for (int local = 0; local < locals(); local++) {
-            if (batches.get(local).hasFailed()) {
-                return job().placement().rankOf(local);
-            }
-        }
-        return Job.NO_RANK;
-    }
-
-    void postExchange() {
-        if (plan().regroups() && !job().hasLostARank()) {
-            strips.copyTo(sent);
-        }
-        layOutReceived();
-        for (int peer = 0; peer < plan().peers(); peer++) {
-            if (sent.bytes(peer) > 0) {
-                slot.sendArea().putInt(statusOffset(sent, peer), job().lostRank());
-            }
-        }
-        collective = requireNonNull(running).hasEqualShares()
-                ? requireNonNull(team).postEqual(slot.sendArea(), slot.receiveArea(), sent.bytes(0))
-                : requireNonNull(team).postUnequal(slot.sendArea(), sent, slot.receiveArea(), received);
-    }
-
-    boolean testExchange() {
-        return requireNonNull(collective).test();
-    }
-
-    /** Returns a rank that another server's share names as lost, or {@link Job#NO_RANK}. */
-    int endExchange() {
-        job().observer().onWriting(slot.number());
-        int lostRank = Job.NO_RANK;
-        for (int peer = 0; peer < plan().peers() && lostRank == Job.NO_RANK; peer++) {
-            if (received.bytes(peer) > 0) {
-                lostRank = slot.receiveArea().getInt(statusOffset(received, peer));
-            }
-        }
-        return lostRank;
-    }
-
-    void postWrites() {
-        resetBatches(Direction.WRITE);
-        if (!job().hasLostARank()) {
-            addWrites();
-            postBatches(Direction.WRITE);
-        }
-    }
-
-    /** Gives up the slot. A write that has failed harms no other rank: its own session has ended. */
-    Staging.Slot endWrites() {
-        job().observer().onWritten(slot.number(), transferredBytes());
-        endBatches();
-        running = null;
-        collective = null;
-        return slot;
-    }
-
-    boolean transfersHaveEnded() {
-        for (int local = 0; local < locals(); local++) {
-            if (!batches.get(local).hasEnded()) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    List<Integer> ranksTransferring() {
-        return IntStream.range(0, locals())
-                .filter(local -> !batches.get(local).hasEnded())
-                .mapToObj(job().placement()::rankOf)
-                .toList();
-    }
-
-    /** Places the share for each peer in the send area, and adds the reads that fill it. */
-    private void layOutSent() {
         Plan plan = plan();
         long start = plan.sliceStart(number);
         int locals = locals();
@@ -171,31 +93,23 @@ final class Chunk {
         }
     }
 
-    /** Places the share from each peer in the receive area. */
-    private void layOutReceived() {
+    /** Completes the shares once they are read, and places the share from each peer in the receive area. */
+    void layOutExchange() {
+        if (plan().regroups() && !job().hasLostARank()) {
+            strips.copyTo(sent);
+        }
         int offset = 0;
         for (int peer = 0; peer < plan().peers(); peer++) {
+            if (sent.bytes(peer) > 0) {
+                slot.sendArea().putInt(statusOffset(sent, peer), job().lostRank());
+            }
             offset = place(received, peer, offset, isExchanged(peer) ? bytesFrom(membersOf(peer)) : 0);
         }
     }
 
-    private int bytesFrom(int[] sources) {
-        Plan plan = plan();
-        long start = plan.sliceStart(number);
-        if (requireNonNull(running).ticket().even()) {
-            return sources.length * locals() * plan.sliceBytesOf(plan.largestBytes(), start);
-        }
-        int bytes = 0;
-        for (int local = 0; local < locals(); local++) {
-            HostBuffer buffer = job().request(local).receive();
-            for (int member : sources) {
-                bytes += plan.sliceBytesOf(buffer.blockBytes(member), start);
-            }
-        }
-        return bytes;
-    }
-
-    private void addWrites() {
+    /** Finds the writes that empty the shares which have come. */
+    void layOutWrites() {
+        resetBatches(Direction.WRITE);
         Plan plan = plan();
         Job job = job();
         long start = plan.sliceStart(number);
@@ -214,6 +128,73 @@ final class Chunk {
                 }
             }
         }
+    }
+
+    /** A rank that could not be read, or {@link Job#NO_RANK}. */
+    int findUnreadRank() {
+        for (int local = 0; local < locals(); local++) {
+            if (batches.get(local).hasFailed()) {
+                return job().placement().rankOf(local);
+            }
+        }
+        return Job.NO_RANK;
+    }
+
+    /** A rank that the status word of a share names as lost, or {@link Job#NO_RANK}. */
+    int findRankNamedLost() {
+        int lostRank = Job.NO_RANK;
+        for (int peer = 0; peer < plan().peers() && lostRank == Job.NO_RANK; peer++) {
+            if (received.bytes(peer) > 0) {
+                lostRank = slot.receiveArea().getInt(statusOffset(received, peer));
+            }
+        }
+        return lostRank;
+    }
+
+    /** Lets go of the job, whose tables may be large. */
+    void clear() {
+        running = null;
+        collective = null;
+    }
+
+    long transferredBytes() {
+        long bytes = 0;
+        for (int local = 0; transferring && local < locals(); local++) {
+            bytes += batches.get(local).bytes();
+        }
+        return bytes;
+    }
+
+    boolean transfersHaveEnded() {
+        for (int local = 0; local < locals(); local++) {
+            if (!batches.get(local).hasEnded()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    List<Integer> ranksTransferring() {
+        return IntStream.range(0, locals())
+                .filter(local -> !batches.get(local).hasEnded())
+                .mapToObj(job().placement()::rankOf)
+                .toList();
+    }
+
+    private int bytesFrom(int[] sources) {
+        Plan plan = plan();
+        long start = plan.sliceStart(number);
+        if (requireNonNull(running).ticket().even()) {
+            return sources.length * locals() * plan.sliceBytesOf(plan.largestBytes(), start);
+        }
+        int bytes = 0;
+        for (int local = 0; local < locals(); local++) {
+            HostBuffer buffer = job().request(local).receive();
+            for (int member : sources) {
+                bytes += plan.sliceBytesOf(buffer.blockBytes(member), start);
+            }
+        }
+        return bytes;
     }
 
     /** Returns where the next share may begin. */
@@ -251,35 +232,6 @@ final class Chunk {
 
     private void addTransfer(int local, int slotOffset, long hostAddress, int bytes) {
         batches.get(local).add(slot.memory().address() + slotOffset, hostAddress, bytes);
-    }
-
-    private void postBatches(Direction direction) {
-        Job job = job();
-        if (job.hasLostARank()) {
-            return;
-        }
-        transferring = true;
-        job.onTransfersPosted();
-        for (int local = 0; local < locals(); local++) {
-            Request request = job.request(local);
-            batches.get(local)
-                    .post(job.session(local), direction == Direction.READ ? request.send() : request.receive());
-        }
-    }
-
-    private long transferredBytes() {
-        long bytes = 0;
-        for (int local = 0; transferring && local < locals(); local++) {
-            bytes += batches.get(local).bytes();
-        }
-        return bytes;
-    }
-
-    private void endBatches() {
-        if (transferring) {
-            transferring = false;
-            job().onTransfersEnded();
-        }
     }
 
     private Plan plan() {

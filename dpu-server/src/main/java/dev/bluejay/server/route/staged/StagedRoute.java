@@ -1,6 +1,10 @@
 package dev.bluejay.server.route.staged;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.bluejay.protocol.Fault;
+import dev.bluejay.protocol.HostBuffer;
+import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.server.cluster.ControlMessage.Drained;
 import dev.bluejay.server.cluster.ControlMessage.Ticket;
 import dev.bluejay.server.cluster.ControlMessage.ToRoute;
@@ -11,6 +15,7 @@ import dev.bluejay.server.order.Departures;
 import dev.bluejay.server.route.Job;
 import dev.bluejay.server.route.Route;
 import dev.bluejay.server.route.Staging;
+import dev.bluejay.transport.Direction;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.stream.Stream;
@@ -77,13 +82,12 @@ public final class StagedRoute implements Route {
     /** Moves one chunk on from each stage, so that no stage waits long for another. */
     @Override
     public int poll() {
-        int work = pollWrites() + pollReads() + pollExchange() + pollQueue();
+        int work = finishIfWritten() + exchangeIfRead() + writeIfExchanged() + readIfSlotIsFree();
         steps += work;
         return work;
     }
 
-    /** A chunk that has a slot is read. */
-    private int pollQueue() {
+    private int readIfSlotIsFree() {
         RunningJob first = queued.peek();
         Team found = first == null ? null : findTeam(first);
         if (first == null || found == null) {
@@ -97,7 +101,10 @@ public final class StagedRoute implements Route {
                 return 0;
             }
             Chunk chunk = chunkIn(slot);
-            chunk.postReads(first, nextChunk++, found);
+            first.job().observer().onReading(slot.number(), nextChunk);
+            chunk.team = found;
+            chunk.layOutReads(first, nextChunk++);
+            postTransfers(chunk, Direction.READ);
             reading.add(chunk);
         }
         if (nextChunk == first.plan().chunks()) {
@@ -108,43 +115,76 @@ public final class StagedRoute implements Route {
         return 1;
     }
 
-    /** A chunk that has been read is exchanged. Its shares tell the other servers if a rank has been lost. */
-    private int pollReads() {
+    /** The shares also tell the other servers if a rank has been lost here. */
+    private int exchangeIfRead() {
         if (reading.isEmpty() || !reading.element().transfersHaveEnded()) {
             return 0;
         }
         Chunk chunk = reading.remove();
-        loseIfAny(chunk.job(), chunk.endReads());
-        chunk.postExchange();
+        Staging.Slot slot = chunk.slot;
+        chunk.job().observer().onExchanging(slot.number(), chunk.transferredBytes());
+        endTransfers(chunk);
+        loseIfAny(chunk.job(), chunk.findUnreadRank());
+        chunk.layOutExchange();
+        Team itsTeam = requireNonNull(chunk.team);
+        chunk.collective = chunk.hasEqualShares()
+                ? itsTeam.postEqual(slot.sendArea(), slot.receiveArea(), chunk.sent.bytes(0))
+                : itsTeam.postUnequal(slot.sendArea(), chunk.sent, slot.receiveArea(), chunk.received);
         exchanging.add(chunk);
         return 1;
     }
 
-    /** A chunk that has been exchanged is written. */
-    private int pollExchange() {
-        if (exchanging.isEmpty() || !exchanging.element().testExchange()) {
+    private int writeIfExchanged() {
+        if (exchanging.isEmpty() || !requireNonNull(exchanging.element().collective).test()) {
             return 0;
         }
         Chunk chunk = exchanging.remove();
-        loseIfAny(chunk.job(), chunk.endExchange());
-        chunk.postWrites();
+        chunk.job().observer().onWriting(chunk.slot.number());
+        loseIfAny(chunk.job(), chunk.findRankNamedLost());
+        if (!chunk.job().hasLostARank()) {
+            chunk.layOutWrites();
+            postTransfers(chunk, Direction.WRITE);
+        }
         writing.add(chunk);
         return 1;
     }
 
-    /** A chunk that has been written frees its slot. With a job's last, its hosts are told that they have their data. */
-    private int pollWrites() {
+    /** A write that has failed harms no other rank: its own session has ended. */
+    private int finishIfWritten() {
         if (writing.isEmpty() || !writing.element().transfersHaveEnded()) {
             return 0;
         }
         Chunk chunk = writing.remove();
-        Job job = chunk.job();
-        boolean last = chunk.isLast();
-        staging.release(chunk.endWrites());
-        if (last) {
-            succeedUnlessLost(job);
+        chunk.job().observer().onWritten(chunk.slot.number(), chunk.transferredBytes());
+        endTransfers(chunk);
+        if (chunk.isLast()) {
+            succeedUnlessLost(chunk.job());
         }
+        chunk.clear();
+        staging.release(chunk.slot);
         return 1;
+    }
+
+    /** Starts the RDMA between the chunk's slot and each local host. */
+    private static void postTransfers(Chunk chunk, Direction direction) {
+        Job job = chunk.job();
+        if (job.hasLostARank()) {
+            return;
+        }
+        chunk.transferring = true;
+        job.onTransfersPosted();
+        for (int local = 0; local < job.placement().locals(); local++) {
+            Request request = job.request(local);
+            HostBuffer buffer = direction == Direction.READ ? request.send() : request.receive();
+            chunk.batches.get(local).post(job.session(local), buffer);
+        }
+    }
+
+    private static void endTransfers(Chunk chunk) {
+        if (chunk.transferring) {
+            chunk.transferring = false;
+            chunk.job().onTransfersEnded();
+        }
     }
 
     /** A job whose chunks have all been exchanged has that rank's data, and goes on. */
@@ -222,6 +262,7 @@ public final class StagedRoute implements Route {
         }
     }
 
+    /** Success goes to each local member's session. */
     private static void succeedUnlessLost(Job job) {
         if (!job.hasLostARank()) {
             job.succeed();
