@@ -169,7 +169,7 @@ final class ServeCommand implements Runnable {
     private void stopAtEndOfInput(Server server, Telemetry telemetry) {
         try {
             StatusRelay.answer(System.in, telemetry::status, this::report);
-        } catch (IOException e) {
+        } catch (IOException | NumberFormatException e) {
             LoggerFactory.getLogger(ServeCommand.class).warn("lost the launcher: {}", e.getMessage());
         }
         server.requestStop();

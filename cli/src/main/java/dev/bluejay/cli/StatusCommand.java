@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import dev.bluejay.cli.status.LiveRun;
 import dev.bluejay.cli.status.RunDirectory;
 import dev.bluejay.cli.status.Status;
+import dev.bluejay.cli.status.StatusJson;
+import dev.bluejay.cli.status.StatusText;
 import dev.bluejay.server.observe.TelemetryException;
 import dev.bluejay.server.observe.proto.RunStatus;
 import java.time.Duration;
@@ -91,7 +93,7 @@ final class StatusCommand implements Callable<Integer> {
     }
 
     private void print(Status status) {
-        System.out.print(json ? status.toJson() : status.toText());
+        System.out.print(json ? StatusJson.render(status) : StatusText.render(status));
     }
 
     private static RunStatus statusOf(LiveRun run) {

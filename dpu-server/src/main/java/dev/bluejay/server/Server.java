@@ -5,7 +5,7 @@ import dev.bluejay.server.cluster.ExchangeException;
 import dev.bluejay.server.event.ServerEvent;
 import dev.bluejay.server.mpi.Binding;
 import dev.bluejay.server.mpi.MpiExchange;
-import dev.bluejay.server.observe.PeerChannel;
+import dev.bluejay.server.observe.TelemetryChannel;
 import dev.bluejay.server.observe.status.StatusService;
 import dev.bluejay.server.session.BluejayWire;
 import dev.bluejay.server.session.ClassicWire;
@@ -126,11 +126,14 @@ public final class Server {
 
     private void serve(Engine engine, Transport transport, MpiExchange exchange) {
         serving = true;
-        PeerChannel channel = new PeerChannel(engine.mailbox);
+        TelemetryChannel channel = new TelemetryChannel(engine.mailbox);
         try (Watchdog watchdog = new Watchdog(exchange.server(), settings.peerTimeout())) {
             drive(engine, telemetry.serveStatus(engine, channel, LOG::warn), transport, watchdog);
         }
-        LOG.info("server {} has completed {} jobs", exchange.server(), telemetry.completedJobs());
+        LOG.info(
+                "server {} has completed {} jobs",
+                exchange.server(),
+                telemetry.jobs().completed());
         if (engine.shutdown.abortCause() == null) {
             finish(engine, channel, exchange);
         } else if (!terminating) {
@@ -139,7 +142,7 @@ public final class Server {
     }
 
     /** Ending MPI waits for server 0, which may spend a whole time-out on a server that has no trace to give. */
-    private void finish(Engine engine, PeerChannel channel, MpiExchange exchange) {
+    private void finish(Engine engine, TelemetryChannel channel, MpiExchange exchange) {
         try (Watchdog _ = new Watchdog(exchange.server(), settings.peerTimeout().multipliedBy(3))) {
             telemetry.collectTrace(channel, settings.peerTimeout(), () -> engine.poll(System.nanoTime()));
             exchange.finish();

@@ -5,9 +5,9 @@ import dev.bluejay.server.event.EngineObserver;
 import dev.bluejay.server.event.JobObserver;
 import dev.bluejay.server.event.ServerEvent;
 import dev.bluejay.server.observe.JobTracker;
-import dev.bluejay.server.observe.PeerChannel;
 import dev.bluejay.server.observe.Recorder;
 import dev.bluejay.server.observe.ServerIdentity;
+import dev.bluejay.server.observe.TelemetryChannel;
 import dev.bluejay.server.observe.metrics.Metrics;
 import dev.bluejay.server.observe.proto.RunStatus;
 import dev.bluejay.server.observe.proto.Timeline;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** All that observes one server. With nothing switched on it only counts and answers, and starts no thread. */
+/** All that observes one server. With nothing switched on it only counts and answers, and starts no thread and no library. */
 public final class Telemetry implements EngineObserver, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Telemetry.class);
 
@@ -93,12 +93,12 @@ public final class Telemetry implements EngineObserver, AutoCloseable {
         return trace;
     }
 
-    long completedJobs() {
-        return jobs.completedJobs();
+    JobTracker jobs() {
+        return jobs;
     }
 
     /** The engine's thread must poll the result, for as long as it serves. */
-    StatusService serveStatus(Engine engine, PeerChannel channel, Consumer<String> waitLog) {
+    StatusService serveStatus(Engine engine, TelemetryChannel channel, Consumer<String> waitLog) {
         return new StatusService(
                 new StatusService.Source(self.machine(), engine.sessions, engine.groups, engine.staging, jobs),
                 channel,
@@ -107,7 +107,7 @@ public final class Telemetry implements EngineObserver, AutoCloseable {
     }
 
     /** All servers call this once their engines have stopped, with a way to take in control messages. */
-    void collectTrace(PeerChannel channel, Duration timeout, Runnable progress) {
+    void collectTrace(TelemetryChannel channel, Duration timeout, Runnable progress) {
         if (recorder != null && traceBuffer != null) {
             recorder.drain();
             Timeline own = traceBuffer.toTimeline(recorder.dropped());

@@ -2,8 +2,8 @@ package dev.bluejay.server;
 
 import dev.bluejay.server.cluster.Exchange;
 import dev.bluejay.server.event.ServerEvent;
-import dev.bluejay.server.observe.PeerChannel;
 import dev.bluejay.server.observe.ServerIdentity;
+import dev.bluejay.server.observe.TelemetryChannel;
 import dev.bluejay.server.observe.status.StatusService;
 import dev.bluejay.transport.Transport;
 import java.lang.foreign.MemorySegment;
@@ -39,7 +39,7 @@ public final class EngineSeam {
                 () -> 0,
                 events);
         engine = new Engine(transport, exchange, staging, settings, telemetry);
-        status = telemetry.serveStatus(engine, new PeerChannel(engine.mailbox), waitLog);
+        status = telemetry.serveStatus(engine, new TelemetryChannel(engine.mailbox), waitLog);
     }
 
     public int poll(long nowNs) {

@@ -42,7 +42,7 @@ final class JavaCalls implements AutoCloseable {
         return blockBytes;
     }
 
-    /** Posts, does something else, and waits. */
+    /** PostCounts, does something else, and waits. */
     void exchange(Variant variant, Runnable meanwhile) throws MPIException {
         long startNs = System.nanoTime();
         Timing.Action wait = variant == Variant.BLUEJAY_JAVA

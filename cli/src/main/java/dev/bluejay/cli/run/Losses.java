@@ -7,6 +7,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * The ranks and servers that a run has lost, as the servers' events tell. One loss brings others, so the point is to
@@ -16,6 +18,8 @@ final class Losses {
     /** The line that the shell around a server prints when the server has failed by itself. */
     static final String EXIT_LINE =
             ServerEvent.line(ServerEvent.Kind.EXITED, "$OMPI_COMM_WORLD_RANK", "$status $(uname -n)");
+
+    private static final Pattern EXIT = Pattern.compile("([0-9]{1,3}) (.*)");
 
     /** A shell adds this to the number of the signal that ended a command. */
     private static final int SIGNALLED = 128;
@@ -52,7 +56,7 @@ final class Losses {
                 switch (event.kind()) {
                     case RANK_LOST -> new Loss(Kind.RANK, "rank " + event.subject(), event.detail(), nowNs);
                     case SERVER_LOST -> new Loss(Kind.SERVER_MISSED, server, event.detail(), nowNs);
-                    case EXITED -> exitOf(server, event.detail().split(" ", 2), nowNs);
+                    case EXITED -> exitOf(server, event.detail(), nowNs);
                     default -> throw new IllegalArgumentException(event + " is no loss");
                 });
     }
@@ -71,15 +75,16 @@ final class Losses {
                 .map(loss -> "the first loss was " + loss.subject() + ": " + loss.cause());
     }
 
-    private static Loss exitOf(String server, String[] statusAndMachine, long nowNs) {
-        int status = Integer.parseInt(statusAndMachine[0]);
+    private static Loss exitOf(String server, String detail, long nowNs) {
+        Matcher exit = EXIT.matcher(detail);
+        if (!exit.matches()) {
+            return new Loss(Kind.SERVER_EXITED, server, "it exited", nowNs);
+        }
+        int status = Integer.parseInt(exit.group(1));
         boolean killed = status > SIGNALLED;
         String how = killed ? "was ended by signal " + (status - SIGNALLED) : "exited with status " + status;
         return new Loss(
-                killed ? Kind.SERVER_KILLED : Kind.SERVER_EXITED,
-                server,
-                "it " + how + " on " + statusAndMachine[1],
-                nowNs);
+                killed ? Kind.SERVER_KILLED : Kind.SERVER_EXITED, server, "it " + how + " on " + exit.group(2), nowNs);
     }
 
     /** When the loss may have happened. A server that has merely fallen silent is missed only after the time-out. */

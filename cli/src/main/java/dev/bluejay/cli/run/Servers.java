@@ -35,8 +35,8 @@ public final class Servers implements AutoCloseable {
     public static final Map<String, String> MPI_VARIABLES =
             Map.of("OMPI_MCA_orte_enable_recovery", "0", "OMPI_MCA_mpi_yield_when_idle", "0");
 
-    /** What mpirun puts before each line if it is told to tag or time its output. */
-    private static final Pattern TAG = Pattern.compile("^(?!bluejay)[^<]{0,200}<std(out|err)>: ?");
+    /** What mpirun puts before each line: nothing, unless it is told to tag or time its output. */
+    private static final Pattern TAG = Pattern.compile("([^<]{0,200}<std(out|err)>: ?)?");
 
     /** Generous, since JVMs under emulation take many seconds. */
     private static final Duration START_TIMEOUT = Duration.ofMinutes(3);
@@ -141,13 +141,21 @@ public final class Servers implements AutoCloseable {
 
     private void readOutput(int servers) {
         try {
-            job.readOutput(line -> ServerEvent.parse(TAG.matcher(line).replaceFirst(""))
-                    .ifPresentOrElse(event -> onEvent(event, servers), () -> System.err.println(line)));
+            job.readOutput(line -> onLine(line, servers));
         } finally {
             addresses.complete(List.of());
             lostOrSilent.complete(null);
             outputRead.complete(null);
         }
+    }
+
+    private void onLine(String line, int servers) {
+        Optional<ServerEvent> event = ServerEvent.parse(line);
+        String forUser = event.isEmpty() ? line : line.substring(0, line.indexOf(ServerEvent.MARK));
+        if (event.isEmpty() || !TAG.matcher(forUser).matches()) {
+            System.err.println(forUser);
+        }
+        event.ifPresent(found -> onEvent(found, servers));
     }
 
     private void onEvent(ServerEvent event, int servers) {

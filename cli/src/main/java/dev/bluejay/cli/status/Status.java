@@ -14,14 +14,6 @@ public record Status(LiveRun run, RunStatus before, RunStatus now) {
         return now.getServers() > 0 && silentServers().isEmpty();
     }
 
-    public String toText() {
-        return StatusText.render(this);
-    }
-
-    public String toJson() {
-        return StatusJson.render(this);
-    }
-
     BitSet silentServers() {
         BitSet silent = new BitSet();
         silent.set(0, now.getServers());

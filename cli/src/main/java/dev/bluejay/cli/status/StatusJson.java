@@ -10,7 +10,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 
 /** The status as one JSON object on one line. Scripts rely on the names of these records' components. */
-record StatusJson(
+public record StatusJson(
         long pid,
         String command,
         boolean complete,
@@ -45,7 +45,7 @@ record StatusJson(
             List<Integer> ranksToTransfer,
             List<Integer> servers) {}
 
-    static String render(Status status) {
+    public static String render(Status status) {
         StatusJson whole = new StatusJson(
                 status.run().pid(),
                 status.run().command(),

@@ -11,7 +11,7 @@ import java.util.Locale;
 import java.util.stream.Stream;
 
 /** The status as a table with a row for each server, and a line for each thing that is waited for. */
-final class StatusText {
+public final class StatusText {
     private static final double MIB = 1 << 20;
 
     private static final List<String> HEADINGS = List.of(
@@ -30,7 +30,7 @@ final class StatusText {
 
     private StatusText() {}
 
-    static String render(Status status) {
+    public static String render(Status status) {
         StringBuilder text = new StringBuilder(
                 "run " + status.run().pid() + ": " + status.run().command() + "\n");
         if (status.now().getSnapshotsCount() == 0) {

@@ -6,12 +6,12 @@ import dev.bluejay.server.event.ServerEvent;
 import dev.bluejay.server.observe.ServerIdentity;
 import dev.bluejay.server.observe.TelemetryException;
 import dev.bluejay.server.observe.proto.Timeline;
-import dev.bluejay.server.observe.trace.Spans;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +42,7 @@ public record TelemetryOptions(
         Map<String, String> environment = System.getenv();
         ServerIdentity self = new ServerIdentity(server, Math.max(1, servers), Machine.name(), nameOfRun(environment));
         Telemetry.Settings settings =
-                new Telemetry.Settings(metricsOf(local), Spans.areAskedFor(environment), trace != null);
+                new Telemetry.Settings(metricsOf(local), asksForSpans(environment), trace != null);
         return new Telemetry(self, settings, System::nanoTime, listener);
     }
 
@@ -61,6 +61,18 @@ public record TelemetryOptions(
                 System.err.println("bluejay: " + e.getMessage());
             }
         }
+    }
+
+    /** Whether these variables ask for spans over OTLP. */
+    static boolean asksForSpans(Map<String, String> environment) {
+        if (environment.getOrDefault("OTEL_SDK_DISABLED", "").equalsIgnoreCase("true")) {
+            return false;
+        }
+        String exporters = environment.getOrDefault("OTEL_TRACES_EXPORTER", "");
+        return exporters.isBlank()
+                ? Stream.of("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
+                        .anyMatch(name -> !environment.getOrDefault(name, "").isBlank())
+                : Stream.of(exporters.split(",", -1)).map(String::strip).anyMatch("otlp"::equals);
     }
 
     private @Nullable InetSocketAddress metricsOf(int local) {

@@ -3,7 +3,7 @@ package dev.bluejay.cli.status;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bluejay.server.observe.proto.Counts;
-import dev.bluejay.server.observe.proto.Posts;
+import dev.bluejay.server.observe.proto.PostCounts;
 import dev.bluejay.server.observe.proto.RunStatus;
 import dev.bluejay.server.observe.proto.Snapshot;
 import dev.bluejay.server.observe.proto.Wait;
@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 
 class StatusTest {
     private static final Snapshot WAITING = state(0).addGroups(
-                    Posts.newBuilder().addAllRanks(List.of(0, 1)).addAllRequests(List.of(3L, 2L)))
+                    PostCounts.newBuilder().addAllRanks(List.of(0, 1)).addAllRequests(List.of(3L, 2L)))
             .addWaiting(thirdCall(4).addAllRanks(List.of(0, 1, 2, 3)).addAllServers(List.of(0, 0, 1, 1)))
             .build();
 
@@ -34,7 +34,8 @@ class StatusTest {
 
     @Test
     void mergesTheRanksThatHaveNotPosted() {
-        Posts.Builder posts = Posts.newBuilder().addAllRanks(List.of(2, 3)).addAllRequests(List.of(2L, 9L));
+        PostCounts.Builder posts =
+                PostCounts.newBuilder().addAllRanks(List.of(2, 3)).addAllRequests(List.of(2L, 9L));
         assertThat(waits(WAITING, state(1).addGroups(posts).build()))
                 .containsExactly("call 3 on group 0 has waited 4 s for ranks 1-2 to post");
     }
@@ -56,12 +57,13 @@ class StatusTest {
 
     @Test
     void takesRatesOnTheServersOwnClock() {
-        assertThat(STATUS.toText()).containsPattern("25% of 1 MiB +25.0 +4.0 +2.0\nserver 1 does not answer\n");
+        assertThat(StatusText.render(STATUS))
+                .containsPattern("25% of 1 MiB +25.0 +4.0 +2.0\nserver 1 does not answer\n");
     }
 
     @Test
     void keepsTheFieldsOfItsJson() {
-        assertThat(STATUS.toJson())
+        assertThat(StatusJson.render(STATUS))
                 .startsWith("{\"pid\":" + ProcessHandle.current().pid() + ",\"command\":\"bluejay ")
                 .endsWith("""
                         "complete":false,"silent_servers":[1],"servers":[{"server":0,"machine":"dpu","sessions":[0,1],\

@@ -91,10 +91,6 @@ public final class Placement {
         return new Sizes(request.isEven(), smallestBytes, rankOf(local), largestBytes, rankOf(local), balance);
     }
 
-    public int peers() {
-        return membersByPeer.length;
-    }
-
     public int self() {
         return self;
     }

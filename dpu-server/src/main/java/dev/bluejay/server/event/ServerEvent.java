@@ -29,16 +29,18 @@ public record ServerEvent(Kind kind, int subject, String detail) {
         TIMELINE
     }
 
-    private static final String MARK = "bluejay-event";
+    /** ASCII's record separator. mpirun may put other text before it, and no peer's text in the log can hold it. */
+    public static final String MARK = "\036";
+
     private static final Pattern LINE = Pattern.compile(
-            MARK + " (" + Stream.of(Kind.values()).map(Kind::name).collect(Collectors.joining("|"))
+            MARK + "(" + Stream.of(Kind.values()).map(Kind::name).collect(Collectors.joining("|"))
                     + ") ([0-9]{1,9}) (.*)",
             Pattern.DOTALL);
 
-    /** Finds none in a line of any other output. */
+    /** Finds the event that ends a line of output, if one does. */
     public static Optional<ServerEvent> parse(String line) {
         Matcher words = LINE.matcher(line);
-        return words.matches()
+        return words.find()
                 ? Optional.of(
                         new ServerEvent(Kind.valueOf(words.group(1)), Integer.parseInt(words.group(2)), words.group(3)))
                 : Optional.empty();
@@ -46,7 +48,7 @@ public record ServerEvent(Kind kind, int subject, String detail) {
 
     /** The line of an event whose parts are not known yet, as in a script. */
     public static String line(Kind kind, String subject, String detail) {
-        return String.join(" ", MARK, kind.name(), subject, detail);
+        return MARK + String.join(" ", kind.name(), subject, detail);
     }
 
     public String toLine() {

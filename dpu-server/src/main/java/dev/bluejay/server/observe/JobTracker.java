@@ -18,6 +18,9 @@ public final class JobTracker {
     private final long[] chunkBySlot = new long[Staging.SLOTS];
     private final long[] sinceNsBySlot = new long[Staging.SLOTS];
 
+    /** Stands in for every record that nobody will read. */
+    private final JobRecord unread = new JobRecord(new JobId(0, 0), 0);
+
     private long gathering;
     private long ready;
     private long running;
@@ -39,7 +42,7 @@ public final class JobTracker {
     }
 
     public JobObserver track(JobId job, int ranks) {
-        return new Tracking(new JobRecord(job, ranks));
+        return new Tracking(jobs == null ? unread : new JobRecord(job, ranks));
     }
 
     public Counts counts() {
@@ -54,12 +57,13 @@ public final class JobTracker {
                 .build();
     }
 
-    public long completedJobs() {
+    public long completed() {
         return done;
     }
 
     private final class Tracking implements JobObserver {
         private JobRecord job;
+        private Phase phase = Phase.GATHER;
 
         Tracking(JobRecord job) {
             this.job = job;
@@ -73,7 +77,7 @@ public final class JobTracker {
         public void onReady() {
             gathering--;
             ready++;
-            pass(Phase.GATHER, Phase.TICKET);
+            enter(Phase.TICKET);
         }
 
         @Override
@@ -81,7 +85,7 @@ public final class JobTracker {
             ready--;
             running++;
             job.blockBytes = largestBlockBytes;
-            pass(Phase.TICKET, Phase.QUEUE);
+            enter(Phase.QUEUE);
         }
 
         @Override
@@ -117,12 +121,10 @@ public final class JobTracker {
 
         @Override
         public void onEnded(@Nullable Fault fault) {
-            if (job.hasPassed(Phase.TICKET)) {
-                running--;
-            } else if (job.hasPassed(Phase.GATHER)) {
-                ready--;
-            } else {
-                gathering--;
+            switch (phase) {
+                case GATHER -> gathering--;
+                case TICKET -> ready--;
+                default -> running--;
             }
             job.fault = fault;
             job.end(Phase.JOB, clock.getAsLong());
@@ -138,18 +140,19 @@ public final class JobTracker {
             }
         }
 
-        private void pass(Phase from, Phase to) {
+        private void enter(Phase next) {
             long nowNs = clock.getAsLong();
-            job.end(from, nowNs);
-            job.start(to, nowNs);
+            job.end(phase, nowNs);
+            job.start(next, nowNs);
+            phase = next;
         }
 
         /** Returns the time. */
-        private long endInterval(Phase phase, int slot, long bytes) {
+        private long endInterval(Phase ended, int slot, long bytes) {
             long nowNs = clock.getAsLong();
-            job.end(phase, nowNs);
+            job.end(ended, nowNs);
             if (intervals != null) {
-                intervals.offer(job.interval(phase, sinceNsBySlot[slot], nowNs, bytes)
+                intervals.offer(job.interval(ended, sinceNsBySlot[slot], nowNs, bytes)
                         .setSlot(slot)
                         .setChunk(chunkBySlot[slot])
                         .build());

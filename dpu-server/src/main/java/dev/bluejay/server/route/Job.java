@@ -48,10 +48,9 @@ public final class Job {
     private int posted;
     private Sizes sizes = Sizes.NONE;
     private int openTransfers;
+    private @Nullable Fault requestFault;
     private int lostRank = NO_RANK;
-
-    /** What is wrong with a request, or, once the job runs, why its lost rank has gone. */
-    private @Nullable Fault fault;
+    private @Nullable Fault lossCause;
 
     public Job(JobId id, Placement placement, EngineObserver engineObserver) {
         this.id = id;
@@ -98,15 +97,22 @@ public final class Job {
     }
 
     public void addBad(int local, Session session, int cookie, Fault cause) {
-        if (fault == null) {
-            fault = cause.ofRank(session.rank());
+        if (requestFault == null) {
+            requestFault = cause.ofRank(session.rank());
         }
         addPart(local, new Part(session, cookie, null));
     }
 
     public Report report(int server, int areaBytes) {
         return new Report(
-                id, server, placement.servers().size(), placement.digest(), parts.length, areaBytes, sizes, fault);
+                id,
+                server,
+                placement.servers().size(),
+                placement.digest(),
+                parts.length,
+                areaBytes,
+                sizes,
+                requestFault);
     }
 
     public void start(Ticket ticket) {
@@ -138,7 +144,7 @@ public final class Job {
         if (!hasLostARank()) {
             lostRank = rank;
             departures.whenAnnounced(rank, cause -> {
-                fault = cause;
+                lossCause = cause;
                 failIfDrained();
             });
         }
@@ -154,8 +160,8 @@ public final class Job {
     }
 
     private void failIfDrained() {
-        if (fault != null && openTransfers == 0) {
-            fail(fault);
+        if (lossCause != null && openTransfers == 0) {
+            fail(lossCause);
         }
     }
 

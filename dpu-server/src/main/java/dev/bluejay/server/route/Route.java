@@ -40,5 +40,5 @@ public interface Route {
 
     /** What it would be waiting for if it did not advance; null if it is idle. */
     @Nullable
-    Stall oldestWait();
+    Stall findStall();
 }

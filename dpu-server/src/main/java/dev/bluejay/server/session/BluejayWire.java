@@ -94,7 +94,7 @@ public final class BluejayWire implements WireFormat {
         private final HostDecoder decoder = new HostDecoder();
 
         BluejaySession(Lane lane, Sessions owner) {
-            super(lane, owner);
+            super(lane, owner, /* closesAtGoodbye= */ true);
         }
 
         @Override
@@ -120,11 +120,6 @@ public final class BluejayWire implements WireFormat {
         @Override
         void sendRefusal(String cause) {
             postMessage(new ServerMessage.Refusal(cause).encode());
-        }
-
-        @Override
-        boolean closesAtGoodbye() {
-            return true;
         }
     }
 }

@@ -60,7 +60,8 @@ public final class ClassicWire implements WireFormat {
 
     private final class ClassicSession extends Session {
         ClassicSession(Lane lane, Sessions owner) {
-            super(lane, owner);
+            // The client waits for its goodbye to be acknowledged, and then disconnects by itself.
+            super(lane, owner, /* closesAtGoodbye= */ false);
         }
 
         @Override
@@ -81,12 +82,6 @@ public final class ClassicWire implements WireFormat {
         @Override
         void sendRefusal(String cause) {
             postImmediate(NO_COOKIE);
-        }
-
-        /** The client waits for its goodbye to be acknowledged, and then disconnects by itself. */
-        @Override
-        boolean closesAtGoodbye() {
-            return false;
         }
     }
 }

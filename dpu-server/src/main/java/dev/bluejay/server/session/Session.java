@@ -52,6 +52,7 @@ public abstract class Session {
 
     private final SessionHandler handler;
     private final EngineObserver observer;
+    private final State afterGoodbye;
     private final SessionQuota quota = new SessionQuota();
     private State state = State.GREETING;
     private State timedState = State.CLOSED;
@@ -61,7 +62,9 @@ public abstract class Session {
     private int hostRails = 1;
     private int turn;
 
-    Session(Lane lane, Sessions owner) {
+    /** A host that has said goodbye either waits for this end to close, or must be left to close its own. */
+    Session(Lane lane, Sessions owner, boolean closesAtGoodbye) {
+        afterGoodbye = closesAtGoodbye ? State.CLOSED : State.LINGERING;
         lanes.add(new SessionLane(lane, this));
         handler = owner.handler;
         observer = owner.observer;
@@ -73,9 +76,6 @@ public abstract class Session {
     abstract void sendFailure(int cookie, Fault fault);
 
     abstract void sendRefusal(String cause);
-
-    /** Whether a host that has said goodbye waits for this end to close. If not, it is left to close its own. */
-    abstract boolean closesAtGoodbye();
 
     /** A lane calls this from within the engine's poll of the transport. */
     final void onMessage(SessionLane lane, byte[] message) {
@@ -100,8 +100,7 @@ public abstract class Session {
             case BadRequest request -> handler.onBadRequest(this, request);
             case OpenGroup open -> handler.onOpenGroup(this, open);
             case CloseGroup close -> handler.onCloseGroup(this, close.group());
-            case Goodbye _ ->
-                leave(closesAtGoodbye() ? State.CLOSED : State.LINGERING, Manner.FINISHED, "has finished");
+            case Goodbye _ -> leave(afterGoodbye, Manner.FINISHED, "has finished");
             case Hello _, Join _ -> throw new ProtocolException("a session may greet only once");
             case null -> {}
         }

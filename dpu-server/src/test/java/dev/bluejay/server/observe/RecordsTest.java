@@ -5,16 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.bluejay.protocol.Fault;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
 import dev.bluejay.server.event.JobObserver;
+import dev.bluejay.server.observe.proto.Counts;
 import dev.bluejay.server.observe.proto.Interval;
 import dev.bluejay.server.observe.proto.Phase;
 import dev.bluejay.server.observe.proto.Timeline;
-import dev.bluejay.server.observe.trace.Spans;
 import dev.bluejay.server.observe.trace.TraceBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class RecordsTest {
@@ -55,6 +55,22 @@ class RecordsTest {
     }
 
     @Test
+    void countsJobsInEachStateWithoutRecordingThem() {
+        JobTracker tracker = new JobTracker();
+        List<JobObserver> jobs =
+                Stream.generate(() -> tracker.track(JOB, 2)).limit(9).toList();
+        jobs.subList(2, 9).forEach(JobObserver::onReady);
+        jobs.subList(5, 9).forEach(job -> job.onTicket(64));
+        Stream.of(0, 2, 5).forEach(job -> jobs.get(job).onEnded(Fault.badRequest("no")));
+        jobs.get(6).onEnded(null);
+
+        assertThat(tracker.counts())
+                .extracting(
+                        Counts::getGathering, Counts::getReady, Counts::getRunning, Counts::getDone, Counts::getFailed)
+                .containsExactly(1L, 2L, 2L, 1L, 3L);
+    }
+
+    @Test
     void aTimelineKeepsTheLatestIntervalsAndCountsTheRest() {
         int servers = 1 << 17;
         TraceBuffer buffer = new TraceBuffer(new ServerIdentity(1, servers, "dpu", "run"));
@@ -66,19 +82,5 @@ class RecordsTest {
 
         assertThat(timeline.getIntervalsList()).extracting(Interval::getChunk).containsExactly(3L, 4L);
         assertThat(timeline.getOmitted()).isEqualTo(13);
-    }
-
-    @Test
-    void spansAreOffUnlessTheVariablesAskForOtlp() {
-        String endpoint = "OTEL_EXPORTER_OTLP_ENDPOINT";
-
-        assertThat(List.of(Map.of(endpoint, "x"), Map.of("OTEL_TRACES_EXPORTER", "console, otlp")))
-                .allMatch(Spans::areAskedFor);
-        assertThat(List.of(
-                        Map.of("OTEL_SERVICE_NAME", "x"),
-                        Map.of(endpoint, ""),
-                        Map.of(endpoint, "x", "OTEL_TRACES_EXPORTER", "none"),
-                        Map.of(endpoint, "x", "OTEL_SDK_DISABLED", "TRUE")))
-                .noneMatch(Spans::areAskedFor);
     }
 }

@@ -1,10 +1,10 @@
 package dev.bluejay.server.observe.status;
 
-import dev.bluejay.server.observe.PeerChannel;
 import dev.bluejay.server.observe.ServerIdentity;
-import dev.bluejay.server.observe.proto.PeerMessage;
+import dev.bluejay.server.observe.TelemetryChannel;
 import dev.bluejay.server.observe.proto.RunStatus;
 import dev.bluejay.server.observe.proto.Snapshot;
+import dev.bluejay.server.observe.proto.TelemetryMessage;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -45,14 +45,14 @@ public final class StatusQueries {
     }
 
     /** For the engine's thread alone, like {@link #onAnswer}. */
-    void sendLatest(PeerChannel channel) {
+    void sendLatest(TelemetryChannel channel) {
         Query query = latest;
         if (query.number() != sent.number()) {
             sent = query;
             for (int i = 0; i < query.servers(); i++) {
                 channel.send(
                         query.firstServer() + i,
-                        PeerMessage.newBuilder().setQuery(query.number()).setAskSnapshot(true));
+                        TelemetryMessage.newBuilder().setQuery(query.number()).setAskSnapshot(true));
             }
         }
     }

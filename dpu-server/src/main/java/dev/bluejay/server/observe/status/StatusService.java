@@ -3,10 +3,10 @@ package dev.bluejay.server.observe.status;
 import dev.bluejay.server.group.Group;
 import dev.bluejay.server.group.Groups;
 import dev.bluejay.server.observe.JobTracker;
-import dev.bluejay.server.observe.PeerChannel;
-import dev.bluejay.server.observe.proto.PeerMessage;
-import dev.bluejay.server.observe.proto.Posts;
+import dev.bluejay.server.observe.TelemetryChannel;
+import dev.bluejay.server.observe.proto.PostCounts;
 import dev.bluejay.server.observe.proto.Snapshot;
+import dev.bluejay.server.observe.proto.TelemetryMessage;
 import dev.bluejay.server.route.Staging;
 import dev.bluejay.server.session.Sessions;
 import java.util.Collection;
@@ -20,11 +20,11 @@ public final class StatusService {
     public record Source(String machine, Sessions sessions, Groups groups, Staging staging, JobTracker jobs) {}
 
     private final Source source;
-    private final PeerChannel channel;
+    private final TelemetryChannel channel;
     private final StatusQueries queries;
     private final WaitMonitor waits;
 
-    public StatusService(Source source, PeerChannel channel, StatusQueries queries, WaitMonitor waits) {
+    public StatusService(Source source, TelemetryChannel channel, StatusQueries queries, WaitMonitor waits) {
         this.source = source;
         this.channel = channel;
         this.queries = queries;
@@ -34,13 +34,13 @@ public final class StatusService {
     public void poll(long nowNs) {
         waits.poll(nowNs);
         queries.sendLatest(channel);
-        for (PeerMessage message = channel.tryReceive(); message != null; message = channel.tryReceive()) {
+        for (TelemetryMessage message = channel.tryReceive(); message != null; message = channel.tryReceive()) {
             switch (message.getBodyCase()) {
                 case ASK_SNAPSHOT ->
                     channel.send(message.getSender(), message.toBuilder().setSnapshot(snapshot(nowNs)));
                 case SNAPSHOT -> queries.onAnswer(message.getQuery(), message.getSnapshot());
-                case ASK_POSTERS -> waits.onAsked(message.getSender(), message.getAskPosters());
-                case POSTERS -> waits.onPosters(message.getPosters());
+                case ASK_POSTED_RANKS -> waits.onAsked(message.getSender(), message.getAskPostedRanks());
+                case POSTED_RANKS -> waits.onPostedRanks(message.getPostedRanks());
                 default -> throw new IllegalStateException(message.getBodyCase() + " came before the servers stopped");
             }
         }
@@ -65,8 +65,8 @@ public final class StatusService {
         return snapshot;
     }
 
-    private static Posts.Builder posts(Group group) {
-        Posts.Builder posts = Posts.newBuilder().setGroup(group.id());
+    private static PostCounts.Builder posts(Group group) {
+        PostCounts.Builder posts = PostCounts.newBuilder().setGroup(group.id());
         for (int local = 0; local < group.placement().locals(); local++) {
             posts.addRanks(group.placement().rankOf(local)).addRequests(group.postsOf(local));
         }

@@ -3,10 +3,10 @@ package dev.bluejay.server.observe.status;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
 import dev.bluejay.server.group.Group;
 import dev.bluejay.server.group.Groups;
-import dev.bluejay.server.observe.PeerChannel;
-import dev.bluejay.server.observe.proto.PeerMessage;
-import dev.bluejay.server.observe.proto.Posters;
+import dev.bluejay.server.observe.TelemetryChannel;
+import dev.bluejay.server.observe.proto.PostedRanks;
 import dev.bluejay.server.observe.proto.Snapshot;
+import dev.bluejay.server.observe.proto.TelemetryMessage;
 import dev.bluejay.server.observe.proto.Wait;
 import dev.bluejay.server.route.Job;
 import dev.bluejay.server.route.Route;
@@ -49,7 +49,7 @@ public final class WaitMonitor {
 
     private final Groups groups;
     private final Route route;
-    private final PeerChannel channel;
+    private final TelemetryChannel channel;
     private final Consumer<String> log;
     private final Map<JobId, TicketWait> waits = new HashMap<>();
 
@@ -58,7 +58,7 @@ public final class WaitMonitor {
     private long stepsAtLastLook;
     private long stalledS;
 
-    public WaitMonitor(Groups groups, Route route, PeerChannel channel, Consumer<String> log) {
+    public WaitMonitor(Groups groups, Route route, TelemetryChannel channel, Consumer<String> log) {
         this.groups = groups;
         this.route = route;
         this.channel = channel;
@@ -76,7 +76,7 @@ public final class WaitMonitor {
 
         stalledS = route.steps() == stepsAtLastLook && !route.isIdle() ? stalledS + 1 : 0;
         stepsAtLastLook = route.steps();
-        Route.Stall stall = stalledS == QUIET_S ? route.oldestWait() : null;
+        Route.Stall stall = stalledS == QUIET_S ? route.findStall() : null;
         if (stall != null) {
             WaitReport report = new WaitReport(stall.job());
             stall.ranks().forEach(report.ranksToTransfer::set);
@@ -84,7 +84,7 @@ public final class WaitMonitor {
         }
     }
 
-    void onAsked(int asker, Posters question) {
+    void onAsked(int asker, PostedRanks question) {
         JobId job = new JobId(question.getGroup(), question.getSequence());
         if (asker != channel.server() && awaitsTicket(job)) {
             TicketWait wait = waitOf(job);
@@ -92,17 +92,17 @@ public final class WaitMonitor {
                 wait.state = State.SETTLED;
             }
         }
-        Posters.Builder answer = question.toBuilder();
+        PostedRanks.Builder answer = question.toBuilder();
         Group group = groups.find(job.group());
         for (int local = 0; group != null && local < group.placement().locals(); local++) {
             if (group.postsOf(local) > job.sequence()) {
                 answer.addRanks(group.placement().rankOf(local));
             }
         }
-        channel.send(asker, PeerMessage.newBuilder().setPosters(answer));
+        channel.send(asker, TelemetryMessage.newBuilder().setPostedRanks(answer));
     }
 
-    void onPosters(Posters answer) {
+    void onPostedRanks(PostedRanks answer) {
         JobId job = new JobId(answer.getGroup(), answer.getSequence());
         TicketWait wait = waits.get(job);
         if (wait != null && wait.state == State.ASKING && awaitsTicket(job)) {
@@ -126,7 +126,7 @@ public final class WaitMonitor {
                             .forEach(member -> wait.addRanks(member.rank()).addServers(member.server()));
                     snapshot.addWaiting(wait);
                 });
-        Route.Stall stall = stalledS > 0 && route.steps() == stepsAtLastLook ? route.oldestWait() : null;
+        Route.Stall stall = stalledS > 0 && route.steps() == stepsAtLastLook ? route.findStall() : null;
         if (stall != null) {
             snapshot.setStall(
                     describe(stall.job(), stalledS).addAllRanks(stall.ranks()).addAllServers(stall.servers()));
@@ -139,11 +139,11 @@ public final class WaitMonitor {
             wait.state = State.ASKING;
             wait.missingAnswers = job.placement().servers().size();
             job.placement().members().forEach(member -> wait.report.ranksToPost.set(member.rank()));
-            Posters.Builder question = Posters.newBuilder()
+            PostedRanks.Builder question = PostedRanks.newBuilder()
                     .setGroup(job.id().group())
                     .setSequence(job.id().sequence());
             for (int server : job.placement().servers()) {
-                channel.send(server, PeerMessage.newBuilder().setAskPosters(question));
+                channel.send(server, TelemetryMessage.newBuilder().setAskPostedRanks(question));
             }
         }
     }

@@ -1,7 +1,7 @@
 package dev.bluejay.server.observe.status;
 
 import dev.bluejay.server.cluster.ControlMessage.JobId;
-import dev.bluejay.server.observe.proto.Posts;
+import dev.bluejay.server.observe.proto.PostCounts;
 import dev.bluejay.server.observe.proto.RunStatus;
 import dev.bluejay.server.observe.proto.Snapshot;
 import dev.bluejay.server.observe.proto.Wait;
@@ -117,7 +117,7 @@ public final class WaitReport {
 
     /** A server that does not list the group has not heard of it, unless its list was cut short. */
     private Optional<Long> postsOf(int rank, Snapshot state) {
-        for (Posts posts : state.getGroupsList()) {
+        for (PostCounts posts : state.getGroupsList()) {
             if (posts.getGroup() == job.group()) {
                 int local = posts.getRanksList().indexOf(rank);
                 return Optional.of(local < 0 ? 0 : posts.getRequests(local));

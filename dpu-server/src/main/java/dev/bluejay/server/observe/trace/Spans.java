@@ -31,7 +31,6 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.logging.Level;
 import java.util.logging.Logger;
-import java.util.stream.Stream;
 
 /** Sends a span for each job, with a child for its read, exchange and write. The OTEL_* variables say where and how. */
 public final class Spans implements Sink {
@@ -61,18 +60,6 @@ public final class Spans implements Sink {
                 .build()
                 .getOpenTelemetrySdk();
         tracer = sdk.getTracer("dev.bluejay.server");
-    }
-
-    /** Whether these variables ask for spans over OTLP. */
-    public static boolean areAskedFor(Map<String, String> environment) {
-        if (environment.getOrDefault("OTEL_SDK_DISABLED", "").equalsIgnoreCase("true")) {
-            return false;
-        }
-        String exporters = environment.getOrDefault("OTEL_TRACES_EXPORTER", "");
-        return exporters.isBlank()
-                ? Stream.of("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
-                        .anyMatch(name -> !environment.getOrDefault(name, "").isBlank())
-                : Stream.of(exporters.split(",", -1)).map(String::strip).anyMatch("otlp"::equals);
     }
 
     /** The variables may be meant for the program, so settings that are of no use here cost only a warning. */

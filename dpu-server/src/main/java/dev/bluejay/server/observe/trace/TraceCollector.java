@@ -1,7 +1,7 @@
 package dev.bluejay.server.observe.trace;
 
-import dev.bluejay.server.observe.PeerChannel;
-import dev.bluejay.server.observe.proto.PeerMessage;
+import dev.bluejay.server.observe.TelemetryChannel;
+import dev.bluejay.server.observe.proto.TelemetryMessage;
 import dev.bluejay.server.observe.proto.Timeline;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
  *
  * @param progress takes in the control messages that have arrived
  */
-public record TraceCollector(PeerChannel channel, LongSupplier clock, Duration timeout, Runnable progress) {
+public record TraceCollector(TelemetryChannel channel, LongSupplier clock, Duration timeout, Runnable progress) {
     private static final Logger LOG = LoggerFactory.getLogger(TraceCollector.class);
 
     private static final int ROUND_TRIPS = 32;
@@ -50,16 +50,16 @@ public record TraceCollector(PeerChannel channel, LongSupplier clock, Duration t
         long offsetNs = 0;
         for (int trip = 0; trip < ROUND_TRIPS; trip++) {
             long sentNs = clock.getAsLong();
-            channel.send(server, PeerMessage.newBuilder().setAskClock(true));
-            long theirNs = await(PeerMessage::hasClockNs).getClockNs();
+            channel.send(server, TelemetryMessage.newBuilder().setAskClock(true));
+            long theirNs = await(TelemetryMessage::hasClockNs).getClockNs();
             long tripNs = clock.getAsLong() - sentNs;
             if (tripNs < shortestNs) {
                 shortestNs = tripNs;
                 offsetNs = sentNs + tripNs / 2 - theirNs;
             }
         }
-        channel.send(server, PeerMessage.newBuilder().setAskTimeline(true));
-        return await(PeerMessage::hasTimeline).getTimeline().toBuilder()
+        channel.send(server, TelemetryMessage.newBuilder().setAskTimeline(true));
+        return await(TelemetryMessage::hasTimeline).getTimeline().toBuilder()
                 .setOffsetNs(offsetNs + epochOffsetNs)
                 .setErrorNs(Math.ceilDiv(shortestNs, 2))
                 .build();
@@ -68,17 +68,17 @@ public record TraceCollector(PeerChannel channel, LongSupplier clock, Duration t
     private void handOver(Timeline own) throws TimeoutException {
         while (await(message -> message.hasAskClock() || message.hasAskTimeline())
                 .hasAskClock()) {
-            channel.send(0, PeerMessage.newBuilder().setClockNs(clock.getAsLong()));
+            channel.send(0, TelemetryMessage.newBuilder().setClockNs(clock.getAsLong()));
         }
-        channel.send(0, PeerMessage.newBuilder().setTimeline(own));
+        channel.send(0, TelemetryMessage.newBuilder().setTimeline(own));
     }
 
     /** Drops what is left over from the status. */
-    private PeerMessage await(Predicate<PeerMessage> wanted) throws TimeoutException {
+    private TelemetryMessage await(Predicate<TelemetryMessage> wanted) throws TimeoutException {
         long sinceNs = clock.getAsLong();
         while (clock.getAsLong() - sinceNs < timeout.toNanos()) {
             progress.run();
-            PeerMessage message = channel.tryReceive();
+            TelemetryMessage message = channel.tryReceive();
             if (message != null && wanted.test(message)) {
                 return message;
             }

@@ -35,7 +35,10 @@ final class Chunk {
 
     // These are the route's to keep.
     boolean transferring;
-    @Nullable Team team;
+
+    @Nullable
+    Team team;
+
     Team.@Nullable Collective collective;
 
     private final int areaBytes;

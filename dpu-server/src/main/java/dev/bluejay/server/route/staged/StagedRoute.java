@@ -89,8 +89,11 @@ public final class StagedRoute implements Route {
 
     private int readIfSlotIsFree() {
         RunningJob first = queued.peek();
-        Team found = first == null ? null : findTeam(first);
-        if (first == null || found == null) {
+        if (first != null && team == null) {
+            team = teams.tryFind(
+                    first.job().placement().servers(), first.ticket().number(), isDrained());
+        }
+        if (first == null || team == null) {
             return 0;
         }
         if (first.plan().chunks() == 0) {
@@ -102,7 +105,7 @@ public final class StagedRoute implements Route {
             }
             Chunk chunk = chunkIn(slot);
             first.job().observer().onReading(slot.number(), nextChunk);
-            chunk.team = found;
+            chunk.team = team;
             chunk.layOutReads(first, nextChunk++);
             postTransfers(chunk, Direction.READ);
             reading.add(chunk);
@@ -135,7 +138,8 @@ public final class StagedRoute implements Route {
     }
 
     private int writeIfExchanged() {
-        if (exchanging.isEmpty() || !requireNonNull(exchanging.element().collective).test()) {
+        if (exchanging.isEmpty()
+                || !requireNonNull(exchanging.element().collective).test()) {
             return 0;
         }
         Chunk chunk = exchanging.remove();
@@ -221,7 +225,7 @@ public final class StagedRoute implements Route {
     }
 
     @Override
-    public @Nullable Stall oldestWait() {
+    public @Nullable Stall findStall() {
         Chunk chunk = writing.isEmpty() ? reading.peek() : writing.peek();
         if (chunk != null) {
             return new Stall(chunk.job().id(), chunk.ranksTransferring(), List.of());
@@ -235,16 +239,6 @@ public final class StagedRoute implements Route {
             return exchanging.element().job();
         }
         return queued.isEmpty() ? null : queued.element().job();
-    }
-
-    private @Nullable Team findTeam(RunningJob first) {
-        if (team == null) {
-            team = teams.find(first.servers());
-        }
-        if (team == null && isDrained()) {
-            team = teams.tryCreate(first.servers(), first.ticket().number());
-        }
-        return team;
     }
 
     private Chunk chunkIn(Staging.Slot slot) {

@@ -28,14 +28,13 @@ final class Teams {
         drainedByTicket.merge(drained.ticket(), 1, Integer::sum);
     }
 
+    /** A team is made only once this server is drained, since another might be waiting for a chunk in flight. */
     @Nullable
-    Team find(List<Integer> servers) {
-        return exchange.findTeam(servers);
-    }
-
-    /** This server must have no chunk in flight, which another might be waiting for. */
-    @Nullable
-    Team tryCreate(List<Integer> servers, long ticket) {
+    Team tryFind(List<Integer> servers, long ticket, boolean drained) {
+        Team team = exchange.findTeam(servers);
+        if (team != null || !drained) {
+            return team;
+        }
         if (announcedTicket != ticket) {
             announcedTicket = ticket;
             servers.forEach(server -> mailbox.send(server, new Drained(ticket)));
