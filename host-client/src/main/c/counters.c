@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* Each reads well after a number, as in "4 below threshold". */
-static const char *const outcome_names[BJ_OUTCOMES] = {
+static const char *const decision_names[BJ_DECISIONS] = {
     [BJ_OFFLOADED] = "offloaded",
     [BJ_FAILED] = "failed",
     [BJ_BELOW_THRESHOLD] = "below threshold",
@@ -25,7 +25,7 @@ static const char *const outcome_names[BJ_OUTCOMES] = {
     [BJ_NOT_STARTED] = "without MPI_Init",
 };
 
-static _Atomic uint64_t calls[BJ_OUTCOMES];
+static _Atomic uint64_t calls[BJ_DECISIONS];
 static _Atomic uint64_t registrations;
 static _Atomic uint64_t registered_bytes;
 static _Thread_local bool last_call_offloaded;
@@ -33,10 +33,10 @@ static _Thread_local bool last_call_offloaded;
 static char path[PATH_MAX];
 static pid_t writer; /* 0 when there is nothing to write. A forked child is not the writer */
 
-void bj_counters_add_call(enum bj_outcome outcome)
+void bj_counters_add_call(enum bj_decision decision)
 {
-    last_call_offloaded = outcome == BJ_OFFLOADED;
-    calls[outcome]++;
+    last_call_offloaded = decision == BJ_OFFLOADED;
+    calls[decision]++;
 }
 
 void bj_counters_add_failure(void)
@@ -66,10 +66,10 @@ void bj_counters_set_folder(const char *folder, int rank)
 
 static bool write_lines(FILE *file)
 {
-    for (int outcome = 0; outcome < BJ_OUTCOMES; outcome++) {
-        uint64_t count = calls[outcome];
+    for (int decision = 0; decision < BJ_DECISIONS; decision++) {
+        uint64_t count = calls[decision];
         if (count > 0) {
-            fprintf(file, "%" PRIu64 " %s\n", count, outcome_names[outcome]);
+            fprintf(file, "%" PRIu64 " %s\n", count, decision_names[decision]);
         }
     }
     return fclose(file) == 0;
@@ -95,8 +95,8 @@ int bluejay_last_call_offloaded(void)
 static uint64_t all_calls(void)
 {
     uint64_t sum = 0;
-    for (int outcome = 0; outcome < BJ_OUTCOMES; outcome++) {
-        sum += calls[outcome];
+    for (int decision = 0; decision < BJ_DECISIONS; decision++) {
+        sum += calls[decision];
     }
     return sum;
 }

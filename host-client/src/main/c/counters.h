@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 /* What became of a call. All but the first two are reasons for leaving it to the host's MPI. */
-enum bj_outcome {
+enum bj_decision {
     BJ_OFFLOADED,
     BJ_FAILED,
     BJ_BELOW_THRESHOLD,
@@ -18,11 +18,11 @@ enum bj_outcome {
     BJ_NO_SERVERS,
     BJ_OTHER_MPI,
     BJ_NOT_STARTED,
-    BJ_OUTCOMES
+    BJ_DECISIONS
 };
 
 /* Counts the call that this thread is making. */
-void bj_counters_add_call(enum bj_outcome outcome);
+void bj_counters_add_call(enum bj_decision decision);
 
 /* Moves one call from offloaded to failed. */
 void bj_counters_add_failure(void);

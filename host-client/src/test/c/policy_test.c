@@ -3,7 +3,7 @@
 
 #define THRESHOLD_BYTES 65536
 
-static enum bj_outcome decide(enum bj_mode mode, struct bj_call_shape shape)
+static enum bj_decision decide(enum bj_mode mode, struct bj_call_shape shape)
 {
     return bj_policy_decide(&(struct bj_policy){mode, THRESHOLD_BYTES, true}, &shape);
 }
@@ -40,8 +40,8 @@ static void auto_leaves_blocking_calls_and_single_nodes_to_the_host(void)
     CHECK(decide(BJ_MODE_AUTO, shape) == BJ_WITHIN_ONE_NODE);
 }
 
-static enum bj_outcome decide_by_shape(bool costly_messages, bool blocking, int ranks, int servers,
-                                       uint64_t block_bytes)
+static enum bj_decision decide_by_shape(bool costly_messages, bool blocking, int ranks, int servers,
+                                        uint64_t block_bytes)
 {
     struct bj_policy policy = {BJ_MODE_AUTO, BJ_THRESHOLD_BY_SHAPE, costly_messages};
     return bj_policy_decide(&policy, &(struct bj_call_shape){blocking, true, block_bytes, ranks, servers});

@@ -7,14 +7,14 @@
 
 #include <pthread.h>
 
-#define DECLARE_HOST(Name, ...) static __typeof__(MPI_##Name) *host_##Name;
-BJ_COLLECTIVES(DECLARE_HOST)
+#define DECLARE_PMPI(Name, ...) static __typeof__(MPI_##Name) *pmpi_##Name;
+BJ_COLLECTIVES(DECLARE_PMPI)
 
 static void find_host(void)
 {
     bj_hostmpi_load();
-#define FIND_HOST(Name, ...) host_##Name = bj_hostmpi_c_function(#Name);
-    BJ_COLLECTIVES(FIND_HOST)
+#define FIND_PMPI(Name, ...) pmpi_##Name = bj_hostmpi_c_function(#Name);
+    BJ_COLLECTIVES(FIND_PMPI)
 }
 
 static void load(void)
@@ -57,7 +57,7 @@ int MPI_Comm_free(MPI_Comm *comm)
         if (bj_offload_try_alltoall(&call, &status)) { \
             return status; \
         } \
-        return host_##Name(BJ_PARAMETERS_##FORM(BJ_ARGUMENT) comm IF_REQUEST(, request)); \
+        return pmpi_##Name(BJ_PARAMETERS_##FORM(BJ_ARGUMENT) comm IF_REQUEST(, request)); \
     }
 /* clang-format on */
 BJ_COLLECTIVES(ENTRY_POINT)

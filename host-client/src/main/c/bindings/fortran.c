@@ -41,8 +41,8 @@ struct call {
     BJ_PARAMETERS_##FORM(PARAMETER) MPI_Fint *comm, IF_REQUEST(MPI_Fint *request,) MPI_Fint *ierror
 /* clang-format on */
 
-#define DECLARE_HOST(Name, name, NAME, FORM, IF_REQUEST) static void (*host_##name)(PARAMETERS(FORM, IF_REQUEST));
-BJ_COLLECTIVES(DECLARE_HOST)
+#define DECLARE_PMPI(Name, name, NAME, FORM, IF_REQUEST) static void (*pmpi_##name)(PARAMETERS(FORM, IF_REQUEST));
+BJ_COLLECTIVES(DECLARE_PMPI)
 static void (*host_init)(MPI_Fint *ierror);
 static void (*host_init_thread)(MPI_Fint *required, MPI_Fint *provided, MPI_Fint *ierror);
 static void (*host_comm_free)(MPI_Fint *comm, MPI_Fint *ierror);
@@ -53,8 +53,8 @@ static void find_host(void)
     host_init = bj_hostmpi_fortran_function("init");
     host_init_thread = bj_hostmpi_fortran_function("init_thread");
     host_comm_free = bj_hostmpi_fortran_function("comm_free");
-#define FIND_HOST(Name, name, ...) host_##name = bj_hostmpi_fortran_function(#name);
-    BJ_COLLECTIVES(FIND_HOST)
+#define FIND_PMPI(Name, name, ...) pmpi_##name = bj_hostmpi_fortran_function(#name);
+    BJ_COLLECTIVES(FIND_PMPI)
 }
 
 static void load(void)
@@ -163,7 +163,7 @@ static bool try_offload(const struct call *fortran, MPI_Fint *ierror)
         struct call call = { \
             .form = BJ_FORM_##FORM, BJ_PARAMETERS_##FORM(BJ_FIELD) .comm = comm, IF_REQUEST(.request = request)}; \
         if (!try_offload(&call, ierror)) { \
-            host_##name(BJ_PARAMETERS_##FORM(BJ_ARGUMENT) comm, IF_REQUEST(request,) ierror); \
+            pmpi_##name(BJ_PARAMETERS_##FORM(BJ_ARGUMENT) comm, IF_REQUEST(request,) ierror); \
         } \
     } \
     EXPORT(name, NAME);

@@ -14,7 +14,7 @@
 #include <stdatomic.h>
 
 struct bj_group {
-    enum bj_outcome eligibility; /* BJ_OFFLOADED, or why no call on it can be */
+    enum bj_decision eligibility; /* BJ_OFFLOADED, or why no call on it can be */
     int rank;
     int members;
     int servers;

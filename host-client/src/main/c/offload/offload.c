@@ -35,11 +35,11 @@ struct request {
     int error_code;
 };
 
-static enum bj_outcome eligibility = BJ_NOT_STARTED; /* BJ_OFFLOADED, or why no call can be */
+static enum bj_decision eligibility = BJ_NOT_STARTED; /* BJ_OFFLOADED, or why no call can be */
 static struct bj_policy policy;
 static atomic_int open_requests;
 
-static enum bj_outcome decide(const struct bj_call *call, struct bj_group **group)
+static enum bj_decision decide(const struct bj_call *call, struct bj_group **group)
 {
     if (eligibility != BJ_OFFLOADED) {
         return eligibility;
@@ -68,14 +68,14 @@ static enum bj_outcome decide(const struct bj_call *call, struct bj_group **grou
 static int describe_buffers(struct request *request, const struct bj_call *call, const struct bj_group *group)
 {
     struct bj_fault *fault = &request->session.fault;
-    int refusal =
+    int error_class =
         bj_call_lay_out(call, group->rank, group->members, &request->send.layout, &request->receive.layout, fault);
-    if (refusal == MPI_SUCCESS && bj_buffer_prepare_send(&request->send, fault)) {
+    if (error_class == MPI_SUCCESS && bj_buffer_prepare_send(&request->send, fault)) {
         bj_buffer_prepare_receive(&request->receive, fault);
     }
     request->session.send = &request->send.wire;
     request->session.receive = &request->receive.wire;
-    return refusal;
+    return error_class;
 }
 
 /* Waits for no other rank. From here on another thread's poll may complete the request. */
@@ -120,9 +120,9 @@ static int await(struct request *request, MPI_Comm comm)
 bool bj_offload_try_alltoall(const struct bj_call *call, int *status)
 {
     struct bj_group *group = NULL;
-    enum bj_outcome outcome = decide(call, &group);
-    bj_counters_add_call(outcome);
-    if (outcome != BJ_OFFLOADED || group == NULL) {
+    enum bj_decision decision = decide(call, &group);
+    bj_counters_add_call(decision);
+    if (decision != BJ_OFFLOADED || group == NULL) {
         return false;
     }
     struct request *request = bj_allocate(1, sizeof *request);
@@ -227,7 +227,7 @@ void bj_offload_enable(const struct bj_policy *agreed)
     eligibility = BJ_OFFLOADED;
 }
 
-void bj_offload_disable(enum bj_outcome reason)
+void bj_offload_disable(enum bj_decision reason)
 {
     eligibility = reason;
 }

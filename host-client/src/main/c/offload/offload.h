@@ -18,7 +18,7 @@ bool bj_offload_is_active(void);
 void bj_offload_enable(const struct bj_policy *agreed);
 
 /* Leaves all calls to the host's MPI from now on, and counts them under `reason`. */
-void bj_offload_disable(enum bj_outcome reason);
+void bj_offload_disable(enum bj_decision reason);
 
 /* Whether any request, or any broadcast of a group's name, is unfinished. */
 bool bj_offload_is_busy(void);

@@ -25,7 +25,7 @@ static bool is_faster_combined(const struct bj_policy *policy, const struct bj_c
            shape->ranks / shape->servers >= COMBINING_RANKS;
 }
 
-enum bj_outcome bj_policy_decide(const struct bj_policy *policy, const struct bj_call_shape *shape)
+enum bj_decision bj_policy_decide(const struct bj_policy *policy, const struct bj_call_shape *shape)
 {
     if (policy->mode != BJ_MODE_AUTO) {
         return policy->mode == BJ_MODE_ALWAYS ? BJ_OFFLOADED : BJ_TURNED_OFF;

@@ -14,6 +14,6 @@ struct bj_call_shape {
     int servers;
 };
 
-enum bj_outcome bj_policy_decide(const struct bj_policy *policy, const struct bj_call_shape *shape);
+enum bj_decision bj_policy_decide(const struct bj_policy *policy, const struct bj_call_shape *shape);
 
 #endif
