@@ -12,6 +12,8 @@
   <description>The server that carries out alltoalls on a DPU</description>
 
   <properties>
+    <!-- A simulation takes one core. -->
+    <forkCount>2</forkCount>
     <opentelemetry.version>1.68.0</opentelemetry.version>
     <prometheus.version>1.10.0</prometheus.version>
   </properties>

@@ -11,6 +11,11 @@
   <artifactId>bluejay-transport</artifactId>
   <description>The C transport library and its Java face</description>
 
+  <properties>
+    <!-- The contract mostly waits, so two transports take it side by side. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <build>
     <resources>
       <resource>

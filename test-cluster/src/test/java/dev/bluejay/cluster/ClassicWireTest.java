@@ -9,9 +9,11 @@ import dev.bluejay.cluster.harness.Result;
 import dev.bluejay.cluster.harness.Running;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @InGuest
+@Tag("long")
 class ClassicWireTest {
     /** The status is the servers', if both clients succeed. */
     private static final String SCRIPT = """

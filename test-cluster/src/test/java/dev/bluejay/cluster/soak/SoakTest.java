@@ -19,6 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag("long")
 class SoakTest {
     /** Soaks that start together would each compile it. */
     @BeforeAll
@@ -37,7 +38,6 @@ class SoakTest {
     }
 
     /** The servers inherit the preloaded library, and only they write into other processes. */
-    @Tag("long")
     @ParameterizedTest
     @ValueSource(strings = {"c", "java"})
     void failsWhenAServerFlipsOneBit(String client, @TempDir Path folder) throws IOException {
@@ -53,7 +53,6 @@ class SoakTest {
         assertThat(result.out()).containsPattern("FAILED: .*wrong").contains("To repeat it: scripts/soak ");
     }
 
-    @Tag("long")
     @ParameterizedTest
     @ValueSource(strings = {"kill-rank", "kill-server", "terminate-server", "stop-rank", "cut-link"})
     void aFaultEndsAsPromised(String fault) {
@@ -63,7 +62,6 @@ class SoakTest {
                 .containsPattern(fault + " +1 runs as promised");
     }
 
-    @Tag("long")
     @Test
     void takesHostsAndDpus(@TempDir Path folder) throws IOException {
         Files.writeString(folder.resolve("hosts"), "host1:2\nhost2:1\n");
