@@ -2,11 +2,9 @@
  * A rank of `bluejay bench`. It only measures: rank 0 prints raw samples, from which the launcher makes the report.
  * `bluejay doctor` uses it for one checked call.
  */
-
 #include "progress_thread.h"
 #include "stopwatch.h"
 #include "tasks.h"
-
 #include "world.h"
 
 #include <limits.h>

@@ -1,6 +1,8 @@
 package dev.bluejay.cli;
 
 import dev.bluejay.cli.devices.DeviceReport;
+import dev.bluejay.cli.devices.DeviceReportJson;
+import dev.bluejay.cli.devices.DeviceReportText;
 import dev.bluejay.cli.devices.Libfabric;
 import dev.bluejay.cli.devices.Machine;
 import picocli.CommandLine.Command;
@@ -20,6 +22,6 @@ final class DevicesCommand implements Runnable {
     @Override
     public void run() {
         DeviceReport report = new DeviceReport(Machine.read(), Libfabric.read());
-        System.out.print(json ? report.toJson() : report.toText());
+        System.out.print(json ? DeviceReportJson.render(report) : DeviceReportText.render(report));
     }
 }

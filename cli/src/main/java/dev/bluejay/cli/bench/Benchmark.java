@@ -53,7 +53,7 @@ public final class Benchmark {
         return new Report(
                 servers.transport().provider(),
                 cluster.describe() + servers.transport().describeLanes(),
-                cluster.emulatedDpuCores().isPresent(),
+                cluster.isEmulated(),
                 mode.label(),
                 settings.blocking() ? "MPI_Alltoall" : "MPI_Ialltoall",
                 warmUpCalls,
@@ -113,7 +113,7 @@ public final class Benchmark {
     }
 
     private String clock() {
-        return cluster.emulatedDpuCores().isPresent() ? Timing.SHARED_CLOCK : "own-clocks";
+        return cluster.isEmulated() ? Timing.SHARED_CLOCK : "own-clocks";
     }
 
     private Summary execute(Program ranks, int socketsPerPeer, ServerSetup setup, Consumer<Sample> taker) {

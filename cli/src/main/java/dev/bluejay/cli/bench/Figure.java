@@ -1,6 +1,6 @@
 package dev.bluejay.cli.bench;
 
-/** What the report says of a variant.  */
+/** What the report says of a variant. */
 enum Figure implements Keyed {
     /** Communication alone. */
     PURE_US,

@@ -42,7 +42,7 @@ final class JavaCalls implements AutoCloseable {
         return blockBytes;
     }
 
-    /** PostCounts, does something else, and waits. */
+    /** Posts, does something else, and waits. */
     void exchange(Variant variant, Runnable meanwhile) throws MPIException {
         long startNs = System.nanoTime();
         Timing.Action wait = variant == Variant.BLUEJAY_JAVA

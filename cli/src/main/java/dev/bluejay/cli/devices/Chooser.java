@@ -35,7 +35,7 @@ public final class Chooser {
                 return TransportChoice.overRdma("an RDMA port is active");
             }
             String noRdma = machine.ports().isEmpty() ? "no RDMA device" : "no usable RDMA port";
-            return apart || options.sayWhereToListen()
+            return apart || options.namesWhereToListen()
                     ? TransportChoice.overSockets(noRdma + ", and hosts come over a network")
                     : TransportChoice.withinMachine(noRdma);
         });
@@ -55,7 +55,7 @@ public final class Chooser {
         if (!options.addresses().isEmpty()) {
             return TransportOptions.ASKED;
         }
-        return "the best of the " + (options.sayWhereToListen() ? "named " : "usable ")
+        return "the best of the " + (options.namesWhereToListen() ? "named " : "usable ")
                 + (rdma ? "ports" : "interfaces") + ", preferring " + (rdma ? "RoCE v2 to v1, then " : "")
                 + "IPv4, then speed";
     }
@@ -86,7 +86,7 @@ public final class Chooser {
             ranked.add(first(allowed, each -> each.nic().name().equals(name), () -> errors.forInterface(name)));
         }
         ranked.sort(ListenAddress.BEST_FIRST);
-        ranked.addAll(rdma || options.sayWhereToListen() ? allowed : preferExternal(allowed));
+        ranked.addAll(rdma || options.namesWhereToListen() ? allowed : preferExternal(allowed));
         if (ranked.isEmpty()) {
             throw new TransportException(errors.forAnyAddress(rdma));
         }

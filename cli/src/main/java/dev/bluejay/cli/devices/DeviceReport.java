@@ -25,12 +25,4 @@ public record DeviceReport(Machine machine, Libfabric libfabric) {
             return new DefaultChoice(new ListenChoice(transport, List.of(), ""), e.getMessage());
         }
     }
-
-    public String toText() {
-        return DeviceReportText.render(this);
-    }
-
-    public String toJson() {
-        return DeviceReportJson.render(this);
-    }
 }

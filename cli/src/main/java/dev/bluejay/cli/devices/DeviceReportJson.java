@@ -10,7 +10,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A report as one JSON object. Every field is always there, and null if it is unknown or does not apply. */
-record DeviceReportJson(
+public record DeviceReportJson(
         List<Port> rdmaPorts,
         Libfabric libfabric,
         List<Nic> interfaces,
@@ -53,7 +53,7 @@ record DeviceReportJson(
             List<Listener> listeners,
             @Nullable String problem) {}
 
-    static String render(DeviceReport report) {
+    public static String render(DeviceReport report) {
         DeviceReportJson json = new DeviceReportJson(
                 report.machine().ports().stream().map(DeviceReportJson::port).toList(),
                 report.libfabric(),

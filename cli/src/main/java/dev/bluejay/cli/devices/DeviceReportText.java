@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A report for the terminal. Each device gets a paragraph, since IPv6 addresses and PCI paths burst any table. */
-final class DeviceReportText {
+public final class DeviceReportText {
     private static final int COLUMNS = 80;
     private static final int LABEL_COLUMNS = 15;
 
@@ -18,7 +18,7 @@ final class DeviceReportText {
 
     private DeviceReportText() {}
 
-    static String render(DeviceReport report) {
+    public static String render(DeviceReport report) {
         DeviceReportText page = new DeviceReportText();
         page.ports(report.machine().ports());
         page.libfabric(report.libfabric());

@@ -61,7 +61,7 @@ public record TransportOptions(
     }
 
     /** Whether the user has chosen a transport that stays within a machine. */
-    public boolean ruleOutNetwork() {
+    public boolean excludesNetwork() {
         return transport != null && !transport.has(Trait.NETWORK);
     }
 
@@ -71,7 +71,7 @@ public record TransportOptions(
         return lanes != null ? lanes : Math.clamp(named, 1, Limits.LANES);
     }
 
-    public boolean sayWhereToListen() {
+    public boolean namesWhereToListen() {
         return !(devices.isEmpty() && interfaces.isEmpty() && addresses.isEmpty());
     }
 
@@ -85,7 +85,7 @@ public record TransportOptions(
 
     /** These options, held to some interfaces unless they say where to listen already or need no network. */
     public TransportOptions withDefaultInterfaces(List<String> defaults) {
-        return sayWhereToListen() || ruleOutNetwork()
+        return namesWhereToListen() || excludesNetwork()
                 ? this
                 : new TransportOptions(transport, ofiProvider, devices, defaults, addresses, lanes);
     }

@@ -9,7 +9,7 @@ public interface Pairing {
     Dpu dpuOf(Host host);
 
     /**
-     * MachineName DPUs by a pattern such as {@code {host}-bf}. A host's domain stays last, unless the pattern has its own.
+     * Names DPUs by a pattern such as {@code {host}-bf}. A host's domain stays last, unless the pattern has its own.
      */
     static Pairing byPattern(String pattern) {
         String origin = "--dpu-pattern";

@@ -16,6 +16,10 @@ public interface Cluster {
     /** If all runs on this machine, the cores that stand for the DPUs', as a list such as {@code 2,3}. */
     Optional<String> emulatedDpuCores();
 
+    default boolean isEmulated() {
+        return emulatedDpuCores().isPresent();
+    }
+
     /**
      * Settles how hosts reach their servers, and finds what mistakes it can before anything starts. This is where other
      * machines are first contacted.

@@ -25,7 +25,7 @@ class DeviceReportTest {
 
     @Test
     void showsABlueFieldInEightyColumns() {
-        String text = new DeviceReport(machine.blueField().read(), LIBFABRIC).toText();
+        String text = DeviceReportText.render(new DeviceReport(machine.blueField().read(), LIBFABRIC));
 
         assertThat(text.lines()).allMatch(line -> line.length() <= 80);
         assertThat(text).contains("unusable   mlx5_0:1 has no usable address", "  verbs, tcp\n", """
@@ -49,7 +49,7 @@ class DeviceReportTest {
             throw new TransportException("install libfabric1");
         });
 
-        assertThat(new DeviceReport(machine.read(), missing).toText())
+        assertThat(DeviceReportText.render(new DeviceReport(machine.read(), missing)))
                 .contains("libfabric providers\n  install libfabric1\n", "  local, for hosts on this machine\n")
                 .endsWith("    but        install libfabric1\n");
     }
@@ -61,7 +61,7 @@ class DeviceReportTest {
 
     @Test
     void givesTheSameAsJson() throws IOException {
-        Map<String, String> values = leaves(new DeviceReport(machine.blueField().read(), LIBFABRIC).toJson());
+        Map<String, String> values = leaves(DeviceReportJson.render(new DeviceReport(machine.blueField().read(), LIBFABRIC)));
 
         assertThat(values)
                 .containsEntry("/rdma_ports/0/would_use", "null")

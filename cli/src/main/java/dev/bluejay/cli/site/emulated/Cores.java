@@ -1,13 +1,15 @@
 package dev.bluejay.cli.site.emulated;
 
 import static dev.bluejay.cli.shell.LaunchException.attempt;
-import static java.util.Comparator.comparingInt;
 import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -17,9 +19,9 @@ record Cores(List<Integer> numbers) {
     static Cores allowed() {
         String status = attempt("learn which cores may be used", () -> Files.readString(Path.of("/proc/self/status")));
         Cores listed = parse(status.replaceFirst("(?s).*Cpus_allowed_list:\\s*(\\S+).*", "$1"));
-        return new Cores(listed.numbers.stream()
-                .sorted(comparingInt(Cores::firstSibling))
-                .toList());
+        Map<Integer, List<Integer>> bySibling =
+                listed.numbers.stream().collect(Collectors.groupingBy(Cores::firstSibling, TreeMap::new, Collectors.toList()));
+        return new Cores(bySibling.values().stream().flatMap(List::stream).toList());
     }
 
     private static int firstSibling(int core) {

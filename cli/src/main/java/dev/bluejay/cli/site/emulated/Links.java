@@ -34,7 +34,7 @@ public record Links(Link node, Link host, int hostLinks) {
         if (hostLinks == 0) {
             return TransportSetup.of(
                     asked,
-                    asked.sayWhereToListen()
+                    asked.namesWhereToListen()
                             ? TransportChoice.overSockets("--interface is given")
                             : TransportChoice.withinMachine("the nodes' namespaces have no RDMA address"));
         }

@@ -45,11 +45,11 @@ public record RemoteCluster(
     public TransportSetup chooseTransport(TransportOptions asked, Mode mode) {
         Dpu most = Collections.max(
                 placement.dpus(), comparingInt(dpu -> dpu.addresses().size()));
-        if (!most.addresses().isEmpty() && asked.sayWhereToListen()) {
+        if (!most.addresses().isEmpty() && asked.namesWhereToListen()) {
             throw new LaunchException(
                     most.origin() + " gives an address, so leave out --device and --interface, or else all addresses");
         }
-        if (asked.ruleOutNetwork() && !placement.nodes().stream().allMatch(Placement.Node::isOneMachine)) {
+        if (asked.excludesNetwork() && !placement.nodes().stream().allMatch(Placement.Node::isOneMachine)) {
             throw new LaunchException("the transport local cannot cross from a host to its DPU; use rdmacm or ofi");
         }
         List<Inspection> inspections = Inspection.requireAll(hosts(), mode == Mode.OFF ? List.of() : dpus());
