@@ -151,6 +151,7 @@ static void on_connection(struct bj_rail *rail, int fd)
 
 void bj_local_poll_listener(struct local_rail *rail)
 {
+    bj_handshake_expire(&rail->base, bj_now_ns()); /* first, so that they count against no newcomer */
     for (int taken = 0; rail->backlog && taken < ACCEPTS_PER_POLL; taken++) {
         int fd = accept4(rail->listener_fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
         if (fd < 0) {

@@ -15,7 +15,7 @@ static void on_notice(struct ofi_lane *lane, struct ofi_notice notice)
 
 static void on_announcement(struct ofi_lane *lane, uint32_t tag)
 {
-    if (lane->is_server || lane->announced_count == ANNOUNCED_KEYS) {
+    if (lane->base.accepted || lane->announced_count == ANNOUNCED_KEYS) {
         bj_ofi_shut(lane, "%s announced transfers that it may not make", lane->peer_address.text);
     } else {
         lane->announced[lane->announced_count++] = tag;
@@ -30,7 +30,7 @@ static void on_signal(struct ofi_lane *lane, const struct fi_cq_data_entry *comp
         on_announcement(lane, (uint32_t)completion->data);
         return;
     }
-    if (!lane->is_server) {
+    if (!lane->base.accepted) {
         lane->announced_count = 0;
     }
     if (signal == SIGNAL_IMMEDIATE) {

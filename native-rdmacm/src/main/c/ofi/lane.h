@@ -90,7 +90,6 @@ struct ofi_lane {
     size_t greeting_bytes;
     bool control_is_ready; /* during the handshake */
     bool open;             /* the handshake has ended */
-    bool is_server;        /* base.accepted, which the common code writes without our lock */
     int64_t deadline_ns;   /* 0, or for learning why the lane is ending */
 
     int control_fd;

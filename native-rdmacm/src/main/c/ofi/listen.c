@@ -137,7 +137,7 @@ static int await_connection(struct ofi_lane *lane, struct bj_error *error)
     return status < 0 ? status : 1;
 }
 
-static void advance(struct ofi_lane *lane)
+static void step_handshake(struct ofi_lane *lane)
 {
     struct bj_error reason = {""};
     int status = lane->endpoint == NULL ? read_greeting(lane, &reason) : 0;
@@ -167,13 +167,12 @@ static bool try_accept(struct ofi_rail *rail, int listener)
         return false;
     }
     bj_handshake_begin(&rail->base, &lane->base);
-    lane->is_server = true;
     lane->epoll_fd = rail->base.epoll_fd;
     if (bj_ofi_keep_alive(fd, rail->base.transport->peer_timeout_ns, &reason) < 0 ||
         bj_ofi_join_epoll(lane, fd, &reason) < 0) {
         drop(lane, reason.text);
     } else {
-        advance(lane);
+        step_handshake(lane);
     }
     return true;
 }
@@ -184,12 +183,13 @@ void bj_ofi_poll_handshakes(struct ofi_rail *rail)
     for (struct bj_lane *base = TAILQ_FIRST(&rail->base.handshakes), *next = NULL; base != NULL; base = next) {
         next = TAILQ_NEXT(base, link);
         struct ofi_lane *lane = (struct ofi_lane *)base;
-        /* A silent peer costs no system call, but for a last look before the common code drops it. */
+        /* A silent peer costs no system call, but for a last look before it is dropped. */
         if (lane->control_is_ready || lane->endpoint != NULL || now_ns >= base->handshake_deadline_ns) {
             lane->control_is_ready = false;
-            advance(lane);
+            step_handshake(lane);
         }
     }
+    bj_handshake_expire(&rail->base, now_ns); /* first, so that they count against no newcomer */
     for (int i = 0; i < rail->listener_count; i++) {
         /* Bounded, so that a flood of connections leaves time for the lanes. */
         for (int taken = 0; taken < ACCEPT_BATCH && try_accept(rail, rail->listeners[i]); taken++) {

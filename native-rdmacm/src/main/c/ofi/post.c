@@ -37,7 +37,7 @@ static void write_mailbox(struct ofi_lane *lane, enum ofi_operation_kind kind, s
 
 static void queue_signal(struct ofi_lane *lane, enum ofi_signal signal, uint32_t value)
 {
-    if (signal != SIGNAL_ANNOUNCE && lane->is_server) {
+    if (signal != SIGNAL_ANNOUNCE && lane->base.accepted) {
         lane->announced_count = 0;
     }
     write_mailbox(lane, OPERATION_SIGNAL, offsetof(struct ofi_mailbox, doorbell), (uint64_t)signal << 32 | value);
@@ -123,7 +123,7 @@ static void queue_credits_and_release(struct ofi_lane *lane)
         lane->credit_in_flight = true;
         write_mailbox(lane, OPERATION_CREDIT, offsetof(struct ofi_mailbox, credits), 0);
     }
-    if (lane->is_server && lane->open_posts == 0 && lane->announced_count > 0 && room(lane) > 0) {
+    if (lane->base.accepted && lane->open_posts == 0 && lane->announced_count > 0 && room(lane) > 0) {
         queue_signal(lane, SIGNAL_RELEASE, 0);
     }
 }
@@ -159,7 +159,7 @@ void bj_ofi_advance(struct ofi_lane *lane)
 static bool begin_notice(struct ofi_lane *lane)
 {
     bj_ofi_lock(lane->owner);
-    if (room(lane) == 0 && lane->is_server) {
+    if (room(lane) == 0 && lane->base.accepted) {
         bj_ofi_advance(lane);
     }
     uint8_t uncredited = lane->notices_sent - atomic_load(&lane->memory->mailbox.credits);
@@ -171,7 +171,7 @@ static int end_notice(struct ofi_lane *lane, bool queued)
     if (queued) {
         lane->notices_sent++;
         bj_ofi_flush(lane);
-        if (!lane->is_server && (lane->refused || lane->endpoint == NULL)) {
+        if (!lane->base.accepted && (lane->refused || lane->endpoint == NULL)) {
             bj_ofi_wake_thread(lane->owner);
         }
     }
@@ -185,7 +185,7 @@ int bj_ofi_send(struct bj_lane *base, const void *message, uint32_t bytes)
     bool allowed = begin_notice(lane);
     if (allowed) {
         /* It may tell of a failure, after which the host deregisters that request's memory however busy the lane is. */
-        if (lane->is_server && lane->announced_count > 0 && room(lane) > 1) {
+        if (lane->base.accepted && lane->announced_count > 0 && room(lane) > 1) {
             queue_signal(lane, SIGNAL_RELEASE, 0);
         }
         /* The credit shows that the peer has the message which was in this buffer. */

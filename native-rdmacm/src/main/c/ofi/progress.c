@@ -57,12 +57,12 @@ static int deliver(struct ofi_lane *lane, struct bj_event *events, int capacity)
 int bj_ofi_poll_lane(struct bj_lane *base, struct bj_event *events, int capacity)
 {
     struct ofi_lane *lane = (struct ofi_lane *)base;
-    if (!lane->is_server && !atomic_load(&lane->needs_poll)) {
+    if (!lane->base.accepted && !atomic_load(&lane->needs_poll)) {
         return 0;
     }
     bj_ofi_lock(lane->owner);
     replenish(lane);
-    if (lane->is_server) {
+    if (lane->base.accepted) {
         bj_ofi_advance(lane);
     } else {
         bj_ofi_flush(lane);
@@ -83,7 +83,7 @@ bool bj_ofi_arm_lane(struct bj_lane *base)
 {
     struct ofi_lane *lane = (struct ofi_lane *)base;
     bj_ofi_lock(lane->owner);
-    bool may_sleep = !has_event(lane) && !bj_ofi_owes_credits(lane) && (!lane->is_server || try_wait(lane));
+    bool may_sleep = !has_event(lane) && !bj_ofi_owes_credits(lane) && (!lane->base.accepted || try_wait(lane));
     lane->armed = may_sleep;
     bj_ofi_unlock(lane->owner);
     return may_sleep;
@@ -106,7 +106,7 @@ bool bj_ofi_serve(struct ofi_lane *lane)
     }
     if (lane->armed && has_event(lane)) {
         lane->armed = false;
-        eventfd_write(lane->owner->wake_fd, 1);
+        eventfd_write(lane->owner->wake_caller_fd, 1);
     }
     return try_wait(lane);
 }
@@ -144,7 +144,7 @@ static void *run(void *argument)
         struct epoll_event ready[READY_BATCH];
         int count = epoll_wait(progress->epoll_fd, ready, READY_BATCH, busy_rounds == 0 ? -1 : 0);
         if (is_named(progress, ready, count)) {
-            eventfd_read(progress->wake_fd, &(eventfd_t){0});
+            eventfd_read(progress->wake_thread_fd, &(eventfd_t){0});
         }
         busy_rounds = serve_all(rail, ready, count) ? 0 : busy_rounds + 1;
         /* A second round is usual. More mean that the provider is busy, and the thread may share its core. */
@@ -170,7 +170,7 @@ static int create_thread(struct ofi_rail *rail)
 
 static void close_descriptors(const struct ofi_progress *progress)
 {
-    bj_close_fd(progress->wake_fd);
+    bj_close_fd(progress->wake_thread_fd);
     bj_close_fd(progress->epoll_fd);
 }
 
@@ -178,8 +178,8 @@ static int start(struct ofi_rail *rail, struct bj_error *error)
 {
     struct ofi_progress *progress = &rail->progress;
     progress->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
-    progress->wake_fd = progress->epoll_fd < 0 ? -1 : bj_open_eventfd(progress->epoll_fd, progress);
-    int code = progress->wake_fd < 0 ? errno : create_thread(rail);
+    progress->wake_thread_fd = progress->epoll_fd < 0 ? -1 : bj_open_eventfd(progress->epoll_fd, progress);
+    int code = progress->wake_thread_fd < 0 ? errno : create_thread(rail);
     if (code != 0) {
         close_descriptors(progress);
         errno = code;

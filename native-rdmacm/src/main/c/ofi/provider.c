@@ -26,8 +26,8 @@ static int open_rail(struct bj_rail *base, struct bj_error *error)
     if (status < 0) {
         return status;
     }
-    rail->wake_fd = bj_open_eventfd(base->epoll_fd, rail);
-    if (rail->wake_fd < 0) {
+    rail->wake_caller_fd = bj_open_eventfd(base->epoll_fd, rail);
+    if (rail->wake_caller_fd < 0) {
         return bj_fail(error, errno, "cannot open the ofi transport: %m");
     }
     pthread_mutex_init(&rail->lock, NULL);
@@ -46,7 +46,7 @@ static void close_rail(struct bj_rail *base)
     bj_ofi_unbind(rail);
     pthread_mutex_destroy(&rail->turnstile);
     pthread_mutex_destroy(&rail->lock);
-    close(rail->wake_fd);
+    close(rail->wake_caller_fd);
 }
 
 /* An event names the rail for its wake-up, a lane for its control socket, and nothing for what is polled anyway. */
@@ -58,7 +58,7 @@ static void poll_control(struct bj_rail *base)
     for (int i = 0; i < count; i++) {
         struct ofi_lane *lane = ready[i].data.ptr;
         if (ready[i].data.ptr == rail) {
-            eventfd_read(rail->wake_fd, &(eventfd_t){0});
+            eventfd_read(rail->wake_caller_fd, &(eventfd_t){0});
         } else if (lane != NULL && lane->open) {
             bj_ofi_lock(rail);
             bj_ofi_on_control_ready(lane);
@@ -89,7 +89,7 @@ static void close_lane(struct bj_lane *base)
         return;
     }
     bj_ofi_lock(rail);
-    if (!lane->is_server) {
+    if (!lane->base.accepted) {
         LIST_REMOVE(lane, link);
     }
     bj_ofi_free_lane(lane);

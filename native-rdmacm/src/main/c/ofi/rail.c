@@ -26,7 +26,7 @@ uint64_t bj_ofi_remote_address(const struct ofi_rail *rail, uint64_t address, ui
     return uses_offsets(rail) ? address - (key & ADDRESS_MASK) : address;
 }
 
-static int refuse(const struct ofi_rail *rail, size_t bytes, int code, struct bj_error *error)
+static int fail_to_pin(const struct ofi_rail *rail, size_t bytes, int code, struct bj_error *error)
 {
     const char *device = rail->info->domain_attr->name;
     struct rlimit limit;
@@ -53,7 +53,7 @@ int bj_ofi_pin(struct ofi_rail *rail, void *address, size_t bytes, uint64_t acce
         status = fi_mr_reg(rail->domain, address, bytes, access, 0, key, 0, &handle, NULL);
     }
     if (status != 0) {
-        return refuse(rail, bytes, abs(status), error);
+        return fail_to_pin(rail, bytes, abs(status), error);
     }
     *region = (struct ofi_registration){
         .base.key = fi_mr_key(handle), .handle = handle, .remote = access & (FI_REMOTE_READ | FI_REMOTE_WRITE)};
@@ -149,7 +149,7 @@ void bj_ofi_unlock(struct ofi_rail *rail)
 
 void bj_ofi_wake_thread(struct ofi_rail *rail)
 {
-    eventfd_write(rail->progress.wake_fd, 1);
+    eventfd_write(rail->progress.wake_thread_fd, 1);
 }
 
 bool bj_ofi_is_inherited(const struct ofi_rail *rail)

@@ -20,7 +20,7 @@ struct ofi_progress {
     atomic_bool stopping;
     pthread_t thread;
     int epoll_fd;
-    int wake_fd;
+    int wake_thread_fd;
     struct ofi_lanes lanes;
 };
 
@@ -38,7 +38,7 @@ struct ofi_rail {
 
     pthread_mutex_t lock;      /* guards the open lanes, and the thread's list of them */
     pthread_mutex_t turnstile; /* held while waiting for the lock, so that neither thread takes it twice in a row */
-    int wake_fd;               /* the thread ends the caller's wait with it */
+    int wake_caller_fd;
     struct ofi_progress progress;
 };
 

@@ -60,8 +60,8 @@ static bool peer_may_touch(struct ofi_lane *lane, const struct ofi_registration 
 /* The release may be on its way, so a peer gets until the deadline. Our own transfers were the caller's to await. */
 static bool try_end_use(struct ofi_lane *lane, const struct ofi_registration *region, int64_t deadline_ns)
 {
-    bool in_use = lane->is_server ? has_operation_on(lane, region) : peer_may_touch(lane, region);
-    if (in_use && !lane->is_server && bj_now_ns() < deadline_ns) {
+    bool in_use = lane->base.accepted ? has_operation_on(lane, region) : peer_may_touch(lane, region);
+    if (in_use && !lane->base.accepted && bj_now_ns() < deadline_ns) {
         return false;
     }
     if (in_use) {
