@@ -135,7 +135,8 @@ int main(void)
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
     bj_hostmpi_load();
     CHECK(bj_mpi.usable && bj_mpi.comm_world == MPI_COMM_WORLD);
-    bj_datatype_start(MPI_COMM_SELF);
+    bj_mpi.private_self = MPI_COMM_SELF;
+    bj_datatype_start();
     knows_padding_in_predefined_types();
     sees_through_derived_types_that_are_plain_bytes();
     sees_gaps();

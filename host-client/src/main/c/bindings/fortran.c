@@ -2,7 +2,8 @@
  * The Fortran entry points. An MPI's own may go straight to PMPI_*, past the C ones.
  *
  * One function serves mpif.h, `use mpi` and `use mpi_f08`: a handle of the last is a record of one integer, so it is
- * passed alike, and only its `ierror` may be absent. Calls that stay on the host go to MPI's Fortran entry point.
+ * passed alike, and only its `ierror` may be absent. That holds where mpi_f08 passes buffers as addresses and not as
+ * descriptors, as Open MPI's does. Calls that stay on the host go to MPI's Fortran entry point.
  */
 #include "base.h"
 #include "bindings/collectives.h"

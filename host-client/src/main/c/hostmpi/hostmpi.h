@@ -1,6 +1,7 @@
 /*
  * The program's MPI library, and all that libbluejay needs of it beyond the standard. One file implements this for each
- * family of MPIs, and is compiled against that family's mpi.h: so far openmpi.c. The other rooms use standard MPI only.
+ * family of MPIs, and is compiled against that family's mpi.h: so far openmpi.c, and a library holds one. The other
+ * rooms call standard MPI only, also where they avoid a fault of one MPI.
  *
  * libbluejay is not linked against an MPI: when preloaded it would load its own choice ahead of the program's, and into
  * every shell besides. So all calls and predefined handles go through `bj_mpi`.
@@ -43,6 +44,9 @@ extern struct bj_mpi {
     MPI_Type_copy_attr_function *type_null_copy;
     MPI_Type_delete_attr_function *type_null_delete;
 
+    /* A duplicate of comm_self whose errors return, for as long as the library is active. */
+    MPI_Comm private_self;
+
     /* If false, the program runs on another MPI, and `mismatch` says which. Then calls may only be passed on. */
     bool usable;
     struct bj_error mismatch;
@@ -60,6 +64,9 @@ const void *bj_hostmpi_buffer_f2c(const void *buffer);
 
 /* Whether the launcher has put the ranks on several machines. False if it does not say. */
 bool bj_hostmpi_spans_machines(void);
+
+/* For when `bj_mpi` is not usable: not even a rank can be asked of an MPI whose handles we do not know. */
+int bj_hostmpi_rank_from_launcher(void);
 
 /*
  * Until the stop, every wait and test call of the program runs `poll`, which returns how much work it did. It runs on

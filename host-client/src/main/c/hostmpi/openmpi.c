@@ -156,6 +156,18 @@ bool bj_hostmpi_spans_machines(void)
     return ranks != NULL && local_ranks != NULL && strcmp(ranks, local_ranks) != 0;
 }
 
+int bj_hostmpi_rank_from_launcher(void)
+{
+    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", NULL};
+    for (const char *const *name = names; *name != NULL; name++) {
+        const char *value = getenv(*name);
+        if (value != NULL) {
+            return (int)strtol(value, NULL, 10);
+        }
+    }
+    return 0;
+}
+
 void bj_hostmpi_start_polling(int (*poll)(void))
 {
     opal.poll = poll;

@@ -13,7 +13,7 @@
 #define LOWEST_ADDRESS 4096
 
 /* How much data a layout has, and where it lies. */
-struct span {
+struct block_range {
     uint64_t bytes;  /* in all blocks; UINT64_MAX on overflow */
     bool plain;      /* no block needs its datatype, and even ones lie back to back */
     uintptr_t start; /* of the blocks that need no datatype */
@@ -25,47 +25,47 @@ static uint64_t saturating_sum(uint64_t a, uint64_t b)
     return a > UINT64_MAX - b ? UINT64_MAX : a + b;
 }
 
-static struct span measure_blocks(const struct bj_layout *layout)
+static struct block_range measure_blocks(const struct bj_layout *layout)
 {
-    struct span span = {.plain = !layout->even, .start = UINTPTR_MAX};
+    struct block_range range = {.plain = !layout->even, .start = UINTPTR_MAX};
     for (int i = 0; i < layout->members; i++) {
         struct bj_block block = bj_layout_block(layout, i);
-        span.bytes = saturating_sum(span.bytes, block.bytes);
+        range.bytes = saturating_sum(range.bytes, block.bytes);
         if (block.type != BJ_NO_HANDLE) {
-            span.plain = false;
+            range.plain = false;
         } else if (block.bytes > 0) {
             uintptr_t end = saturating_sum(block.address, block.bytes);
-            span.start = block.address < span.start ? block.address : span.start;
-            span.end = end > span.end ? end : span.end;
+            range.start = block.address < range.start ? block.address : range.start;
+            range.end = end > range.end ? end : range.end;
         }
     }
-    return span;
+    return range;
 }
 
 /* The usual case takes no time for each member. */
-static struct span measure_layout(const struct bj_layout *layout)
+static struct block_range measure_layout(const struct bj_layout *layout)
 {
     const struct bj_block *first = &layout->first;
     uint64_t bytes = 0;
     if (layout->even && first->type == BJ_NO_HANDLE && first->bytes == layout->stride &&
         !__builtin_mul_overflow(first->bytes, layout->members, &bytes)) {
-        return (struct span){bytes, true, first->address, saturating_sum(first->address, bytes)};
+        return (struct block_range){bytes, true, first->address, saturating_sum(first->address, bytes)};
     }
     return measure_blocks(layout);
 }
 
-static uint64_t gap_bytes(const struct span *span)
+static uint64_t gap_bytes(const struct block_range *range)
 {
-    uint64_t length = span->end - span->start;
-    return length > span->bytes ? length - span->bytes : 0;
+    uint64_t length = range->end - range->start;
+    return length > range->bytes ? length - range->bytes : 0;
 }
 
 /* Between absolute addresses lie other people's objects, however short the gap. */
-static bool suits_one_region(const struct bj_layout *layout, const struct span *span)
+static bool suits_one_region(const struct bj_layout *layout, const struct block_range *range)
 {
-    uint64_t gaps = gap_bytes(span);
-    bool modest = gaps <= HARMLESS_GAP_BYTES || gaps / GAP_BYTES_PER_DATA_BYTE <= span->bytes;
-    return span->plain && (layout->absolute ? gaps == 0 : modest);
+    uint64_t gaps = gap_bytes(range);
+    bool modest = gaps <= HARMLESS_GAP_BYTES || gaps / GAP_BYTES_PER_DATA_BYTE <= range->bytes;
+    return range->plain && (layout->absolute ? gaps == 0 : modest);
 }
 
 static struct bj_pin *pin_range(uintptr_t address, size_t bytes, enum bj_access access, struct bj_error *error)
@@ -86,7 +86,7 @@ static void unpin(struct bj_pin *pin)
     bj_unlock();
 }
 
-/* Tells a span that failed for its gaps from one with a bad block, which packing would crash on. */
+/* Tells a range that failed for its gaps from one with a bad block, which packing would crash on. */
 static bool can_pin_each_block(const struct bj_layout *layout, enum bj_access access, struct bj_error *error)
 {
     for (int i = 0; i < layout->members; i++) {
@@ -103,26 +103,26 @@ static bool can_pin_each_block(const struct bj_layout *layout, enum bj_access ac
 }
 
 /* Pins the blocks where they lie, or else borrows memory to pack them in. */
-static bool find_memory(struct bj_buffer *buffer, const struct span *span, enum bj_access access,
+static bool find_memory(struct bj_buffer *buffer, const struct block_range *range, enum bj_access access,
                         struct bj_error *error)
 {
-    if (suits_one_region(&buffer->layout, span)) {
-        buffer->wire.address = span->start;
-        buffer->wire.length = span->end - span->start;
-        buffer->pin = pin_range(span->start, buffer->wire.length, access, error);
-        if (buffer->pin != NULL || gap_bytes(span) == 0 || !can_pin_each_block(&buffer->layout, access, error)) {
+    if (suits_one_region(&buffer->layout, range)) {
+        buffer->wire.address = range->start;
+        buffer->wire.length = range->end - range->start;
+        buffer->pin = pin_range(range->start, buffer->wire.length, access, error);
+        if (buffer->pin != NULL || gap_bytes(range) == 0 || !can_pin_each_block(&buffer->layout, access, error)) {
             return buffer->pin != NULL;
         }
     }
     bj_lock();
-    buffer->pin = bj_cache_borrow(span->bytes, access, error);
+    buffer->pin = bj_cache_borrow(range->bytes, access, error);
     bj_unlock();
     if (buffer->pin == NULL) {
         return false;
     }
     buffer->packed = true;
     buffer->wire.address = buffer->pin->address;
-    buffer->wire.length = span->bytes;
+    buffer->wire.length = range->bytes;
     return true;
 }
 
@@ -150,16 +150,16 @@ static void describe_blocks(struct bj_buffer *buffer)
 
 static bool prepare(struct bj_buffer *buffer, enum bj_access access, const char *name, struct bj_fault *fault)
 {
-    struct span span = measure_layout(&buffer->layout);
-    if (span.bytes > INT64_MAX || span.end == UINTPTR_MAX) {
+    struct block_range range = measure_layout(&buffer->layout);
+    if (range.bytes > INT64_MAX || range.end == UINTPTR_MAX) {
         return bj_fault_set(fault, BJ_FAULT_BAD_REQUEST, "the %s buffer does not fit the address space", name);
     }
-    if (span.bytes > 0) {
-        if (span.start < LOWEST_ADDRESS) {
+    if (range.bytes > 0) {
+        if (range.start < LOWEST_ADDRESS) {
             return bj_fault_set(fault, BJ_FAULT_BAD_REQUEST, "the %s buffer is null, but its count is not 0", name);
         }
         struct bj_error error;
-        if (!find_memory(buffer, &span, access, &error)) {
+        if (!find_memory(buffer, &range, access, &error)) {
             return bj_fault_set(fault, BJ_FAULT_NO_MEMORY, "the %s buffer cannot be pinned: %s", name, error.text);
         }
         struct bj_wire_buffer *wire = &buffer->wire;

@@ -21,8 +21,6 @@ struct segment {
     MPI_Aint displacement;
 };
 
-static MPI_Comm private_comm;
-
 /* A derived type is analysed once, and then carries the address of one of these as an attribute. */
 static int density_key;
 static char dense_mark, scattered_mark;
@@ -176,12 +174,11 @@ static bool is_committed(MPI_Datatype handle)
 {
     char nothing = 0;
     int position = 0;
-    return bj_mpi.Pack(&nothing, 0, handle, &nothing, 0, &position, private_comm) == MPI_SUCCESS;
+    return bj_mpi.Pack(&nothing, 0, handle, &nothing, 0, &position, bj_mpi.private_self) == MPI_SUCCESS;
 }
 
-void bj_datatype_start(MPI_Comm comm)
+void bj_datatype_start(void)
 {
-    private_comm = comm;
     bj_mpi.Type_create_keyval(bj_mpi.type_null_copy, bj_mpi.type_null_delete, &density_key, NULL);
 }
 

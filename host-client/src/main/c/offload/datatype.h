@@ -12,8 +12,7 @@ struct bj_datatype {
     bool dense;          /* an element's data is one run of memory, in the order in which MPI sends it */
 };
 
-/* `comm` is a communicator whose errors return. */
-void bj_datatype_start(MPI_Comm comm);
+void bj_datatype_start(void);
 
 /* Returns false for a type that MPI would refuse: a null or uncommitted one. */
 bool bj_datatype_describe(MPI_Datatype handle, struct bj_datatype *type);

@@ -22,8 +22,6 @@ struct world {
     int ranks;
 };
 
-static MPI_Comm private_comm;
-
 /* MPI_Finalize waits for all ranks, so mpirun kills none before rank 0 has printed the cause. */
 static _Noreturn void finalize_and_exit(int rank, const char *cause)
 {
@@ -108,10 +106,9 @@ static int *connect_all(struct world world, const struct bj_settings *settings)
 
 static void start_offloading(const struct bj_settings *settings, int *server_of)
 {
-    bj_mpi.Comm_dup(bj_mpi.comm_self, &private_comm);
-    bj_mpi.Comm_set_errhandler(private_comm, bj_mpi.errors_return);
-    bj_datatype_start(private_comm);
-    bj_packing_start(private_comm);
+    bj_mpi.Comm_dup(bj_mpi.comm_self, &bj_mpi.private_self);
+    bj_mpi.Comm_set_errhandler(bj_mpi.private_self, bj_mpi.errors_return);
+    bj_datatype_start();
     bool sees_releases = settings->cache_bytes > 0 && bj_hostmpi_start_reporting_releases(bj_watch_on_release) &&
                          bj_watch_sees_releases();
     bj_cache_open(bj_session_transport(), settings->cache_bytes, sees_releases);
@@ -139,7 +136,7 @@ static void stop_offloading(void)
     bj_session_close();
     bj_unlock();
     bj_hostmpi_stop_reporting_releases();
-    bj_mpi.Comm_free(&private_comm);
+    bj_mpi.Comm_free(&bj_mpi.private_self);
 }
 
 static int on_finalize(MPI_Comm comm, int key, void *value, void *context)
@@ -164,22 +161,9 @@ static void stop_at_finalize(void)
     bj_mpi.Comm_set_attr(bj_mpi.comm_self, key, NULL);
 }
 
-/* Not even a rank can be asked of an MPI whose handles we do not know. */
-static int rank_from_launcher(void)
-{
-    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", NULL};
-    for (const char *const *name = names; *name != NULL; name++) {
-        const char *value = getenv(*name);
-        if (value != NULL) {
-            return (int)strtol(value, NULL, 10);
-        }
-    }
-    return 0;
-}
-
 static void start_on_other_mpi(const struct bj_settings *settings)
 {
-    int rank = rank_from_launcher();
+    int rank = bj_hostmpi_rank_from_launcher();
     if (settings->bad_value.text[0] != '\0') {
         finalize_and_exit(rank, settings->bad_value.text);
     }

@@ -13,13 +13,6 @@ struct elements {
     MPI_Datatype type;
 };
 
-static MPI_Comm private_comm;
-
-void bj_packing_start(MPI_Comm comm)
-{
-    private_comm = comm;
-}
-
 static MPI_Datatype create_run_of_bytes(uint64_t bytes)
 {
     int counts[] = {(int)(bytes / GIBIBYTE), (int)(bytes % GIBIBYTE)};
@@ -38,9 +31,9 @@ static bool send_to_self(struct elements from, struct elements to)
     static atomic_uint messages;
     int tag = (int)(atomic_fetch_add(&messages, 1) % TAGS);
     MPI_Request requests[2];
-    int status = bj_mpi.Irecv(to.address, to.count, to.type, 0, tag, private_comm, &requests[0]);
+    int status = bj_mpi.Irecv(to.address, to.count, to.type, 0, tag, bj_mpi.private_self, &requests[0]);
     if (status == MPI_SUCCESS) {
-        status = bj_mpi.Isend(from.address, from.count, from.type, 0, tag, private_comm, &requests[1]);
+        status = bj_mpi.Isend(from.address, from.count, from.type, 0, tag, bj_mpi.private_self, &requests[1]);
     }
     for (int done = 0; status == MPI_SUCCESS && !done;) {
         status = bj_mpi.Testall(2, requests, &done, MPI_STATUSES_IGNORE);
@@ -70,7 +63,8 @@ bool bj_block_copy(const struct bj_block *block, void *packed, bool packing)
     }
     int bytes = (int)block->bytes;
     int position = 0;
-    int status = packing ? bj_mpi.Pack(address, block->count, block->type, packed, bytes, &position, private_comm)
-                         : bj_mpi.Unpack(packed, bytes, &position, address, block->count, block->type, private_comm);
+    int status = packing
+                     ? bj_mpi.Pack(address, block->count, block->type, packed, bytes, &position, bj_mpi.private_self)
+                     : bj_mpi.Unpack(packed, bytes, &position, address, block->count, block->type, bj_mpi.private_self);
     return status == MPI_SUCCESS;
 }

@@ -12,9 +12,6 @@ struct bj_block {
     int count;
 };
 
-/* `comm` holds only this process, and its errors return. */
-void bj_packing_start(MPI_Comm comm);
-
 /* Packs or unpacks. Returns false if MPI refuses the block's address. Never blocks in MPI, so a poll may call it. */
 bool bj_block_copy(const struct bj_block *block, void *packed, bool packing);
 
