@@ -60,6 +60,7 @@ class AlltoallTest {
 
     @Test
     @Tag("long")
+    @ResourceLock("gigabytes of memory")
     void passesAGigabyteThroughSixteenMegabytesOfStaging() {
         Cases.assertPass(Launch.of(2, 2).options("--staging", "16MiB"), GoodCalls.class, "gigabyteBuffer")
                 .assertAllOffloaded();

@@ -11,8 +11,8 @@ import org.junit.jupiter.api.parallel.Isolated;
 @Isolated("each of its many small calls would wait for a core")
 class ResidentSizeTest {
     @Test
-    void serversKeepTheirMemoryFlatOverManyCalls() {
-        Result result = Cases.assertPass(Launch.of(2, 2), Endurance.class, "residentSizeStaysFlat");
+    void serversKeepTheirMemoryFlatOverManyCallsAndThenSleep() {
+        Result result = Cases.assertPass(Launch.of(2, 2), Endurance.class, "residentSizeStaysFlat", "idleServersSleep");
 
         System.out.print(result.assertAllOffloaded().out());
     }

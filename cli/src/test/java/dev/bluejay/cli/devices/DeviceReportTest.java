@@ -25,7 +25,8 @@ class DeviceReportTest {
 
     @Test
     void showsABlueFieldInEightyColumns() {
-        String text = DeviceReportText.render(new DeviceReport(machine.blueField().read(), LIBFABRIC));
+        String text =
+                DeviceReportText.render(new DeviceReport(machine.blueField().read(), LIBFABRIC));
 
         assertThat(text.lines()).allMatch(line -> line.length() <= 80);
         assertThat(text).contains("unusable   mlx5_0:1 has no usable address", "  verbs, tcp\n", """
@@ -61,7 +62,8 @@ class DeviceReportTest {
 
     @Test
     void givesTheSameAsJson() throws IOException {
-        Map<String, String> values = leaves(DeviceReportJson.render(new DeviceReport(machine.blueField().read(), LIBFABRIC)));
+        Map<String, String> values = leaves(
+                DeviceReportJson.render(new DeviceReport(machine.blueField().read(), LIBFABRIC)));
 
         assertThat(values)
                 .containsEntry("/rdma_ports/0/would_use", "null")

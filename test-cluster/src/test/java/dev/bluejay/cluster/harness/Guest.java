@@ -2,6 +2,7 @@ package dev.bluejay.cluster.harness;
 
 import static java.util.stream.Collectors.joining;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,6 +29,7 @@ public final class Guest {
             """;
 
     private static volatile Guest booted;
+    private static boolean canBoot = true;
 
     static {
         Runtime.getRuntime().addShutdownHook(new Thread(Guest::discard));
@@ -46,8 +48,9 @@ public final class Guest {
 
     /** Runs a command in this folder, with no input. */
     public static synchronized Result run(Path folder, List<String> command) {
+        assumeTrue(canBoot, "this machine cannot run the Soft-RoCE guest");
         if (booted == null) {
-            booted = new Guest();
+            boot();
         }
         String words = command.stream().map(Guest::quote).collect(joining(" "));
         try {
@@ -66,8 +69,20 @@ public final class Guest {
         }
     }
 
+    /** CI must test on real verbs. Elsewhere a guest that does not boot is a reason to skip. */
+    private static void boot() {
+        booted = new Guest();
+        try {
+            booted.machine.awaitOutput("ready");
+        } catch (AssertionError | ConditionTimeoutException e) {
+            discard();
+            canBoot = System.getenv("CI") != null;
+            assumeTrue(canBoot, "this machine cannot run the Soft-RoCE guest: " + e.getMessage());
+            throw e;
+        }
+    }
+
     private Result runJob(String script) throws IOException {
-        machine.awaitOutput("ready");
         Path job = Checkout.list(temporary).getFirst().resolve("" + ++jobs);
         Path out = Files.createFile(Path.of(job + ".out"));
         Path err = Files.createFile(Path.of(job + ".err"));

@@ -22,8 +22,7 @@ abstract class CallsContract {
 
     @TestFactory
     Stream<DynamicTest> calls() {
-        Launch launch = launch(8, 3, "always").deadline(Duration.ofMinutes(8));
-        return Cases.run(build, launch, "blocks", "types", "requests", "progress", "memory")
+        return Cases.run(build, launch(8, 3, "always"), "blocks", "types", "requests", "progress", "memory")
                 .allOffloaded();
     }
 
@@ -61,6 +60,8 @@ abstract class CallsContract {
     }
 
     Launch launch(int ranks, int nodes, String mode) {
-        return build.launch(ranks, nodes, mode).options(transportOptions.toArray(String[]::new));
+        return build.launch(ranks, nodes, mode)
+                .options(transportOptions.toArray(String[]::new))
+                .deadline(Duration.ofMinutes(8));
     }
 }

@@ -15,8 +15,13 @@ import org.junit.jupiter.api.TestFactory;
 class OfiCallsTest {
     @TestFactory
     Stream<DynamicTest> someCallsOnOneLane() {
-        return Cases.run(SYSTEM, overTcp(SYSTEM, "1").launch(3, 2, "always"), "blocks", "progress", "memory")
-                .allOffloaded();
+        return someCalls("1");
+    }
+
+    @Tag("long")
+    @TestFactory
+    Stream<DynamicTest> someCallsOnThreeLanes() {
+        return someCalls("3");
     }
 
     @Tag("long")
@@ -41,6 +46,11 @@ class OfiCallsTest {
     @TestFactory
     Stream<DynamicContainer> errorsAndIntercommunicators() {
         return onOneAndThreeLanes(SANITIZED, CallsContract::errorsAndIntercommunicators);
+    }
+
+    private static Stream<DynamicTest> someCalls(String lanes) {
+        return Cases.run(SYSTEM, overTcp(SYSTEM, lanes).launch(3, 2, "always"), "blocks", "progress", "memory")
+                .allOffloaded();
     }
 
     private static Stream<DynamicContainer> onOneAndThreeLanes(

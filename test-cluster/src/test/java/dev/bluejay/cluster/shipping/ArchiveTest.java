@@ -36,6 +36,14 @@ class ArchiveTest {
     }
 
     @Test
+    void writesJsonWithItsOwnRuntime() {
+        assertThat(outside.run(home.resolve("bin/bluejay"), "devices", "--json")
+                        .assertSucceeded()
+                        .out())
+                .contains("\"interfaces\"");
+    }
+
+    @Test
     void holdsWhatUsersNeedAndNothingOfTheTestsOrTheCheckout() {
         Result files = outside.shell("cd \"$1\"; sha256sum --check SHA256SUMS", home);
 

@@ -19,8 +19,8 @@ record Cores(List<Integer> numbers) {
     static Cores allowed() {
         String status = attempt("learn which cores may be used", () -> Files.readString(Path.of("/proc/self/status")));
         Cores listed = parse(status.replaceFirst("(?s).*Cpus_allowed_list:\\s*(\\S+).*", "$1"));
-        Map<Integer, List<Integer>> bySibling =
-                listed.numbers.stream().collect(Collectors.groupingBy(Cores::firstSibling, TreeMap::new, Collectors.toList()));
+        Map<Integer, List<Integer>> bySibling = listed.numbers.stream()
+                .collect(Collectors.groupingBy(Cores::firstSibling, TreeMap::new, Collectors.toList()));
         return new Cores(bySibling.values().stream().flatMap(List::stream).toList());
     }
 
