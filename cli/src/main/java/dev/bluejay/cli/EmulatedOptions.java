@@ -28,6 +28,13 @@ final class EmulatedOptions {
     private @Nullable Link link;
 
     @Option(
+            names = "--dpu-link",
+            paramLabel = "RATE",
+            description = "With --link, shape each node like a BlueField: its server has one port of this rate, to both"
+                    + " its hosts and the other nodes. The transport is then ofi.")
+    private @Nullable Link dpuLink;
+
+    @Option(
             names = "--host-link",
             paramLabel = "RATE",
             description = "Also put each server in a namespace apart from its hosts, behind a link of this rate or"
@@ -49,12 +56,22 @@ final class EmulatedOptions {
     }
 
     private @Nullable Links links() {
-        if (hostLink != null) {
-            return new Links(link != null ? link : UNSHAPED, hostLink, hostLinkCount != null ? hostLinkCount : 1);
-        }
-        if (hostLinkCount != null) {
+        if (hostLinkCount != null && hostLink == null) {
             throw new LaunchException("--host-links needs --host-link, with a rate or unshaped");
         }
-        return link == null ? null : new Links(link, UNSHAPED, 0);
+        if (dpuLink != null) {
+            if (link == null) {
+                throw new LaunchException("--dpu-link needs --link, with the rate between nodes or unshaped");
+            }
+            if (hostLink != null) {
+                throw new LaunchException("--dpu-link and --host-link each join hosts to their server; give one");
+            }
+            return new Links.DpuPort(link, dpuLink);
+        }
+        if (hostLink != null) {
+            return new Links.HostLinks(
+                    link != null ? link : UNSHAPED, hostLink, hostLinkCount != null ? hostLinkCount : 1);
+        }
+        return link == null ? null : new Links.OneLink(link);
     }
 }

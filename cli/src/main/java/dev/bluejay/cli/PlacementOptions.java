@@ -24,7 +24,8 @@ import picocli.CommandLine.Spec;
 /** The options that say where ranks and servers run: on emulated nodes, or on real hosts and DPUs. */
 final class PlacementOptions {
 
-    private static final List<String> EMULATED_ONLY = List.of("--nodes", "--link", "--host-link", "--host-links");
+    private static final List<String> EMULATED_ONLY =
+            List.of("--nodes", "--link", "--dpu-link", "--host-link", "--host-links");
     private static final List<String> REMOTE_ONLY = List.of(
             "--servers-per-dpu",
             "--prefix",

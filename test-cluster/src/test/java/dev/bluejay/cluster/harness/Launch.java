@@ -125,7 +125,8 @@ public final class Launch {
         if (!inGuest
                 && options.contains("--nodes")
                 && !options.contains("--transport")
-                && !options.contains("--host-link")) {
+                && !options.contains("--host-link")
+                && !options.contains("--dpu-link")) {
             command.addAll(List.of("--transport", "local"));
         }
         command.addAll(options);

@@ -16,10 +16,8 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * One network namespace for each node, each with a link to a bridge in a further one, where mpirun runs. A node's hosts
- * and server share its link, as they share a DPU's port. No route leads out.
- *
- * <p>With host links, the server has a namespace and a link to the bridge of its own, so that MPI stays off them.
+ * The nodes' network namespaces, and a further one with the bridge that joins them, where mpirun runs. No route leads
+ * out.
  */
 final class Network {
     /** Each namespace's link to the bridge, and the bridge itself. */
@@ -34,7 +32,12 @@ final class Network {
     /**
      * A switch should take none of the nodes' time. The setting exists only where the kernel filters bridges at all.
      */
-    private static final String NO_FILTERING = "echo 0 >/proc/sys/net/bridge/bridge-nf-call-iptables || true";
+    private static final String NO_FILTERING = "echo 0 >/proc/sys/net/bridge/bridge-nf-call-iptables || true; ";
+
+    private static final String BURST = "256k";
+
+    /** One large TCP segment. A DPU's port is meant to be the bottleneck, at rates at which more would last for long. */
+    private static final String SWITCH_BURST = "64k";
 
     private final int nodes;
     private final Links links;
@@ -52,12 +55,13 @@ final class Network {
         this.links = links;
         this.cleanup = cleanup;
         bridge = cleanup.start(() -> Namespace.create("switch"));
-        bridge.run("ip link add " + INTERFACE + " mtu 9000 type bridge; " + bringUp(INTERFACE, BRIDGE_ADDRESS)
-                + NO_FILTERING);
+        bridge.run(addBridge() + "ip address add " + BRIDGE_ADDRESS + " dev " + INTERFACE);
         for (int node = 0; node < nodes; node++) {
-            Namespace hosts = plugIn("node" + node, addressOf(Role.HOSTS, node));
-            if (links.hostLinks() > 0) {
-                join(node, hosts, plugIn("dpu" + node, addressOf(Role.SERVERS, node)));
+            switch (links) {
+                case Links.OneLink _ -> plugIn(Role.HOSTS, node);
+                case Links.HostLinks hostLinks ->
+                    join(node, plugIn(Role.HOSTS, node), plugIn(Role.SERVERS, node), hostLinks);
+                case Links.DpuPort port -> addCard(node, port.dpu());
             }
         }
         agent = folder.write("agent.sh", agentScript());
@@ -82,20 +86,37 @@ final class Network {
     }
 
     /** Only what the namespace sends is limited. In an alltoall, that limits what it receives too. */
-    private Namespace plugIn(String name, String address) {
-        Namespace namespace = cleanup.start(() -> bridge.createSibling(name));
-        byAddress.put(address, namespace);
-        bridge.run(cable(name, INTERFACE, namespace) + "ip link set " + name + " master " + INTERFACE + " up");
-        namespace.run(bringUp(INTERFACE, address + "/23") + tune(INTERFACE, BRIDGED_SUBNET, links.node()));
+    private Namespace plugIn(Role role, int node) {
+        return attach(role, node, bridge, nameOf(role, node), limit(INTERFACE, links.node(), BURST));
+    }
+
+    /** Gives a node a BlueField's switch, with a port each for the wire, the hosts and the server. */
+    private void addCard(int node, Link dpu) {
+        String name = "card" + node;
+        Namespace card = cleanup.start(() -> bridge.createSibling(name));
+        bridge.run(cable(name, "wire", card) + bridgePort(name) + limit(name, links.node(), SWITCH_BURST));
+        card.run(addBridge() + bridgePort("wire") + limit("wire", links.node(), SWITCH_BURST));
+        attach(Role.HOSTS, node, card, "host", "");
+        attach(Role.SERVERS, node, card, "dpu", limit(INTERFACE, dpu, SWITCH_BURST));
+        card.run(limit("dpu", dpu, SWITCH_BURST));
+    }
+
+    /** Makes the namespace of a node's hosts or server, on a new port of the bridge in another. */
+    private Namespace attach(Role role, int node, Namespace bridged, String port, String shaping) {
+        Namespace namespace = cleanup.start(() -> bridge.createSibling(nameOf(role, node)));
+        byAddress.put(addressOf(role, node), namespace);
+        bridged.run(cable(port, INTERFACE, namespace) + bridgePort(port));
+        namespace.run(
+                bringUp(INTERFACE, addressOf(role, node) + "/23") + useCubic(INTERFACE, BRIDGED_SUBNET) + shaping);
         return namespace;
     }
 
     /** Each link is a subnet of four addresses, so that an address decides which link is taken. */
-    private void join(int node, Namespace hosts, Namespace server) {
+    private void join(int node, Namespace hosts, Namespace server, Links.HostLinks hostLinks) {
         String network = "198.19." + node + ".";
         int subnet = 0;
-        for (String name : links.hostInterfaces()) {
-            String tuning = tune(name, network + subnet + "/30", links.host());
+        for (String name : hostLinks.interfaces()) {
+            String tuning = useCubic(name, network + subnet + "/30") + limit(name, hostLinks.host(), BURST);
             hosts.run(cable(name, name, server) + bringUp(name, network + (subnet + 1) + "/30") + tuning);
             server.run(bringUp(name, network + (subnet + 2) + "/30") + tuning);
             subnet += 4;
@@ -111,22 +132,38 @@ final class Network {
     }
 
     private String addressOf(Role role, int node) {
-        return (links.hostLinks() > 0 && role == Role.SERVERS ? "198.18.1." : "198.18.0.") + (node + 1);
+        return (role == Role.SERVERS && !(links instanceof Links.OneLink) ? "198.18.1." : "198.18.0.") + (node + 1);
+    }
+
+    private static String nameOf(Role role, int node) {
+        return (role == Role.HOSTS ? "node" : "dpu") + node;
+    }
+
+    private static String addBridge() {
+        return "ip link add " + INTERFACE + " mtu 9000 type bridge; ip link set " + INTERFACE + " up; " + NO_FILTERING;
+    }
+
+    private static String bridgePort(String device) {
+        return "ip link set dev " + device + " master " + INTERFACE + " up; ";
     }
 
     private static String cable(String nearEnd, String farEnd, Namespace far) {
-        return "ip link add " + nearEnd + " mtu 9000 type veth peer name " + farEnd + " mtu 9000 netns " + far.pid()
-                + "; ";
+        return "ip link add name " + nearEnd + " mtu 9000 type veth peer name " + farEnd + " mtu 9000 netns "
+                + far.pid() + "; ";
     }
 
     private static String bringUp(String device, String address) {
         return "ip address add " + address + " dev " + device + "; ip link set " + device + " up; ";
     }
 
-    private static String tune(String device, String subnet, Link link) {
-        // The machine's own choice may be BBR, whose pacing suits long paths and costs a timer for each packet.
-        String cubic = "ip route replace " + subnet + " dev " + device + " congctl cubic || true; ";
-        String limit = "tc qdisc add dev " + device + " root tbf rate " + link.bitsPerSecond() + "bit burst 256k";
-        return link.isShaped() ? cubic + limit + " latency 20ms" : cubic;
+    /** The machine's own choice may be BBR, whose pacing suits long paths and costs a timer for each packet. */
+    private static String useCubic(String device, String subnet) {
+        return "ip route replace " + subnet + " dev " + device + " congctl cubic || true; ";
+    }
+
+    /** Limits what a device sends. */
+    private static String limit(String device, Link link, String burst) {
+        String rate = "rate " + link.bitsPerSecond() + "bit burst " + burst + " latency 20ms; ";
+        return link.isShaped() ? "tc qdisc add dev " + device + " root tbf " + rate : "";
     }
 }
