@@ -26,6 +26,7 @@ class BenchTest {
     Path folder;
 
     @Test
+    @Tag("long")
     void reportsEveryContenderInEveryForm() throws Exception {
         Path json = folder.resolve("results.json");
         Path csv = folder.resolve("results.csv");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.bluejay.cluster.harness.Checkout;
 import dev.bluejay.cluster.harness.Running;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -12,6 +13,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FuzzTest {
     @ParameterizedTest
     @ValueSource(strings = {"host", "server", "native"})
+    @Tag("long")
     void findsNothing(String target) {
         ProcessBuilder fuzz = new ProcessBuilder(Checkout.script("fuzz"), "--no-build", "--short", target);
 

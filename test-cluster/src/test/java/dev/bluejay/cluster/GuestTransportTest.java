@@ -51,9 +51,15 @@ class GuestTransportTest {
     }
 
     @Test
-    @Order(Integer.MAX_VALUE)
     void keepsTheContractOnRealVerbs() {
-        assertPassInGuest(50, CLASS + "RdmacmTransportTest", CLASS + "GuestDevices");
+        assertPassInGuest(50, CLASS + "RdmacmTransportTest");
+    }
+
+    @Test
+    @Tag("long")
+    @Order(Integer.MAX_VALUE)
+    void usesTwoDevicesAndNoticesACutLink() {
+        assertPassInGuest(50, CLASS + "GuestDevices");
     }
 
     @Test

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 
 /** Whole runs on the guest's two Soft-RoCE devices. */
 @InGuest
+@Tag("long")
 class RailsTest {
     /** 4 MiB of data: far more than greetings and probes come to. */
     private static final long DATA_PACKETS = 1000;
@@ -28,7 +29,6 @@ class RailsTest {
     private static final Pattern COUNTER = Pattern.compile("link rxe[01]/1 sent_pkts (\\d+)");
 
     @Test
-    @Tag("long")
     void listsBothPortsWithTheGidThatEachWouldUse() {
         assertThat(Guest.run(Checkout.ROOT, List.of(Checkout.script("bluejay"), "devices", "--json"))
                         .assertSucceeded()
@@ -44,13 +44,11 @@ class RailsTest {
     }
 
     @Test
-    @Tag("long")
     void stripesUnevenAndManyOutstandingCalls() {
         assertStriped("unevenCounts", "twoHundredOutstandingOnTwoGroups", "dataArrivesWithNoCall");
     }
 
     @Test
-    @Tag("long")
     void movesABlockAboveTheMessageLimitOnTheNamedDeviceAlone() {
         Launch launch = counted(2, 1).options("--staging", "64MiB", "--device", "rxe1");
 
@@ -62,7 +60,6 @@ class RailsTest {
     }
 
     @Test
-    @Tag("long")
     void stripesACallFromCOverIpv4AndIpv6WithRegionsInPieces() {
         ProcessBuilder compiler =
                 new ProcessBuilder("mpicc", "-O2", "-o", "target/transpose", "../examples/transpose.c");
