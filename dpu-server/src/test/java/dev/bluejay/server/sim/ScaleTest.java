@@ -8,6 +8,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -136,8 +137,7 @@ class ScaleTest {
         HeapGauge smallest = null;
         for (int servers : sizes) {
             StagingGauge run = complete(servers);
-            HeapGauge heap = new HeapGauge();
-            Cluster.run(0, _ -> scenario(servers), heap);
+            HeapGauge heap = weigh(servers);
             System.out.printf(
                     "%d servers: server 0 had %s; heap of server 0 %d KiB, of another %d KiB; staging %d KiB%n",
                     servers,
@@ -178,6 +178,29 @@ class ScaleTest {
         assertThat(large.otherBytes - small.otherBytes)
                 .as("the growth of another server's heap")
                 .isBetween(0L, addedRanks * OTHER_HEAP_BYTES_PER_RANK);
+    }
+
+    /**
+     * The JVM may drop a cache of its own between two readings, which would count as a server's. That is as much as a
+     * small cluster's whole figure, so those take the median of three.
+     */
+    private static HeapGauge weigh(int servers) throws InterruptedException {
+        List<HeapGauge> gauges = new ArrayList<>();
+        for (int run = 0; run < (servers <= 64 ? 3 : 1); run++) {
+            gauges.add(new HeapGauge());
+            Cluster.run(0, _ -> scenario(servers), gauges.getLast());
+        }
+        HeapGauge median = gauges.getFirst();
+        median.coordinatorBytes = medianOf(
+                gauges.stream().mapToLong(gauge -> gauge.coordinatorBytes).toArray());
+        median.otherBytes =
+                medianOf(gauges.stream().mapToLong(gauge -> gauge.otherBytes).toArray());
+        return median;
+    }
+
+    private static long medianOf(long[] values) {
+        Arrays.sort(values);
+        return values[values.length / 2];
     }
 
     private static StagingGauge complete(int servers) throws InterruptedException {
