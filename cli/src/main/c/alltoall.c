@@ -5,6 +5,8 @@
 #include "workload.h"
 #include "world.h"
 
+#include <time.h>
+
 struct call {
     struct bj_timing timing;
     int64_t posting_ns; /* the mean over the ranks */
@@ -75,6 +77,32 @@ static void sample_all(struct bj_workload *workload, int variant)
     }
 }
 
+/* The late rank sleeps, since work would take its core from the others. So a delay needs no calibrating. */
+static int64_t time_delay(struct bj_workload *workload, int64_t delay_ns)
+{
+    (void)workload;
+    return delay_ns;
+}
+
+static void sample_late_rank(struct bj_workload *workload, int variant)
+{
+    sample_pure(workload, variant);
+
+    const struct bj_variant *caller = &workload->comparison->variants[variant];
+    int64_t delay_ns = workload->fixed_work;
+    bj_buffers_fill(workload->buffers);
+    struct bj_stopwatch stopwatch = bj_stopwatch_start();
+    if (bj_world.rank == bj_world.ranks - 1) {
+        nanosleep(&(struct timespec){.tv_sec = delay_ns / 1000000000, .tv_nsec = delay_ns % 1000000000}, NULL);
+    }
+    bj_variant_exchange(caller, workload->buffers);
+    bj_workload_report(workload, variant, "OVERALL", bj_stopwatch_stop(stopwatch).elapsed_ns);
+    bj_buffers_check(workload->buffers, caller->name);
+    if (variant == 0) {
+        bj_workload_report(workload, variant, "WORK", delay_ns);
+    }
+}
+
 void bj_alltoall_check(int block_bytes)
 {
     struct bj_buffers buffers = bj_buffers_allocate(block_bytes);
@@ -87,7 +115,6 @@ void bj_alltoall_check(int block_bytes)
 static void measure(struct bj_workload workload, int block_bytes, int samples)
 {
     struct bj_buffers buffers = bj_buffers_allocate(block_bytes);
-    workload.name = "ALLTOALL";
     workload.buffers = &buffers;
     workload.time_pure = time_pure;
     bj_workload_measure(&workload, samples);
@@ -96,7 +123,8 @@ static void measure(struct bj_workload workload, int block_bytes, int samples)
 
 void bj_alltoall_measure(int block_bytes, int samples)
 {
-    measure((struct bj_workload){.comparison = &bj_nonblocking_comparison,
+    measure((struct bj_workload){.name = "ALLTOALL",
+                                 .comparison = &bj_nonblocking_comparison,
                                  .time_work = time_work,
                                  .take_sample = sample_all},
             block_bytes, samples);
@@ -104,6 +132,15 @@ void bj_alltoall_measure(int block_bytes, int samples)
 
 void bj_alltoall_measure_blocking(int block_bytes, int samples)
 {
-    measure((struct bj_workload){.comparison = &bj_blocking_comparison, .take_sample = sample_pure}, block_bytes,
-            samples);
+    measure((struct bj_workload){.name = "ALLTOALL", .comparison = &bj_blocking_comparison, .take_sample = sample_pure},
+            block_bytes, samples);
+}
+
+void bj_alltoall_measure_late_rank(int block_bytes, int samples)
+{
+    measure((struct bj_workload){.name = "LATE_RANK",
+                                 .comparison = &bj_nonblocking_comparison,
+                                 .time_work = time_delay,
+                                 .take_sample = sample_late_rank},
+            block_bytes, samples);
 }

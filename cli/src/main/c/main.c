@@ -14,8 +14,8 @@
 #include <string.h>
 
 #define USAGE                                                                                                          \
-    "usage: bluejay-bench SAMPLES PROGRESS_CORES CLOCK [ialltoall=BYTES | alltoall=BYTES | transpose]...; or check "   \
-    "BYTES"
+    "usage: bluejay-bench SAMPLES PROGRESS_CORES CLOCK [ialltoall=BYTES | alltoall=BYTES | late-rank=BYTES | "         \
+    "transpose]...; or check BYTES"
 
 static int parse_number(const char *text, int least)
 {
@@ -36,6 +36,8 @@ static void measure(const char *task, int samples)
         bj_alltoall_measure(parse_number(equals + 1, 1), samples);
     } else if (equals != NULL && strncmp(task, "alltoall=", equals + 1 - task) == 0) {
         bj_alltoall_measure_blocking(parse_number(equals + 1, 1), samples);
+    } else if (equals != NULL && strncmp(task, "late-rank=", equals + 1 - task) == 0) {
+        bj_alltoall_measure_late_rank(parse_number(equals + 1, 1), samples);
     } else {
         bj_world_fail("cannot measure '%s'; " USAGE, task);
     }

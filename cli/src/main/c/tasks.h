@@ -9,6 +9,9 @@ void bj_warm_up(void);
 void bj_alltoall_measure(int block_bytes, int samples);
 void bj_alltoall_measure_blocking(int block_bytes, int samples);
 
+/* One alltoall that all wait for at once, but which the last rank posts the baseline's pure time late. */
+void bj_alltoall_measure_late_rank(int block_bytes, int samples);
+
 /* Makes one call through Bluejay, and ends the run unless every byte is right. */
 void bj_alltoall_check(int block_bytes);
 

@@ -74,6 +74,11 @@ final class BenchCommand implements Runnable {
     private boolean noApp;
 
     @Option(
+            names = "--late-rank",
+            description = "Also measure calls that one rank posts an exchange's time late, with no work to overlap.")
+    private boolean lateRank;
+
+    @Option(
             names = "--compare-lanes",
             description = "Also measure Bluejay's pure time with one lane, as a ratio to that with all of --lanes.")
     private boolean compareLanes;
@@ -103,6 +108,7 @@ final class BenchCommand implements Runnable {
                 blocking,
                 !blocking && !noJava && Installation.mpiJar().isPresent(),
                 !blocking && !noApp,
+                lateRank,
                 compareLanes);
         Mode offload = Mode.valueOf(mode.name());
         Benchmark benchmark = new Benchmark(cluster, serverOptions.setUp(cluster, offload), offload, settings);

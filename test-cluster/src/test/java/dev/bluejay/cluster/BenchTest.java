@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Tag;
@@ -110,6 +111,24 @@ class BenchTest {
                 .containsPattern("Bluejay +yes")
                 .doesNotContain("speed-up", "progress thread", "Java", "Transpose");
         assertThat(parseXml(plot).getElementsByTagName("circle").getLength()).isOne();
+    }
+
+    /** A late rank sleeps for the delay, so no call can take less, on any machine. */
+    @Test
+    @Tag("long")
+    void measuresACallWithALateRank() {
+        String csv =
+                bench("--late-rank --sizes 256KiB --no-java --no-app --csv -").out();
+        String lateRows =
+                csv.lines().filter(line -> !line.startsWith("alltoall")).collect(Collectors.joining("\n"));
+
+        assertThat(outcomes(lateRows))
+                .containsExactly(
+                        "late_rank,262144,open_mpi,2,false",
+                        "late_rank,262144,progress_thread,2,false",
+                        "late_rank,262144,bluejay,2,true");
+        assertThat(number(lateRows, "bluejay", "overall_us")).isGreaterThan(number(lateRows, "bluejay", "work_us"));
+        assertThat(number(lateRows, "open_mpi", "speed_up")).isOne();
     }
 
     @Test

@@ -15,4 +15,5 @@ public record BenchSettings(
         boolean blocking,
         boolean javaClient,
         boolean application,
+        boolean lateRank,
         boolean oneLane) {}

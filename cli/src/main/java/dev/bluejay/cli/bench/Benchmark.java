@@ -38,6 +38,9 @@ public final class Benchmark {
         if (settings.oneLane() && servers.transport().lanes() == 1) {
             throw new LaunchException("--compare-lanes needs several lanes; give --lanes or --host-links");
         }
+        if (settings.lateRank() && settings.blocking()) {
+            throw new LaunchException("--late-rank measures non-blocking calls; leave out --blocking");
+        }
         this.cluster = cluster;
         this.servers = servers;
         this.mode = mode;
@@ -67,11 +70,11 @@ public final class Benchmark {
     private void measure(List<Long> sizes, boolean application, int socketsPerPeer) {
         if (!sizes.isEmpty() || application) {
             progress.show("Starting and warming up");
-            execute(nativeRanks(sizes, application), socketsPerPeer, servers, this::onSample);
+            execute(nativeRanks(sizes, settings.lateRank(), application), socketsPerPeer, servers, this::onSample);
         }
         if (!sizes.isEmpty() && settings.oneLane()) {
             progress.show("Measuring again with one lane");
-            execute(nativeRanks(sizes, false), socketsPerPeer, servers.withLanes(1), this::onOneLaneSample);
+            execute(nativeRanks(sizes, false, false), socketsPerPeer, servers.withLanes(1), this::onOneLaneSample);
         }
         if (!sizes.isEmpty() && settings.javaClient()) {
             progress.show("Starting and warming up the Java client");
@@ -84,11 +87,14 @@ public final class Benchmark {
         }
     }
 
-    private Program nativeRanks(List<Long> sizes, boolean application) {
+    private Program nativeRanks(List<Long> sizes, boolean lateRank, boolean application) {
         // On real hosts no cores stand for a DPU's, and the progress thread may take whichever is idle.
         String progressCores = cluster.emulatedDpuCores().orElse("any");
         List<String> command = new ArrayList<>(List.of("" + settings.samples(), progressCores, clock()));
         sizes.forEach(bytes -> command.add((settings.blocking() ? "alltoall=" : "ialltoall=") + bytes));
+        if (lateRank) {
+            sizes.forEach(bytes -> command.add("late-rank=" + bytes));
+        }
         if (application) {
             command.add("transpose");
         }

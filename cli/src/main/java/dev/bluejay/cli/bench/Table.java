@@ -46,6 +46,11 @@ final class Table {
                     Figure.HOST_CPU_US,
                     "a rank's CPU time in the overall run, less the work's; a progress thread counts, a server not"));
 
+    private static final List<Column> LATE_RANK_COLUMNS = List.of(
+            Column.time("delay", Figure.WORK_US, "how late the last rank posts: Open MPI's pure time"),
+            Column.time("total", Figure.OVERALL_US, "the call with that delay; every rank waits at once"),
+            Column.number("speed-up", Figure.SPEED_UP, "%.2f", "Open MPI's total over this one"));
+
     private static final List<Column> TRANSPOSE_COLUMNS = List.of(
             Column.time("compute", Figure.WORK_US, "the work on all slabs, with no exchange"),
             Column.time("exchange", Figure.PURE_US, "the exchange of all slabs, with no work"),
@@ -74,6 +79,7 @@ final class Table {
             table.paragraph("The ratio of 1 lane is to Bluejay with all lanes, so it is what the others gain.");
         }
         table.section("", report.rows(Workload.ALLTOALL), ALLTOALL_COLUMNS);
+        table.section("A late rank", report.rows(Workload.LATE_RANK), LATE_RANK_COLUMNS);
         table.section("Transpose", report.rows(Workload.TRANSPOSE), TRANSPOSE_COLUMNS);
         return table.text.toString();
     }
