@@ -18,9 +18,12 @@ SOAK_JAVA := $(filter-out %Test.java,$(wildcard src/test/java/dev/bluejay/cluste
 	src/test/java/dev/bluejay/cluster/harness/Commands.java
 HEADERS := $(wildcard src/test/c/*/*.h) ../host-client/src/main/c/bluejay.h
 C_SOURCES := $(CASES) $(wildcard src/test/c/*.c src/test/c/soak/*.c) ../examples/transpose.c
+CXX_SOURCE := ../examples/plane_waves.cpp
 
 LANGUAGE_FLAGS := -std=gnu11 -D_GNU_SOURCE= -Isrc/test/c/support -I../host-client/src/main/c -Wall -Wextra -Werror
 C_FLAGS = $(LANGUAGE_FLAGS) -O2 -g -pthread $(SANITIZERS)
+# Open MPI's own C++ bindings, which nothing uses, do not pass these warnings.
+CXX_FLAGS := -std=c++17 -DOMPI_SKIP_MPICXX -Wall -Wextra -Werror
 # mpif.h declares hundreds of parameters.
 FORTRAN_FLAGS := -O2 -g -Wall -Wextra -Wno-unused-parameter -Werror
 
@@ -30,6 +33,7 @@ export OMPI_FC := gfortran
 $(OPENMPI5)/%: MPI_BIN := $(OPENMPI5_BIN)/
 $(SANITIZED)/%: SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
+MPI_INCLUDES = $(addprefix -isystem ,$(shell mpicc --showme:incdirs))
 link_flags = $(shell PKG_CONFIG_PATH=$(abspath $(1))/lib/pkgconfig pkg-config --cflags --libs bluejay)
 
 .PHONY: soak lint clean FORCE
@@ -73,6 +77,9 @@ $(SYSTEM)/transpose-fortran-linked: ../examples/transpose.f90 | $(SYSTEM)
 $(SYSTEM)/fftw-transform: src/test/c/fftw_transform.c | $(SYSTEM)
 	mpicc $(C_FLAGS) -o $@ $< -lfftw3_mpi -lfftw3 -lm
 
+$(SYSTEM)/plane-waves: $(CXX_SOURCE) | $(SYSTEM)
+	mpicxx $(CXX_FLAGS) -O2 -o $@ $< -lspfft
+
 $(SOAK)/rank: $(SOAK_RANK) $(HEADERS) | $(SOAK)
 	mpicc $(C_FLAGS) -DMAX_PEERS=128 -o $@ $(SOAK_RANK)
 
@@ -83,9 +90,10 @@ $(SOAK)/compiled: $(SOAK_JAVA) | $(SOAK)
 
 # One file a run: clang-tidy 14 carries its model of va_list from one file into the next, and then reports falsely.
 lint:
-	clang-format --dry-run -Werror $(C_SOURCES) $(HEADERS)
+	clang-format --dry-run -Werror $(C_SOURCES) $(CXX_SOURCE) $(HEADERS)
 	printf '%s\n' $(C_SOURCES) | xargs -P 2 -I{} clang-tidy --quiet {} -- $(LANGUAGE_FLAGS) -fno-caret-diagnostics \
-		$(addprefix -isystem ,$(shell mpicc --showme:incdirs))
+		$(MPI_INCLUDES)
+	clang-tidy --quiet $(CXX_SOURCE) -- $(CXX_FLAGS) -fno-caret-diagnostics $(MPI_INCLUDES)
 	/usr/bin/python3 -m flake8 --max-line-length 120 src/test/python ../examples
 	/usr/bin/python3 -m mypy --strict --cache-dir target/mypy ../examples/transpose.py
 

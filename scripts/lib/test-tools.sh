@@ -3,8 +3,8 @@
 
 # Installs the compilers, linters and third-party programs, and a second Open MPI under .cache/openmpi5.
 need_library_test_tools() {
-  need_packages gfortran pkgconf binutils clang-format clang-tidy flake8 mypy \
-    hpcc libfftw3-dev libfftw3-mpi-dev python3-numpy python3-mpi4py python3-mpi4py-fft
+  need_packages g++ gfortran pkgconf binutils clang-format clang-tidy flake8 mypy \
+    hpcc libfftw3-dev libfftw3-mpi-dev libspfft-dev python3-numpy python3-mpi4py python3-mpi4py-fft
   local prefix=${cache:?}/openmpi5
   [[ ! -x $prefix/bin/mpirun ]] || return 0
   if ! command -v micromamba >/dev/null; then

@@ -51,6 +51,19 @@ class ProgramsTest {
 
     @Test
     @Tag("long")
+    void spfftsOverlappedTransformsMatchTheirDirectSums() {
+        Result result = Build.SYSTEM
+                .launch(3, 2, "always")
+                .program(Build.SYSTEM.program("plane-waves"), "2")
+                .run();
+
+        assertThat(result.assertAllOffloaded().out())
+                .isEqualTo("Transformed 8 bands 2 times: right on 3 of 3 ranks.\n");
+        assertThat(result.summary()).contains("offloaded 96 of 96");
+    }
+
+    @Test
+    @Tag("long")
     void mpi4pyFftMatchesNumPy() {
         Result result = always().program(PYTHON, "test-cluster/src/test/python/pencil_fft.py")
                 .run();
