@@ -52,9 +52,9 @@ static int64_t time_work(struct bj_workload *workload, int64_t steps)
 
 static void sample_pure(struct bj_workload *workload, int variant)
 {
-    int64_t offloaded_before = bj_world_offloaded_calls();
+    struct bj_calls before = bj_world_calls();
     bj_workload_report(workload, variant, "PURE", time_pure(workload, variant));
-    bj_workload_report(workload, variant, "OFFLOADED_CALLS", bj_world_offloaded_calls() - offloaded_before);
+    bj_workload_report_calls(workload, variant, before);
 }
 
 static void sample_all(struct bj_workload *workload, int variant)

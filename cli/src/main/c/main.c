@@ -1,6 +1,6 @@
 /*
  * A rank of `bluejay bench`. It only measures: rank 0 prints raw samples, from which the launcher makes the report.
- * `bluejay doctor` uses it for one checked call.
+ * `bluejay doctor` uses it for checked calls.
  */
 #include "progress_thread.h"
 #include "stopwatch.h"
@@ -15,7 +15,7 @@
 
 #define USAGE                                                                                                          \
     "usage: bluejay-bench SAMPLES PROGRESS_CORES CLOCK [ialltoall=BYTES | alltoall=BYTES | late-rank=BYTES | "         \
-    "transpose]...; or check BYTES"
+    "transpose]...; or check BYTES..."
 
 static int parse_number(const char *text, int least)
 {
@@ -64,8 +64,10 @@ int main(int argc, char **argv)
     setvbuf(stdout, output, _IOFBF, sizeof output);
 
     bj_world_join(&argc, &argv);
-    if (argc == 3 && strcmp(argv[1], "check") == 0) {
-        bj_alltoall_check(parse_number(argv[2], 1));
+    if (argc >= 3 && strcmp(argv[1], "check") == 0) {
+        for (int size = 2; size < argc; size++) {
+            bj_alltoall_check(parse_number(argv[size], 1));
+        }
     } else if (argc >= 4) {
         measure_all(argc, argv);
     } else {

@@ -184,10 +184,10 @@ static int64_t time_work(struct bj_workload *workload, int64_t sweeps)
 static void take_sample(struct bj_workload *workload, int variant)
 {
     bj_workload_report(workload, variant, "PURE", time_pure(workload, variant));
-    int64_t offloaded_before = bj_world_offloaded_calls();
+    struct bj_calls before = bj_world_calls();
     int64_t overall_ns = time_pipeline((struct transpose *)workload, &workload->comparison->variants[variant]);
     bj_workload_report(workload, variant, "OVERALL", overall_ns);
-    bj_workload_report(workload, variant, "OFFLOADED_CALLS", bj_world_offloaded_calls() - offloaded_before);
+    bj_workload_report_calls(workload, variant, before);
     if (variant == 0) {
         bj_workload_report(workload, variant, "WORK", time_work(workload, workload->fixed_work));
     }

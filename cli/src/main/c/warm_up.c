@@ -11,15 +11,17 @@
 #define MAX_DURATION_NS INT64_C(3000000000)
 #define CALLS_PER_BATCH 20
 #define MIN_BLOCK_BYTES 1024
+#define DIRECT_BLOCK_BYTES (9 << 10)
 #define MAX_BLOCK_BYTES (1 << 20)
 
-static bool is_offloaded(int block_bytes)
+/* What becomes of one call. */
+static struct bj_calls try_call(int block_bytes)
 {
-    int64_t offloaded_before = bj_world_offloaded_calls();
+    struct bj_calls before = bj_world_calls();
     struct bj_buffers buffers = bj_buffers_allocate(block_bytes);
     bj_variant_exchange(bj_bluejay_variant, &buffers);
     bj_buffers_free(&buffers);
-    return bj_world_offloaded_calls() > offloaded_before;
+    return (struct bj_calls){bj_world_calls().offloaded - before.offloaded, bj_world_calls().direct - before.direct};
 }
 
 static void repeat_calls(int block_bytes)
@@ -38,14 +40,18 @@ static void repeat_calls(int block_bytes)
 
 void bj_warm_up(void)
 {
-    /* Mode auto may keep the smallest blocks on the host. */
-    for (int block_bytes = MIN_BLOCK_BYTES; block_bytes <= MAX_BLOCK_BYTES; block_bytes *= 2) {
-        if (is_offloaded(block_bytes)) {
-            repeat_calls(block_bytes);
-            break;
-        }
+    /* Each route gets the smallest blocks that take it. Mode auto may keep the very smallest on the host. */
+    int block_bytes = MIN_BLOCK_BYTES;
+    while (block_bytes < MAX_BLOCK_BYTES && try_call(block_bytes).offloaded == 0) {
+        block_bytes *= 2;
+    }
+    if (try_call(block_bytes).offloaded > 0) {
+        repeat_calls(block_bytes);
+    }
+    if (bj_world_calls().direct == 0 && try_call(DIRECT_BLOCK_BYTES).direct > 0) {
+        repeat_calls(DIRECT_BLOCK_BYTES);
     }
     if (bj_world.rank == 0) {
-        printf("warm-up %" PRId64 "\n", bj_world_offloaded_calls());
+        printf("warm-up %" PRId64 "\n", bj_world_calls().offloaded);
     }
 }

@@ -3,6 +3,7 @@
 #define BJ_BENCH_WORKLOAD_H
 
 #include "variant.h"
+#include "world.h"
 
 /* A workload with more state puts this first in it, so that its functions reach that by a cast. */
 struct bj_workload {
@@ -27,5 +28,8 @@ void bj_workload_measure(struct bj_workload *workload, int samples);
 
 /* Prints a line that the launcher's Sample.java reads. */
 void bj_workload_report(const struct bj_workload *workload, int variant, const char *metric, int64_t value);
+
+/* The same for the calls that have been offloaded since `before`. */
+void bj_workload_report_calls(const struct bj_workload *workload, int variant, struct bj_calls before);
 
 #endif

@@ -53,9 +53,9 @@ void *bj_world_allocate(size_t bytes)
     return memory;
 }
 
-int64_t bj_world_offloaded_calls(void)
+struct bj_calls bj_world_calls(void)
 {
-    return (int64_t)counter(BLUEJAY_COUNTER_OFFLOADED);
+    return (struct bj_calls){(int64_t)counter(BLUEJAY_COUNTER_OFFLOADED), (int64_t)counter(BLUEJAY_COUNTER_DIRECT)};
 }
 
 void bj_world_stay_alive(void)

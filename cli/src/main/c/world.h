@@ -20,8 +20,12 @@ __attribute__((noreturn, format(printf, 1, 2))) void bj_world_fail(const char *f
 /* malloc that does not return a failure. */
 void *bj_world_allocate(size_t bytes);
 
-/* How many of this rank's calls libbluejay has offloaded so far. */
-int64_t bj_world_offloaded_calls(void);
+/* How many of this rank's calls libbluejay has offloaded so far, and how many of those took the direct route. */
+struct bj_calls {
+    int64_t offloaded;
+    int64_t direct;
+};
+struct bj_calls bj_world_calls(void);
 
 /* Gives the rank until a deadline to call this again. */
 void bj_world_stay_alive(void);

@@ -21,6 +21,7 @@ enum bluejay_counter {
     BLUEJAY_COUNTER_FAILED = 2,           /* calls taken for the servers that ended in an error */
     BLUEJAY_COUNTER_REGISTRATIONS = 3,    /* regions ever registered; a call needs one to send and one to receive */
     BLUEJAY_COUNTER_REGISTERED_BYTES = 4, /* bytes registered now, summed over the regions */
+    BLUEJAY_COUNTER_DIRECT = 5,           /* offloaded calls that have succeeded by the direct route */
 };
 
 /* Returns 1 if this thread's last alltoall call was taken for the servers, whatever its outcome, and otherwise 0. */

@@ -2,11 +2,13 @@
 
 #include "base.h"
 #include "bluejay.h"
+#include "transport.h"
 
 #include <inttypes.h>
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Each reads well after a number, as in "4 below threshold". */
@@ -26,9 +28,17 @@ static const char *const decision_names[BJ_DECISIONS] = {
 };
 
 static _Atomic uint64_t calls[BJ_DECISIONS];
+static _Atomic uint64_t direct_calls;
 static _Atomic uint64_t registrations;
 static _Atomic uint64_t registered_bytes;
 static _Thread_local bool last_call_offloaded;
+
+/* The last one stands for all that find no room. */
+#define STAGED_REASONS 8
+static struct staged_calls {
+    uint64_t count;
+    char reason[BJ_TEXT_BYTES];
+} staged_calls[STAGED_REASONS];
 
 static char path[PATH_MAX];
 static pid_t writer; /* 0 when there is nothing to write. A forked child is not the writer */
@@ -43,6 +53,23 @@ void bj_counters_add_failure(void)
 {
     calls[BJ_OFFLOADED]--;
     calls[BJ_FAILED]++;
+}
+
+void bj_counters_add_direct(void)
+{
+    direct_calls++;
+}
+
+void bj_counters_add_staged(const char *reason)
+{
+    struct staged_calls *entry = staged_calls;
+    struct staged_calls *last = &staged_calls[STAGED_REASONS - 1];
+    while (entry != last && entry->count > 0 && strcmp(entry->reason, reason) != 0) {
+        entry++;
+    }
+    if (entry->count++ == 0) {
+        snprintf(entry->reason, sizeof entry->reason, "%s", entry == last ? "for other reasons" : reason);
+    }
 }
 
 void bj_counters_add_registration(size_t bytes)
@@ -71,6 +98,13 @@ static bool write_lines(FILE *file)
         if (count > 0) {
             fprintf(file, "%" PRIu64 " %s\n", count, decision_names[decision]);
         }
+    }
+    /* These begin with a word, so that the numbers which begin lines still add up to the calls. */
+    if (direct_calls > 0) {
+        fprintf(file, "direct %" PRIu64 "\n", (uint64_t)direct_calls);
+    }
+    for (int i = 0; i < STAGED_REASONS && staged_calls[i].count > 0; i++) {
+        fprintf(file, "staged %" PRIu64 " %s\n", staged_calls[i].count, staged_calls[i].reason);
     }
     return fclose(file) == 0;
 }
@@ -114,6 +148,8 @@ uint64_t bluejay_counter(enum bluejay_counter counter)
         return registrations;
     case BLUEJAY_COUNTER_REGISTERED_BYTES:
         return registered_bytes;
+    case BLUEJAY_COUNTER_DIRECT:
+        return direct_calls;
     }
     return 0;
 }

@@ -27,6 +27,10 @@ void bj_counters_add_call(enum bj_decision decision);
 /* Moves one call from offloaded to failed. */
 void bj_counters_add_failure(void);
 
+/* Counts a call that has succeeded: by the direct route, or by the staged one for this reason. One thread at a time. */
+void bj_counters_add_direct(void);
+void bj_counters_add_staged(const char *reason);
+
 void bj_counters_add_registration(size_t bytes);
 void bj_counters_remove_registration(size_t bytes);
 

@@ -41,16 +41,33 @@ static bool parse_size(const char *value, void *bytes)
     return (*rest == '\0' || strcasecmp(rest, "B") == 0) && !__builtin_mul_overflow(number, scale, (uint64_t *)bytes);
 }
 
-static bool parse_mode(const char *value, void *field)
+/* Returns the place of a word in a list that ends in NULL, or -1. */
+static int find_word(const char *value, const char *const *words)
 {
-    static const char *const names[] = {[BJ_MODE_AUTO] = "auto", [BJ_MODE_ALWAYS] = "always", [BJ_MODE_OFF] = "off"};
-    for (enum bj_mode mode = BJ_MODE_AUTO; mode <= BJ_MODE_OFF; mode++) {
-        if (strcasecmp(value, names[mode]) == 0) {
-            *(enum bj_mode *)field = mode;
-            return true;
+    for (int i = 0; words[i] != NULL; i++) {
+        if (strcasecmp(value, words[i]) == 0) {
+            return i;
         }
     }
-    return false;
+    return -1;
+}
+
+static bool parse_mode(const char *value, void *field)
+{
+    static const char *const names[] = {
+        [BJ_MODE_AUTO] = "auto", [BJ_MODE_ALWAYS] = "always", [BJ_MODE_OFF] = "off", NULL};
+    int mode = find_word(value, names);
+    *(enum bj_mode *)field = mode < 0 ? BJ_MODE_AUTO : (enum bj_mode)mode;
+    return mode >= 0;
+}
+
+static bool parse_route(const char *value, void *field)
+{
+    static const char *const names[] = {
+        [BJ_ROUTE_AUTO] = "auto", [BJ_ROUTE_STAGED] = "staged", [BJ_ROUTE_DIRECT] = "direct", NULL};
+    int route = find_word(value, names);
+    *(enum bj_route *)field = route < 0 ? BJ_ROUTE_AUTO : (enum bj_route)route;
+    return route >= 0;
 }
 
 static bool parse_timeout(const char *value, void *timeout_ms)
@@ -89,6 +106,7 @@ static bool parse_servers(const char *value, void *field)
 
 static const struct variable variables[] = {
     {"BLUEJAY_MODE", parse_mode, FIELD(policy.mode), "auto, always or off"},
+    {"BLUEJAY_ROUTE", parse_route, FIELD(route), "auto, staged or direct"},
     {"BLUEJAY_THRESHOLD", parse_size, FIELD(policy.threshold_bytes), SIZES},
     {"BLUEJAY_CACHE", parse_size, FIELD(cache_bytes), SIZES},
     {"BLUEJAY_CONNECT_TIMEOUT", parse_timeout, FIELD(connect_timeout_ms), SECONDS},

@@ -12,6 +12,12 @@ enum bj_mode {
     BJ_MODE_OFF,
 };
 
+enum bj_route {
+    BJ_ROUTE_AUTO,
+    BJ_ROUTE_STAGED,
+    BJ_ROUTE_DIRECT,
+};
+
 /* No threshold is set, so it follows from how a communicator's ranks are spread over nodes. */
 #define BJ_THRESHOLD_BY_SHAPE UINT64_MAX
 
@@ -25,6 +31,7 @@ struct bj_policy {
 /* The strings point into the environment. */
 struct bj_settings {
     struct bj_policy policy;
+    enum bj_route route;
     uint64_t cache_bytes;
     int connect_timeout_ms;
     int peer_timeout_ms;

@@ -64,6 +64,10 @@ static void encodes_the_golden_session_messages(void)
     CHECK(sent_exactly("join"));
     bj_wire_open_group(record, GROUP, 3, (uint32_t[]){3, 0, 200}, (uint32_t[]){1, 0, 7});
     CHECK(sent_exactly("open-group"));
+    bj_wire_find_server(record, 7);
+    CHECK(sent_exactly("find-server"));
+    bj_wire_open_data_lane(record, "sesame", 3, 1, 7);
+    CHECK(sent_exactly("open-data-lane"));
     bj_wire_close_group(record, 9);
     CHECK(sent_exactly("close-group"));
     bj_wire_goodbye(record);
@@ -77,20 +81,26 @@ static void encodes_the_golden_requests(void)
         .address = 0x7f0000001000, .length = 3 * block, .key_count = 1, .keys = (uint64_t[]){0x1234}, .count = block};
     struct bj_wire_buffer receive = {
         .address = 0x7f0400001000, .length = 3 * block, .key_count = 1, .keys = (uint64_t[]){0x5678}, .count = block};
-    bj_wire_request(record, 0x12345678, GROUP, &send, &receive);
+    bj_wire_request(record, 0x12345678, GROUP, &send, &receive, (struct bj_wire_route){0});
     CHECK(sent_exactly("request"));
 
     send = (struct bj_wire_buffer){
         4096, 1000, 0, 3, (uint64_t[]){0, 300, 5}, (uint64_t[]){0, 700, 0}, 1, (uint64_t[]){1}, 0};
     receive =
         (struct bj_wire_buffer){8192, 12, 0, 3, (uint64_t[]){4, 4, 4}, (uint64_t[]){8, 4, 0}, 1, (uint64_t[]){2}, 0};
-    bj_wire_request(record, 2, 9, &send, &receive);
+    bj_wire_request(record, 2, 9, &send, &receive, (struct bj_wire_route){0});
     CHECK(sent_exactly("uneven-request"));
 
     send = (struct bj_wire_buffer){8191, 2, 1, .key_count = 4, .keys = (uint64_t[]){1, 2, 3, 4}, .piece_bytes = 4096};
     receive = (struct bj_wire_buffer){16384, 2, 1, .key_count = 2, .keys = (uint64_t[]){5, 6}};
-    bj_wire_request(record, 1, 0, &send, &receive);
+    bj_wire_request(record, 1, 0, &send, &receive, (struct bj_wire_route){0});
     CHECK(sent_exactly("pieced-request"));
+
+    send = (struct bj_wire_buffer){1, 2, 1, .key_count = 1, .keys = (uint64_t[]){3}};
+    bj_wire_request(record, 1, 0, &send, &send, (struct bj_wire_route){.direct = true});
+    CHECK(sent_exactly("direct-request"));
+    bj_wire_request(record, 1, 0, &send, &send, (struct bj_wire_route){.obstacle = "far"});
+    CHECK(sent_exactly("obstructed-request"));
 
     bj_wire_bad_request(record, 3, 9, &(struct bj_fault){BJ_FAULT_NO_MEMORY, "cannot pin"});
     CHECK(sent_exactly("bad-request"));
@@ -102,6 +112,11 @@ static void decodes_the_golden_replies(void)
     CHECK(reply.kind == BJ_REPLY_WELCOME && reply.version == 1 && reply.server == 2);
     CHECK(decode(golden("welcome-with-lanes")).kind == BJ_REPLY_WELCOME && lanes.count == 2);
     CHECK(strcmp(lanes.endpoints[0], "a:1") == 0 && strcmp(lanes.endpoints[1], "b:2") == 0);
+    CHECK(!reply.has_direct_route && decode(golden("welcome-with-direct-route")).has_direct_route);
+    reply = decode(golden("server-address"));
+    CHECK(reply.kind == BJ_REPLY_SERVER_ADDRESS && strcmp(reply.endpoint, "a:1") == 0);
+    reply = decode(golden("rerouted"));
+    CHECK(reply.kind == BJ_REPLY_REROUTED && reply.cookie == 3 && strcmp(reply.fault.cause, "since far") == 0);
     reply = decode(golden("failure"));
     CHECK(reply.kind == BJ_REPLY_FAILURE && reply.cookie == 3 && reply.fault.kind == BJ_FAULT_PEER_LOST);
     CHECK(strcmp(reply.fault.cause, "rank 1 was lost") == 0);

@@ -25,6 +25,13 @@ void bj_address_set_port(union bj_address *address, uint16_t port)
     *(address->any.sa_family == AF_INET ? &address->v4.sin_port : &address->v6.sin6_port) = htons(port);
 }
 
+bool bj_address_hosts_differ(union bj_address one, union bj_address other)
+{
+    bj_address_set_port(&one, 0);
+    bj_address_set_port(&other, 0);
+    return strcmp(bj_address_format(&one).text, bj_address_format(&other).text) != 0;
+}
+
 struct bj_address_text bj_address_format(const union bj_address *address)
 {
     char host[64] = "?";

@@ -30,6 +30,9 @@ int bj_address_read(const char *endpoint, const struct bj_address_rules *rules, 
 /* `source` must be IPv4 or IPv6. */
 union bj_address bj_address_copy(const struct sockaddr *source);
 
+/* Whether they differ in more than their ports. */
+bool bj_address_hosts_differ(union bj_address one, union bj_address other);
+
 uint16_t bj_address_port(const union bj_address *address);
 void bj_address_set_port(union bj_address *address, uint16_t port);
 

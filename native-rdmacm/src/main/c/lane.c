@@ -15,6 +15,16 @@ int bj_lane_rail(const struct bj_lane *lane)
     return lane->rail->number;
 }
 
+bool bj_lane_is_read_only(const struct bj_lane *lane)
+{
+    return lane->read_only;
+}
+
+bool bj_lane_crosses_network(const struct bj_lane *lane)
+{
+    return lane->crosses_network;
+}
+
 void bj_lane_describe(const struct bj_lane *lane, char text[BJ_TEXT_BYTES])
 {
     if (provider_of(lane)->describe_lane != NULL) {
@@ -27,6 +37,7 @@ void bj_lane_describe(const struct bj_lane *lane, char text[BJ_TEXT_BYTES])
 static int note_credit(struct bj_lane *lane, int status)
 {
     lane->lacks_credit = status == -EAGAIN;
+    bj_lane_wake(lane);
     return status;
 }
 
@@ -64,14 +75,22 @@ int bj_lane_post(struct bj_lane *lane, enum bj_direction direction, const struct
             break;
         }
     }
-    return piece == NULL ? -EINVAL
-                         : provider_of(lane)->post(lane, direction, piece, transfers->remote_key, transfers, offered);
+    if (piece == NULL) {
+        return -EINVAL;
+    }
+    int taken = provider_of(lane)->post(lane, direction, piece, transfers->remote_key, transfers, offered);
+    lane->open_posts += taken > 0;
+    bj_lane_wake(lane);
+    return taken;
 }
 
 void bj_lane_close(struct bj_lane *lane)
 {
     struct bj_transport *transport = lane->rail->transport;
     TAILQ_REMOVE(&transport->lanes, lane, link);
+    if (!lane->rests) {
+        TAILQ_REMOVE(&transport->polled, lane, polled_link);
+    }
     if (lane->accepted) {
         transport->accepted_lanes.used--;
     }

@@ -97,6 +97,7 @@ int bj_transport_open(const char *name, int peer_timeout_ms, struct bj_transport
     transport->accepted_lanes.limit = BJ_ACCEPTED_LANES;
     transport->handshakes.limit = BJ_HANDSHAKES;
     TAILQ_INIT(&transport->lanes);
+    TAILQ_INIT(&transport->polled);
     LIST_INIT(&transport->regions);
     int status = add_rail(transport, error);
     if (status < 0) {
@@ -121,9 +122,8 @@ void bj_transport_close(struct bj_transport *transport)
 
 /* Listening or connecting, with the arguments and results of either. */
 struct use {
-    const char *endpoint;
+    struct bj_dial dial;
     char *bound; /* NULL to connect */
-    int64_t deadline_ns;
     struct bj_lane *lane;
     struct bj_error *error;
 };
@@ -132,13 +132,13 @@ static int attempt(struct bj_rail *rail, struct use *use)
 {
     const struct bj_provider *provider = rail->transport->provider;
     if (use->bound != NULL) {
-        return provider->listen(rail, use->endpoint, use->bound, use->error);
+        return provider->listen(rail, use->dial.endpoint, use->bound, use->error);
     }
-    int status = provider->connect(rail, use->endpoint, use->deadline_ns, &use->lane, use->error);
+    int status = provider->connect(rail, &use->dial, &use->lane, use->error);
     if (status == 0) {
         use->lane->rail = rail;
         use->lane->reported = true;
-        TAILQ_INSERT_TAIL(&rail->transport->lanes, use->lane, link);
+        bj_lane_adopt(use->lane);
     }
     return status;
 }
@@ -166,7 +166,7 @@ static int find_rail(struct bj_transport *transport, struct use *use)
 int bj_transport_listen(struct bj_transport *transport, const char *endpoint, char bound[BJ_TEXT_BYTES],
                         struct bj_error *error)
 {
-    struct use use = {.endpoint = endpoint, .error = error};
+    struct use use = {.dial.endpoint = endpoint, .error = error};
     use.bound = bound;
     return find_rail(transport, &use);
 }
@@ -186,7 +186,7 @@ int bj_transport_connect(struct bj_transport *transport, const char *endpoint, i
                          struct bj_error *error)
 {
     struct bj_error cause = {""};
-    struct use use = {.endpoint = endpoint, .deadline_ns = bj_now_ns() + timeout_ms * BJ_NS_PER_MS, .error = &cause};
+    struct use use = {.dial = {endpoint, bj_now_ns() + timeout_ms * BJ_NS_PER_MS, false}, .error = &cause};
     do {
         int status = find_rail(transport, &use);
         if (status == 0) {
@@ -196,7 +196,25 @@ int bj_transport_connect(struct bj_transport *transport, const char *endpoint, i
         if (status != -ECONNREFUSED && status != -ETIMEDOUT) {
             return bj_fail(error, -status, "cannot connect to %s://%.128s: %s", transport->name, endpoint, cause.text);
         }
-    } while (pause_before_retry(use.deadline_ns));
+    } while (pause_before_retry(use.dial.deadline_ns));
     return bj_fail(error, ETIMEDOUT, "timed out after %d ms connecting to %s://%.128s: %s", timeout_ms, transport->name,
                    endpoint, cause.text);
+}
+
+int bj_transport_connect_read_only(struct bj_transport *transport, const char *endpoint, int timeout_ms,
+                                   struct bj_lane **lane, struct bj_error *error)
+{
+    if (!transport->in_use) {
+        return bj_fail(error, ENOTCONN, "cannot open a read-only lane yet: connect first, which chooses the device");
+    }
+    struct bj_error cause = {""};
+    struct use use = {.dial = {endpoint, bj_now_ns() + timeout_ms * BJ_NS_PER_MS, true}, .error = &cause};
+    int status = -EXDEV;
+    for (int rail = 0; status == -EXDEV && rail < transport->rail_count; rail++) {
+        status = attempt(transport->rails[rail], &use);
+    }
+    *lane = use.lane;
+    return status == 0
+               ? 0
+               : bj_fail(error, -status, "cannot connect to %s://%.128s: %s", transport->name, endpoint, cause.text);
 }

@@ -1,4 +1,7 @@
-/* Fair polling of a transport's lanes, and sleeping until one has an event. */
+/*
+ * Fair polling of a transport's lanes, and sleeping until one has an event. A read-only lane that falls quiet rests, so
+ * the cost of a poll follows the lanes that are in use, and not the size of the cluster.
+ */
 #include "provider.h"
 
 #include <poll.h>
@@ -20,6 +23,10 @@ static int poll_lane(struct bj_lane *lane, struct bj_event *events, int capacity
         return 1;
     }
     int count = lane->rail->transport->provider->poll_lane(lane, events, capacity);
+    for (int i = 0; i < count; i++) {
+        lane->open_posts -= events[i].kind == BJ_EVENT_COMPLETED;
+        lane->active = true;
+    }
     if (count == 0 && lane->broken) {
         lane->lost = true;
         events[count++] = (struct bj_event){.lane = lane, .kind = BJ_EVENT_LOST, .data = lane->cause.text};
@@ -30,10 +37,27 @@ static int poll_lane(struct bj_lane *lane, struct bj_event *events, int capacity
 /* Moves the lanes before `next` to the back, so that a busy lane cannot keep the others from their turn. */
 static void resume_at(struct bj_transport *transport, struct bj_lane *next)
 {
-    while (TAILQ_FIRST(&transport->lanes) != next) {
-        struct bj_lane *served = TAILQ_FIRST(&transport->lanes);
-        TAILQ_REMOVE(&transport->lanes, served, link);
-        TAILQ_INSERT_TAIL(&transport->lanes, served, link);
+    while (TAILQ_FIRST(&transport->polled) != next) {
+        struct bj_lane *served = TAILQ_FIRST(&transport->polled);
+        TAILQ_REMOVE(&transport->polled, served, polled_link);
+        TAILQ_INSERT_TAIL(&transport->polled, served, polled_link);
+    }
+}
+
+static bool may_rest(const struct bj_lane *lane)
+{
+    return lane->read_only && !lane->active && lane->open_posts == 0 && lane->reported && !lane->broken;
+}
+
+static void rest_quiet_lanes(struct bj_transport *transport)
+{
+    for (struct bj_lane *lane = TAILQ_FIRST(&transport->polled), *next = NULL; lane != NULL; lane = next) {
+        next = TAILQ_NEXT(lane, polled_link);
+        if (may_rest(lane) && transport->provider->arm_lane(lane)) {
+            lane->rests = true;
+            TAILQ_REMOVE(&transport->polled, lane, polled_link);
+        }
+        lane->active = false;
     }
 }
 
@@ -42,14 +66,15 @@ int bj_transport_poll(struct bj_transport *transport, struct bj_event *events, i
     int64_t now_ns = bj_now_ns();
     if (now_ns >= transport->control_due_ns) {
         transport->control_due_ns = now_ns + CONTROL_PERIOD_NS;
+        rest_quiet_lanes(transport);
         for (int rail = 0; rail < transport->rail_count; rail++) {
             transport->provider->poll_control(transport->rails[rail]);
             bj_handshake_expire(transport->rails[rail], now_ns);
         }
     }
     int count = 0;
-    struct bj_lane *lane = TAILQ_FIRST(&transport->lanes);
-    for (; lane != NULL && count < capacity; lane = TAILQ_NEXT(lane, link)) {
+    struct bj_lane *lane = TAILQ_FIRST(&transport->polled);
+    for (; lane != NULL && count < capacity; lane = TAILQ_NEXT(lane, polled_link)) {
         count += poll_lane(lane, events + count, capacity - count);
     }
     if (lane != NULL) {
@@ -61,7 +86,7 @@ int bj_transport_poll(struct bj_transport *transport, struct bj_event *events, i
 /* Arms every lane, and returns how long the caller may sleep. */
 static int64_t arm_lanes(struct bj_transport *transport, int64_t timeout_ns)
 {
-    for (struct bj_lane *lane = TAILQ_FIRST(&transport->lanes); lane != NULL; lane = TAILQ_NEXT(lane, link)) {
+    for (struct bj_lane *lane = TAILQ_FIRST(&transport->polled); lane != NULL; lane = TAILQ_NEXT(lane, polled_link)) {
         if (lane->lost) {
             continue;
         }

@@ -41,7 +41,7 @@ static void end_handshake(struct bj_lane *lane)
 void bj_handshake_accept(struct bj_lane *lane)
 {
     end_handshake(lane);
-    TAILQ_INSERT_TAIL(&lane->rail->transport->lanes, lane, link);
+    bj_lane_adopt(lane);
     lane->rail->transport->accepted_lanes.used++;
 }
 
@@ -58,12 +58,37 @@ void bj_handshake_expire(struct bj_rail *rail, int64_t now_ns)
     }
 }
 
+void bj_lane_adopt(struct bj_lane *lane)
+{
+    TAILQ_INSERT_TAIL(&lane->rail->transport->lanes, lane, link);
+    TAILQ_INSERT_TAIL(&lane->rail->transport->polled, lane, polled_link);
+}
+
+void bj_lane_wake(struct bj_lane *lane)
+{
+    lane->active = true;
+    if (lane->rests) {
+        lane->rests = false;
+        TAILQ_INSERT_TAIL(&lane->rail->transport->polled, lane, polled_link);
+    }
+}
+
+void bj_rail_wake_lanes(struct bj_rail *rail)
+{
+    for (struct bj_lane *lane = TAILQ_FIRST(&rail->transport->lanes); lane != NULL; lane = TAILQ_NEXT(lane, link)) {
+        if (lane->rail == rail) {
+            bj_lane_wake(lane);
+        }
+    }
+}
+
 void bj_lane_break(struct bj_lane *lane, const char *format, ...)
 {
     if (lane->broken) {
         return;
     }
     lane->broken = true;
+    bj_lane_wake(lane);
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(lane->cause.text, sizeof lane->cause.text, format, arguments);

@@ -15,9 +15,12 @@
 /* The most transfers that a provider is offered in one post. */
 #define BJ_POST_TRANSFERS 1024
 
-/* What a listening transport takes. A node of 32 ranks has at most 512 lanes, and each rank opens one at a time. */
-#define BJ_ACCEPTED_LANES 4096
+/* What a listening transport takes: 4,096 lanes of its own hosts, and 8,192 read-only ones. */
+#define BJ_ACCEPTED_LANES 12288
 #define BJ_HANDSHAKES 1024
+
+/* The buffers of a read-only lane. Its one message each way never earns a credit, which would take a write. */
+#define BJ_READ_ONLY_MESSAGES 2
 
 #define BJ_NAME_BYTES 64
 #define BJ_LONGEST_WAIT_NS (100 * BJ_NS_PER_MS)
@@ -36,6 +39,7 @@ struct bj_transport {
     int rail_count;
     bool in_use; /* it has listened or connected */
     TAILQ_HEAD(, bj_lane) lanes;
+    TAILQ_HEAD(, bj_lane) polled; /* those that do not rest */
     struct bj_quota accepted_lanes;
     struct bj_quota handshakes;
     LIST_HEAD(, bj_whole_region) regions;
@@ -55,8 +59,14 @@ struct bj_rail {
 struct bj_lane {
     struct bj_rail *rail;
     TAILQ_ENTRY(bj_lane) link; /* among the rail's handshakes, and then the transport's lanes */
+    TAILQ_ENTRY(bj_lane) polled_link;
     int64_t handshake_deadline_ns;
-    bool accepted;     /* the peer opened it, so this end may post transfers */
+    int open_posts;
+    bool accepted; /* the peer opened it, so this end may post transfers */
+    bool read_only;
+    bool crosses_network;
+    bool rests;        /* it is armed, and no poll looks at it until bj_lane_wake */
+    bool active;       /* it has been used since the last poll_control */
     bool reported;     /* the caller knows of it */
     bool lacks_credit; /* a send was declined and none has succeeded since */
     bool broken;       /* `cause` is set */
@@ -66,6 +76,13 @@ struct bj_lane {
 
 struct bj_registration {
     uint64_t key;
+};
+
+/* What to connect to, how, and by when. */
+struct bj_dial {
+    const char *endpoint;
+    int64_t deadline_ns;
+    bool read_only;
 };
 
 struct bj_provider {
@@ -79,8 +96,7 @@ struct bj_provider {
     /* These two choose the rail's device, or return -EXDEV if it has one and the endpoint needs another. */
     int (*listen)(struct bj_rail *rail, const char *endpoint, char bound[BJ_TEXT_BYTES], struct bj_error *error);
     /* One attempt. Returns -ECONNREFUSED or -ETIMEDOUT if another may succeed. The caller adopts the lane. */
-    int (*connect)(struct bj_rail *rail, const char *endpoint, int64_t deadline_ns, struct bj_lane **lane,
-                   struct bj_error *error);
+    int (*connect)(struct bj_rail *rail, const struct bj_dial *dial, struct bj_lane **lane, struct bj_error *error);
 
     /*
      * Handles all that needs a system call to notice: new peers, hang-ups and wake-ups. It runs after every wait, and
@@ -92,7 +108,7 @@ struct bj_provider {
      * gave out the last time. A broken lane is polled until this returns 0.
      */
     int (*poll_lane)(struct bj_lane *lane, struct bj_event *events, int capacity);
-    /* Asks that the lane's next event make epoll_fd ready. Returns false if there is one already. */
+    /* Asks that the lane's next event make epoll_fd ready, and poll_control wake it. False if there is one already. */
     bool (*arm_lane)(struct bj_lane *lane);
 
     int (*register_region)(struct bj_rail *rail, void *address, size_t bytes, enum bj_access access,
@@ -121,6 +137,13 @@ void bj_handshake_drop(struct bj_lane *lane);
 
 /* Drops the rail's handshakes that were out of time at now_ns. */
 void bj_handshake_expire(struct bj_rail *rail, int64_t now_ns);
+
+/* Lists an open lane. */
+void bj_lane_adopt(struct bj_lane *lane);
+
+/* Has the lane polled again, if it rests. */
+void bj_lane_wake(struct bj_lane *lane);
+void bj_rail_wake_lanes(struct bj_rail *rail);
 
 /* Marks the lane broken. The first cause is the one reported. */
 void bj_lane_break(struct bj_lane *lane, const char *format, ...) __attribute__((format(printf, 2, 3)));

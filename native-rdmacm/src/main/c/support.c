@@ -7,6 +7,7 @@
 #include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 int bj_fail(struct bj_error *error, int code, const char *format, ...)
@@ -73,6 +74,16 @@ int bj_open_eventfd(int epoll_fd, void *source)
         return -1;
     }
     return fd;
+}
+
+int bj_check_spare_descriptors(int newest_fd, struct bj_error *error)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && (rlim_t)newest_fd > limit.rlim_cur / 2) {
+        return bj_fail(error, EMFILE, "half of the %llu files that may be open are; raise the limit with ulimit -n",
+                       (unsigned long long)limit.rlim_cur);
+    }
+    return 0;
 }
 
 void bj_close_fd(int fd)

@@ -29,6 +29,9 @@ bool bj_epoll_add(int epoll_fd, int fd, uint32_t events, void *source);
 /* Opens an eventfd that never blocks, in an epoll set. Returns -1 on failure, with errno set. */
 int bj_open_eventfd(int epoll_fd, void *source);
 
+/* Fails if a new descriptor shows that half of the process's are in use. Read-only lanes leave the program the rest. */
+int bj_check_spare_descriptors(int newest_fd, struct bj_error *error);
+
 /* Does nothing if `fd` is negative. */
 void bj_close_fd(int fd);
 

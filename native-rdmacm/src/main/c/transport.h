@@ -4,7 +4,7 @@
  *
  * A transport has one rail for each device that it listens or connects on, numbered in the order of first use.
  *
- * One thread at a time may use a transport. Only bj_transport_connect and bj_transport_wait sleep. Calls that fail
+ * One thread at a time may use a transport. Only connecting and bj_transport_wait sleep. Calls that fail
  * return a negative errno, and those that take a struct bj_error fill it with a sentence for the user.
  */
 #ifndef BJ_TRANSPORT_H
@@ -15,7 +15,7 @@
 #include <stdint.h>
 
 /* Raised whenever a declaration that Java uses changes. Java checks it at load. */
-#define BJ_ABI_VERSION 4
+#define BJ_ABI_VERSION 5
 
 #define BJ_MESSAGE_BYTES 4096
 #define BJ_TRANSFER_BYTES (1ULL << 30)
@@ -106,6 +106,14 @@ int bj_transport_listen(struct bj_transport *transport, const char *endpoint, ch
 int bj_transport_connect(struct bj_transport *transport, const char *endpoint, int timeout_ms, struct bj_lane **lane,
                          struct bj_error *error);
 
+/*
+ * Opens a lane on which the peer can read but not write, whatever keys it has, and which carries one message each way
+ * and no immediate. Such lanes are small, and cost a poll nothing while they are quiet, so there may be thousands.
+ * It makes one attempt, and only on the rails that there are, so that every region can be read through the lane.
+ */
+int bj_transport_connect_read_only(struct bj_transport *transport, const char *endpoint, int timeout_ms,
+                                   struct bj_lane **lane, struct bj_error *error);
+
 /* Returns how many events it stored. Those of one lane come in order, and what its peer sent comes before its loss. */
 int bj_transport_poll(struct bj_transport *transport, struct bj_event *events, int capacity);
 
@@ -128,11 +136,19 @@ uint64_t *bj_region_keys(const struct bj_region *region, uint64_t address, uint6
  */
 void bj_region_expect_reuse(struct bj_transport *transport, struct bj_region *region);
 
-/* Once this returns, no peer touches the memory through this region. */
+/*
+ * Once this returns, no peer touches the memory through this region. But a read that has begun on a read-only lane may
+ * go on, so the caller must know that there is none, or close the lane first.
+ */
 void bj_region_deregister(struct bj_transport *transport, struct bj_region *region);
 
 /* Which of a region's keys the peer must use on this lane. */
 int bj_lane_rail(const struct bj_lane *lane);
+
+bool bj_lane_is_read_only(const struct bj_lane *lane);
+
+/* For a lane that this end connected: whether its ends have different addresses, as they do on two machines. */
+bool bj_lane_crosses_network(const struct bj_lane *lane);
 
 /* Says for the log which way the lane really goes: on "rdmacm", from which device, port and GID. */
 void bj_lane_describe(const struct bj_lane *lane, char text[BJ_TEXT_BYTES]);

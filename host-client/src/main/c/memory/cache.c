@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 #define USES_BEFORE_EXPECTING_REUSE 4
 
@@ -117,11 +119,21 @@ struct bj_pin *bj_cache_pin_uncached(uintptr_t address, size_t bytes, enum bj_ac
     return pin;
 }
 
-/* Kernels before 5.14 refuse these two kinds of advice even for an empty range, and then cannot tell. */
+/* A device may be able to register a GPU's memory, which a copy on the host would crash on. */
+static bool is_host_memory(uintptr_t address)
+{
+    char byte = 0;
+    struct iovec near = {.iov_base = &byte, .iov_len = 1};
+    struct iovec far = {.iov_base = (void *)address, .iov_len = 1};
+    return process_vm_readv(getpid(), &near, 1, &far, 1, 0) == 1 || errno != EFAULT;
+}
+
+/* Kernels before 5.14 refuse these two kinds of advice even for an empty range, and can tell less. */
 static bool pages_allow(uintptr_t first, size_t bytes, enum bj_access access)
 {
     int advice = access == BJ_ACCESS_REMOTE_WRITE ? MADV_POPULATE_WRITE : MADV_POPULATE_READ;
-    return madvise((void *)first, bytes, advice) == 0 || errno != EINVAL || madvise((void *)first, 0, advice) != 0;
+    return madvise((void *)first, bytes, advice) == 0 || errno != EINVAL ||
+           (madvise((void *)first, 0, advice) != 0 && is_host_memory(first));
 }
 
 /*

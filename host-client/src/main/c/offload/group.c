@@ -61,16 +61,16 @@ static int compare_servers(const void *left, const void *right)
     return (int)*(const uint32_t *)left - (int)*(const uint32_t *)right;
 }
 
-static int count_servers(const struct bj_group *group)
+static void find_distinct_servers(struct bj_group *group)
 {
-    uint32_t *servers = list_servers(group);
+    uint32_t *servers = group->distinct_servers = list_servers(group);
     qsort(servers, group->members, sizeof *servers, compare_servers);
-    int count = 1;
+    group->servers = 1;
     for (int i = 1; i < group->members; i++) {
-        count += servers[i] != servers[i - 1];
+        if (servers[i] != servers[group->servers - 1]) {
+            servers[group->servers++] = servers[i];
+        }
     }
-    free(servers);
-    return count;
 }
 
 static struct bj_group *create(MPI_Comm comm)
@@ -88,7 +88,7 @@ static struct bj_group *create(MPI_Comm comm)
         group->eligibility = BJ_BEYOND_WORLD;
     } else {
         group->eligibility = BJ_OFFLOADED;
-        group->servers = count_servers(group);
+        find_distinct_servers(group);
     }
     return group;
 }
@@ -107,6 +107,7 @@ static int on_delete(MPI_Comm comm, int key, void *value, void *context)
     }
     bj_unlock();
     deletions++;
+    free(group->distinct_servers);
     free(group->world_ranks);
     free(group);
     return MPI_SUCCESS;

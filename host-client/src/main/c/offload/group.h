@@ -18,6 +18,11 @@ struct bj_group {
     int rank;
     int members;
     int servers;
+    uint32_t *distinct_servers; /* in ascending order */
+
+    /* These are route.c's. */
+    bool tried_data_lanes;
+    const char *obstacle; /* to the direct route, or NULL */
 
     /* These need the lock. */
     bool open; /* the server has its name, `id`, and its members */

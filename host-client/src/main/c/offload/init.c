@@ -7,6 +7,7 @@
 #include "memory/watch.h"
 #include "offload/group.h"
 #include "offload/offload.h"
+#include "offload/route.h"
 #include "settings.h"
 
 #include <stdio.h>
@@ -113,6 +114,7 @@ static void start_offloading(const struct bj_settings *settings, int *server_of)
                          bj_watch_sees_releases();
     bj_cache_open(bj_session_transport(), settings->cache_bytes, sees_releases);
     bj_group_start(server_of);
+    bj_route_start(settings->route);
     bj_hostmpi_start_polling(bj_offload_poll);
     bj_offload_enable(&settings->policy);
 }

@@ -9,7 +9,7 @@
 #include "memory/watch.h"
 #include "offload/buffer.h"
 #include "offload/error_code.h"
-#include "offload/group.h"
+#include "offload/route.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -29,6 +29,7 @@ struct request {
     struct bj_session_request session; /* first, so that the session's pointer to it is one to the whole */
     struct bj_buffer send;
     struct bj_buffer receive;
+    const char *reason_to_stage; /* or NULL */
     enum waiter waiter;
     MPI_Request handle;
     atomic_bool complete;
@@ -62,16 +63,18 @@ static enum bj_decision decide(const struct bj_call *call, struct bj_group **gro
 }
 
 /*
- * Finds the call's blocks, and pins or packs them. Returns an error class for arguments that MPI refuses. After any
- * failure the request carries a fault to all members, in place of its buffers.
+ * Finds the call's blocks, pins or packs them, and chooses a route. Returns an error class for arguments that MPI
+ * refuses. After any failure the request carries a fault to all members, in place of its buffers.
  */
-static int describe_buffers(struct request *request, const struct bj_call *call, const struct bj_group *group)
+static int describe_buffers(struct request *request, const struct bj_call *call, struct bj_group *group)
 {
     struct bj_fault *fault = &request->session.fault;
     int error_class =
         bj_call_lay_out(call, group->rank, group->members, &request->send.layout, &request->receive.layout, fault);
-    if (error_class == MPI_SUCCESS && bj_buffer_prepare_send(&request->send, fault)) {
-        bj_buffer_prepare_receive(&request->receive, fault);
+    if (error_class == MPI_SUCCESS && bj_buffer_prepare_send(&request->send, fault) &&
+        bj_buffer_prepare_receive(&request->receive, fault)) {
+        request->reason_to_stage =
+            bj_route_choose(call, group, &request->send, &request->receive, &request->session.route);
     }
     request->session.send = &request->send.wire;
     request->session.receive = &request->receive.wire;
@@ -83,11 +86,16 @@ static void post(struct request *request, struct bj_group *group)
 {
     open_requests++;
     bj_group_ensure_naming(group);
+    bool copies_own_block = request->session.route.direct;
     bj_lock();
     if (group->open || !bj_session_is_open()) {
         bj_session_post(&request->session, group->id);
     } else {
         TAILQ_INSERT_TAIL(&group->queued, &request->session, link);
+    }
+    /* The servers are at work meanwhile, and the lock keeps the request from ending. */
+    if (copies_own_block) {
+        bj_route_copy_own_block(group->rank, &request->send.wire, &request->receive.wire);
     }
     bj_unlock();
 }
@@ -148,12 +156,24 @@ bool bj_offload_try_alltoall(const struct bj_call *call, int *status)
     return true;
 }
 
+static void count_route(const struct request *request)
+{
+    if (request->session.route.direct) {
+        bj_counters_add_direct();
+    } else {
+        bj_counters_add_staged(request->reason_to_stage != NULL ? request->reason_to_stage
+                                                                : request->session.fault.cause);
+    }
+}
+
 static void complete(struct request *request)
 {
     struct bj_fault *fault = &request->session.fault;
     if (fault->kind != BJ_FAULT_NONE || !bj_buffer_deliver(&request->receive, fault)) {
         request->error_code = bj_error_code(fault);
         bj_counters_add_failure();
+    } else {
+        count_route(request);
     }
     bj_buffer_free(&request->send);
     bj_buffer_free(&request->receive);

@@ -1,6 +1,7 @@
 #include "session/session.h"
 
 #include "base.h"
+#include "session/data_lanes.h"
 #include "session/verbs.h"
 
 #include <stdio.h>
@@ -20,6 +21,11 @@ static struct {
     int welcomes;
     struct bj_further_lanes further_lanes;
     int server;
+    bool has_direct_route;
+    bool crosses_network;
+    int connect_timeout_ms;
+    bool awaits_endpoint;
+    char endpoint[BJ_TEXT_BYTES]; /* of the server that was last asked for */
     int64_t deadline_ns; /* of the greeting or the goodbye. In between, a server may take as long as it likes */
     struct bj_fault loss;
     uint32_t last_cookie;
@@ -34,6 +40,7 @@ bool bj_session_is_open(void)
 
 static void close_lanes(void)
 {
+    bj_data_lanes_close("the session has ended");
     while (bj_session_is_open()) {
         bj_lane_close(session.lanes[--session.lane_count]);
     }
@@ -60,8 +67,8 @@ static void end(const char *what_happened, const char *cause)
     }
 }
 
-/* Each lane brings a request's outcome behind its own data, so only the last copy ends it. No fault means success. */
-static void on_outcome(uint32_t cookie, const struct bj_fault *fault)
+/* Ends the session if there is none. */
+static struct bj_session_request *find_request(uint32_t cookie)
 {
     struct bj_session_request *request = TAILQ_FIRST(&session.posted[cookie % BUCKETS]);
     while (request != NULL && request->cookie != cookie) {
@@ -69,8 +76,25 @@ static void on_outcome(uint32_t cookie, const struct bj_fault *fault)
     }
     if (request == NULL) {
         end("broke the protocol", "it ended a request that this rank has not posted");
-    } else if (++request->notices == session.lane_count) {
+    }
+    return request;
+}
+
+/* Each lane brings a request's outcome behind its own data, so only the last copy ends it. No fault means success. */
+static void on_outcome(uint32_t cookie, const struct bj_fault *fault)
+{
+    struct bj_session_request *request = find_request(cookie);
+    if (request != NULL && ++request->notices == session.lane_count) {
         end_request(request, fault);
+    }
+}
+
+static void on_rerouted(const struct bj_reply *reply)
+{
+    struct bj_session_request *request = find_request(reply->cookie);
+    if (request != NULL) {
+        request->route.direct = false;
+        request->fault = reply->fault;
     }
 }
 
@@ -82,14 +106,31 @@ static void on_message(const void *message, size_t bytes)
         on_outcome(reply.cookie, &reply.fault);
     } else if (reply.kind == BJ_REPLY_REFUSAL) {
         end("refused this rank", reply.fault.cause);
+    } else if (reply.kind == BJ_REPLY_REROUTED) {
+        on_rerouted(&reply);
+    } else if (reply.kind == BJ_REPLY_SERVER_ADDRESS && session.awaits_endpoint) {
+        session.awaits_endpoint = false;
+        memcpy(session.endpoint, reply.endpoint, sizeof session.endpoint);
     } else if (reply.kind != BJ_REPLY_WELCOME || session.welcomes == session.lane_count || reply.server > INT32_MAX) {
         end("broke the protocol", "it sent a message that makes no sense here");
     } else if (reply.version != BJ_PROTOCOL_VERSION) {
         end("speaks another version of the protocol", "use the same release of Bluejay on hosts and servers");
     } else {
         session.server = (int)reply.server;
+        session.has_direct_route |= reply.has_direct_route;
         session.welcomes++;
     }
+}
+
+/* It only compares, since an earlier event of the same poll may have closed the lane. */
+static bool is_own(const struct bj_lane *lane)
+{
+    for (int i = 0; i < session.lane_count; i++) {
+        if (session.lanes[i] == lane) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static int poll_lanes(void)
@@ -97,7 +138,9 @@ static int poll_lanes(void)
     struct bj_event events[EVENTS_PER_POLL];
     int count = bj_session_is_open() ? bj_transport_poll(session.transport, events, EVENTS_PER_POLL) : 0;
     for (int i = 0; i < count && bj_session_is_open(); i++) {
-        if (events[i].kind == BJ_EVENT_IMMEDIATE) {
+        if (!is_own(events[i].lane)) {
+            bj_data_lanes_on_event(&events[i]);
+        } else if (events[i].kind == BJ_EVENT_IMMEDIATE) {
             on_outcome(events[i].value, NULL);
         } else if (events[i].kind == BJ_EVENT_MESSAGE) {
             on_message(events[i].data, events[i].value);
@@ -149,7 +192,7 @@ void bj_session_post(struct bj_session_request *request, uint64_t group)
     } else if (request->fault.kind != BJ_FAULT_NONE) {
         bj_wire_bad_request(bj_session_send, request->cookie, group, &request->fault);
     } else {
-        bj_wire_request(bj_session_send, request->cookie, group, request->send, request->receive);
+        bj_wire_request(bj_session_send, request->cookie, group, request->send, request->receive, request->route);
     }
 }
 
@@ -203,7 +246,64 @@ int bj_session_open(const struct bj_settings *settings, int rank, int ranks, str
     for (size_t i = 0; connected && i < session.further_lanes.count; i++) {
         connected = add_lane(settings, rank, ranks, session.further_lanes.endpoints[i], error);
     }
-    return connected ? session.server : -1;
+    if (!connected) {
+        return -1;
+    }
+    session.crosses_network = bj_lane_crosses_network(session.lanes[0]);
+    session.connect_timeout_ms = settings->connect_timeout_ms;
+    bj_data_lanes_start(session.transport, settings, rank);
+    return session.server;
+}
+
+bool bj_session_has_direct_route(void)
+{
+    return session.has_direct_route;
+}
+
+bool bj_session_crosses_network(void)
+{
+    return session.crosses_network;
+}
+
+/* Returns NULL if the session ends first. */
+static struct bj_data_lane *open_data_lane(uint32_t server)
+{
+    session.awaits_endpoint = true;
+    bj_wire_find_server(bj_session_send, server);
+    while (bj_session_is_open() && session.awaits_endpoint) {
+        await_server();
+    }
+    if (!bj_session_is_open()) {
+        return NULL;
+    }
+    struct bj_data_lane *data_lane = bj_data_lanes_open(server, session.endpoint);
+    int64_t deadline_ns = bj_clock_ns() + session.connect_timeout_ms * (BJ_NS_PER_SECOND / 1000);
+    while (data_lane->lane != NULL && !data_lane->welcomed) {
+        if (bj_clock_ns() < deadline_ns) {
+            await_server();
+        } else {
+            bj_data_lane_fail(data_lane, "it did not answer in time");
+        }
+    }
+    return data_lane;
+}
+
+const char *bj_session_open_data_lanes(const uint32_t *servers, int count)
+{
+    /* Each node begins with the next one, so that no server is asked by all at once. */
+    int own = 0;
+    while (own < count && servers[own] != (uint32_t)session.server) {
+        own++;
+    }
+    for (int step = 1; step < count; step++) {
+        uint32_t server = servers[(own + step) % count];
+        struct bj_data_lane *data_lane = bj_data_lanes_find(server);
+        data_lane = data_lane != NULL ? data_lane : open_data_lane(server);
+        if (data_lane == NULL || data_lane->lane == NULL) {
+            return data_lane == NULL ? session.loss.cause : data_lane->obstacle.cause;
+        }
+    }
+    return NULL;
 }
 
 struct bj_transport *bj_session_transport(void)
@@ -226,5 +326,6 @@ void bj_session_close(void)
         bj_transport_close(session.transport);
         session.transport = NULL;
         session.lane_count = 0;
+        bj_data_lanes_free();
     }
 }

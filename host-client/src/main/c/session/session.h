@@ -11,6 +11,7 @@
 struct bj_session_request {
     const struct bj_wire_buffer *send;
     const struct bj_wire_buffer *receive;
+    struct bj_wire_route route;           /* a server may turn `direct` off, and then says why in fault.cause */
     TAILQ_ENTRY(bj_session_request) link; /* the caller may use it before the post */
     uint32_t cookie;
     int notices;           /* how many lanes have brought its outcome */
@@ -25,6 +26,17 @@ int bj_session_open(const struct bj_settings *settings, int rank, int ranks, str
 bool bj_session_is_open(void);
 
 struct bj_transport *bj_session_transport(void);
+
+bool bj_session_has_direct_route(void);
+
+/* Whether the server is on another machine, as a DPU is. */
+bool bj_session_crosses_network(void);
+
+/*
+ * Opens a data lane to each of a group's servers that lacks one and is not our own. Returns NULL, or what
+ * keeps one from being open. That waits for servers, but for no rank.
+ */
+const char *bj_session_open_data_lanes(const uint32_t *servers, int count);
 
 /* A bj_wire_sink. Waits while the server has no room, and drops the message if the session has ended. */
 void bj_session_send(const uint8_t *message, size_t bytes);

@@ -69,6 +69,23 @@ void bj_wire_join(bj_wire_sink *sink, const char *secret, uint32_t rank, uint32_
     emit(sink, BLUEJAY__HOST_MESSAGE__BODY_JOIN, &join);
 }
 
+void bj_wire_find_server(bj_wire_sink *sink, uint32_t server)
+{
+    Bluejay__FindServer find_server = BLUEJAY__FIND_SERVER__INIT;
+    find_server.server = server;
+    emit(sink, BLUEJAY__HOST_MESSAGE__BODY_FIND_SERVER, &find_server);
+}
+
+void bj_wire_open_data_lane(bj_wire_sink *sink, const char *secret, uint32_t rank, uint32_t rail, uint32_t server)
+{
+    Bluejay__OpenDataLane open = BLUEJAY__OPEN_DATA_LANE__INIT;
+    open.secret = (char *)secret;
+    open.rank = rank;
+    open.rail = rail;
+    open.server = server;
+    emit(sink, BLUEJAY__HOST_MESSAGE__BODY_OPEN_DATA_LANE, &open);
+}
+
 void bj_wire_open_group(bj_wire_sink *sink, uint64_t group, size_t members, const uint32_t *ranks,
                         const uint32_t *servers)
 {
@@ -102,7 +119,7 @@ static Bluejay__Buffer buffer_of(const struct bj_wire_buffer *side)
 }
 
 void bj_wire_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, const struct bj_wire_buffer *send,
-                     const struct bj_wire_buffer *receive)
+                     const struct bj_wire_buffer *receive, struct bj_wire_route route)
 {
     Bluejay__Buffer buffers[] = {buffer_of(send), buffer_of(receive)};
     Bluejay__Request request = BLUEJAY__REQUEST__INIT;
@@ -110,9 +127,13 @@ void bj_wire_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, const 
     request.group = group;
     request.send = &buffers[0];
     request.receive = &buffers[1];
+    request.direct = route.direct;
+    if (route.obstacle != NULL) {
+        request.obstacle = (char *)route.obstacle;
+    }
     if (send->table_length + receive->table_length == 0 &&
         send->key_count + receive->key_count <= (size_t)2 * BJ_RAILS) {
-        /* So few numbers always fit, and measuring them costs as much as encoding. */
+        /* So few numbers always fit, with an obstacle too, and measuring them costs as much as encoding. */
         Bluejay__HostMessage message = message_of(BLUEJAY__HOST_MESSAGE__BODY_REQUEST, &request);
         emit_whole(sink, &message);
     } else {
@@ -171,6 +192,7 @@ void bj_wire_decode(const void *message, size_t bytes, struct bj_reply *reply, s
         reply->kind = BJ_REPLY_WELCOME;
         reply->version = decoded->welcome->version;
         reply->server = decoded->welcome->server;
+        reply->has_direct_route = decoded->welcome->has_direct_route;
         if (lanes != NULL) {
             copy_lanes(decoded->welcome, lanes);
         }
@@ -181,6 +203,13 @@ void bj_wire_decode(const void *message, size_t bytes, struct bj_reply *reply, s
     } else if (decoded->body_case == BLUEJAY__SERVER_MESSAGE__BODY_REFUSAL) {
         reply->kind = BJ_REPLY_REFUSAL;
         bj_fault_set(&reply->fault, BJ_FAULT_PEER_LOST, "%s", decoded->refusal->cause);
+    } else if (decoded->body_case == BLUEJAY__SERVER_MESSAGE__BODY_REROUTED) {
+        reply->kind = BJ_REPLY_REROUTED;
+        reply->cookie = decoded->rerouted->cookie;
+        bj_fault_set(&reply->fault, BJ_FAULT_NONE, "since %s", decoded->rerouted->cause);
+    } else if (decoded->body_case == BLUEJAY__SERVER_MESSAGE__BODY_SERVER_ADDRESS) {
+        reply->kind = BJ_REPLY_SERVER_ADDRESS;
+        snprintf(reply->endpoint, sizeof reply->endpoint, "%s", decoded->server_address->endpoint);
     }
     bluejay__server_message__free_unpacked(decoded, NULL);
 }

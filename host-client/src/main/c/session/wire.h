@@ -26,21 +26,31 @@ struct bj_wire_buffer {
     uint64_t piece_bytes;
 };
 
+/* What a request says of its route. With neither, it asks for the staged one. */
+struct bj_wire_route {
+    bool direct;
+    const char *obstacle; /* or NULL */
+};
+
 void bj_wire_hello(bj_wire_sink *sink, const char *secret, uint32_t rank, uint32_t ranks);
 void bj_wire_join(bj_wire_sink *sink, const char *secret, uint32_t rank, uint32_t rail);
+void bj_wire_find_server(bj_wire_sink *sink, uint32_t server);
+void bj_wire_open_data_lane(bj_wire_sink *sink, const char *secret, uint32_t rank, uint32_t rail, uint32_t server);
 void bj_wire_open_group(bj_wire_sink *sink, uint64_t group, size_t members, const uint32_t *ranks,
                         const uint32_t *servers);
 void bj_wire_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, const struct bj_wire_buffer *send,
-                     const struct bj_wire_buffer *receive);
+                     const struct bj_wire_buffer *receive, struct bj_wire_route route);
 void bj_wire_bad_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, const struct bj_fault *fault);
 void bj_wire_close_group(bj_wire_sink *sink, uint64_t group);
 void bj_wire_goodbye(bj_wire_sink *sink);
 
 enum bj_reply_kind {
     BJ_REPLY_GARBAGE,
-    BJ_REPLY_WELCOME, /* with version and server */
-    BJ_REPLY_FAILURE, /* with cookie and fault */
-    BJ_REPLY_REFUSAL, /* with the cause in fault */
+    BJ_REPLY_WELCOME,        /* with version, server and has_direct_route */
+    BJ_REPLY_FAILURE,        /* with cookie and fault */
+    BJ_REPLY_REFUSAL,        /* with the cause in fault */
+    BJ_REPLY_REROUTED,       /* with cookie, and the cause in fault */
+    BJ_REPLY_SERVER_ADDRESS, /* with endpoint */
 };
 
 struct bj_reply {
@@ -48,7 +58,9 @@ struct bj_reply {
     uint32_t version;
     uint32_t server;
     uint32_t cookie;
+    bool has_direct_route;
     struct bj_fault fault;
+    char endpoint[BJ_TEXT_BYTES];
 };
 
 /* The endpoints of the lanes that a welcome asks for. */

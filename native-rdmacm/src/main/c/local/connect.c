@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 /* Returns a connected socket, or a negative errno. */
-static int dial(const char *endpoint, struct bj_error *error)
+static int open_socket(const char *endpoint, struct bj_error *error)
 {
     struct sockaddr_un address;
     int address_bytes = bj_local_address(endpoint, &address, error);
@@ -44,7 +44,8 @@ static bool await_readable(int fd, int64_t deadline_ns)
 
 static int greet(struct bj_local_lane *lane, const int fds[BJ_HELLO_FDS], int64_t deadline_ns, struct bj_error *error)
 {
-    struct bj_hello hello = {.version = BJ_LOCAL_VERSION, .probe_address = (uintptr_t)&hello.probe_value};
+    struct bj_hello hello = {.version = BJ_LOCAL_VERSION | (lane->base.read_only ? BJ_HELLO_READ_ONLY : 0),
+                             .probe_address = (uintptr_t)&hello.probe_value};
     int status = bj_random_word(&hello.probe_value, error);
     if (status < 0) {
         return status;
@@ -70,9 +71,11 @@ static int shake_hands(struct bj_local_lane *lane, const int fds[BJ_HELLO_FDS], 
     int status = greet(lane, fds, deadline_ns, error);
     /*
      * Yama keeps one exception for a process, and Open MPI's shared-memory transport may have opened it to everyone.
-     * The server's refusal shows that it has not, so naming the server takes nothing away from it.
+     * The server's refusal shows that it has not, so naming the server takes nothing away from it. Naming a second
+     * one would shut out the first.
      */
-    if (status == -EPERM && prctl(PR_SET_PTRACER, (unsigned long)lane->peer_pid, 0UL, 0UL, 0UL) == 0) {
+    if (status == -EPERM && !lane->base.read_only &&
+        prctl(PR_SET_PTRACER, (unsigned long)lane->peer_pid, 0UL, 0UL, 0UL) == 0) {
         status = greet(lane, fds, deadline_ns, error);
     }
     return status;
@@ -93,10 +96,10 @@ static int establish(struct bj_local_lane *lane, int regions_fd, int64_t deadlin
     return status;
 }
 
-int bj_local_connect(struct bj_rail *rail, const char *endpoint, int64_t deadline_ns, struct bj_lane **connected,
+int bj_local_connect(struct bj_rail *rail, const struct bj_dial *dial, struct bj_lane **connected,
                      struct bj_error *error)
 {
-    int socket_fd = dial(endpoint, error);
+    int socket_fd = open_socket(dial->endpoint, error);
     if (socket_fd < 0) {
         return socket_fd;
     }
@@ -105,7 +108,11 @@ int bj_local_connect(struct bj_rail *rail, const char *endpoint, int64_t deadlin
     if (status < 0) {
         return status;
     }
-    status = establish(lane, ((struct local_rail *)rail)->regions.fd, deadline_ns, error);
+    lane->base.read_only = dial->read_only;
+    status = dial->read_only ? bj_check_spare_descriptors(socket_fd, error) : 0;
+    if (status == 0) {
+        status = establish(lane, ((struct local_rail *)rail)->regions.fd, dial->deadline_ns, error);
+    }
     if (status < 0) {
         bj_local_lane_close(lane);
         return status;

@@ -5,7 +5,7 @@
 #include "provider.h"
 
 /* As in struct bj_provider. */
-int bj_local_connect(struct bj_rail *rail, const char *endpoint, int64_t deadline_ns, struct bj_lane **connected,
+int bj_local_connect(struct bj_rail *rail, const struct bj_dial *dial, struct bj_lane **connected,
                      struct bj_error *error);
 
 #endif

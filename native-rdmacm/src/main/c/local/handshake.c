@@ -68,7 +68,7 @@ int bj_hello_receive(int socket_fd, struct bj_hello *hello, int fds[BJ_HELLO_FDS
         return bj_fail(error, errno, "the server cannot receive: %m");
     }
     size_t count = take_fds(&packet, fds);
-    bool understood = bytes == sizeof *hello && hello->version == BJ_LOCAL_VERSION;
+    bool understood = bytes == sizeof *hello && (hello->version & ~BJ_HELLO_READ_ONLY) == BJ_LOCAL_VERSION;
     if (understood && count == BJ_HELLO_FDS) {
         return 0;
     }

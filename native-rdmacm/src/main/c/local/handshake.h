@@ -13,6 +13,9 @@
 /* Raised whenever these packets or the layout of the shared memory change. */
 #define BJ_LOCAL_VERSION 1
 
+/* Added to the version for a read-only lane. */
+#define BJ_HELLO_READ_ONLY (UINT64_C(1) << 32)
+
 enum bj_hello_fd {
     BJ_HELLO_LANE_FD,
     BJ_HELLO_REGIONS_FD,

@@ -144,6 +144,7 @@ bool bj_local_lane_check_peer(struct bj_local_lane *lane)
 
 void bj_local_lane_on_ready(struct bj_local_lane *lane, uint32_t epoll_events)
 {
+    bj_lane_wake(&lane->base);
     char doorbell;
     if (epoll_events != EPOLLIN || recv(lane->socket_fd, &doorbell, 1, MSG_DONTWAIT) <= 0) {
         bj_local_lane_check_peer(lane);

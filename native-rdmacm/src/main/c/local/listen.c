@@ -97,6 +97,7 @@ static int admit(struct bj_local_lane *lane, const struct bj_hello *hello, const
     if (status < 0) {
         return status;
     }
+    lane->base.read_only = hello->version & BJ_HELLO_READ_ONLY;
     lane->host_regions = bj_shared_memory_map(fds[BJ_HELLO_REGIONS_FD], BJ_REGION_TABLE_BYTES, PROT_READ, error);
     status = lane->host_regions == NULL ? -EPROTO : bj_local_lane_attach(lane, fds[BJ_HELLO_LANE_FD], error);
     /* Only a probe after the pidfd was opened proves that the pidfd is the host's, and not its successor's. */

@@ -97,6 +97,9 @@ static int check_and_copy(struct bj_local_lane *lane, enum bj_direction directio
     if (atomic_load(&lane->memory->host_closed) != 0) {
         return bj_fail(error, ECONNRESET, "the host (process %d) closed the lane", lane->peer_pid);
     }
+    if (direction == BJ_WRITE && lane->base.read_only) {
+        return bj_fail(error, EACCES, "remote access error: the lane allows no writes");
+    }
     struct iovec local_ranges[BJ_POST_TRANSFERS];
     struct iovec remote_ranges[BJ_POST_TRANSFERS];
     struct side local = {.name = "local", .region = local_region, .ranges = local_ranges};

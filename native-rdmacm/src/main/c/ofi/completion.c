@@ -6,7 +6,7 @@
 
 static void on_notice(struct ofi_lane *lane, struct ofi_notice notice)
 {
-    if (lane->arrived - lane->reposted == RECEIVE_DEPTH) {
+    if (lane->arrived - lane->reposted == lane->buffer_count) {
         bj_ofi_shut(lane, "%s sent more than it had credits for", lane->peer_address.text);
     } else {
         lane->notices[lane->arrived++ % RECEIVE_DEPTH] = notice;

@@ -14,6 +14,7 @@ struct attempt {
     struct fid_pep *listener;
     uint64_t token;
     int64_t deadline_ns;
+    bool read_only;
     struct bj_error *error;
 };
 
@@ -165,7 +166,11 @@ static int open_lane(struct ofi_rail *rail, struct attempt *attempt, const union
     if (attempt->lane == NULL) {
         return bj_fail(attempt->error, errno, "cannot create a lane: %m");
     }
-    int status = shake_hands(attempt, server, info);
+    attempt->lane->base.read_only = attempt->read_only;
+    int status = attempt->read_only ? bj_check_spare_descriptors(fd, attempt->error) : 0;
+    if (status == 0) {
+        status = shake_hands(attempt, server, info);
+    }
     if (status < 0) {
         bj_ofi_free_lane(attempt->lane);
         attempt->lane = NULL;
@@ -173,14 +178,13 @@ static int open_lane(struct ofi_rail *rail, struct attempt *attempt, const union
     return status;
 }
 
-int bj_ofi_connect(struct bj_rail *base, const char *endpoint, int64_t deadline_ns, struct bj_lane **lane,
-                   struct bj_error *error)
+int bj_ofi_connect(struct bj_rail *base, const struct bj_dial *dial, struct bj_lane **lane, struct bj_error *error)
 {
     struct ofi_rail *rail = (struct ofi_rail *)base;
     union bj_address server;
     union bj_address source;
     struct fi_info *info = NULL;
-    int status = bj_ofi_parse(rail->provider, endpoint, &server, error);
+    int status = bj_ofi_parse(rail->provider, dial->endpoint, &server, error);
     if (status == 0 && bj_address_port(&server) == 0) {
         status = bj_fail(error, EINVAL, "the address has no port");
     }
@@ -191,10 +195,13 @@ int bj_ofi_connect(struct bj_rail *base, const char *endpoint, int64_t deadline_
         status = bj_ofi_bind(rail, &source, &info, error);
     }
     if (status == 0) {
-        struct attempt attempt = {.deadline_ns = deadline_ns, .error = error};
+        struct attempt attempt = {.deadline_ns = dial->deadline_ns, .read_only = dial->read_only, .error = error};
         status = open_lane(rail, &attempt, &server, info);
         *lane = (struct bj_lane *)attempt.lane;
         bj_libfabric.freeinfo(info);
+    }
+    if (status == 0) {
+        (*lane)->crosses_network = bj_address_hosts_differ(server, source);
     }
     return status;
 }

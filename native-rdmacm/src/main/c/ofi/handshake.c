@@ -4,13 +4,14 @@
 #include <errno.h>
 #include <string.h>
 
-#define GREETING_MAGIC UINT64_C(0x313069666f4a42) /* "BJofi01" */
-#define CONNECTION_DATA_BYTES 256                 /* the most that any provider delivers */
+#define GREETING_MAGIC UINT64_C(0x313069666f4a42)  /* "BJofi01" */
+#define READ_ONLY_MAGIC UINT64_C(0x315269666f4a42) /* "BJofiR1" */
+#define CONNECTION_DATA_BYTES 256                  /* the most that any provider delivers */
 
 struct ofi_greeting bj_ofi_greeting(const struct ofi_lane *lane, uint64_t token, uint16_t port)
 {
     return (struct ofi_greeting){
-        .magic = htole64(GREETING_MAGIC),
+        .magic = htole64(lane->base.read_only ? READ_ONLY_MAGIC : GREETING_MAGIC),
         .token = token,
         .mailbox_address = htole64((uintptr_t)&lane->memory->mailbox),
         .mailbox_key = htole64(lane->mailbox_region.base.key),
@@ -19,9 +20,11 @@ struct ofi_greeting bj_ofi_greeting(const struct ofi_lane *lane, uint64_t token,
     };
 }
 
-int bj_ofi_check_greeting(const struct ofi_lane *lane, const struct ofi_greeting *greeting, struct bj_error *error)
+int bj_ofi_on_greeting(struct ofi_lane *lane, struct bj_error *error)
 {
-    if (le64toh(greeting->magic) != GREETING_MAGIC) {
+    const struct ofi_greeting *greeting = &lane->peer;
+    lane->base.read_only = le64toh(greeting->magic) == READ_ONLY_MAGIC;
+    if (le64toh(greeting->magic) != GREETING_MAGIC && !lane->base.read_only) {
         return bj_fail(error, EPROTO, "this port speaks Bluejay's ofi transport, version 1");
     }
     if (le32toh(greeting->hardware) != bj_ofi_is_hardware(lane->owner->info)) {

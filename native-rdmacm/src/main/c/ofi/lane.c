@@ -62,6 +62,7 @@ struct ofi_lane *bj_ofi_create_lane(struct ofi_rail *rail, int control_fd, const
     lane->owner = rail;
     lane->peer_address = bj_address_format(peer);
     lane->control_fd = control_fd;
+    lane->control_source.lane = lane->queue_source.lane = lane;
     lane->epoll_fd = -1;
     lane->events_fd = -1;
     lane->completions_fd = -1;
@@ -69,23 +70,31 @@ struct ofi_lane *bj_ofi_create_lane(struct ofi_rail *rail, int control_fd, const
     return lane;
 }
 
+static size_t memory_bytes(const struct ofi_lane *lane)
+{
+    return sizeof *lane->memory + lane->buffer_count * sizeof *lane->memory->buffers;
+}
+
 static int pin_memory(struct ofi_lane *lane, struct bj_error *error)
 {
-    struct ofi_memory *memory = lane->memory = bj_map_lane_buffers(sizeof *memory, error);
+    struct ofi_memory *memory = lane->memory = bj_map_lane_buffers(memory_bytes(lane), error);
     if (memory == NULL) {
         return -ENOMEM;
     }
-    int status =
-        bj_ofi_pin(lane->owner, memory, sizeof *memory, FI_SEND | FI_RECV | FI_WRITE, &lane->memory_region, error);
+    int status = bj_ofi_pin(lane->owner, lane->domain, memory, memory_bytes(lane), FI_SEND | FI_RECV | FI_WRITE,
+                            &lane->memory_region, error);
     if (status < 0) {
         return status;
     }
-    return bj_ofi_pin(lane->owner, &memory->mailbox, sizeof memory->mailbox, FI_REMOTE_WRITE, &lane->mailbox_region,
-                      error);
+    return bj_ofi_pin(lane->owner, lane->domain, &memory->mailbox, sizeof memory->mailbox, FI_REMOTE_WRITE,
+                      &lane->mailbox_region, error);
 }
 
 int bj_ofi_prepare_lane(struct ofi_lane *lane, struct bj_error *error)
 {
+    bool shielded = lane->base.read_only && !lane->base.accepted && lane->owner->read_only_domain != NULL;
+    lane->domain = shielded ? lane->owner->read_only_domain : lane->owner->domain;
+    lane->buffer_count = lane->base.read_only ? BJ_READ_ONLY_MESSAGES : RECEIVE_DEPTH;
     int status = fi_eq_open(lane->owner->fabric, &(struct fi_eq_attr){.wait_obj = FI_WAIT_FD}, &lane->events, NULL);
     if (status == 0) {
         status = fi_control(&lane->events->fid, FI_GETWAIT, &lane->events_fd);
@@ -112,7 +121,7 @@ static int open_completions(struct ofi_lane *lane, const struct fi_info *info)
     /* Room for every operation, since a failure completes the unsignalled ones too. */
     struct fi_cq_attr wanted = {
         .size = info->tx_attr->size + info->rx_attr->size, .format = FI_CQ_FORMAT_DATA, .wait_obj = FI_WAIT_FD};
-    int status = fi_cq_open(lane->owner->domain, &wanted, &lane->completions, NULL);
+    int status = fi_cq_open(lane->domain, &wanted, &lane->completions, NULL);
     return status == 0 ? fi_control(&lane->completions->fid, FI_GETWAIT, &lane->completions_fd) : status;
 }
 
@@ -134,8 +143,8 @@ static int enable(struct ofi_lane *lane)
     if (status == 0) {
         status = fi_enable(lane->endpoint);
     }
-    for (int i = 0; status == 0 && i < RECEIVE_DEPTH; i++) {
-        status = (int)bj_ofi_post_receive(lane, lane->memory->receives[i]);
+    for (uint32_t i = 0; status == 0 && i < lane->buffer_count; i++) {
+        status = (int)bj_ofi_post_receive(lane, lane->memory->buffers[i].receive);
     }
     return status;
 }
@@ -151,7 +160,7 @@ int bj_ofi_open_endpoint(struct ofi_lane *lane, struct fi_info *info, struct bj_
         return bj_ofi_fail(error, status, "open a completion queue");
     }
     struct fid_ep *endpoint = NULL;
-    status = fi_endpoint(lane->owner->domain, info, &endpoint, NULL);
+    status = fi_endpoint(lane->domain, info, &endpoint, NULL);
     if (status == 0) {
         lane->endpoint = endpoint;
         status = enable(lane);
@@ -161,7 +170,8 @@ int bj_ofi_open_endpoint(struct ofi_lane *lane, struct fi_info *info, struct bj_
 
 int bj_ofi_join_epoll(struct ofi_lane *lane, int fd, struct bj_error *error)
 {
-    bool added = bj_epoll_add(lane->epoll_fd, fd, EPOLLIN, fd == lane->control_fd ? lane : NULL);
+    bool added =
+        bj_epoll_add(lane->epoll_fd, fd, EPOLLIN, fd == lane->control_fd ? &lane->control_source : &lane->queue_source);
     return added ? 0 : bj_fail(error, errno, "cannot wait for a lane: %m");
 }
 
@@ -203,7 +213,7 @@ void bj_ofi_free_lane(struct ofi_lane *lane)
     bj_ofi_unpin(&lane->mailbox_region);
     bj_ofi_unpin(&lane->memory_region);
     if (lane->memory != NULL) {
-        munmap(lane->memory, sizeof *lane->memory);
+        munmap(lane->memory, memory_bytes(lane));
     }
     free(lane);
 }

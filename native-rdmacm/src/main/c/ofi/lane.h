@@ -21,14 +21,16 @@
 
 /* All of a lane that the provider touches. */
 struct ofi_memory {
-    char receives[RECEIVE_DEPTH][BJ_MESSAGE_BYTES];
-    char sends[RECEIVE_DEPTH][BJ_MESSAGE_BYTES];
     uint8_t credits_out;
     /* The peer writes these, through a region that holds nothing else. */
     struct ofi_mailbox {
         _Atomic uint8_t credits; /* how many notices the peer has taken, modulo 256 */
         uint8_t doorbell;        /* where writes with remote data land; nobody reads it */
     } mailbox;
+    struct {
+        char receive[BJ_MESSAGE_BYTES];
+        char send[BJ_MESSAGE_BYTES];
+    } buffers[];
 };
 
 /* Little-endian. The host sends it on the control socket, and the server as the data of its connection request. */
@@ -80,6 +82,11 @@ enum ofi_peer_state {
     PEER_UNREACHABLE,
 };
 
+/* What an epoll event names. */
+struct ofi_source {
+    struct ofi_lane *lane;
+};
+
 struct ofi_lane {
     struct bj_lane base;
     struct ofi_rail *owner;
@@ -93,6 +100,9 @@ struct ofi_lane {
     int64_t deadline_ns;   /* 0, or for learning why the lane is ending */
 
     int control_fd;
+    struct ofi_source control_source;
+    struct ofi_source queue_source; /* for the events and the completions */
+    struct fid_domain *domain;
     int epoll_fd; /* the set that holds the lane's descriptors */
     struct fid_eq *events;
     int events_fd;
@@ -100,6 +110,7 @@ struct ofi_lane {
     int completions_fd;
     struct fid_ep *endpoint; /* NULL once the lane is shut */
     struct ofi_memory *memory;
+    uint32_t buffer_count; /* of each kind, in `memory` */
     struct ofi_registration memory_region;
     struct ofi_registration mailbox_region;
     uint64_t max_operation_bytes; /* the most that one operation moves */
@@ -126,6 +137,7 @@ struct ofi_lane {
 
     uint32_t announced[ANNOUNCED_KEYS];
     uint32_t announced_count;
+    int64_t release_due_ns; /* 0 unless the lane is idle with keys announced */
 
     enum ofi_peer_state peer_state;
     bool peer_was_refused;   /* it dropped its endpoint over a transfer that failed */
@@ -133,11 +145,12 @@ struct ofi_lane {
     struct bj_error failure; /* why the lane was shut */
     atomic_bool needs_poll;  /* lets a host poll without the lock */
     bool armed;
+    bool busy; /* the thread must serve it again before it sleeps */
 };
 
 /* The lane owns `control_fd`, which is closed if this returns NULL. */
 struct ofi_lane *bj_ofi_create_lane(struct ofi_rail *rail, int control_fd, const union bj_address *peer);
-/* Adds the buffers and the event queue. */
+/* Adds the buffers and the event queue. The base must say by now which end this is, and whether it is read-only. */
 int bj_ofi_prepare_lane(struct ofi_lane *lane, struct bj_error *error);
 /* Adds the endpoint, with its receives posted. */
 int bj_ofi_open_endpoint(struct ofi_lane *lane, struct fi_info *info, struct bj_error *error);

@@ -117,7 +117,7 @@ static int read_greeting(struct ofi_lane *lane, struct bj_error *error)
     if (lane->greeting_bytes < sizeof lane->peer) {
         return 0;
     }
-    int status = has_left(lane) ? -ECONNRESET : bj_ofi_check_greeting(lane, &lane->peer, error);
+    int status = has_left(lane) ? -ECONNRESET : bj_ofi_on_greeting(lane, error);
     return status == 0 ? connect_back(lane, error) : status;
 }
 

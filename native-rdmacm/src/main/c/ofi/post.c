@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#define RELEASE_DELAY_NS (10 * BJ_NS_PER_MS)
 #define CREDIT_BATCH (RECEIVE_DEPTH / 4)
 
 static uint32_t room(const struct ofi_lane *lane)
@@ -62,7 +63,7 @@ bool bj_ofi_is_announced(const struct ofi_lane *lane, uint64_t key)
 /* Queues at most two signals, which must go before transfers with `key`. */
 static void announce(struct ofi_lane *lane, uint64_t key)
 {
-    if (bj_ofi_is_hardware(lane->owner->info) || bj_ofi_is_announced(lane, key)) {
+    if (bj_ofi_is_hardware(lane->owner->info) || lane->base.read_only || bj_ofi_is_announced(lane, key)) {
         return;
     }
     if (lane->announced_count == ANNOUNCED_KEYS) {
@@ -115,6 +116,20 @@ bool bj_ofi_owes_credits(const struct ofi_lane *lane)
            lane->delivered - lane->credited >= CREDIT_BATCH;
 }
 
+/* A release costs the host a wake-up, and most pauses are followed by more of the same or by a notice. */
+static bool is_release_due(struct ofi_lane *lane)
+{
+    if (lane->open_posts > 0 || lane->announced_count == 0) {
+        lane->release_due_ns = 0;
+        return false;
+    }
+    int64_t now_ns = bj_now_ns();
+    if (lane->release_due_ns == 0) {
+        lane->release_due_ns = now_ns + RELEASE_DELAY_NS;
+    }
+    return now_ns >= lane->release_due_ns;
+}
+
 static void queue_credits_and_release(struct ofi_lane *lane)
 {
     if (bj_ofi_owes_credits(lane) && lane->reposted != lane->credited) {
@@ -123,7 +138,7 @@ static void queue_credits_and_release(struct ofi_lane *lane)
         lane->credit_in_flight = true;
         write_mailbox(lane, OPERATION_CREDIT, offsetof(struct ofi_mailbox, credits), 0);
     }
-    if (lane->base.accepted && lane->open_posts == 0 && lane->announced_count > 0 && room(lane) > 0) {
+    if (lane->base.accepted && is_release_due(lane) && room(lane) > 0) {
         queue_signal(lane, SIGNAL_RELEASE, 0);
     }
 }
@@ -163,7 +178,7 @@ static bool begin_notice(struct ofi_lane *lane)
         bj_ofi_advance(lane);
     }
     uint8_t uncredited = lane->notices_sent - atomic_load(&lane->memory->mailbox.credits);
-    return lane->endpoint != NULL && uncredited < RECEIVE_DEPTH && room(lane) > 0;
+    return lane->endpoint != NULL && uncredited < lane->buffer_count && room(lane) > 0;
 }
 
 static int end_notice(struct ofi_lane *lane, bool queued)
@@ -189,7 +204,7 @@ int bj_ofi_send(struct bj_lane *base, const void *message, uint32_t bytes)
             queue_signal(lane, SIGNAL_RELEASE, 0);
         }
         /* The credit shows that the peer has the message which was in this buffer. */
-        void *copy = memcpy(lane->memory->sends[lane->notices_sent % RECEIVE_DEPTH], message, bytes);
+        void *copy = memcpy(lane->memory->buffers[lane->notices_sent % lane->buffer_count].send, message, bytes);
         append(lane, (struct ofi_operation){.kind = OPERATION_MESSAGE,
                                             .chain = 1,
                                             .local = &lane->memory_region,
@@ -249,6 +264,9 @@ int bj_ofi_post(struct bj_lane *base, enum bj_direction direction, const struct 
         /* The provider would cut it to a key that may be valid. The loss comes in place of the completion. */
         bj_ofi_shut(lane, "remote access error at %s: the key %#" PRIx64 " is wrong, as keys have %zu bits",
                     lane->peer_address.text, remote_key, 8 * key_bytes);
+    } else if (direction == BJ_WRITE && base->read_only && lane->owner->read_only_domain == NULL) {
+        /* The host cannot refuse it here, so all that protects it is that it keeps its writable keys to itself. */
+        bj_ofi_shut(lane, "remote access error at %s: the lane allows no writes", lane->peer_address.text);
     } else if (taken > 0) {
         announce(lane, remote_key);
         struct ofi_operation model = {.kind = direction == BJ_READ ? OPERATION_READ : OPERATION_WRITE,

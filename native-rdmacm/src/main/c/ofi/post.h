@@ -4,8 +4,8 @@
  *
  * A software provider checks a key once, when a transfer starts, and goes on copying after the region is closed. It
  * does not say which transfers are under way, so the server does: it announces a key before it uses it, and releases
- * all keys with each notice and whenever it falls idle. Both ends keep the same set. The signals travel in the upper
- * half of the remote data, and use up no receive.
+ * all keys with each notice and once it has been idle for a moment. Both ends keep the same set. The signals travel in
+ * the upper half of the remote data, and use up no receive. A read-only lane does without.
  */
 #ifndef BJ_OFI_POST_H
 #define BJ_OFI_POST_H

@@ -74,6 +74,8 @@ int bj_ofi_poll_lane(struct bj_lane *base, struct bj_event *events, int capacity
     if (count == 0 && bj_ofi_has_ended(lane)) {
         bj_ofi_break(lane);
     }
+    /* No descriptor would tell of the deadline. */
+    base->active |= lane->deadline_ns != 0;
     atomic_store(&lane->needs_poll, lane->reposted != lane->arrived || lane->deadline_ns != 0);
     bj_ofi_unlock(lane->owner);
     return count;
@@ -104,7 +106,7 @@ bool bj_ofi_serve(struct ofi_lane *lane)
     if (lane->delivered != lane->arrived || lane->deadline_ns != 0) {
         atomic_store(&lane->needs_poll, true);
     }
-    if (lane->armed && has_event(lane)) {
+    if (lane->armed && (has_event(lane) || lane->deadline_ns != 0)) {
         lane->armed = false;
         eventfd_write(lane->owner->wake_caller_fd, 1);
     }
@@ -122,15 +124,21 @@ static bool is_named(const void *source, const struct epoll_event *ready, int co
     return false;
 }
 
+/* Serves the lanes that have something to do, or all if the caller has woken the thread. */
 static bool serve_all(struct ofi_rail *rail, const struct epoll_event *ready, int count)
 {
+    bool woken = is_named(&rail->progress, ready, count);
     bool may_sleep = true;
     bj_ofi_lock(rail);
     for (struct ofi_lane *lane = LIST_FIRST(&rail->progress.lanes); lane != NULL; lane = LIST_NEXT(lane, link)) {
-        if (is_named(lane, ready, count)) {
+        bool has_control = is_named(&lane->control_source, ready, count);
+        if (has_control) {
             bj_ofi_on_control_ready(lane);
         }
-        may_sleep &= bj_ofi_serve(lane);
+        if (woken || has_control || lane->busy || is_named(&lane->queue_source, ready, count)) {
+            lane->busy = !bj_ofi_serve(lane);
+            may_sleep &= !lane->busy;
+        }
     }
     bj_ofi_unlock(rail);
     return may_sleep;

@@ -49,22 +49,31 @@ static void close_rail(struct bj_rail *base)
     close(rail->wake_caller_fd);
 }
 
-/* An event names the rail for its wake-up, a lane for its control socket, and nothing for what is polled anyway. */
+static void on_ready(const struct ofi_source *source)
+{
+    struct ofi_lane *lane = source->lane;
+    bj_lane_wake(&lane->base);
+    if (source == &lane->control_source && lane->open) {
+        bj_ofi_lock(lane->owner);
+        bj_ofi_on_control_ready(lane);
+        bj_ofi_unlock(lane->owner);
+    } else if (source == &lane->control_source) {
+        lane->control_is_ready = true;
+    }
+}
+
+/* An event names the rail for its wake-up, a source for a lane, and nothing for a listener. */
 static void poll_control(struct bj_rail *base)
 {
     struct ofi_rail *rail = (struct ofi_rail *)base;
     struct epoll_event ready[READY_BATCH];
     int count = epoll_wait(base->epoll_fd, ready, READY_BATCH, 0);
     for (int i = 0; i < count; i++) {
-        struct ofi_lane *lane = ready[i].data.ptr;
         if (ready[i].data.ptr == rail) {
             eventfd_read(rail->wake_caller_fd, &(eventfd_t){0});
-        } else if (lane != NULL && lane->open) {
-            bj_ofi_lock(rail);
-            bj_ofi_on_control_ready(lane);
-            bj_ofi_unlock(rail);
-        } else if (lane != NULL) {
-            lane->control_is_ready = true;
+            bj_rail_wake_lanes(base);
+        } else if (ready[i].data.ptr != NULL) {
+            on_ready(ready[i].data.ptr);
         }
     }
     bj_ofi_poll_handshakes(rail);

@@ -39,8 +39,8 @@ static int fail_to_pin(const struct ofi_rail *rail, size_t bytes, int code, stru
                    bj_libfabric.strerror(code));
 }
 
-int bj_ofi_pin(struct ofi_rail *rail, void *address, size_t bytes, uint64_t access, struct ofi_registration *region,
-               struct bj_error *error)
+int bj_ofi_pin(struct ofi_rail *rail, struct fid_domain *domain, void *address, size_t bytes, uint64_t access,
+               struct ofi_registration *region, struct bj_error *error)
 {
     if (uses_offsets(rail) && (uintptr_t)address > ADDRESS_MASK) {
         return bj_fail(error, EINVAL, "cannot register memory at %p: on %s, addresses have at most %d bits", address,
@@ -50,18 +50,31 @@ int bj_ofi_pin(struct ofi_rail *rail, void *address, size_t bytes, uint64_t acce
     int status = -FI_ENOKEY;
     for (int attempt = 0; status == -FI_ENOKEY && attempt <= UINT16_MAX; attempt++) {
         uint64_t key = (uint64_t)++rail->key_serial << ADDRESS_BITS | ((uintptr_t)address & ADDRESS_MASK);
-        status = fi_mr_reg(rail->domain, address, bytes, access, 0, key, 0, &handle, NULL);
+        status = fi_mr_reg(domain, address, bytes, access, 0, key, 0, &handle, NULL);
     }
     if (status != 0) {
         return fail_to_pin(rail, bytes, abs(status), error);
     }
     *region = (struct ofi_registration){
         .base.key = fi_mr_key(handle), .handle = handle, .remote = access & (FI_REMOTE_READ | FI_REMOTE_WRITE)};
+    if (access == FI_REMOTE_READ && rail->read_only_domain != NULL) {
+        status = fi_mr_reg(rail->read_only_domain, address, bytes, access, 0, region->base.key, 0,
+                           &region->read_only_handle, NULL);
+    }
+    if (status != 0) {
+        region->read_only_handle = NULL;
+        bj_ofi_unpin(region);
+        return fail_to_pin(rail, bytes, abs(status), error);
+    }
     return 0;
 }
 
 void bj_ofi_unpin(struct ofi_registration *region)
 {
+    if (region->read_only_handle != NULL) {
+        fi_close(&region->read_only_handle->fid);
+        region->read_only_handle = NULL;
+    }
     if (region->handle != NULL) {
         fi_close(&region->handle->fid);
         region->handle = NULL;
@@ -74,9 +87,9 @@ static int check_uncached(struct ofi_rail *rail, struct bj_error *error)
     static char probe[64];
     struct ofi_registration first = {0};
     struct ofi_registration second = {0};
-    int status = bj_ofi_pin(rail, probe, sizeof probe, FI_REMOTE_READ, &first, error);
+    int status = bj_ofi_pin(rail, rail->domain, probe, sizeof probe, FI_REMOTE_READ, &first, error);
     if (status == 0) {
-        status = bj_ofi_pin(rail, probe, sizeof probe, FI_REMOTE_READ, &second, error);
+        status = bj_ofi_pin(rail, rail->domain, probe, sizeof probe, FI_REMOTE_READ, &second, error);
     }
     if (status == 0 && first.base.key == second.base.key) {
         status = bj_fail(error, ENOTSUP,
@@ -94,6 +107,9 @@ static int open_domain(struct ofi_rail *rail, const struct fi_info *info, struct
     int status = rail->info == NULL ? -FI_ENOMEM : bj_libfabric.fabric(rail->info->fabric_attr, &rail->fabric, NULL);
     if (status == 0) {
         status = fi_domain(rail->fabric, rail->info, &rail->domain, NULL);
+    }
+    if (status == 0 && !(rail->info->domain_attr->mr_mode & FI_MR_PROV_KEY)) {
+        status = fi_domain(rail->fabric, rail->info, &rail->read_only_domain, NULL);
     }
     status = status == 0 ? check_uncached(rail, error) : bj_ofi_fail(error, status, "open the device");
     if (status < 0) {
@@ -123,6 +139,9 @@ int bj_ofi_bind(struct ofi_rail *rail, const union bj_address *address, struct f
 
 void bj_ofi_unbind(struct ofi_rail *rail)
 {
+    if (rail->read_only_domain != NULL) {
+        fi_close(&rail->read_only_domain->fid);
+    }
     if (rail->domain != NULL) {
         fi_close(&rail->domain->fid);
     }
@@ -130,6 +149,7 @@ void bj_ofi_unbind(struct ofi_rail *rail)
         fi_close(&rail->fabric->fid);
     }
     bj_libfabric.freeinfo(rail->info);
+    rail->read_only_domain = NULL;
     rail->domain = NULL;
     rail->fabric = NULL;
     rail->info = NULL;

@@ -31,6 +31,8 @@ struct ofi_rail {
     struct fi_info *info; /* NULL until the rail has a device */
     struct fid_fabric *fabric;
     struct fid_domain *domain;
+    /* A key opens its region to a whole domain. This one has only what may be read. NULL if we cannot choose keys. */
+    struct fid_domain *read_only_domain;
     uint16_t key_serial;
 
     int listeners[LISTENERS];
@@ -45,6 +47,7 @@ struct ofi_rail {
 struct ofi_registration {
     struct bj_registration base;
     struct fid_mr *handle;
+    struct fid_mr *read_only_handle; /* the same key in the other domain, or NULL */
     bool remote;
 };
 
@@ -52,8 +55,8 @@ struct ofi_registration {
 int bj_ofi_bind(struct ofi_rail *rail, const union bj_address *address, struct fi_info **info, struct bj_error *error);
 void bj_ofi_unbind(struct ofi_rail *rail);
 
-int bj_ofi_pin(struct ofi_rail *rail, void *address, size_t bytes, uint64_t access, struct ofi_registration *region,
-               struct bj_error *error);
+int bj_ofi_pin(struct ofi_rail *rail, struct fid_domain *domain, void *address, size_t bytes, uint64_t access,
+               struct ofi_registration *region, struct bj_error *error);
 void bj_ofi_unpin(struct ofi_registration *region);
 /* What the provider calls `address` in the peer's region that has `key`. */
 uint64_t bj_ofi_remote_address(const struct ofi_rail *rail, uint64_t address, uint64_t key);

@@ -29,7 +29,8 @@ int bj_ofi_register(struct bj_rail *base, void *address, size_t bytes, enum bj_a
         return bj_fail(error, EFAULT, "cannot register %zu bytes at %p: not all of them are mapped and %s", bytes,
                        address, access == BJ_ACCESS_REMOTE_READ ? "readable" : "writable");
     }
-    return bj_ofi_pin(rail, address, bytes, rights[access], (struct ofi_registration *)registration, error);
+    return bj_ofi_pin(rail, rail->domain, address, bytes, rights[access], (struct ofi_registration *)registration,
+                      error);
 }
 
 static bool has_operation_on(const struct ofi_lane *lane, const struct ofi_registration *region)

@@ -21,6 +21,7 @@ struct attempt {
     struct rdmacm_rail *rail;
     struct rdma_cm_id *id;
     int64_t deadline_ns;
+    bool read_only;
     struct cm_event event; /* the latest on `id` */
     struct bj_error *error;
 };
@@ -121,6 +122,14 @@ static int resolve(struct attempt *attempt, union bj_address *address)
     return status;
 }
 
+/* The connection manager allows writes on every queue pair. The server has no key yet. */
+static int forbid_writes(struct attempt *attempt)
+{
+    struct ibv_qp_attr change = {.qp_access_flags = IBV_ACCESS_REMOTE_READ};
+    int code = ibv_modify_qp(attempt->id->qp, &change, IBV_QP_ACCESS_FLAGS);
+    return code == 0 ? 0 : bj_device_fail(&attempt->rail->device, code, "make a queue pair read-only", attempt->error);
+}
+
 /* This side serves as many reads at once as its device can, and issues none. */
 static int establish(struct attempt *attempt, struct rdmacm_lane *lane)
 {
@@ -138,7 +147,7 @@ static int establish(struct attempt *attempt, struct rdmacm_lane *lane)
         bj_rdmacm_on_greeting(lane, &attempt->event.parameters);
         bj_rdmacm_on_established(lane);
     }
-    return status;
+    return status == 0 && attempt->read_only ? forbid_writes(attempt) : status;
 }
 
 static int open_lane(struct attempt *attempt, union bj_address *address, struct bj_lane **opened)
@@ -146,7 +155,7 @@ static int open_lane(struct attempt *attempt, union bj_address *address, struct 
     struct rdmacm_lane *lane = NULL;
     int status = resolve(attempt, address);
     if (status == 0) {
-        status = bj_rdmacm_create_lane(attempt->rail, attempt->id, &lane, attempt->error);
+        status = bj_rdmacm_create_lane(attempt->rail, attempt->id, attempt->read_only, &lane, attempt->error);
     }
     if (status < 0) {
         rdma_destroy_id(attempt->id);
@@ -161,11 +170,10 @@ static int open_lane(struct attempt *attempt, union bj_address *address, struct 
     return 0;
 }
 
-int bj_rdmacm_connect(struct bj_rail *base, const char *endpoint, int64_t deadline_ns, struct bj_lane **lane,
-                      struct bj_error *error)
+int bj_rdmacm_connect(struct bj_rail *base, const struct bj_dial *dial, struct bj_lane **lane, struct bj_error *error)
 {
     union bj_address address;
-    int status = bj_rdmacm_parse(endpoint, &address, error);
+    int status = bj_rdmacm_parse(dial->endpoint, &address, error);
     if (status < 0) {
         return status;
     }
@@ -176,7 +184,10 @@ int bj_rdmacm_connect(struct bj_rail *base, const char *endpoint, int64_t deadli
     if (status < 0) {
         return status;
     }
-    struct attempt attempt = {.rail = (struct rdmacm_rail *)base, .deadline_ns = deadline_ns, .error = error};
+    struct attempt attempt = {.rail = (struct rdmacm_rail *)base,
+                              .deadline_ns = dial->deadline_ns,
+                              .read_only = dial->read_only,
+                              .error = error};
     if (rdma_create_id(attempt.rail->events, &attempt.id, NULL, RDMA_PS_TCP) != 0) {
         return bj_fail(error, errno, "%m");
     }

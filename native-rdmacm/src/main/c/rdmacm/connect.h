@@ -5,7 +5,6 @@
 #include "provider.h"
 
 /* As in struct bj_provider. */
-int bj_rdmacm_connect(struct bj_rail *base, const char *endpoint, int64_t deadline_ns, struct bj_lane **lane,
-                      struct bj_error *error);
+int bj_rdmacm_connect(struct bj_rail *base, const struct bj_dial *dial, struct bj_lane **lane, struct bj_error *error);
 
 #endif

@@ -7,13 +7,24 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
-#define GREETING_MAGIC UINT64_C(0x3179616a65756c62) /* "bluejay1" */
+#define GREETING_MAGIC UINT64_C(0x3179616a65756c62)  /* "bluejay1" */
+#define READ_ONLY_MAGIC UINT64_C(0x5279616a65756c62) /* "bluejayR" */
 #define WANTED_INLINE_BYTES 128
 /* 0.64 ms, where the connection manager's choice is 655 ms. It paces an unmetered peer's sends to this side. */
 #define RNR_TIMER 12
 /* The device then gives up after 3.8 s. Each try takes the unit, doubled as often as the ACK time-out says. */
 #define LONGEST_ACK_TIMEOUT 17
 #define ACK_TIMEOUT_UNIT_NS INT64_C(4096)
+
+static uint64_t magic_of(const struct rdmacm_lane *lane)
+{
+    return lane->base.read_only ? READ_ONLY_MAGIC : GREETING_MAGIC;
+}
+
+static size_t memory_bytes(const struct rdmacm_lane *lane)
+{
+    return sizeof *lane->memory + lane->buffer_count * sizeof *lane->memory->buffers;
+}
 
 static int mtu_bytes(enum ibv_mtu mtu)
 {
@@ -34,7 +45,8 @@ static int fit_to_device(struct rdmacm_lane *lane, struct bj_error *error)
         return bj_fail(error, EMSGSIZE, "the host's RDMA MTU is %d, but that of %s is %d; give both interfaces one MTU",
                        mtu_bytes(path->mtu), device->name, mtu_bytes(port.active_mtu));
     }
-    int send_depth = MIN(SEND_QUEUE_DEPTH, MIN(device->limits.max_qp_wr, device->limits.max_cqe - RECEIVE_DEPTH));
+    int wanted_depth = lane->base.read_only ? READ_ONLY_QUEUE_DEPTH : SEND_QUEUE_DEPTH;
+    int send_depth = MIN(wanted_depth, MIN(device->limits.max_qp_wr, device->limits.max_cqe - RECEIVE_DEPTH));
     lane->transfer_depth = MAX(send_depth - CONTROL_DEPTH, 0);
     lane->max_work_bytes = MIN(port.max_msg_sz, BJ_TRANSFER_BYTES);
     if ((uint64_t)lane->transfer_depth * lane->max_work_bytes < BJ_TRANSFER_BYTES) {
@@ -46,12 +58,12 @@ static int fit_to_device(struct rdmacm_lane *lane, struct bj_error *error)
 
 static int pin_memory(struct rdmacm_lane *lane, struct bj_error *error)
 {
-    lane->memory = bj_map_lane_buffers(sizeof *lane->memory, error);
+    lane->memory = bj_map_lane_buffers(memory_bytes(lane), error);
     if (lane->memory == NULL) {
         return -ENOMEM;
     }
     struct bj_device *device = &lane->owner->device;
-    int status = bj_device_register(device, lane->memory, sizeof *lane->memory, IBV_ACCESS_LOCAL_WRITE,
+    int status = bj_device_register(device, lane->memory, memory_bytes(lane), IBV_ACCESS_LOCAL_WRITE,
                                     &lane->memory_region, error);
     if (status < 0) {
         return status;
@@ -65,7 +77,8 @@ static int create_queues(struct rdmacm_lane *lane, struct bj_error *error)
     struct bj_device *device = &lane->owner->device;
     uint32_t send_depth = CONTROL_DEPTH + lane->transfer_depth;
     /* Room for every work request, since a failure completes the unsignalled ones too. */
-    lane->completions = ibv_create_cq(device->context, (int)(send_depth + RECEIVE_DEPTH), lane, device->completions, 0);
+    lane->completions =
+        ibv_create_cq(device->context, (int)(send_depth + lane->buffer_count), lane, device->completions, 0);
     if (lane->completions == NULL) {
         return bj_device_fail(device, errno, "create a completion queue", error);
     }
@@ -75,7 +88,7 @@ static int create_queues(struct rdmacm_lane *lane, struct bj_error *error)
             .send_cq = lane->completions,
             .recv_cq = lane->completions,
             .cap = {.max_send_wr = send_depth,
-                    .max_recv_wr = RECEIVE_DEPTH,
+                    .max_recv_wr = lane->buffer_count,
                     .max_send_sge = 1,
                     .max_recv_sge = 1,
                     .max_inline_data = inline_bytes},
@@ -108,7 +121,8 @@ int bj_rdmacm_post_receives(struct rdmacm_lane *lane, uint32_t first, uint32_t c
     struct ibv_sge buffers[RECEIVE_DEPTH];
     struct ibv_recv_wr chain[RECEIVE_DEPTH];
     for (uint32_t i = 0; i < count; i++) {
-        buffers[i] = own_memory(lane, lane->memory->receives[(first + i) % RECEIVE_DEPTH], BJ_MESSAGE_BYTES);
+        buffers[i] =
+            own_memory(lane, lane->memory->buffers[(first + i) % lane->buffer_count].receive, BJ_MESSAGE_BYTES);
         chain[i] = (struct ibv_recv_wr){
             .wr_id = WORK_RECEIVE, .next = i + 1 < count ? &chain[i + 1] : NULL, .sg_list = &buffers[i], .num_sge = 1};
     }
@@ -132,7 +146,7 @@ static int acquire(struct rdmacm_lane *lane, struct bj_error *error)
     /* Kernels before 5.1 lack the option, and take the time-out from the route. */
     uint8_t ack_timeout = choose_ack_timeout(lane->owner);
     rdma_set_option(lane->id, RDMA_OPTION_ID, RDMA_OPTION_ID_ACK_TIMEOUT, &ack_timeout, sizeof ack_timeout);
-    int code = bj_rdmacm_post_receives(lane, 0, RECEIVE_DEPTH);
+    int code = bj_rdmacm_post_receives(lane, 0, lane->buffer_count);
     return code == 0 ? 0 : bj_device_fail(&lane->owner->device, code, "post receives", error);
 }
 
@@ -153,12 +167,12 @@ static void release(struct rdmacm_lane *lane)
         ibv_dereg_mr(lane->memory_region);
     }
     if (lane->memory != NULL) {
-        munmap(lane->memory, sizeof *lane->memory);
+        munmap(lane->memory, memory_bytes(lane));
     }
     free(lane);
 }
 
-int bj_rdmacm_create_lane(struct rdmacm_rail *rail, struct rdma_cm_id *id, struct rdmacm_lane **created,
+int bj_rdmacm_create_lane(struct rdmacm_rail *rail, struct rdma_cm_id *id, bool read_only, struct rdmacm_lane **created,
                           struct bj_error *error)
 {
     struct rdmacm_lane *lane = calloc(1, sizeof *lane);
@@ -167,8 +181,11 @@ int bj_rdmacm_create_lane(struct rdmacm_rail *rail, struct rdma_cm_id *id, struc
     }
     lane->owner = rail;
     lane->id = id;
+    lane->base.read_only = read_only;
+    lane->buffer_count = read_only ? BJ_READ_ONLY_MESSAGES : RECEIVE_DEPTH;
     union bj_address peer = bj_address_copy(rdma_get_peer_addr(id));
     lane->peer_address = bj_address_format(&peer);
+    lane->base.crosses_network = bj_address_hosts_differ(peer, bj_address_copy(rdma_get_local_addr(id)));
     /* An event that is still queued, such as a port that went down and came back, is not about this lane. */
     bj_async_poll(rail->device.context);
     int status = acquire(lane, error);
@@ -184,21 +201,32 @@ int bj_rdmacm_create_lane(struct rdmacm_rail *rail, struct rdma_cm_id *id, struc
 struct greeting bj_rdmacm_greeting(const struct rdmacm_lane *lane)
 {
     return (struct greeting){
-        .magic = htole64(GREETING_MAGIC),
+        .magic = htole64(magic_of(lane)),
         .credit_address = htole64((uintptr_t)&lane->memory->credits_in),
         .credit_key = htole32(lane->credit_region->rkey),
-        .receive_depth = htole32(RECEIVE_DEPTH),
+        .receive_depth = htole32(lane->buffer_count),
     };
 }
 
 /* The connection manager pads private data with zeros, so only the magic number tells whether the peer sent any. */
-void bj_rdmacm_on_greeting(struct rdmacm_lane *lane, const struct rdma_conn_param *parameters)
+static struct greeting greeting_in(const struct rdma_conn_param *parameters)
 {
     struct greeting greeting = {0};
     memcpy(&greeting, parameters->private_data, MIN(parameters->private_data_len, sizeof greeting));
-    if (le64toh(greeting.magic) == GREETING_MAGIC) {
+    return greeting;
+}
+
+bool bj_rdmacm_asks_for_read_only(const struct rdma_conn_param *request)
+{
+    return le64toh(greeting_in(request).magic) == READ_ONLY_MAGIC;
+}
+
+void bj_rdmacm_on_greeting(struct rdmacm_lane *lane, const struct rdma_conn_param *parameters)
+{
+    struct greeting greeting = greeting_in(parameters);
+    if (le64toh(greeting.magic) == magic_of(lane)) {
         lane->peer = (struct greeting){
-            .magic = GREETING_MAGIC,
+            .magic = magic_of(lane),
             .credit_address = le64toh(greeting.credit_address),
             .credit_key = le32toh(greeting.credit_key),
             .receive_depth = MIN(le32toh(greeting.receive_depth), UINT8_MAX),

@@ -25,11 +25,13 @@ enum work_kind {
 
 /* All of a lane that the device touches. */
 struct lane_memory {
-    char receives[RECEIVE_DEPTH][BJ_MESSAGE_BYTES];
-    char sends[MESSAGE_DEPTH][BJ_MESSAGE_BYTES];
     /* Counts of reposted receives, modulo 256. A single byte cannot be read half-written, and has no byte order. */
     uint8_t credits_out;
     _Atomic uint8_t credits_in; /* the peer writes it, through a region that holds nothing else */
+    struct {
+        char receive[BJ_MESSAGE_BYTES];
+        char send[BJ_MESSAGE_BYTES];
+    } buffers[];
 };
 
 /* The private data of connect and accept, little-endian. */
@@ -65,6 +67,7 @@ struct rdmacm_lane {
     struct bj_async_subscriber async;
     struct bj_address_text peer_address;
 
+    uint32_t buffer_count; /* of each kind, in `memory` */
     uint32_t inline_bytes;
     uint32_t max_work_bytes; /* the most that one work request moves */
     uint32_t transfer_depth;
@@ -92,11 +95,12 @@ struct rdmacm_lane {
 };
 
 /* Makes a lane, with its receives posted, on an id that is bound to the rail's device. It then owns the id. */
-int bj_rdmacm_create_lane(struct rdmacm_rail *rail, struct rdma_cm_id *id, struct rdmacm_lane **lane,
+int bj_rdmacm_create_lane(struct rdmacm_rail *rail, struct rdma_cm_id *id, bool read_only, struct rdmacm_lane **lane,
                           struct bj_error *error);
 /* Posts `count` receives from buffer number `first` on. Returns 0 or an errno. */
 int bj_rdmacm_post_receives(struct rdmacm_lane *lane, uint32_t first, uint32_t count);
 struct greeting bj_rdmacm_greeting(const struct rdmacm_lane *lane);
+bool bj_rdmacm_asks_for_read_only(const struct rdma_conn_param *request);
 void bj_rdmacm_on_greeting(struct rdmacm_lane *lane, const struct rdma_conn_param *parameters);
 void bj_rdmacm_on_established(struct rdmacm_lane *lane);
 /* Stops the queue pair and tells the peer. Does nothing unless the lane is open. */

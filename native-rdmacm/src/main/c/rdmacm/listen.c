@@ -98,7 +98,7 @@ void bj_rdmacm_on_request(struct rdmacm_rail *rail, struct rdma_cm_id *id, const
     struct rdmacm_lane *lane = NULL;
     if (bj_handshake_check_room(&rail->base, &reason) < 0 ||
         bj_device_choose(&rail->device, id, &rail->base, &reason) < 0 ||
-        bj_rdmacm_create_lane(rail, id, &lane, &reason) < 0) {
+        bj_rdmacm_create_lane(rail, id, bj_rdmacm_asks_for_read_only(request), &lane, &reason) < 0) {
         reject(id, &reason);
         rdma_destroy_id(id);
         return;

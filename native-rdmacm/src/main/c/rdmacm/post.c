@@ -65,12 +65,12 @@ void bj_rdmacm_replenish(struct rdmacm_lane *lane)
     }
 }
 
-/* An empty write takes no receive and touches no memory, so a classic client, which gives no key, never sees it. */
+/* An empty transfer takes no receive and touches no memory, so a classic client, which gives no key, never sees it. */
 void bj_rdmacm_post_probe(struct rdmacm_lane *lane)
 {
     struct ibv_send_wr work = {
         .wr_id = WORK_PROBE,
-        .opcode = IBV_WR_RDMA_WRITE,
+        .opcode = lane->base.read_only && lane->base.accepted ? IBV_WR_RDMA_READ : IBV_WR_RDMA_WRITE,
         .send_flags = IBV_SEND_SIGNALED,
         .wr.rdma = {.remote_addr = lane->peer.credit_address, .rkey = lane->peer.credit_key},
     };
@@ -83,10 +83,10 @@ static bool may_send(struct rdmacm_lane *lane)
     if (is_metered(lane) && uncredited >= lane->peer.receive_depth) {
         return false;
     }
-    if (lane->messages_posted - lane->messages_completed == MESSAGE_DEPTH) {
+    if (lane->messages_posted - lane->messages_completed == lane->buffer_count) {
         bj_rdmacm_reap(lane); /* a host may send many times between polls */
     }
-    return lane->messages_posted - lane->messages_completed < MESSAGE_DEPTH && !lane->base.broken;
+    return lane->messages_posted - lane->messages_completed < lane->buffer_count && !lane->base.broken;
 }
 
 static int submit_message(struct rdmacm_lane *lane, struct ibv_send_wr *work)
@@ -108,7 +108,7 @@ int bj_rdmacm_send(struct bj_lane *base, const void *message, uint32_t bytes)
     }
     bool fits_inline = bytes <= lane->inline_bytes;
     if (!fits_inline) {
-        message = memcpy(lane->memory->sends[lane->messages_posted % MESSAGE_DEPTH], message, bytes);
+        message = memcpy(lane->memory->buffers[lane->messages_posted % lane->buffer_count].send, message, bytes);
     }
     struct ibv_sge source = own_memory(lane, message, bytes);
     struct ibv_send_wr work = {

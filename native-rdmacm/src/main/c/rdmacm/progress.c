@@ -76,8 +76,12 @@ static void take_wake_ups(struct rdmacm_rail *rail)
     while (ibv_get_cq_event(rail->device.completions, &queue, &lane) == 0) {
         ibv_ack_cq_events(queue, 1);
         ((struct rdmacm_lane *)lane)->armed = false;
+        bj_lane_wake(lane);
     }
-    eventfd_read(rail->wake_fd, &(eventfd_t){0});
+    /* An asynchronous event does not say whose it is. */
+    if (eventfd_read(rail->wake_fd, &(eventfd_t){0}) == 0) {
+        bj_rail_wake_lanes(&rail->base);
+    }
 }
 
 static void take_events(struct rdmacm_rail *rail)
@@ -114,7 +118,7 @@ static struct bj_event deliver(struct rdmacm_lane *lane)
         lane->transfer_entries -= ready.value;
         return event;
     }
-    const char *buffer = lane->memory->receives[lane->receives_delivered++ % RECEIVE_DEPTH];
+    const char *buffer = lane->memory->buffers[lane->receives_delivered++ % lane->buffer_count].receive;
     event.data = ready.kind == BJ_EVENT_MESSAGE ? buffer : NULL;
     event.value = ready.value;
     return event;

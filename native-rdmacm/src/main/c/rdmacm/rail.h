@@ -16,6 +16,8 @@
 #define SEND_QUEUE_DEPTH 512 /* ConnectX rounds it up to a power of two anyway */
 #define TRANSFER_DEPTH (SEND_QUEUE_DEPTH - CONTROL_DEPTH)
 
+#define READ_ONLY_QUEUE_DEPTH 64
+
 #define LISTENERS 16
 
 struct rdmacm_rail {

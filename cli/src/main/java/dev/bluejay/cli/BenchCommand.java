@@ -7,6 +7,7 @@ import dev.bluejay.cli.bench.Outputs;
 import dev.bluejay.cli.run.Cluster;
 import dev.bluejay.cli.run.Installation;
 import dev.bluejay.cli.run.Mode;
+import dev.bluejay.cli.run.Route;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -44,6 +45,13 @@ final class BenchCommand implements Runnable {
             paramLabel = "M",
             description = "Bluejay's mode: always, or auto to see what that gains or costs. Default: always.")
     private MeasuredMode mode = MeasuredMode.ALWAYS;
+
+    @Option(
+            names = "--route",
+            paramLabel = "R",
+            description = "Measure only this route: auto, staged or direct. Default: $BLUEJAY_ROUTE; or auto, and where"
+                    + " that takes direct, also the route that it does not take.")
+    private @Nullable Route route;
 
     @Mixin
     private ServerOptions serverOptions = new ServerOptions();
@@ -109,7 +117,9 @@ final class BenchCommand implements Runnable {
                 !blocking && !noJava && Installation.mpiJar().isPresent(),
                 !blocking && !noApp,
                 lateRank,
-                compareLanes);
+                compareLanes,
+                route != null ? route : Route.fromEnvironment(),
+                route == null && Route.fromEnvironment() == Route.AUTO);
         Mode offload = Mode.valueOf(mode.name());
         Benchmark benchmark = new Benchmark(cluster, serverOptions.setUp(cluster, offload), offload, settings);
         outputs.write(benchmark.run(), System.out);

@@ -3,6 +3,7 @@ package dev.bluejay.cli;
 import dev.bluejay.cli.run.Cluster;
 import dev.bluejay.cli.run.Mode;
 import dev.bluejay.cli.run.Program;
+import dev.bluejay.cli.run.Route;
 import dev.bluejay.cli.run.Run;
 import dev.bluejay.cli.run.ServerSetup;
 import dev.bluejay.cli.site.remote.DryRun;
@@ -45,6 +46,14 @@ final class RunCommand implements Callable<Integer> {
                     "auto offloads where it pays, always wherever it can, and off never. Default: $BLUEJAY_MODE, or auto.")
     private @Nullable Mode chosenMode;
 
+    @Option(
+            names = "--route",
+            paramLabel = "R",
+            description =
+                    "direct has each server read from all hosts, and staged passes the data between servers. auto"
+                            + " takes direct for large blocks where DPUs are apart from their hosts. Default: $BLUEJAY_ROUTE, or auto.")
+    private @Nullable Route route;
+
     @Mixin
     private ServerOptions serverOptions = new ServerOptions();
 
@@ -76,7 +85,8 @@ final class RunCommand implements Callable<Integer> {
         ServerSetup servers = serverOptions.setUp(cluster, mode);
         note(cluster.describe() + ", "
                 + (mode == Mode.OFF ? "no servers" : servers.transport().describe()));
-        Run.Outcome outcome = Run.execute(cluster, servers, mode, program, null);
+        Run.Outcome outcome = Run.execute(cluster, servers, mode, route == null ? program : program.on(route), null);
+        outcome.summary().describeRoutes().ifPresent(this::note);
         note(outcome.summary().toString());
         outcome.failure().ifPresent(failure -> System.err.println("bluejay: " + failure));
         return outcome.status();

@@ -12,16 +12,22 @@ import dev.bluejay.server.cluster.ControlMessage.TelemetryPart;
 import dev.bluejay.server.cluster.ControlMessage.Ticket;
 import dev.bluejay.server.cluster.ControlMessage.ToCoordinator;
 import dev.bluejay.server.cluster.ControlMessage.ToRoute;
+import dev.bluejay.server.cluster.ControlMessage.Unreadable;
 import dev.bluejay.server.cluster.Exchange;
 import dev.bluejay.server.cluster.Mailbox;
+import dev.bluejay.server.cluster.SizeClass;
 import dev.bluejay.server.event.EngineObserver;
 import dev.bluejay.server.group.Groups;
 import dev.bluejay.server.order.Coordinator;
 import dev.bluejay.server.order.Departures;
 import dev.bluejay.server.route.Route;
+import dev.bluejay.server.route.Routes;
 import dev.bluejay.server.route.Staging;
+import dev.bluejay.server.route.direct.DirectRoute;
 import dev.bluejay.server.route.staged.StagedRoute;
+import dev.bluejay.server.session.DataLanes;
 import dev.bluejay.server.session.Sessions;
+import dev.bluejay.server.session.WireFormat;
 import dev.bluejay.transport.Address;
 import dev.bluejay.transport.Lane;
 import dev.bluejay.transport.LaneListener;
@@ -36,8 +42,8 @@ final class Engine {
     enum Load {
         /** Hosts, whose messages wake the transport. */
         IDLE,
-        /** The coordinator, whose messages wake nobody. */
-        AWAITING_VERDICT,
+        /** Other servers, whose messages wake nobody. */
+        AWAITING_SERVERS,
         /** Transfers and collectives, which advance only while it polls. */
         RUNNING
     }
@@ -53,6 +59,7 @@ final class Engine {
     final Shutdown shutdown;
 
     private final Transport transport;
+    private final WireFormat wire;
     private final Coordinator coordinator;
     private final Consumer<ControlMessage> controlHandler = this::onControl;
     private long pollNs;
@@ -72,11 +79,20 @@ final class Engine {
         mailbox = new Mailbox(exchange);
         coordinator = new Coordinator(mailbox, settings.peerTimeout());
         Departures departures = new Departures();
-        route = new StagedRoute(staging, exchange, mailbox, departures);
-        groups = new Groups(mailbox, route, staging.areaBytes(), departures, observer);
-        sessions = new Sessions(
-                settings.hosts().wireFor(exchange.server(), exchange.servers(), addresses), groups, observer);
+        DataLanes dataLanes = new DataLanes();
+        route = new Routes(
+                new DirectRoute(staging.direct, dataLanes, mailbox, departures),
+                new StagedRoute(SizeClass.SMALL, staging, exchange, departures),
+                new StagedRoute(SizeClass.LARGE, staging, exchange, departures));
+        groups = new Groups(mailbox, route, staging.large.areaBytes(), departures, observer);
+        wire = settings.hosts().wireFor(exchange.server(), exchange.servers(), addresses);
+        sessions = new Sessions(wire, groups, dataLanes, observer);
         shutdown = new Shutdown(mailbox, sessions, route, settings.peerTimeout(), observer);
+    }
+
+    /** Takes the endpoints of every server's {@link #addresses}, before the first poll. */
+    void onServersKnown(List<List<String>> endpoints) {
+        wire.onServersKnown(endpoints);
     }
 
     int poll(long nowNs) {
@@ -86,7 +102,7 @@ final class Engine {
             work += mailbox.poll(controlHandler);
         }
         if (shutdown.takesTurns()) {
-            work += route.poll();
+            work += route.poll(nowNs);
             work += coordinator.poll(nowNs);
             shutdown.poll(nowNs);
         }
@@ -100,7 +116,9 @@ final class Engine {
         if (!route.isIdle()) {
             return Load.RUNNING;
         }
-        return groups.awaitsVerdict() || shutdown.awaitsOthers() ? Load.AWAITING_VERDICT : Load.IDLE;
+        return groups.awaitsVerdict() || route.awaitsMessages() || shutdown.awaitsOthers()
+                ? Load.AWAITING_SERVERS
+                : Load.IDLE;
     }
 
     /** Ends the run for all servers, whether or not its ranks have finished. Only the coordinator's server can. */
@@ -119,7 +137,11 @@ final class Engine {
             case ToCoordinator request -> coordinator.onMessage(request, pollNs);
             case Ticket ticket -> groups.onTicket(ticket);
             case Rejection rejection -> groups.onRejection(rejection);
-            case Departure departure -> groups.onDeparture(departure);
+            case Departure departure -> {
+                groups.onDeparture(departure);
+                sessions.dataLanes.onDeparture(departure.rank());
+            }
+            case Unreadable unreadable -> sessions.onUnreadable(unreadable);
             case Admission admission -> sessions.onAdmission(admission);
             case ToRoute request -> route.onMessage(request);
             case Heartbeat heartbeat -> shutdown.onHeartbeat(heartbeat);

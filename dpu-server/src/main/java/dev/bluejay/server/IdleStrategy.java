@@ -39,7 +39,7 @@ final class IdleStrategy {
         long quietNs = nowNs - lastWorkNs;
         switch (load) {
             case RUNNING -> Thread.yield();
-            case AWAITING_VERDICT -> spinOrNap(quietNs, VERDICT_SPIN_NS, VERDICT_NAP_NS);
+            case AWAITING_SERVERS -> spinOrNap(quietNs, VERDICT_SPIN_NS, VERDICT_NAP_NS);
             case IDLE -> spinOrNap(quietNs, IDLE_SPIN_NS, IDLE_NAP_NS);
         }
     }

@@ -1,5 +1,7 @@
 package dev.bluejay.server;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.bluejay.server.cluster.Exchange;
 import dev.bluejay.server.cluster.ExchangeException;
 import dev.bluejay.server.event.ServerEvent;
@@ -75,8 +77,11 @@ public final class Server {
         try (Transport transport = NativeTransport.open(settings.provider(), settings.peerTimeout())) {
             MpiExchange exchange = startExchange();
             Engine engine = startEngine(transport, exchange);
-            // A server that is slower to start must not seem silent.
-            exchange.awaitAll();
+            // This also waits for the servers that are slower to start, which must not seem silent.
+            String endpoints = engine.addresses.stream().map(Address::endpoint).collect(joining("\n"));
+            engine.onServersKnown(exchange.shareWithAll(endpoints).stream()
+                    .map(text -> text.lines().toList())
+                    .toList());
             LOG.info("server {} takes lanes at {}", exchange.server(), engine.addresses);
             telemetry.onEvent(new ServerEvent(
                     ServerEvent.Kind.LISTENING,

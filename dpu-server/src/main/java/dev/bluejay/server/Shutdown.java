@@ -11,7 +11,6 @@ import dev.bluejay.server.order.Heartbeats;
 import dev.bluejay.server.route.Route;
 import dev.bluejay.server.session.Sessions;
 import java.time.Duration;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,7 +37,6 @@ final class Shutdown {
 
     private State state = State.SERVING;
     private @Nullable String abortCause;
-    private long stepsAtLastBeat;
 
     Shutdown(Mailbox mailbox, Sessions sessions, Route route, Duration peerTimeout, EngineObserver observer) {
         this.mailbox = mailbox;
@@ -46,7 +44,7 @@ final class Shutdown {
         this.route = route;
         this.peerTimeout = peerTimeout;
         this.observer = observer;
-        heartbeats = new Heartbeats(mailbox, peerTimeout, this::awaitedSinceLastBeat);
+        heartbeats = new Heartbeats(mailbox, peerTimeout, route::findStalledServers);
     }
 
     void poll(long nowNs) {
@@ -76,6 +74,7 @@ final class Shutdown {
 
     void onStop() {
         state = State.STOPPING;
+        route.stop();
         sessions.stop("the servers are stopping, since one of them was lost or their launcher is ending");
     }
 
@@ -122,11 +121,5 @@ final class Shutdown {
                 mailbox.broadcast(abort);
             }
         }
-    }
-
-    private List<Integer> awaitedSinceLastBeat() {
-        boolean stalled = route.steps() == stepsAtLastBeat;
-        stepsAtLastBeat = route.steps();
-        return stalled ? route.awaitedServers() : List.of();
     }
 }

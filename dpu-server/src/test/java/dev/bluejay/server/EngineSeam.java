@@ -9,6 +9,7 @@ import dev.bluejay.transport.Transport;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** All that the tests know of the engine: the calls that {@link Server} makes. */
 public final class EngineSeam {
@@ -39,6 +40,9 @@ public final class EngineSeam {
                 () -> 0,
                 events);
         engine = new Engine(transport, exchange, staging, settings, telemetry);
+        engine.onServersKnown(IntStream.range(0, exchange.servers())
+                .mapToObj(server -> List.of("server-" + server))
+                .toList());
         status = telemetry.serveStatus(engine, new TelemetryChannel(engine.mailbox), waitLog);
     }
 

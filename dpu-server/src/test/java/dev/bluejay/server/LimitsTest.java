@@ -102,21 +102,4 @@ class LimitsTest {
         assertThat(host.heard).hasSize(1);
         assertThat(host.say(new OpenGroup(6, PAIR)).heard.getLast()).contains("members, counts and keys");
     }
-
-    @Test
-    void boundsTheSetsOfServers() {
-        Host host = new Rig(15).greet(0, 0, 15);
-        IntStream.range(0, Limits.TEAMS).forEach(set -> host.say(new OpenGroup(set, membersOn(set))));
-        assertThat(host.say(new OpenGroup(-1, membersOn(1))).heard).hasSize(1);
-        assertThat(host.say(new OpenGroup(-2, membersOn(Limits.TEAMS))).heard.getLast())
-                .contains("at most 8192 different sets");
-    }
-
-    /** One rank on server 0, and one on each further server whose bit is set. */
-    private static List<Member> membersOn(int set) {
-        return IntStream.range(0, 15)
-                .filter(server -> ((2 * set + 1) >> server & 1) == 1)
-                .mapToObj(server -> new Member(server, server))
-                .toList();
-    }
 }

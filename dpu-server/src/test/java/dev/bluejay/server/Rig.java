@@ -14,6 +14,7 @@ import dev.bluejay.protocol.ProtocolException;
 import dev.bluejay.protocol.ServerMessage;
 import dev.bluejay.server.cluster.Exchange;
 import dev.bluejay.server.cluster.Shares;
+import dev.bluejay.server.cluster.SizeClass;
 import dev.bluejay.server.cluster.Team;
 import dev.bluejay.server.event.ServerEvent;
 import dev.bluejay.transport.Access;
@@ -43,7 +44,7 @@ import java.util.stream.IntStream;
 final class Rig {
     static final Duration PEER_TIMEOUT = Transport.DEFAULT_PEER_TIMEOUT;
 
-    private static final String SECRET = "sesame";
+    static final String SECRET = "sesame";
     private static final Duration NAP = Duration.ofMillis(50);
 
     final List<String> waitLog = new ArrayList<>();
@@ -72,6 +73,16 @@ final class Rig {
     Host connect(int server) {
         Host host = new Host();
         host.server = nodes.get(server).acceptor.apply(host);
+        return host;
+    }
+
+    /** Greets on a read-only lane. */
+    Host greetReadOnly(int server, HostMessage greeting) {
+        Host host = new Host();
+        host.readOnly = true;
+        host.server = nodes.get(server).acceptor.apply(host);
+        host.say(greeting);
+        settle();
         return host;
     }
 
@@ -119,7 +130,8 @@ final class Rig {
         LaneListener server;
         boolean polls = true;
         boolean closed;
-        private int openPosts;
+        boolean readOnly;
+        int openPosts;
 
         Host say(HostMessage message) {
             HostEncoder.encode(message).forEach(server::onMessage);
@@ -135,6 +147,16 @@ final class Rig {
         @Override
         public int rail() {
             return 0;
+        }
+
+        @Override
+        public boolean isReadOnly() {
+            return readOnly;
+        }
+
+        @Override
+        public boolean crossesNetwork() {
+            return true;
         }
 
         @Override
@@ -181,6 +203,11 @@ final class Rig {
         @Override
         public Lane connect(String endpoint, Duration timeout, LaneListener listener) {
             throw new AssertionError("a server does not connect");
+        }
+
+        @Override
+        public Lane connectReadOnly(String endpoint, Duration timeout, LaneListener listener) {
+            return connect(endpoint, timeout, listener);
         }
 
         @Override
@@ -236,13 +263,8 @@ final class Rig {
         }
 
         @Override
-        public Team findTeam(List<Integer> servers) {
+        public Team team(List<Integer> servers, SizeClass sizeClass) {
             return this;
-        }
-
-        @Override
-        public Team createTeam(List<Integer> servers) {
-            throw new AssertionError("every team exists");
         }
 
         @Override

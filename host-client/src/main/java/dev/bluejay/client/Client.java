@@ -5,6 +5,8 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -24,16 +26,19 @@ final class Client {
 
     private final HostMemory memory = new HostMemory(this);
     private final int rank;
+    private final Settings.Route route;
     private final @Nullable Session session;
     private final @Nullable Path countsFolder;
     private long succeededCalls;
     private long failedCalls;
+    private final Map<String, Long> stagedCallsByReason = new HashMap<>();
 
     private Client(Settings settings, int rank, int ranks) {
         this.rank = rank;
         if (rank == 0) {
             settings.warnings().forEach(warning -> System.err.println("bluejay: " + warning));
         }
+        route = settings.route();
         countsFolder = settings.countsFolder();
         session = settings.offloads() ? connect(settings, rank, ranks) : null;
     }
@@ -53,6 +58,10 @@ final class Client {
         return session;
     }
 
+    Settings.Route route() {
+        return route;
+    }
+
     HostMemory memory() {
         return memory;
     }
@@ -70,11 +79,14 @@ final class Client {
         }
     }
 
-    void count(boolean succeeded) {
-        if (succeeded) {
-            succeededCalls++;
-        } else {
+    void count(boolean succeeded, @Nullable String reasonToStage) {
+        if (!succeeded) {
             failedCalls++;
+            return;
+        }
+        succeededCalls++;
+        if (reasonToStage != null) {
+            stagedCallsByReason.merge(reasonToStage, 1L, Long::sum);
         }
     }
 
@@ -110,6 +122,16 @@ final class Client {
         }
     }
 
+    private String describeRoutes() {
+        StringBuilder lines = new StringBuilder();
+        long directCalls = session == null ? 0 : succeededCalls;
+        for (Map.Entry<String, Long> staged : stagedCallsByReason.entrySet()) {
+            lines.append("staged " + staged.getValue() + " " + staged.getKey() + "\n");
+            directCalls -= staged.getValue();
+        }
+        return directCalls == 0 ? lines.toString() : "direct " + directCalls + "\n" + lines;
+    }
+
     private void leave() {
         if (session != null) {
             session.leave();
@@ -118,7 +140,8 @@ final class Client {
             Path file = countsFolder.resolve("rank-" + rank);
             String outcome = session != null ? "offloaded" : "with mode off";
             try {
-                Files.writeString(file, succeededCalls + " " + outcome + "\n" + failedCalls + " failed\n");
+                Files.writeString(
+                        file, succeededCalls + " " + outcome + "\n" + failedCalls + " failed\n" + describeRoutes());
             } catch (IOException e) {
                 System.err.println(
                         "bluejay: cannot write " + file + ": " + e + "; BLUEJAY_TALLY must name a writable folder");

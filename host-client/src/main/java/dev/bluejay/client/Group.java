@@ -8,6 +8,7 @@ import java.util.concurrent.locks.Lock;
 import java.util.function.BooleanSupplier;
 import mpi.MPI;
 import mpi.MPIException;
+import org.jspecify.annotations.Nullable;
 
 /** An open communicator: checks its calls, hands them to its backend, and waits for them. */
 final class Group {
@@ -80,9 +81,9 @@ final class Group {
         }
     }
 
-    void onEnded(boolean succeeded) {
+    void onEnded(boolean succeeded, @Nullable String reasonToStage) {
         pendingCalls.decrementAndGet();
-        client.count(succeeded);
+        client.count(succeeded, reasonToStage);
     }
 
     void close() {

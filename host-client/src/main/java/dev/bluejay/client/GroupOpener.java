@@ -51,7 +51,10 @@ final class GroupOpener {
         // The first member's rank and serial number make the name unique in the run.
         long id = ((long) table[RANK] << Integer.SIZE) + table[SERIAL];
         client.locked(() -> session.send(new OpenGroup(id, members)));
-        return new Group(client, new ServerBackend(session, id), members.size());
+        return new Group(
+                client,
+                new ServerBackend(session, id, new GroupRoute(session, client.route(), members, comm.getRank())),
+                members.size());
     }
 
     /** Gives every rank the cause of the first one that failed. */

@@ -3,11 +3,12 @@ package dev.bluejay.client;
 import org.jspecify.annotations.Nullable;
 
 /** A posted call. It holds its buffers until it ends. */
-final class PendingCall implements OffloadRequest {
+final class PendingCall implements OffloadRequest, Session.Listener {
     private final Group group;
     private final Registrations send;
     private final Registrations receive;
     private @Nullable String failure;
+    private @Nullable String reasonToStage;
     private boolean released;
     private volatile boolean ended;
 
@@ -52,11 +53,22 @@ final class PendingCall implements OffloadRequest {
         }
     }
 
-    /** Ends the call, with the cause of its failure if it failed. The caller holds the client's lock. */
-    void end(@Nullable String cause) {
+    /** The reason is in words that follow a number of calls. */
+    void stage(String reason) {
+        reasonToStage = reason;
+    }
+
+    @Override
+    public void onRerouted(String cause) {
+        stage("since " + cause);
+    }
+
+    /** The caller holds the client's lock. */
+    @Override
+    public void end(@Nullable String cause) {
         releaseBuffers();
         failure = cause;
-        group.onEnded(cause == null);
+        group.onEnded(cause == null, reasonToStage);
         ended = true;
     }
 

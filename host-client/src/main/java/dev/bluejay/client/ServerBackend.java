@@ -1,10 +1,12 @@
 package dev.bluejay.client;
 
 import dev.bluejay.protocol.Fault;
+import dev.bluejay.protocol.HostBuffer;
 import dev.bluejay.protocol.HostMessage.BadRequest;
 import dev.bluejay.protocol.HostMessage.CloseGroup;
 import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.protocol.Keys;
+import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.transport.Access;
 import dev.bluejay.transport.TransportException;
 
@@ -12,8 +14,10 @@ import dev.bluejay.transport.TransportException;
 final class ServerBackend implements Backend {
     private final Session session;
     private final long group;
+    private final GroupRoute route;
 
-    ServerBackend(Session session, long group) {
+    ServerBackend(Session session, long group, GroupRoute route) {
+        this.route = route;
         this.session = session;
         this.group = group;
     }
@@ -22,16 +26,19 @@ final class ServerBackend implements Backend {
     public void post(Call call, PendingCall pending) {
         Keys sendKeys = pin("send", call.send(), pending.send(), Access.REMOTE_READ);
         Keys receiveKeys = pin("receive", call.receive(), pending.receive(), Access.REMOTE_WRITE);
-        session.send(new Request(
-                session.expect(pending::end),
-                group,
-                call.send().describe(sendKeys),
-                call.receive().describe(receiveKeys)));
+        HostBuffer send = call.send().describe(sendKeys);
+        HostBuffer receive = call.receive().describe(receiveKeys);
+        RouteChoice choice = route.choose(call, send, receive, pending);
+        session.send(new Request(session.expect(pending), group, send, receive, choice));
+        // The servers are at work meanwhile, and the client's lock keeps the call from ending.
+        if (choice.direct()) {
+            route.copyOwnBlock(call, send, receive);
+        }
     }
 
     @Override
     public void postFault(Fault fault, PendingCall pending) {
-        session.send(new BadRequest(session.expect(pending::end), group, fault));
+        session.send(new BadRequest(session.expect(pending), group, fault));
     }
 
     @Override

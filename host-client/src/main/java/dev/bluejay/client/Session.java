@@ -19,7 +19,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -31,12 +30,20 @@ final class Session implements LaneListener {
     private static final Duration GOODBYE_TIMEOUT = Duration.ofSeconds(5);
     private static final Duration NO_TIMEOUT = Duration.ofDays(100 * 365);
 
+    /** Hears what becomes of a request. */
+    interface Listener {
+        /** Gives the cause if it has failed. */
+        void end(@Nullable String cause);
+
+        default void onRerouted(String cause) {}
+    }
+
     private static final class Posted {
-        final Consumer<@Nullable String> onEnd;
+        final Listener listener;
         int notices;
 
-        Posted(Consumer<@Nullable String> onEnd) {
-            this.onEnd = onEnd;
+        Posted(Listener listener) {
+            this.listener = listener;
         }
     }
 
@@ -44,6 +51,14 @@ final class Session implements LaneListener {
     private final Address address;
     private final List<Lane> lanes = new ArrayList<>();
     private final Map<Integer, Posted> postedByCookie = new HashMap<>();
+    private final HostMessage.Hello hello;
+    private final Duration connectTimeout;
+    private final Map<Integer, DataLane> dataLaneByServer = new HashMap<>();
+    private boolean awaitsEndpoint;
+
+    /** Of the server that was last asked for. */
+    private String endpoint = "";
+
     private int nextCookie;
     private final List<ServerMessage.Welcome> welcomes = new ArrayList<>();
     private @Nullable String loss;
@@ -51,7 +66,9 @@ final class Session implements LaneListener {
     /** Of the greeting or the goodbye. In between, a server may take as long as it likes. */
     private long deadlineNs;
 
-    private Session(Transport transport, Address address) {
+    private Session(Transport transport, Address address, HostMessage.Hello hello, Duration connectTimeout) {
+        this.hello = hello;
+        this.connectTimeout = connectTimeout;
         this.transport = transport;
         this.address = address;
     }
@@ -63,8 +80,8 @@ final class Session implements LaneListener {
         HostMessage.Hello hello = new HostMessage.Hello(Limits.VERSION, settings.secret(), rank, ranks);
         Transport transport = NativeTransport.open(address.provider(), peerTimeout);
         try {
-            Session session = new Session(transport, address);
-            session.greet(hello, connectTimeout);
+            Session session = new Session(transport, address, hello, connectTimeout);
+            session.greet();
             return session;
         } catch (RuntimeException e) {
             transport.close();
@@ -77,13 +94,41 @@ final class Session implements LaneListener {
         return welcomes.getFirst().server();
     }
 
+    boolean hasDirectRoute() {
+        return welcomes.getFirst().hasDirectRoute();
+    }
+
+    /** Whether the server is on another machine, as a DPU is. */
+    boolean crossesNetwork() {
+        return lanes.getFirst().crossesNetwork();
+    }
+
+    /**
+     * Opens a data lane to each of a group's servers that lacks one and is not our own. Returns null, or what keeps one
+     * from being open. That waits for servers, but for no rank.
+     */
+    @Nullable
+    String openDataLanes(List<Integer> servers) {
+        // Each node begins with the next one, so that no server is asked by all at once.
+        int own = servers.indexOf(server());
+        for (int step = 1; step < servers.size() && loss == null; step++) {
+            int other = servers.get((own + step) % servers.size());
+            DataLane known = dataLaneByServer.get(other);
+            String obstacle = (known != null ? known : openDataLane(other)).obstacle();
+            if (obstacle != null) {
+                return obstacle;
+            }
+        }
+        return loss;
+    }
+
     Region register(MemorySegment memory, Access access) {
         return transport.register(memory, access);
     }
 
-    /** Returns the cookie whose answer will call {@code onEnd}, with the cause of the failure if there is one. */
-    int expect(Consumer<@Nullable String> onEnd) {
-        Posted call = new Posted(onEnd);
+    /** Returns the cookie of a new request. */
+    int expect(Listener listener) {
+        Posted call = new Posted(listener);
         do {
             nextCookie++;
         } while (postedByCookie.putIfAbsent(nextCookie, call) != null);
@@ -127,6 +172,8 @@ final class Session implements LaneListener {
                 case ServerMessage.Welcome welcome -> onWelcome(welcome);
                 case ServerMessage.Failure failure ->
                     onNotice(failure.cookie(), failure.fault().cause());
+                case ServerMessage.Rerouted rerouted -> onRerouted(rerouted);
+                case ServerMessage.ServerAddress found -> onServerAddress(found);
                 case ServerMessage.Refusal refusal -> lose("refused this rank: " + refusal.cause());
             }
         } catch (ProtocolException e) {
@@ -144,16 +191,16 @@ final class Session implements LaneListener {
         lose("was lost: " + cause);
     }
 
-    private void greet(HostMessage.Hello hello, Duration connectTimeout) {
-        addLane(address.endpoint(), _ -> hello, connectTimeout);
-        for (String endpoint : welcomes.getFirst().furtherLanes()) {
-            addLane(endpoint, lane -> new HostMessage.Join(hello.secret(), hello.rank(), lane.rail()), connectTimeout);
+    private void greet() {
+        addLane(address.endpoint(), _ -> hello);
+        for (String further : welcomes.getFirst().furtherLanes()) {
+            addLane(further, lane -> new HostMessage.Join(hello.secret(), hello.rank(), lane.rail()));
         }
         startTimeout(NO_TIMEOUT);
     }
 
-    private void addLane(String endpoint, Function<Lane, HostMessage> greeting, Duration connectTimeout) {
-        Lane lane = transport.connect(endpoint, connectTimeout, this);
+    private void addLane(String to, Function<Lane, HostMessage> greeting) {
+        Lane lane = transport.connect(to, connectTimeout, this);
         lanes.add(lane);
         startTimeout(connectTimeout);
         send(lane, greeting.apply(lane));
@@ -163,6 +210,27 @@ final class Session implements LaneListener {
         if (welcomes.size() < lanes.size()) {
             throw new BluejayException(String.valueOf(loss));
         }
+    }
+
+    private DataLane openDataLane(int server) {
+        DataLane dataLane = new DataLane(hello.rank(), server);
+        dataLaneByServer.put(server, dataLane);
+        awaitsEndpoint = true;
+        send(new HostMessage.FindServer(server));
+        while (loss == null && awaitsEndpoint) {
+            awaitServer();
+        }
+        if (loss == null) {
+            dataLane.open(transport, endpoint, connectTimeout, hello.secret());
+        }
+        for (long startNs = System.nanoTime(); loss == null && dataLane.awaitsWelcome(); ) {
+            if (System.nanoTime() - startNs < connectTimeout.toNanos()) {
+                awaitServer();
+            } else {
+                dataLane.onLost("it did not answer in time");
+            }
+        }
+        return dataLane;
     }
 
     private void send(Lane lane, HostMessage message) {
@@ -198,20 +266,43 @@ final class Session implements LaneListener {
         }
     }
 
-    /** Every lane brings the outcome behind its own data, so only the last copy ends the call. */
-    private void onNotice(int cookie, @Nullable String cause) {
-        Posted call = postedByCookie.get(cookie);
-        if (call == null) {
-            lose("broke the protocol: it ended a request that this rank has not posted");
-        } else if (++call.notices == lanes.size()) {
-            postedByCookie.remove(cookie);
-            call.onEnd.accept(cause);
+    private void onServerAddress(ServerMessage.ServerAddress found) {
+        if (!awaitsEndpoint) {
+            lose("broke the protocol: it sent a message that makes no sense here");
+        }
+        awaitsEndpoint = false;
+        endpoint = found.endpoint();
+    }
+
+    private void onRerouted(ServerMessage.Rerouted rerouted) {
+        Posted call = find(rerouted.cookie());
+        if (call != null) {
+            call.listener.onRerouted(rerouted.cause());
         }
     }
 
-    /** The lanes go first: until they have, the server may still write to the calls' buffers. */
+    /** Every lane brings the outcome behind its own data, so only the last copy ends the call. */
+    private void onNotice(int cookie, @Nullable String cause) {
+        Posted call = find(cookie);
+        if (call != null && ++call.notices == lanes.size()) {
+            postedByCookie.remove(cookie);
+            call.listener.end(cause);
+        }
+    }
+
+    /** Ends the session if there is none. */
+    private @Nullable Posted find(int cookie) {
+        Posted call = postedByCookie.get(cookie);
+        if (call == null) {
+            lose("broke the protocol: it ended a request that this rank has not posted");
+        }
+        return call;
+    }
+
+    /** The lanes go first: until they have, servers may still use the calls' buffers. */
     private void lose(String whatHappened) {
         lanes.forEach(Lane::close);
+        dataLaneByServer.values().forEach(dataLane -> dataLane.onLost("the session has ended"));
         loss = "the server at " + address + " " + whatHappened;
         failAll();
     }
@@ -219,6 +310,6 @@ final class Session implements LaneListener {
     private void failAll() {
         List<Posted> calls = List.copyOf(postedByCookie.values());
         postedByCookie.clear();
-        calls.forEach(call -> call.onEnd.accept(loss));
+        calls.forEach(call -> call.listener.end(loss));
     }
 }

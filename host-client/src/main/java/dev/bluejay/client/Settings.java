@@ -13,12 +13,19 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code BLUEJAY_*} variables that the Java client reads. A bad one is a {@link BluejayException}. */
 final class Settings {
+    enum Route {
+        AUTO,
+        STAGED,
+        DIRECT
+    }
+
     private static final Duration DEFAULT_CONNECT_TIMEOUT = Duration.ofSeconds(30);
     private static final long LONGEST_TIMEOUT_S = Duration.ofDays(1).toSeconds();
 
     /** Those that any part of Bluejay reads, since a rank inherits them all. settings.c has the same list. */
     static final List<String> KNOWN = List.of(
             "BLUEJAY_MODE",
+            "BLUEJAY_ROUTE",
             "BLUEJAY_THRESHOLD",
             "BLUEJAY_CACHE",
             "BLUEJAY_CONNECT_TIMEOUT",
@@ -54,6 +61,14 @@ final class Settings {
             case "off" -> false;
             default -> throw badValue("BLUEJAY_MODE", "auto, always or off");
         };
+    }
+
+    Route route() {
+        try {
+            return Route.valueOf(get("BLUEJAY_ROUTE", "auto").toUpperCase(Locale.ROOT));
+        } catch (IllegalArgumentException _) {
+            throw badValue("BLUEJAY_ROUTE", "auto, staged or direct");
+        }
     }
 
     /** Ranks are dealt out to the servers in consecutive runs, the longer runs first. */

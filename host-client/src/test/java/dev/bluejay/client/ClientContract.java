@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** What the C library and the Java client do alike, to the word. docs/java-api.md lists where they differ. */
 @Timeout(60)
 abstract class ClientContract {
-    private static final Welcome WELCOME = new Welcome(Limits.VERSION, 2, List.of());
+    private static final Welcome WELCOME = new Welcome(Limits.VERSION, 2, List.of(), false);
 
     enum Task {
         /** Says which server the rank is dealt to, and its two timeouts in seconds. */
@@ -40,6 +40,7 @@ abstract class ClientContract {
     @CsvSource(delimiter = '|', textBlock = """
             BLUEJAY_MODE            | ''            | local://a, timeouts 30 and 30
             BLUEJAY_MODE            | Always        | local://a, timeouts 30 and 30
+            BLUEJAY_ROUTE           | Direct        | local://a, timeouts 30 and 30
             BLUEJAY_MODE            | OFF           | off
             BLUEJAY_CONNECT_TIMEOUT | ''            | local://a, timeouts 30 and 30
             BLUEJAY_CONNECT_TIMEOUT | 86400         | local://a, timeouts 86400 and 30
@@ -55,6 +56,7 @@ abstract class ClientContract {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
+            BLUEJAY_ROUTE           | shortest | auto, staged or direct
             BLUEJAY_MODE            | on       | auto, always or off
             BLUEJAY_CONNECT_TIMEOUT | soon     | a whole number of seconds from 1 to 86400
             BLUEJAY_CONNECT_TIMEOUT | 0        | a whole number of seconds from 1 to 86400
@@ -125,7 +127,7 @@ abstract class ClientContract {
         List<String> lines = session(server -> {
             server.receive(Hello.class);
             server.send(
-                    0, new Welcome(Limits.VERSION, 2, List.of(server.address().endpoint())));
+                    0, new Welcome(Limits.VERSION, 2, List.of(server.address().endpoint()), false));
             assertThat(server.receive(Join.class)).isEqualTo(new Join("sesame", 3, 0));
             server.send(1, WELCOME);
             server.succeed(0, server.receive(Request.class).cookie());
@@ -143,7 +145,8 @@ abstract class ClientContract {
 
     @Test
     void refusesAnotherVersion() throws Exception {
-        assertThat(session(server -> answerHello(server, new Welcome(Limits.VERSION + 1, 2, List.of()).encode())))
+        assertThat(session(server ->
+                        answerHello(server, new Welcome(Limits.VERSION + 1, 2, List.of(), false).encode())))
                 .containsExactly("error: the server at ADDRESS speaks another version of the protocol:"
                         + " use the same release of Bluejay on hosts and servers");
     }

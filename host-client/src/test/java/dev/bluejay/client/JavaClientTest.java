@@ -22,6 +22,7 @@ class JavaClientTest extends ClientContract {
         Settings settings = new Settings(variables);
         List<String> lines = new ArrayList<>(settings.warnings());
         try {
+            settings.route();
             if (!settings.offloads()) {
                 lines.add("off");
             } else if (task == Task.SESSION) {

@@ -11,6 +11,12 @@ public interface Lane extends AutoCloseable {
     /** The number of this end's device, which says which of a region's keys the peer must use on this lane. */
     int rail();
 
+    /** Whether it was opened by {@link Transport#connectReadOnly}. */
+    boolean isReadOnly();
+
+    /** For a lane that this end connected: whether its ends have different addresses, as they do on two machines. */
+    boolean crossesNetwork();
+
     /** Sends a message, unless the peer has no receive posted for it. */
     boolean trySend(byte[] message);
 

@@ -13,7 +13,7 @@ import java.lang.foreign.MemorySegment;
 /** Loads the C library from the jar, through memory rather than a file, so that nothing is left behind. */
 final class LibraryLoader {
     private static final String FILE = "libbluejay-transport.so";
-    private static final int ABI_VERSION = 4;
+    private static final int ABI_VERSION = 5;
     private static final int MFD_CLOEXEC = 1;
     private static final int RTLD_NOW = 2;
 

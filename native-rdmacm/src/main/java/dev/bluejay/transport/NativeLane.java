@@ -13,6 +13,8 @@ final class NativeLane implements Lane {
     private static final int EAGAIN = 11;
 
     private static final MemorySegment RAIL = function("bj_lane_rail");
+    private static final MemorySegment IS_READ_ONLY = function("bj_lane_is_read_only");
+    private static final MemorySegment CROSSES_NETWORK = function("bj_lane_crosses_network");
     private static final MemorySegment SEND = function("bj_lane_send");
     private static final MemorySegment NOTIFY = function("bj_lane_notify");
     private static final MemorySegment POST = function("bj_lane_post");
@@ -22,6 +24,8 @@ final class NativeLane implements Lane {
     private final long pointer;
     private final boolean accepted;
     private final int rail;
+    private final boolean readOnly;
+    private final boolean crossesNetwork;
     private @Nullable LaneListener listener;
     private boolean closed;
 
@@ -30,11 +34,23 @@ final class NativeLane implements Lane {
         this.pointer = pointer;
         this.accepted = accepted;
         rail = (int) call(RAIL, pointer);
+        readOnly = (byte) call(IS_READ_ONLY, pointer) != 0;
+        crossesNetwork = (byte) call(CROSSES_NETWORK, pointer) != 0;
     }
 
     @Override
     public int rail() {
         return rail;
+    }
+
+    @Override
+    public boolean isReadOnly() {
+        return readOnly;
+    }
+
+    @Override
+    public boolean crossesNetwork() {
+        return crossesNetwork;
     }
 
     @Override

@@ -59,13 +59,12 @@ public final class NativeTransport implements Transport {
 
     @Override
     public Lane connect(String endpoint, Duration timeout, LaneListener listener) {
-        checkOpen();
-        Objects.requireNonNull(listener, "listener");
-        long connected = SetupCall.forPointer(function("bj_transport_connect"), pointer, endpoint, toMs(timeout));
-        NativeLane lane = new NativeLane(this, connected, false);
-        lane.listenWith(listener);
-        lanes.add(lane);
-        return lane;
+        return connectWith("bj_transport_connect", endpoint, timeout, listener);
+    }
+
+    @Override
+    public Lane connectReadOnly(String endpoint, Duration timeout, LaneListener listener) {
+        return connectWith("bj_transport_connect_read_only", endpoint, timeout, listener);
     }
 
     @Override
@@ -138,6 +137,16 @@ public final class NativeTransport implements Transport {
 
     void forget(NativeRegion region) {
         regions.remove(region);
+    }
+
+    private Lane connectWith(String name, String endpoint, Duration timeout, LaneListener listener) {
+        checkOpen();
+        Objects.requireNonNull(listener, "listener");
+        long connected = SetupCall.forPointer(function(name), pointer, endpoint, toMs(timeout));
+        NativeLane lane = new NativeLane(this, connected, false);
+        lane.listenWith(listener);
+        lanes.add(lane);
+        return lane;
     }
 
     private void dispatch() {

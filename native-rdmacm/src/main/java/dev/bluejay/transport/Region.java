@@ -16,7 +16,10 @@ public interface Region extends AutoCloseable {
     /** Says that many more transfers will follow, so that slow work which speeds them up is worth doing now. */
     default void expectReuse() {}
 
-    /** Once this returns, no peer touches the memory through this region. Closing twice is harmless. */
+    /**
+     * Once this returns, no peer touches the memory through this region, but for a read that has begun on a read-only
+     * lane that is still open. Closing twice is harmless.
+     */
     @Override
     void close();
 }

@@ -26,6 +26,12 @@ public interface Transport extends AutoCloseable {
     /** Opens a lane, trying again until the timeout while nobody listens there. */
     Lane connect(String endpoint, Duration timeout, LaneListener listener);
 
+    /**
+     * Opens a lane on which the peer can read but not write, and which carries one message each way and no immediate.
+     * It makes one attempt, and only on the devices that are in use, so that every region can be read through the lane.
+     */
+    Lane connectReadOnly(String endpoint, Duration timeout, LaneListener listener);
+
     /** Registers native memory, on the devices that {@link #listen} and {@link #connect} have chosen so far. */
     Region register(MemorySegment memory, Access access);
 

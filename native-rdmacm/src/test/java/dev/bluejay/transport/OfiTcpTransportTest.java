@@ -13,6 +13,7 @@ import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
@@ -151,6 +152,8 @@ class OfiTcpTransportTest extends TransportContract {
             pollUntil(() -> link.server().lane().post(whole(WRITE, staging, target), 0) == 1, server);
         }
         pollUntil(() -> link.server().events().completions == targets.size(), server);
+        // A server releases the keys once its lane has been idle for a moment, and this thread is the server too.
+        pollFor(Duration.ofMillis(100), link);
         for (Buffer target : targets) {
             assertThat(target.bytes()).isEqualTo(pattern(1, 100));
             target.region().close();

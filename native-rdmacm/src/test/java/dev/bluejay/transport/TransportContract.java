@@ -17,6 +17,7 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import java.nio.Buffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -99,6 +100,60 @@ abstract class TransportContract extends TransportFixture {
     @Test
     void readsAndWritesWhileTheHostMakesNoCall() {
         assertRoundTrip(100_003);
+    }
+
+    @Test
+    void readsOnAReadOnlyLaneWhatWasRegisteredBeforeIt() {
+        Link session = connect();
+        Buffer source = buffer(session.host(), REMOTE_READ, pattern(1, 100_003));
+        Link link = connectReadOnly(session);
+        assertThat(List.of(link.host().lane(), link.server().lane())).allMatch(Lane::isReadOnly);
+        assertThat(session.server().lane().isReadOnly()).isFalse();
+        assertThat(link.host().lane().crossesNetwork()).isFalse();
+
+        Buffer staging = buffer(link.server(), LOCAL, new byte[100_003]);
+        transfer(link.server(), whole(READ, staging, source));
+        assertThat(staging.bytes()).isEqualTo(source.bytes());
+    }
+
+    @Test
+    void losesAReadOnlyLaneThatIsWrittenOnEvenWithTheRightKey() {
+        Link session = connect();
+        Link link = connectReadOnly(session);
+        Buffer target = buffer(link.host(), REMOTE_WRITE, new byte[PAGE]);
+        TransferList write = whole(WRITE, buffer(link.server(), LOCAL, pattern(1, PAGE)), target);
+
+        link.server().lane().post(write, 0);
+        pollUntil(link.server().events()::isLost, link);
+        assertThat(link.server().events().completions).isZero();
+        assertThat(target.bytes()).containsOnly(0);
+
+        transfer(session.server(), write);
+        pollUntil(() -> session.server().lane().tryNotify(1), session);
+        pollUntil(() -> !session.host().events().immediates.isEmpty(), session);
+        assertThat(target.bytes())
+                .as("after the same write on an ordinary lane")
+                .isEqualTo(pattern(1, PAGE));
+    }
+
+    /** The pauses outlast a probe's period, too. */
+    @Test
+    void wakesAReadOnlyLaneThatHasRestedForAMessageAReadAndItsLoss() {
+        Link link = connectReadOnly(connect());
+        pollFor(Duration.ofMillis(1200), link);
+        assertWorks(link);
+        pollFor(Duration.ofMillis(50), link);
+        assertThat(List.of(link.host().events(), link.server().events())).noneMatch(Recorder::isLost);
+        link.host().lane().close();
+        sleepUntil(link.server().events()::isLost, link.server());
+    }
+
+    @Test
+    void triesAReadOnlyLaneOnlyOnce() {
+        Transport host = connect().host().transport();
+        String vacant = vacantAddress().endpoint();
+        assertThatThrownBy(() -> host.connectReadOnly(vacant, Duration.ofHours(1), new Recorder()))
+                .hasMessageContaining("cannot connect to");
     }
 
     @Test

@@ -113,6 +113,14 @@ abstract class TransportFixture {
         return finishConnecting(startConnecting(host, to));
     }
 
+    /** Adds a read-only lane to the host of a link. */
+    Link connectReadOnly(Link session) {
+        Transport host = session.host().transport();
+        Recorder events = new Recorder();
+        return finishConnecting(CompletableFuture.supplyAsync(
+                () -> new End(host, host.connectReadOnly(address.endpoint(), DEADLINE, events), events), background));
+    }
+
     /** Polls these transports and no others. The condition is not asked again once it has held. */
     static void pollUntil(BooleanSupplier condition, Transport... polled) {
         if (condition.getAsBoolean()) {
@@ -132,6 +140,11 @@ abstract class TransportFixture {
 
     static void pollUntil(BooleanSupplier condition, Link link) {
         pollUntil(condition, link.server().transport(), link.host().transport());
+    }
+
+    static void pollFor(Duration time, Link link) {
+        long startNs = System.nanoTime();
+        pollUntil(() -> System.nanoTime() - startNs > time.toNanos(), link);
     }
 
     /** Posts the whole list and awaits its completion, with no call on the host. Returns how many posts that took. */

@@ -4,10 +4,12 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.bluejay.protocol.HostMessage.BadRequest;
 import dev.bluejay.protocol.HostMessage.CloseGroup;
+import dev.bluejay.protocol.HostMessage.FindServer;
 import dev.bluejay.protocol.HostMessage.Goodbye;
 import dev.bluejay.protocol.HostMessage.Hello;
 import dev.bluejay.protocol.HostMessage.Join;
 import dev.bluejay.protocol.HostMessage.Member;
+import dev.bluejay.protocol.HostMessage.OpenDataLane;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
 import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.protocol.wire.Wire;
@@ -57,6 +59,8 @@ public final class HostDecoder {
         return switch (message.getBodyCase()) {
             case HELLO -> hello(message.getHello());
             case JOIN -> join(message.getJoin());
+            case FIND_SERVER -> new FindServer(message.getFindServer().getServer());
+            case OPEN_DATA_LANE -> openDataLane(message.getOpenDataLane());
             case OPEN_GROUP -> openGroup(message.getOpenGroup());
             case REQUEST -> request(message.getRequestOrBuilder());
             case CLOSE_GROUP -> new CloseGroup(message.getCloseGroup().getGroup());
@@ -81,6 +85,12 @@ public final class HostDecoder {
         requireBelow("the rank", join.getRank(), Limits.RANKS);
         requireBelow("a lane's rail", join.getRail(), Limits.RAILS);
         return new Join(join.getSecret(), join.getRank(), join.getRail());
+    }
+
+    private static OpenDataLane openDataLane(Wire.OpenDataLane open) throws ProtocolException {
+        requireBelow("the rank", open.getRank(), Limits.RANKS);
+        requireBelow("a lane's rail", open.getRail(), Limits.RAILS);
+        return new OpenDataLane(open.getSecret(), open.getRank(), open.getRail(), open.getServer());
     }
 
     private static OpenGroup openGroup(Wire.OpenGroup open) throws ProtocolException {
@@ -112,10 +122,18 @@ public final class HostDecoder {
                     request.getCookie(),
                     request.getGroup(),
                     buffer("send", request.getSendOrBuilder()),
-                    buffer("receive", request.getReceiveOrBuilder()));
+                    buffer("receive", request.getReceiveOrBuilder()),
+                    route(request));
         } catch (ProtocolException e) {
             return new BadRequest(request.getCookie(), request.getGroup(), Fault.badRequest(e.getMessage()));
         }
+    }
+
+    private static RouteChoice route(Wire.RequestOrBuilder request) {
+        if (!request.getObstacle().isEmpty()) {
+            return RouteChoice.stagedFor(request.getObstacle());
+        }
+        return request.getDirect() ? RouteChoice.DIRECT : RouteChoice.STAGED;
     }
 
     private static HostBuffer buffer(String role, Wire.BufferOrBuilder buffer) throws ProtocolException {

@@ -1,12 +1,16 @@
 package dev.bluejay.protocol;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.protobuf.ByteString;
 import dev.bluejay.protocol.HostMessage.BadRequest;
 import dev.bluejay.protocol.HostMessage.CloseGroup;
+import dev.bluejay.protocol.HostMessage.FindServer;
 import dev.bluejay.protocol.HostMessage.Goodbye;
 import dev.bluejay.protocol.HostMessage.Hello;
 import dev.bluejay.protocol.HostMessage.Join;
 import dev.bluejay.protocol.HostMessage.Member;
+import dev.bluejay.protocol.HostMessage.OpenDataLane;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
 import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.protocol.wire.Wire;
@@ -52,13 +56,23 @@ public final class HostEncoder {
                         .setSecret(join.secret())
                         .setRank(join.rank())
                         .setRail(join.rail()));
+            case FindServer find ->
+                wire.setFindServer(Wire.FindServer.newBuilder().setServer(find.server()));
+            case OpenDataLane open ->
+                wire.setOpenDataLane(Wire.OpenDataLane.newBuilder()
+                        .setSecret(open.secret())
+                        .setRank(open.rank())
+                        .setRail(open.rail())
+                        .setServer(open.server()));
             case OpenGroup open -> wire.setOpenGroup(toWire(open));
             case Request request ->
                 wire.setRequest(Wire.Request.newBuilder()
                         .setCookie(request.cookie())
                         .setGroup(request.group())
                         .setSend(toWire(request.send()))
-                        .setReceive(toWire(request.receive())));
+                        .setReceive(toWire(request.receive()))
+                        .setDirect(request.route().direct())
+                        .setObstacle(requireNonNullElse(request.route().obstacle(), "")));
             case BadRequest bad ->
                 wire.setRequest(Wire.Request.newBuilder()
                         .setCookie(bad.cookie())

@@ -22,12 +22,29 @@ public sealed interface HostMessage {
         }
     }
 
+    record FindServer(int server) implements HostMessage {}
+
+    /** Lets a server other than the rank's own read from it, on the lane that this comes on. */
+    record OpenDataLane(String secret, int rank, int rail, int server) implements HostMessage {
+        /** Leaves out the secret, so that no log can show it. */
+        @Override
+        public String toString() {
+            return "OpenDataLane[rank=" + rank + ", rail=" + rail + ", server=" + server + "]";
+        }
+    }
+
     record OpenGroup(long group, List<Member> members) implements HostMessage {}
 
     record Member(int rank, int server) {}
 
     /** One member's part of its group's next alltoall. */
-    record Request(int cookie, long group, HostBuffer send, HostBuffer receive) implements HostMessage {
+    record Request(int cookie, long group, HostBuffer send, HostBuffer receive, RouteChoice route)
+            implements HostMessage {
+        /** One for the staged route. */
+        public Request(int cookie, long group, HostBuffer send, HostBuffer receive) {
+            this(cookie, group, send, receive, RouteChoice.STAGED);
+        }
+
         /** Says why this request cannot run on a group with so many members. */
         public @Nullable Fault findFault(int members) {
             String flaw = send.findFlaw(members);

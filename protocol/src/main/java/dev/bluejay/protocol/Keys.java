@@ -27,6 +27,12 @@ public record Keys(List<Long> table, long pieceBytes) {
         return table.get((int) pieceOf(start, address) * rails + rail);
     }
 
+    /** The same for each rail in turn. */
+    public List<Long> onAllRails(long start, long address, int rails) {
+        int first = (int) pieceOf(start, address) * rails;
+        return table.subList(first, first + rails);
+    }
+
     /** Says why these cannot be the keys of a range, in words that follow "the buffer". */
     @Nullable
     String findFlaw(long start, long bytes, int rails) {

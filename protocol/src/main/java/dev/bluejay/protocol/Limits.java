@@ -29,8 +29,8 @@ public final class Limits {
     /** The most members, counts and keys in all those groups and requests: two uneven calls among {@link #RANKS}. */
     public static final long TABLE_ENTRIES = 6L * RANKS;
 
-    /** The most sets of servers that one server's groups may span in a run. Each keeps an MPI communicator. */
-    public static final int TEAMS = 8192;
+    /** The most data lanes on one server: enough for 256 nodes of 32 ranks. */
+    public static final int DATA_LANES = 8192;
 
     /** The most lanes of a session. */
     public static final int LANES = 16;

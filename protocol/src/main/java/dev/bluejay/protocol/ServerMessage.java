@@ -7,7 +7,23 @@ import java.util.List;
 /** What a server says to a host rank. Success needs no message: the request's cookie arrives as immediate data. */
 public sealed interface ServerMessage {
     /** A lane has been admitted. The first one's gives the endpoint of each lane that the host must add. */
-    record Welcome(int version, int server, List<String> furtherLanes) implements ServerMessage {}
+    record Welcome(int version, int server, List<String> furtherLanes, boolean hasDirectRoute)
+            implements ServerMessage {
+        /** One that asks for nothing more. */
+        public static Welcome plain(int server) {
+            return new Welcome(Limits.VERSION, server, List.of(), false);
+        }
+    }
+
+    /** Where the server that the host has asked for takes data lanes. */
+    record ServerAddress(String endpoint) implements ServerMessage {}
+
+    /** A request that asked for the direct route, or would have, takes the staged one. */
+    record Rerouted(int cookie, String cause) implements ServerMessage {
+        public Rerouted {
+            cause = Fault.oneLine(cause);
+        }
+    }
 
     /** One request has failed, and nothing will touch its buffers. */
     record Failure(int cookie, Fault fault) implements ServerMessage {}
@@ -26,7 +42,13 @@ public sealed interface ServerMessage {
                 wire.setWelcome(Wire.Welcome.newBuilder()
                         .setVersion(welcome.version())
                         .setServer(welcome.server())
-                        .addAllFurtherLanes(welcome.furtherLanes()));
+                        .addAllFurtherLanes(welcome.furtherLanes())
+                        .setHasDirectRoute(welcome.hasDirectRoute()));
+            case ServerAddress address ->
+                wire.setServerAddress(Wire.ServerAddress.newBuilder().setEndpoint(address.endpoint()));
+            case Rerouted rerouted ->
+                wire.setRerouted(
+                        Wire.Rerouted.newBuilder().setCookie(rerouted.cookie()).setCause(rerouted.cause()));
             case Failure failure ->
                 wire.setFailure(Wire.Failure.newBuilder()
                         .setCookie(failure.cookie())
@@ -45,6 +67,9 @@ public sealed interface ServerMessage {
         }
         return switch (wire.getBodyCase()) {
             case WELCOME -> welcome(wire.getWelcome());
+            case SERVER_ADDRESS -> new ServerAddress(wire.getServerAddress().getEndpoint());
+            case REROUTED ->
+                new Rerouted(wire.getRerouted().getCookie(), wire.getRerouted().getCause());
             case FAILURE ->
                 new Failure(
                         wire.getFailure().getCookie(),
@@ -58,6 +83,10 @@ public sealed interface ServerMessage {
         if (welcome.getFurtherLanesCount() >= Limits.LANES) {
             throw new ProtocolException("a session cannot have more than " + Limits.LANES + " lanes");
         }
-        return new Welcome(welcome.getVersion(), welcome.getServer(), List.copyOf(welcome.getFurtherLanesList()));
+        return new Welcome(
+                welcome.getVersion(),
+                welcome.getServer(),
+                List.copyOf(welcome.getFurtherLanesList()),
+                welcome.getHasDirectRoute());
     }
 }

@@ -22,6 +22,7 @@ class GoldenBytesTest {
         Blocks large = new Blocks.Even(1L << 32);
         Blocks sent = new Blocks.Uneven(new long[] {0, 300, 5}, new long[] {0, 700, 0});
         Blocks received = new Blocks.Uneven(new long[] {4, 4, 4}, new long[] {8, 4, 0});
+        HostBuffer small = new HostBuffer(1, 2, 3, Datatype.BYTE, new Blocks.Even(1));
         return Stream.of(
                 arguments("hello", new HostMessage.Hello(1, "sesame", 3, 8)),
                 arguments(
@@ -65,14 +66,21 @@ class GoldenBytesTest {
                                         new Blocks.Even(1)),
                                 new HostBuffer(
                                         16384, 2, new Keys(List.of(5L, 6L), 0), Datatype.BYTE, new Blocks.Even(1)))),
+                arguments("find-server", new HostMessage.FindServer(7)),
+                arguments("open-data-lane", new HostMessage.OpenDataLane("sesame", 3, 1, 7)),
+                arguments("direct-request", new Request(1, 0, small, small, RouteChoice.DIRECT)),
+                arguments("obstructed-request", new Request(1, 0, small, small, RouteChoice.stagedFor("far"))),
                 arguments("close-group", new HostMessage.CloseGroup(9)),
                 arguments("goodbye", new HostMessage.Goodbye()));
     }
 
     static Stream<Arguments> serverMessages() {
         return Stream.of(
-                arguments("welcome", new ServerMessage.Welcome(1, 2, List.of())),
-                arguments("welcome-with-lanes", new ServerMessage.Welcome(1, 2, List.of("a:1", "b:2"))),
+                arguments("welcome", new ServerMessage.Welcome(1, 2, List.of(), false)),
+                arguments("welcome-with-lanes", new ServerMessage.Welcome(1, 2, List.of("a:1", "b:2"), false)),
+                arguments("welcome-with-direct-route", new ServerMessage.Welcome(1, 2, List.of(), true)),
+                arguments("server-address", new ServerMessage.ServerAddress("a:1")),
+                arguments("rerouted", new ServerMessage.Rerouted(3, "far")),
                 arguments("failure", new ServerMessage.Failure(3, new Fault(Fault.Kind.PEER_LOST, "rank 1 was lost"))),
                 arguments("refusal", new ServerMessage.Refusal("wrong secret")));
     }

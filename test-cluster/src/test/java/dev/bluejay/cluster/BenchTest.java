@@ -75,6 +75,22 @@ class BenchTest {
 
     @Test
     @Tag("long")
+    void measuresBothRoutesWhereHostsAndServersAreApart() throws IOException {
+        Launch.assumeUserNamespaces();
+        String options = "--link unshaped --dpu-link unshaped --no-java --no-app --sizes 1KiB,64KiB --samples 2";
+
+        String json = Launch.command(("bench --json - " + options).split(" ", -1))
+                .assertSucceeded()
+                .out();
+
+        assertThat(values(json, "contender"))
+                .filteredOn(contender -> contender.startsWith("bluejay"))
+                .containsExactly("bluejay", "bluejay_direct", "bluejay", "bluejay_staged");
+        assertThat(values(json, "route")).containsExactly("", "", "staged", "direct", "", "", "direct", "staged");
+    }
+
+    @Test
+    @Tag("long")
     void relatesOneLaneToSeveral() {
         Launch.assumeUserNamespaces();
         String options = "--host-link 2gbit --host-links 2 --compare-lanes --blocking --sizes 64KiB --samples 2";

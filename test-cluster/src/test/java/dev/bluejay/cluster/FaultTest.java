@@ -24,24 +24,34 @@ class FaultTest {
 
     abstract static class OnEveryTransport {
         private final String transport;
+        private final String route;
 
-        OnEveryTransport(String transport) {
+        OnEveryTransport(String transport, String route) {
+            this.route = route;
             this.transport = transport;
+        }
+
+        private Launch launch() {
+            return on(transport).options("--route", route);
         }
 
         @Test
         void failsThePeersOfAKilledRank() {
-            assertRankKilled(run(on(transport), "killRank"));
+            Result result = run(launch(), "killRank");
+
+            assertRankKilled(result);
+            assertThat(result.routes()).containsPattern("[1-9]\\d* " + route);
         }
 
         @Test
         void failsEveryRankWhenAServerIsKilled() {
-            assertServerKilled(run(on(transport), "killServer"));
+            assertServerKilled(run(launch(), "killServer"));
         }
 
         @Test
+        @Tag("long")
         void tellsItsRanksWhyATerminatedServerGoes() {
-            Result result = run(on(transport), "terminateServer");
+            Result result = run(launch(), "terminateServer");
 
             assertSaw(result, 2, AFTER_A_KILL, "server 1 was told to terminate");
             assertSaw(result, 0, AFTER_A_KILL, "server");
@@ -50,14 +60,14 @@ class FaultTest {
 
         @Test
         void waitsForAStoppedRank() {
-            run(impatient(on(transport)), "stopRank").assertAllOffloaded();
+            run(impatient(launch()), "stopRank").assertAllOffloaded();
         }
 
         /** What rank 2 saw cannot be heard, since its output took the same link. */
         @Test
         void noticesANodeThatIsCutOff() {
             Launch.assumeUserNamespaces();
-            Result result = run(impatient(on(transport)).options("--link", "unshaped"), "cutNodeLink");
+            Result result = run(impatient(launch()).options("--link", "unshaped"), "cutNodeLink");
 
             assertSaw(result, 0, PEER_TIMEOUT, "server 1 was lost");
             assertSaw(result, 1, PEER_TIMEOUT, "server 1 was lost");
@@ -68,7 +78,7 @@ class FaultTest {
     @Nested
     class OnLocal extends OnEveryTransport {
         OnLocal() {
-            super("local");
+            super("local", "staged");
         }
     }
 
@@ -76,8 +86,29 @@ class FaultTest {
     @Tag("long")
     class OnOfi extends OnEveryTransport {
         OnOfi() {
-            super("ofi");
+            super("ofi", "staged");
         }
+    }
+
+    @Nested
+    @Tag("long")
+    class OnTheDirectRoute extends OnEveryTransport {
+        OnTheDirectRoute() {
+            super("ofi", "direct");
+        }
+    }
+
+    /** Rank 2 can no longer reach server 0, though it and its own server reach all else. */
+    @Test
+    void failsEveryRankWithTheCauseWhenAHostIsCutOffFromAnotherNodesDpu() {
+        Launch.assumeUserNamespaces();
+        Result result =
+                run(impatient(on("ofi")).options("--link", "unshaped", "--dpu-link", "unshaped"), "cutDataLane");
+
+        for (int rank = 0; rank < 3; rank++) {
+            assertSaw(result, rank, PEER_TIMEOUT.plusSeconds(1), "its data lane to server 0 failed");
+        }
+        result.assertDirect().assertFirstLoss("rank 2: ");
     }
 
     @Test

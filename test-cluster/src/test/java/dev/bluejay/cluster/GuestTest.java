@@ -14,6 +14,8 @@ import dev.bluejay.cluster.ranks.GoodCalls;
 import java.time.Duration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What needs another kernel: real verbs, through Soft-RoCE, and Yama. */
 @InGuest
@@ -60,14 +62,16 @@ class GuestTest {
         Cases.assertPass(launch, GoodCalls.class, "sizes").assertAllOffloaded();
     }
 
-    @Test
-    void failsThePeersOfAKilledRankOverVerbs() {
-        FaultTest.assertRankKilled(withFault("killRank"));
+    @ParameterizedTest
+    @ValueSource(strings = {"staged", "direct"})
+    void failsThePeersOfAKilledRankOverVerbs(String route) {
+        FaultTest.assertRankKilled(withFault("killRank", route));
     }
 
-    @Test
-    void failsEveryRankWhenAServerIsKilledOverVerbs() {
-        FaultTest.assertServerKilled(withFault("killServer"));
+    @ParameterizedTest
+    @ValueSource(strings = {"staged", "direct"})
+    void failsEveryRankWhenAServerIsKilledOverVerbs(String route) {
+        FaultTest.assertServerKilled(withFault("killServer", route));
     }
 
     @Test
@@ -77,10 +81,14 @@ class GuestTest {
         OfiTest.assertOffloaded(launch, "verbs", "unevenCounts", "dataArrivesWithNoCall");
     }
 
-    private static Result withFault(String fault) {
-        Result result =
-                FaultTest.survivors().inGuest().java(Faults.class, fault).run();
+    private static Result withFault(String fault, String route) {
+        Result result = FaultTest.survivors()
+                .inGuest()
+                .options("--route", route)
+                .java(Faults.class, fault)
+                .run();
         assertThat(result.err()).contains("transport rdmacm");
+        assertThat(result.routes()).containsPattern("[1-9]\\d* " + route);
         return result;
     }
 

@@ -44,6 +44,7 @@ class LayersTest {
             entry("session", "cluster event"),
             entry("route", "cluster collective event order session"),
             entry("route.staged", "cluster collective event order session"),
+            entry("route.direct", "cluster collective event order session"),
             entry("group", "cluster collective event order session route"),
             entry("observe", "cluster event route observe.proto"),
             entry("observe.proto", ""),

@@ -14,6 +14,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The Java client and the servers, on {@code ofi}. {@code library.OfiCallsTest} has the C library's cases. */
 class OfiTest {
+    @Tag("long")
     @Test
     void givesTheRightBytesOverTcpOnThreeLanes() {
         assertOffloaded(overTcp(3, 3), "tcp", Cases.of(GoodCalls.class, "hugeBlocks", "gigabyteBuffer"));
@@ -39,6 +40,25 @@ class OfiTest {
                         .offloaded())
                 .isPositive();
         Cases.assertPassDespiteLosses(overTcp(1, 1), BadHosts.class, Cases.of(BadHosts.class));
+    }
+
+    @Test
+    void givesTheRightBytesOnTheDirectRoute() {
+        Cases.assertPass(
+                        overTcp(3, 2).options("--route", "direct"),
+                        GoodCalls.class,
+                        Cases.of(GoodCalls.class, "hugeBlocks", "gigabyteBuffer"))
+                .assertAllOffloaded()
+                .assertDirect();
+    }
+
+    @Tag("long")
+    @Test
+    void outlivesBadCallsOnTheDirectRoute() {
+        Result result =
+                Cases.assertPass(overTcp(3, 1).options("--route", "direct"), BadCalls.class, Cases.of(BadCalls.class));
+
+        assertThat(result.assertDirect().summary()).isEqualTo("bluejay: offloaded 42 of 81 alltoall calls (39 failed)");
     }
 
     private static Launch overTcp(int ranks, int lanes) {

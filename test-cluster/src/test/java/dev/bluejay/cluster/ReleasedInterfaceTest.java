@@ -49,6 +49,15 @@ class ReleasedInterfaceTest {
         assertCProgramPasses(transport, releasedLibrary());
     }
 
+    @Tag("long")
+    @Test
+    void keepsTheReleasedCLibraryOnTheStagedRouteWhereHostsAndServersAreApart() {
+        Launch.assumeUserNamespaces();
+        Launch launch = launch("ofi").options("--link", "unshaped", "--dpu-link", "unshaped", "--verbose");
+
+        assertThat(runCProgram(launch, releasedLibrary()).err()).doesNotContain("has opened a data lane", "routes:");
+    }
+
     @Test
     void runsACProgramCompiledAgainstTheReleasedHeader() {
         assertCProgramPasses("local", TODAYS_LIBRARY);
@@ -77,8 +86,11 @@ class ReleasedInterfaceTest {
     }
 
     private static void assertCProgramPasses(String transport, Path library) {
-        Result result = launch(transport)
-                .options("--mode", "always")
+        runCProgram(launch(transport), library);
+    }
+
+    private static Result runCProgram(Launch launch, Path library) {
+        Result result = launch.options("--mode", "always")
                 .program(
                         "env",
                         "LD_PRELOAD=" + library,
@@ -88,6 +100,7 @@ class ReleasedInterfaceTest {
                 .assertAllOffloaded();
 
         assertThat(result.out()).contains("checked " + result.offloaded() + " offloaded calls");
+        return result;
     }
 
     /** The launcher adds today's jars after this class path, so they give only what it lacks. */

@@ -1,5 +1,6 @@
 package dev.bluejay.cli.bench;
 
+import dev.bluejay.cli.run.Route;
 import java.util.List;
 
 /**
@@ -8,6 +9,7 @@ import java.util.List;
  * @param samples of each variant at each size; with 0, as many as fit in a short time
  * @param blocking whether to measure the blocking call, which has only a pure time
  * @param oneLane whether to measure Bluejay again with a single lane
+ * @param otherRoute whether to measure Bluejay again on the route that it did not take, if both are open
  */
 public record BenchSettings(
         List<Long> blockSizes,
@@ -16,4 +18,6 @@ public record BenchSettings(
         boolean javaClient,
         boolean application,
         boolean lateRank,
-        boolean oneLane) {}
+        boolean oneLane,
+        Route route,
+        boolean otherRoute) {}

@@ -5,6 +5,7 @@ import dev.bluejay.cli.bench.Sample.Series;
 import dev.bluejay.cli.run.Cluster;
 import dev.bluejay.cli.run.Mode;
 import dev.bluejay.cli.run.Program;
+import dev.bluejay.cli.run.Route;
 import dev.bluejay.cli.run.Run;
 import dev.bluejay.cli.run.ServerSetup;
 import dev.bluejay.cli.run.Summary;
@@ -52,6 +53,10 @@ public final class Benchmark {
             // Each part has a run of its own, since Open MPI's best settings differ between them.
             measure(sizesWhere(bytes -> bytes <= EAGER_BYTES), false, 1);
             measure(sizesWhere(bytes -> bytes > EAGER_BYTES), settings.application(), 2);
+            if (settings.otherRoute() && !sizesOn(Route.DIRECT, _ -> true).isEmpty()) {
+                measureOtherRoute(bytes -> bytes <= EAGER_BYTES, 1);
+                measureOtherRoute(bytes -> bytes > EAGER_BYTES, 2);
+            }
         }
         return new Report(
                 servers.transport().provider(),
@@ -65,6 +70,26 @@ public final class Benchmark {
 
     private List<Long> sizesWhere(Predicate<Long> condition) {
         return settings.blockSizes().stream().filter(condition).toList();
+    }
+
+    private List<Long> sizesOn(Route route, Predicate<Long> condition) {
+        return sizesWhere(condition.and(bytes -> samples.routeOf(nativeSeries(bytes)) == route));
+    }
+
+    private static Series nativeSeries(long blockBytes) {
+        return new Series(Workload.ALLTOALL, blockBytes, Variant.BLUEJAY, Metric.PURE);
+    }
+
+    private void measureOtherRoute(Predicate<Long> condition, int socketsPerPeer) {
+        for (Route route : List.of(Route.STAGED, Route.DIRECT)) {
+            List<Long> sizes = sizesOn(route == Route.STAGED ? Route.DIRECT : Route.STAGED, condition);
+            Variant variant = route == Route.STAGED ? Variant.BLUEJAY_STAGED : Variant.BLUEJAY_DIRECT;
+            if (!sizes.isEmpty()) {
+                progress.show("Measuring again on the " + route.label() + " route");
+                Program ranks = nativeRanks(sizes, settings.lateRank(), false).on(route);
+                execute(ranks, socketsPerPeer, servers, sample -> onOtherRouteSample(sample, variant));
+            }
+        }
     }
 
     private void measure(List<Long> sizes, boolean application, int socketsPerPeer) {
@@ -83,6 +108,8 @@ public final class Benchmark {
             for (long bytes : sizes) {
                 Series calls = new Series(Workload.ALLTOALL, bytes, Variant.BLUEJAY_JAVA, Metric.OFFLOADED_CALLS);
                 samples.add(calls, Math.min(1, summary.offloaded()));
+                boolean direct = summary.directCalls() > 0 && samples.routeOf(nativeSeries(bytes)) == Route.DIRECT;
+                samples.add(calls.with(Metric.DIRECT_CALLS), direct ? 1 : 0);
             }
         }
     }
@@ -98,7 +125,7 @@ public final class Benchmark {
         if (application) {
             command.add("transpose");
         }
-        return Program.bench(command, cluster.hostSoftware());
+        return Program.bench(command, cluster.hostSoftware()).on(settings.route());
     }
 
     /** They take as many samples as the native ranks did. */
@@ -115,7 +142,7 @@ public final class Benchmark {
             command.add("" + bytes);
             command.add("" + samples.count(new Series(Workload.ALLTOALL, bytes, Variant.OPEN_MPI, Metric.PURE)));
         }
-        return Program.find(command, cluster.hostSoftware(), false);
+        return Program.find(command, cluster.hostSoftware(), false).on(settings.route());
     }
 
     private String clock() {
@@ -165,8 +192,17 @@ public final class Benchmark {
     private void onOneLaneSample(Sample sample) {
         Series series = sample.series();
         if (series.variant() == Variant.BLUEJAY
-                && (series.metric() == Metric.PURE || series.metric() == Metric.OFFLOADED_CALLS)) {
+                && List.of(Metric.PURE, Metric.OFFLOADED_CALLS, Metric.DIRECT_CALLS)
+                        .contains(series.metric())) {
             samples.add(series.with(Variant.BLUEJAY_ONE_LANE), sample.value());
+        }
+    }
+
+    private void onOtherRouteSample(Sample sample, Variant variant) {
+        Series series = sample.series();
+        if (series.variant() != Variant.PROGRESS_THREAD) {
+            samples.add(
+                    series.with(series.variant() == Variant.BLUEJAY ? variant : variant.baseline()), sample.value());
         }
     }
 

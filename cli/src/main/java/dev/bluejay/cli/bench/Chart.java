@@ -80,9 +80,11 @@ final class Chart {
     /** These stay apart for colour-blind readers. */
     private static String colour(Variant variant) {
         return switch (variant) {
-            case OPEN_MPI, OPEN_MPI_JAVA -> "#555555";
+            case OPEN_MPI, OPEN_MPI_AGAIN, OPEN_MPI_JAVA -> "#555555";
             case PROGRESS_THREAD -> "#e69f00";
             case BLUEJAY, BLUEJAY_ONE_LANE -> "#0060b0";
+            case BLUEJAY_STAGED -> "#cc79a7";
+            case BLUEJAY_DIRECT -> "#009e73";
             case BLUEJAY_JAVA -> "#6cc0ee";
         };
     }

@@ -25,6 +25,7 @@ final class Csv {
             columns.put(figure.key() + "_q3", row -> row.path(figure.key()).path("q3"));
         }
         RUN.forEach(field -> columns.put(field, _ -> report.path(field)));
+        columns.put("route", row -> row.path("route"));
         StringBuilder text = new StringBuilder(line(columns.keySet().stream()));
         for (JsonNode row : report.path("results")) {
             text.append(

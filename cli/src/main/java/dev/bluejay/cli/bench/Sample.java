@@ -34,7 +34,9 @@ record Sample(Series series, long value) {
         /** The same during {@link #OVERALL}. */
         OVERALL_CPU,
         /** How many of rank 0's calls in one timed interval went to its server. */
-        OFFLOADED_CALLS
+        OFFLOADED_CALLS,
+        /** How many of those took the direct route. */
+        DIRECT_CALLS
     }
 
     private static final Pattern LINE = Pattern.compile("sample (\\w+) (\\d+) (\\w+) (\\w+) (-?\\d+)");

@@ -2,6 +2,7 @@ package dev.bluejay.cli.bench;
 
 import dev.bluejay.cli.bench.Sample.Metric;
 import dev.bluejay.cli.bench.Sample.Series;
+import dev.bluejay.cli.run.Route;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -26,9 +27,15 @@ final class Samples {
         return valuesOf(series).size();
     }
 
+    Route routeOf(Series series) {
+        return valuesOf(series.with(Metric.DIRECT_CALLS)).stream().anyMatch(calls -> calls > 0)
+                ? Route.DIRECT
+                : Route.STAGED;
+    }
+
     List<Row> rows() {
         return values.keySet().stream()
-                .filter(series -> series.metric() == Metric.PURE)
+                .filter(series -> series.metric() == Metric.PURE && series.variant() != Variant.OPEN_MPI_AGAIN)
                 .sorted(Comparator.comparing(Series::workload)
                         .thenComparingLong(Series::blockBytes)
                         .thenComparing(Series::variant))
@@ -43,7 +50,8 @@ final class Samples {
         }
         List<Long> offloadedCalls = valuesOf(pure.with(Metric.OFFLOADED_CALLS));
         boolean offloaded = !offloadedCalls.isEmpty() && !offloadedCalls.contains(0L);
-        return new Row(pure.workload(), pure.blockBytes(), pure.variant(), count(pure), offloaded, figures);
+        String route = offloaded ? routeOf(pure).label() : "";
+        return new Row(pure.workload(), pure.blockBytes(), pure.variant(), count(pure), offloaded, route, figures);
     }
 
     private Optional<Quartiles> derive(Figure figure, Series pure) {

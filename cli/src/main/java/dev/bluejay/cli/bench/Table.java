@@ -1,13 +1,18 @@
 package dev.bluejay.cli.bench;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.mapping;
 
 import dev.bluejay.cli.units.ByteSize;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.IntSummaryStatistics;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** The report for people. It is ASCII, as a locale may allow no more. */
@@ -78,10 +83,24 @@ final class Table {
         if (report.rows().stream().anyMatch(row -> row.variant() == Variant.BLUEJAY_ONE_LANE)) {
             table.paragraph("The ratio of 1 lane is to Bluejay with all lanes, so it is what the others gain.");
         }
+        describeRoutes(report).ifPresent(table::paragraph);
         table.section("", report.rows(Workload.ALLTOALL), ALLTOALL_COLUMNS);
         table.section("A late rank", report.rows(Workload.LATE_RANK), LATE_RANK_COLUMNS);
         table.section("Transpose", report.rows(Workload.TRANSPOSE), TRANSPOSE_COLUMNS);
         return table.text.toString();
+    }
+
+    private static Optional<String> describeRoutes(Report report) {
+        Map<String, String> sizesByRoute = report.rows(Workload.ALLTOALL).stream()
+                .filter(row -> row.variant() == Variant.BLUEJAY && row.offloaded())
+                .collect(groupingBy(
+                        Row::route,
+                        LinkedHashMap::new,
+                        mapping(row -> ByteSize.format(row.blockBytes()), joining(", "))));
+        return Optional.of(sizesByRoute.entrySet().stream()
+                        .map(sizes -> "the " + sizes.getKey() + " route for " + sizes.getValue())
+                        .collect(joining(", and ", "Bluejay took ", ".")))
+                .filter(_ -> !sizesByRoute.isEmpty());
     }
 
     private void section(String name, List<Row> rows, List<Column> candidates) {

@@ -6,6 +6,10 @@ enum Variant implements Keyed {
     PROGRESS_THREAD("progress thread"),
     BLUEJAY("Bluejay"),
     BLUEJAY_ONE_LANE("Bluejay, 1 lane"),
+    BLUEJAY_STAGED("Bluejay, staged"),
+    BLUEJAY_DIRECT("Bluejay, direct"),
+    /** Open MPI in the run that measures one of those two. It has no row. */
+    OPEN_MPI_AGAIN("Open MPI"),
     OPEN_MPI_JAVA("Open MPI, Java"),
     BLUEJAY_JAVA("Bluejay, Java");
 
@@ -28,6 +32,7 @@ enum Variant implements Keyed {
         return switch (this) {
             case OPEN_MPI, PROGRESS_THREAD, BLUEJAY -> OPEN_MPI;
             case BLUEJAY_ONE_LANE -> BLUEJAY;
+            case BLUEJAY_STAGED, BLUEJAY_DIRECT, OPEN_MPI_AGAIN -> OPEN_MPI_AGAIN;
             case OPEN_MPI_JAVA, BLUEJAY_JAVA -> OPEN_MPI_JAVA;
         };
     }

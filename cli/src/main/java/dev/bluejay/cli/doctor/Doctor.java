@@ -66,7 +66,7 @@ public final class Doctor {
 
     public void checkTransfer(Cluster cluster, Supplier<ServerSetup> setup) {
         if (failures == 0) {
-            report(cluster.describe(), List.of(TransferCheck.run(cluster, setup.get())));
+            report(cluster.describe(), TransferCheck.run(cluster, setup.get()));
         }
     }
 

@@ -3,24 +3,31 @@ package dev.bluejay.cli.doctor;
 import dev.bluejay.cli.run.Cluster;
 import dev.bluejay.cli.run.Mode;
 import dev.bluejay.cli.run.Program;
+import dev.bluejay.cli.run.Route;
 import dev.bluejay.cli.run.Run;
 import dev.bluejay.cli.run.ServerSetup;
+import dev.bluejay.cli.run.Summary;
 import dev.bluejay.cli.shell.LaunchException;
+import dev.bluejay.cli.shell.Shell;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
-/** One real run with a rank on every host, in which the benchmark's program checks every byte of an alltoall. */
+/** One real run with a rank on every host, in which the benchmark's program checks every byte of an alltoall
+ * on each route. On the direct one, each DPU reads from every host. */
 final class TransferCheck {
     private static final String SUBJECT = "transfer";
-    private static final int BLOCK_BYTES = 64 << 10;
+    private static final String REACH = "direct route";
+    private static final List<String> BLOCK_BYTES = List.of("1024", "65536");
     private static final Duration TIMEOUT = Duration.ofMinutes(3);
 
     private TransferCheck() {}
 
     /** A run that hangs is taken down when this process exits. */
-    static Finding run(Cluster cluster, ServerSetup setup) {
+    static List<Finding> run(Cluster cluster, ServerSetup setup) {
         Finding hung = Finding.fail(
                 SUBJECT,
                 "no result in " + TIMEOUT.toMinutes() + " minutes; Open MPI hangs like this on an interface that leads"
@@ -29,19 +36,22 @@ final class TransferCheck {
         return CompletableFuture.supplyAsync(
                         () -> attempt(cluster, setup),
                         task -> Thread.ofPlatform().daemon().start(task))
-                .completeOnTimeout(hung, TIMEOUT.toSeconds(), TimeUnit.SECONDS)
+                .completeOnTimeout(List.of(hung), TIMEOUT.toSeconds(), TimeUnit.SECONDS)
                 .join();
     }
 
-    private static Finding attempt(Cluster cluster, ServerSetup setup) {
-        Program ranks = Program.bench(List.of("check", "" + BLOCK_BYTES), cluster.hostSoftware())
-                .withDefault("BLUEJAY_CONNECT_TIMEOUT", "15");
+    private static List<Finding> attempt(Cluster cluster, ServerSetup setup) {
+        Program ranks = Program.bench(Shell.concat(List.of("check"), BLOCK_BYTES), cluster.hostSoftware())
+                .withDefault("BLUEJAY_CONNECT_TIMEOUT", "15")
+                .on(Route.AUTO);
         try {
             Run.Outcome outcome = Run.execute(cluster, setup, Mode.ALWAYS, ranks, System.err::println);
-            if (outcome.status() == 0 && outcome.summary().offloaded() == cluster.ranks()) {
-                return Finding.ok(
+            if (outcome.status() == 0 && outcome.summary().offloaded() == (long) BLOCK_BYTES.size() * cluster.ranks()) {
+                Finding right = Finding.ok(
                         SUBJECT,
                         "an alltoall was offloaded over " + setup.transport().provider() + ", with every byte right");
+                return Stream.concat(Stream.of(right), checkReach(outcome.summary()).stream())
+                        .toList();
             }
             return failed(outcome.failure()
                     .orElse("the run ended with status " + outcome.status() + " and " + outcome.summary()));
@@ -50,11 +60,23 @@ final class TransferCheck {
         }
     }
 
-    private static Finding failed(String cause) {
-        return Finding.fail(
+    /** Says nothing where servers run on their hosts, which have no use for that route. */
+    private static Optional<Finding> checkReach(Summary summary) {
+        if (summary.directCalls() > 0) {
+            return Optional.of(Finding.ok(REACH, "each DPU has read from every host"));
+        }
+        return summary.findObstacle()
+                .map(obstacle -> Finding.warn(
+                        REACH,
+                        obstacle + "; large blocks will take the slower staged route. Have each server listen at an"
+                                + " address that all hosts reach, with --interface or in the dpufile"));
+    }
+
+    private static List<Finding> failed(String cause) {
+        return List.of(Finding.fail(
                 SUBJECT,
                 cause
                         + "; the lines above say why. If a host cannot reach its server, see bluejay devices on both, and give"
-                        + " the address with --interface or in the dpufile");
+                        + " the address with --interface or in the dpufile"));
     }
 }

@@ -40,6 +40,10 @@ public record Program(RankScript ranks, boolean preload) {
         return System.getenv(name) != null ? this : new Program(ranks.with(name, value), preload);
     }
 
+    public Program on(Route route) {
+        return new Program(ranks.with(Route.VARIABLE, route.label()), preload);
+    }
+
     /** LD_PRELOAD cannot hold a path with a space, and the installation's may have one. So the library is a link. */
     public RankScript script(Supplier<Path> library) {
         return preload ? ranks.with(RankScript.PRELOAD, library.get().toString()) : ranks;

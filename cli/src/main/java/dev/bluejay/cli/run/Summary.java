@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -19,24 +20,39 @@ import java.util.stream.Stream;
 /**
  * What became of a run's alltoall calls, over all ranks.
  *
+ * @param stagedCallsByReason those that succeeded, as are the direct calls
  * @param silentRanks how many were killed, or never used Bluejay
  */
-public record Summary(Map<String, Long> callsByOutcome, int silentRanks) {
+public record Summary(
+        Map<String, Long> callsByOutcome, long directCalls, Map<String, Long> stagedCallsByReason, int silentRanks) {
     private static final String OFFLOADED = "offloaded";
-    private static final Pattern LINE = Pattern.compile("([1-9][0-9]{0,17}) (.+)");
+    private static final Pattern OUTCOME = Pattern.compile("([1-9][0-9]{0,17}) (.+)");
+    private static final Pattern DIRECT = Pattern.compile("direct ([1-9][0-9]{0,17})()");
+    private static final Pattern STAGED = Pattern.compile("staged ([1-9][0-9]{0,17}) (.+)");
+
+    /** Each group may have an obstacle of its own. */
+    private static final int MOST_REASONS = 4;
 
     /**
      * Adds up the files that ranks leave as they exit. The lines are the files' names, such as {@code rank-0}, and their
-     * contents, such as {@code 4 below threshold}. Any others are ignored.
+     * contents, such as {@code 4 below threshold} or {@code staged 2 in place}. Any others are ignored.
      */
     public static Summary of(List<String> lines, int ranks) {
+        long files = lines.stream().filter(line -> line.matches("rank-[0-9]+")).count();
+        return new Summary(
+                addUp(lines, OUTCOME),
+                addUp(lines, DIRECT).getOrDefault("", 0L),
+                addUp(lines, STAGED),
+                ranks - (int) files);
+    }
+
+    private static Map<String, Long> addUp(List<String> lines, Pattern countAndName) {
         Map<String, Long> calls = new TreeMap<>();
         lines.stream()
-                .map(LINE::matcher)
+                .map(countAndName::matcher)
                 .filter(Matcher::matches)
                 .forEach(line -> calls.merge(line.group(2), Long.valueOf(line.group(1)), Long::sum));
-        long files = lines.stream().filter(line -> line.matches("rank-[0-9]+")).count();
-        return new Summary(calls, ranks - (int) files);
+        return calls;
     }
 
     /** The same for a folder on this machine. */
@@ -55,6 +71,28 @@ public record Summary(Map<String, Long> callsByOutcome, int silentRanks) {
 
     public long offloaded() {
         return callsByOutcome.getOrDefault(OFFLOADED, 0L);
+    }
+
+    /** Empty if no offloaded call has succeeded, or the ranks' library knows of no routes. */
+    public Optional<String> describeRoutes() {
+        long stagedCalls =
+                stagedCallsByReason.values().stream().mapToLong(Long::longValue).sum();
+        String reasons = stagedCallsByReason.entrySet().stream()
+                .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
+                .limit(MOST_REASONS)
+                .map(staged -> staged.getValue() + " " + staged.getKey())
+                .collect(joining(", ", " (", stagedCallsByReason.size() > MOST_REASONS ? ", and more)" : ")"));
+        return Optional.of("routes: " + directCalls + " direct, " + stagedCalls + " staged"
+                        + (stagedCalls > 0 ? reasons : ""))
+                .filter(_ -> directCalls + stagedCalls > 0);
+    }
+
+    /** What has kept a group from the direct route, such as a server out of reach. */
+    public Optional<String> findObstacle() {
+        return stagedCallsByReason.keySet().stream()
+                .filter(reason -> reason.startsWith("since "))
+                .map(reason -> reason.substring("since ".length()))
+                .findFirst();
     }
 
     @Override

@@ -32,7 +32,12 @@ public record StatusJson(
             long writtenBytes,
             double jobsPerS,
             long readBytesPerS,
-            long writtenBytesPerS) {}
+            long writtenBytesPerS,
+            RoutesJson routes,
+            int dataLanes) {}
+
+    /** The jobs that are done, by their route. */
+    record RoutesJson(long direct, long staged) {}
 
     record JobsJson(long gathering, long ready, long running, long done, long failed) {}
 
@@ -80,7 +85,9 @@ public record StatusJson(
                 counts.getWrittenBytes(),
                 status.perSecond(state, Counts::getDone),
                 Math.round(status.perSecond(state, Counts::getReadBytes)),
-                Math.round(status.perSecond(state, Counts::getWrittenBytes)));
+                Math.round(status.perSecond(state, Counts::getWrittenBytes)),
+                new RoutesJson(counts.getDoneDirect(), counts.getDone() - counts.getDoneDirect()),
+                state.getDataLanes());
     }
 
     private static WaitJson of(WaitReport wait) {

@@ -26,7 +26,9 @@ public final class StatusText {
             "staging",
             "jobs/s",
             "read MiB/s",
-            "write MiB/s");
+            "write MiB/s",
+            "direct",
+            "staged");
 
     private StatusText() {}
 
@@ -66,7 +68,9 @@ public final class StatusText {
                                 + ByteSize.format(state.getStagingBytes()),
                         decimal(status.perSecond(state, Counts::getDone)),
                         decimal(status.perSecond(state, Counts::getReadBytes) / MIB),
-                        decimal(status.perSecond(state, Counts::getWrittenBytes) / MIB))
+                        decimal(status.perSecond(state, Counts::getWrittenBytes) / MIB),
+                        counts.getDoneDirect(),
+                        counts.getDone() - counts.getDoneDirect())
                 .map(String::valueOf)
                 .toList();
     }

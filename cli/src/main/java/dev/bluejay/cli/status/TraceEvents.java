@@ -80,7 +80,12 @@ final class TraceEvents {
                 .sorted(Comparator.comparingLong(Interval::getStartNs).thenComparing(Interval::getPhase))
                 .toList();
         writeName("process_name", 0, "server " + timeline.getServer() + " on " + timeline.getMachine());
-        for (int slot = 0; slot < Staging.SLOTS; slot++) {
+        for (int slot : intervals.stream()
+                .filter(Interval::hasSlot)
+                .mapToInt(Interval::getSlot)
+                .distinct()
+                .sorted()
+                .toArray()) {
             writeName("thread_name", slot, "slot " + slot);
         }
         Map<JobId, Integer> tracks = dealOutJobs(intervals);
@@ -106,10 +111,10 @@ final class TraceEvents {
             }
             if (row == busyUntilNs.size()) {
                 busyUntilNs.add(job.getEndNs());
-                writeName("thread_name", Staging.SLOTS + row, "jobs " + row);
+                writeName("thread_name", Staging.MOST_SLOTS + row, "jobs " + row);
             }
             busyUntilNs.set(row, job.getEndNs());
-            tracks.put(jobOf(job), Staging.SLOTS + row);
+            tracks.put(jobOf(job), Staging.MOST_SLOTS + row);
         }
         return tracks;
     }
@@ -122,6 +127,7 @@ final class TraceEvents {
             args.put("chunk", interval.getChunk());
         } else {
             args.put("block_bytes", interval.getBytes());
+            args.put("route", JobRecord.route(interval.getDirect()));
         }
         if (interval.getPhase() == Phase.READ || interval.getPhase() == Phase.WRITE) {
             args.put("bytes", interval.getBytes());

@@ -5,26 +5,35 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.bluejay.protocol.Fault;
 import dev.bluejay.protocol.Limits;
+import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.server.cluster.ControlMessage.Abort;
 import dev.bluejay.server.cluster.ControlMessage.Admission;
 import dev.bluejay.server.cluster.ControlMessage.Arrival;
 import dev.bluejay.server.cluster.ControlMessage.Departure;
-import dev.bluejay.server.cluster.ControlMessage.Drained;
+import dev.bluejay.server.cluster.ControlMessage.Done;
 import dev.bluejay.server.cluster.ControlMessage.Exit;
+import dev.bluejay.server.cluster.ControlMessage.Extent;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
+import dev.bluejay.server.cluster.ControlMessage.Offer;
 import dev.bluejay.server.cluster.ControlMessage.Ping;
 import dev.bluejay.server.cluster.ControlMessage.Pong;
+import dev.bluejay.server.cluster.ControlMessage.Recall;
 import dev.bluejay.server.cluster.ControlMessage.Rejection;
+import dev.bluejay.server.cluster.ControlMessage.Release;
 import dev.bluejay.server.cluster.ControlMessage.Report;
 import dev.bluejay.server.cluster.ControlMessage.SessionEnded;
 import dev.bluejay.server.cluster.ControlMessage.Stop;
 import dev.bluejay.server.cluster.ControlMessage.Stopped;
 import dev.bluejay.server.cluster.ControlMessage.TelemetryPart;
 import dev.bluejay.server.cluster.ControlMessage.Ticket;
+import dev.bluejay.server.cluster.ControlMessage.Unreadable;
 import dev.bluejay.server.cluster.ControlMessage.Withdrawal;
+import dev.bluejay.server.cluster.ControlMessage.Written;
 import dev.bluejay.server.collective.Sizes;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,13 +51,18 @@ public final class ControlCodec {
     private static final byte STOP = 7;
     private static final byte ARRIVAL = 8;
     private static final byte ADMISSION = 9;
-    private static final byte DRAINED = 10;
+    private static final byte OFFER = 10;
     private static final byte TELEMETRY_PART = 11;
     private static final byte PING = 12;
     private static final byte PONG = 13;
     private static final byte ABORT = 14;
     private static final byte STOPPED = 15;
     private static final byte EXIT = 16;
+    private static final byte RECALL = 17;
+    private static final byte RELEASE = 18;
+    private static final byte WRITTEN = 19;
+    private static final byte DONE = 20;
+    private static final byte UNREADABLE = 21;
 
     private final ByteBuffer buffer = ByteBuffer.allocate(Limits.MESSAGE_BYTES);
 
@@ -65,7 +79,12 @@ public final class ControlCodec {
                 tag(ARRIVAL).put(arrival.server()).put(arrival.rank()).put(arrival.ranks());
             case Admission admission ->
                 tag(ADMISSION).put(admission.rank()).put(requireNonNullElse(admission.refusal(), ""));
-            case Drained drained -> buffer.put(DRAINED).putLong(drained.ticket());
+            case Offer offer -> tag(OFFER).put(offer);
+            case Recall recall -> tag(RECALL).put(recall.job()).put(recall.server());
+            case Release release -> tag(RELEASE).put(release.job());
+            case Written written -> tag(WRITTEN).put(written.job());
+            case Done done -> tag(DONE).put(done.job());
+            case Unreadable unreadable -> tag(UNREADABLE).put(unreadable.rank()).put(unreadable.cause());
             case TelemetryPart part -> tag(TELEMETRY_PART).put(part);
             case Ping ping -> tag(PING).put(ping.server());
             case Pong pong -> tag(PONG).put(pong.server());
@@ -89,16 +108,30 @@ public final class ControlCodec {
                         buffer.getInt(),
                         buffer.getInt(),
                         sizes(),
+                        route(),
                         faultIfAny());
             case WITHDRAWAL -> new Withdrawal(job());
             case SESSION_ENDED -> new SessionEnded(buffer.getInt(), departure());
             case TICKET ->
-                new Ticket(job(), buffer.getLong(), flag(), buffer.getLong(), buffer.getInt(), buffer.getInt());
+                new Ticket(
+                        job(),
+                        buffer.getLong(),
+                        route(),
+                        flag(),
+                        buffer.getLong(),
+                        buffer.getLong(),
+                        buffer.getInt(),
+                        buffer.getInt());
             case REJECTION -> new Rejection(job(), fault());
             case DEPARTURE -> departure();
             case ARRIVAL -> new Arrival(buffer.getInt(), buffer.getInt(), buffer.getInt());
             case ADMISSION -> new Admission(buffer.getInt(), buffer.hasRemaining() ? rest() : null);
-            case DRAINED -> new Drained(buffer.getLong());
+            case OFFER -> new Offer(job(), buffer.getLong(), buffer.getInt(), keys(), extents());
+            case RECALL -> new Recall(job(), buffer.getInt());
+            case RELEASE -> new Release(job());
+            case WRITTEN -> new Written(job());
+            case DONE -> new Done(job());
+            case UNREADABLE -> new Unreadable(buffer.getInt(), rest());
             case TELEMETRY_PART ->
                 new TelemetryPart(
                         buffer.getInt(), flag(), ByteBuffer.wrap(bytes, buffer.position(), buffer.remaining()));
@@ -123,6 +156,7 @@ public final class ControlCodec {
         buffer.putInt(report.server()).putInt(report.servers()).putLong(report.membersDigest());
         buffer.putInt(report.localMembers()).putInt(report.areaBytes());
         put(report.sizes());
+        put(report.route());
         Fault fault = report.fault();
         if (fault != null) {
             put(fault);
@@ -137,8 +171,51 @@ public final class ControlCodec {
     private void put(Ticket ticket) {
         put(ticket.job());
         buffer.putLong(ticket.number());
+        put(ticket.route());
         put(ticket.even());
-        buffer.putLong(ticket.largestBytes()).putInt(ticket.mostLocals()).putInt(ticket.areaBytes());
+        buffer.putLong(ticket.largestBytes())
+                .putLong(ticket.mostBytes())
+                .putInt(ticket.mostLocals())
+                .putInt(ticket.areaBytes());
+    }
+
+    private void put(Offer offer) {
+        put(offer.job());
+        buffer.putLong(offer.membersDigest()).putInt(offer.member()).put((byte)
+                offer.keys().size());
+        offer.keys().forEach(buffer::putLong);
+        for (Extent extent : offer.extents()) {
+            buffer.putInt(extent.local()).putLong(extent.blockBytes()).putLong(extent.offset());
+            buffer.putLong(extent.address()).putLong(extent.bytes());
+        }
+    }
+
+    private List<Long> keys() {
+        Long[] keys = new Long[buffer.get()];
+        Arrays.setAll(keys, _ -> buffer.getLong());
+        return List.of(keys);
+    }
+
+    private List<Extent> extents() {
+        List<Extent> extents = new ArrayList<>();
+        while (buffer.hasRemaining()) {
+            extents.add(new Extent(
+                    buffer.getInt(), buffer.getLong(), buffer.getLong(), buffer.getLong(), buffer.getLong()));
+        }
+        return extents;
+    }
+
+    private void put(RouteChoice route) {
+        byte[] obstacle = requireNonNullElse(route.obstacle(), "").getBytes(UTF_8);
+        put(route.direct());
+        buffer.putShort((short) obstacle.length).put(obstacle);
+    }
+
+    private RouteChoice route() {
+        RouteChoice plain = flag() ? RouteChoice.DIRECT : RouteChoice.STAGED;
+        byte[] obstacle = new byte[buffer.getShort()];
+        buffer.get(obstacle);
+        return obstacle.length == 0 ? plain : RouteChoice.stagedFor(new String(obstacle, UTF_8));
     }
 
     private ControlCodec put(JobId job) {
@@ -154,11 +231,19 @@ public final class ControlCodec {
         put(sizes.even());
         buffer.putLong(sizes.smallestBytes()).putInt(sizes.smallestRank());
         buffer.putLong(sizes.largestBytes()).putInt(sizes.largestRank()).putLong(sizes.balance());
+        buffer.putLong(sizes.sentBytes()).putLong(sizes.receivedBytes());
     }
 
     private Sizes sizes() {
         return new Sizes(
-                flag(), buffer.getLong(), buffer.getInt(), buffer.getLong(), buffer.getInt(), buffer.getLong());
+                flag(),
+                buffer.getLong(),
+                buffer.getInt(),
+                buffer.getLong(),
+                buffer.getInt(),
+                buffer.getLong(),
+                buffer.getLong(),
+                buffer.getLong());
     }
 
     private void put(Departure departure) {
@@ -201,7 +286,7 @@ public final class ControlCodec {
         buffer.put(text.getBytes(UTF_8));
     }
 
-    /** Text is always a message's last field. */
+    /** Text with no length before it is a message's last field. */
     private String rest() {
         return UTF_8.decode(buffer).toString();
     }

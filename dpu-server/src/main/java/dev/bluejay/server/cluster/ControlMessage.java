@@ -1,8 +1,10 @@
 package dev.bluejay.server.cluster;
 
 import dev.bluejay.protocol.Fault;
+import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.server.collective.Sizes;
 import java.nio.ByteBuffer;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What servers and their coordinator say to each other. Messages between two servers arrive in order. */
@@ -10,7 +12,9 @@ public sealed interface ControlMessage {
     sealed interface ToCoordinator extends ControlMessage {}
 
     /** What one server's route says to another's. */
-    sealed interface ToRoute extends ControlMessage {}
+    sealed interface ToRoute extends ControlMessage {
+        JobId job();
+    }
 
     /** Names the same alltoall on every server: the group's {@code sequence}-th. */
     record JobId(long group, long sequence) {}
@@ -31,6 +35,7 @@ public sealed interface ControlMessage {
             int localMembers,
             int areaBytes,
             Sizes sizes,
+            RouteChoice route,
             @Nullable Fault fault)
             implements ToCoordinator {}
 
@@ -51,14 +56,23 @@ public sealed interface ControlMessage {
     record SessionEnded(int server, Departure departure) implements ToCoordinator {}
 
     /**
-     * Every server of the job will take part: run it after those with lower numbers. The rest sums up their reports, so
-     * that all come to the same plan.
+     * All members have posted and agree, and every server of the job will take part. Their reports are summed up here,
+     * so that all come to the same route and plan.
      *
      * @param even whether all blocks of the job have one size
+     * @param mostBytes the most that any one server's members send, or receive
      * @param mostLocals the most members that any one server holds
      * @param areaBytes the least that any server can send in one chunk
      */
-    record Ticket(JobId job, long number, boolean even, long largestBytes, int mostLocals, int areaBytes)
+    record Ticket(
+            JobId job,
+            long number,
+            RouteChoice route,
+            boolean even,
+            long largestBytes,
+            long mostBytes,
+            int mostLocals,
+            int areaBytes)
             implements ControlMessage {}
 
     record Rejection(JobId job, Fault fault) implements ControlMessage {}
@@ -83,8 +97,37 @@ public sealed interface ControlMessage {
         }
     }
 
-    /** The sender has reached a ticket whose team does not exist yet, and has no chunk left in flight. */
-    record Drained(long ticket) implements ToRoute {}
+    /**
+     * Where some of a member's blocks for the receiver's members lie. Empty blocks are left out.
+     *
+     * @param keys those of all the extents, by the host's rail; they allow only reading
+     */
+    record Offer(JobId job, long membersDigest, int member, List<Long> keys, List<Extent> extents) implements ToRoute {
+        /** So many fit a message. */
+        public static final int MOST_EXTENTS = 100;
+    }
+
+    /** So many bytes at an address, which lie at an offset in the block for one of the receiver's local members. */
+    record Extent(int local, long blockBytes, long offset, long address, long bytes) {}
+
+    /** The sender takes back its offers, and will make no more. */
+    record Recall(JobId job, int server) implements ToRoute {}
+
+    /** Answers a {@link Recall}: no read for the job is open here, and none will be. */
+    record Release(JobId job) implements ToRoute {}
+
+    /** To the group's first server: the sender has the ticket, and all its members have their blocks. */
+    record Written(JobId job) implements ToRoute {}
+
+    /** From the group's first server: all have said {@link Written}, so the job has succeeded. */
+    record Done(JobId job) implements ToRoute {}
+
+    /** To a rank's own server: a job needs the rank's data lane to the sender, which has failed. */
+    record Unreadable(int rank, String cause) implements ControlMessage {
+        public Unreadable {
+            cause = Fault.oneLine(cause);
+        }
+    }
 
     /** A part of what one server's telemetry says to another's. */
     record TelemetryPart(int server, boolean last, ByteBuffer bytes) implements ControlMessage {}

@@ -2,7 +2,6 @@ package dev.bluejay.server.cluster;
 
 import java.util.List;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** What connects a server to the others. A failure here is the loss of a server, which ends the service. */
 public interface Exchange {
@@ -17,10 +16,6 @@ public interface Exchange {
     /** Hands over the messages that have arrived, and returns how many. */
     int pollMessages(Consumer<byte[]> receiver);
 
-    /** Returns the team of these servers, given in ascending order, if that takes no waiting. */
-    @Nullable
-    Team findTeam(List<Integer> servers);
-
-    /** Blocks until all of these servers have made the same call. */
-    Team createTeam(List<Integer> servers);
+    /** The team of these servers, given in ascending order. Its collectives take their place in that class's order. */
+    Team team(List<Integer> servers, SizeClass sizeClass);
 }

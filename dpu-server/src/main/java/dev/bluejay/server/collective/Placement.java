@@ -3,6 +3,8 @@ package dev.bluejay.server.collective;
 import dev.bluejay.protocol.HostMessage.Member;
 import dev.bluejay.protocol.HostMessage.Request;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.TreeMap;
 
@@ -54,8 +56,12 @@ public final class Placement {
         return membersByPeer[self].length;
     }
 
+    public int memberOf(int local) {
+        return membersByPeer[self][local];
+    }
+
     public int rankOf(int local) {
-        return members.get(membersByPeer[self][local]).rank();
+        return members.get(memberOf(local)).rank();
     }
 
     /** Returns -1 if the rank is no member, or another server's. */
@@ -82,13 +88,26 @@ public final class Placement {
         int distinctBlocks = request.isEven() ? 1 : members.size();
         long smallestBytes = Long.MAX_VALUE;
         long largestBytes = 0;
+        long allSentBytes = 0;
+        long allReceivedBytes = 0;
         for (int member = 0; member < distinctBlocks; member++) {
             long sentBytes = request.send().blockBytes(member);
             smallestBytes = Math.min(smallestBytes, sentBytes);
             largestBytes = Math.max(largestBytes, sentBytes);
+            allSentBytes += sentBytes;
+            allReceivedBytes += request.receive().blockBytes(member);
         }
-        long balance = blockHash.balance(membersByPeer[self][local], request);
-        return new Sizes(request.isEven(), smallestBytes, rankOf(local), largestBytes, rankOf(local), balance);
+        int copies = members.size() / distinctBlocks;
+        long balance = blockHash.balance(memberOf(local), request);
+        return new Sizes(
+                request.isEven(),
+                smallestBytes,
+                rankOf(local),
+                largestBytes,
+                rankOf(local),
+                balance,
+                copies * allSentBytes,
+                copies * allReceivedBytes);
     }
 
     public int self() {
@@ -97,6 +116,16 @@ public final class Placement {
 
     public int[] membersOf(int peer) {
         return membersByPeer[peer];
+    }
+
+    /**
+     * Orders the members for a server that reads from them all: the first of each peer, then the second of each, and so
+     * on, beginning after this server. So at any time all links are in use, and no two servers read from one host.
+     */
+    public long turnOf(int member) {
+        int peer = Collections.binarySearch(servers, members.get(member).server());
+        long local = Arrays.binarySearch(membersByPeer[peer], member);
+        return local * servers.size() + Math.floorMod(peer - self - 1, servers.size());
     }
 
     /** Whether every server holds the same number of members. */

@@ -11,9 +11,16 @@ import org.jspecify.annotations.Nullable;
  *     received; over all requests it is zero if the counts agree
  */
 public record Sizes(
-        boolean even, long smallestBytes, int smallestRank, long largestBytes, int largestRank, long balance) {
+        boolean even,
+        long smallestBytes,
+        int smallestRank,
+        long largestBytes,
+        int largestRank,
+        long balance,
+        long sentBytes,
+        long receivedBytes) {
     /** The summary of no request. */
-    public static final Sizes NONE = new Sizes(true, Long.MAX_VALUE, 0, 0, 0, 0);
+    public static final Sizes NONE = new Sizes(true, Long.MAX_VALUE, 0, 0, 0, 0, 0, 0);
 
     public Sizes plus(Sizes other) {
         if (smallestBytes == NONE.smallestBytes) {
@@ -27,7 +34,14 @@ public record Sizes(
                 smallest.smallestRank,
                 largest.largestBytes,
                 largest.largestRank,
-                balance + other.balance);
+                balance + other.balance,
+                saturatedSum(sentBytes, other.sentBytes),
+                saturatedSum(receivedBytes, other.receivedBytes));
+    }
+
+    /** Blocks may overlap, so their sum has no bound. */
+    private static long saturatedSum(long bytes, long moreBytes) {
+        return Math.min(bytes, Long.MAX_VALUE - moreBytes) + moreBytes;
     }
 
     /** Says how the ranks disagree, if this sums up all their requests. */

@@ -8,13 +8,15 @@ public interface JobObserver {
     /** All local members have posted. */
     void onReady();
 
-    void onTicket(long largestBlockBytes);
+    void onTicket(long largestBlockBytes, boolean direct);
 
+    /** On the direct route, chunks move before the ticket too. */
     void onReading(int slot, long chunk);
 
-    void onExchanging(int slot, long readBytes);
+    void onRead(int slot, long readBytes);
 
-    void onWriting(int slot);
+    /** Only on the staged route. */
+    void onExchanged(int slot);
 
     void onWritten(int slot, long writtenBytes);
 

@@ -1,7 +1,9 @@
 package dev.bluejay.server.group;
 
 import dev.bluejay.protocol.Fault;
+import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
+import dev.bluejay.server.cluster.ControlMessage.Ticket;
 import dev.bluejay.server.collective.Placement;
 import dev.bluejay.server.event.EngineObserver;
 import dev.bluejay.server.route.Job;
@@ -21,6 +23,7 @@ public final class Group {
     private final BitSet joined = new BitSet();
     private final BitSet open = new BitSet();
     private final Map<Long, Job> waiting = new LinkedHashMap<>();
+    private RouteChoice allowedRoute = RouteChoice.DIRECT;
     private @Nullable Fault fault;
 
     /** The group counts against the quota of the session that opened it first, for as long as it is kept. */
@@ -69,7 +72,7 @@ public final class Group {
         long sequence = nextSequence[local]++;
         Job job = waiting.get(sequence);
         if (job == null) {
-            job = new Job(new JobId(id, sequence), placement, observer);
+            job = new Job(new JobId(id, sequence), placement, allowedRoute, observer);
             waiting.put(sequence, job);
         }
         return job;
@@ -86,6 +89,13 @@ public final class Group {
     /** How many requests a local member has posted. */
     public long postsOf(int local) {
         return nextSequence[local];
+    }
+
+    /** A group that has met an obstacle stays on the staged route. */
+    void onTicket(Ticket ticket) {
+        if (ticket.route().obstacle() != null) {
+            allowedRoute = ticket.route();
+        }
     }
 
     void onForgotten() {

@@ -5,7 +5,6 @@ import dev.bluejay.protocol.HostMessage.BadRequest;
 import dev.bluejay.protocol.HostMessage.Member;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
 import dev.bluejay.protocol.HostMessage.Request;
-import dev.bluejay.protocol.Limits;
 import dev.bluejay.protocol.ProtocolException;
 import dev.bluejay.server.cluster.ControlMessage.Arrival;
 import dev.bluejay.server.cluster.ControlMessage.Departure;
@@ -25,10 +24,8 @@ import dev.bluejay.server.session.Session;
 import dev.bluejay.server.session.SessionHandler;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +40,6 @@ public final class Groups implements SessionHandler {
     private final Departures departures;
     private final EngineObserver observer;
     private final Map<Long, Group> groups = new HashMap<>();
-    private final Set<List<Integer>> teams = new HashSet<>();
     private int readyJobs;
 
     /** The area is what this server can send in one chunk. */
@@ -117,16 +113,20 @@ public final class Groups implements SessionHandler {
     }
 
     public void onTicket(Ticket ticket) {
+        Group group = groups.get(ticket.job().group());
+        if (group != null) {
+            group.onTicket(ticket);
+        }
         Job job = take(ticket.job());
-        if (job != null) {
-            route.start(job, ticket);
+        if (job != null && !route.tryStart(job, ticket)) {
+            throw new IllegalStateException("no route takes " + ticket);
         }
     }
 
     public void onRejection(Rejection rejection) {
         Job job = take(rejection.job());
         if (job != null) {
-            job.fail(rejection.fault());
+            fail(job, rejection.fault());
         }
     }
 
@@ -155,11 +155,6 @@ public final class Groups implements SessionHandler {
             throw new ProtocolException("group " + open.group() + " lists server "
                     + placement.servers().getLast() + ", but there are only " + mailbox.servers());
         }
-        if (teams.size() == Limits.TEAMS && !teams.contains(placement.servers())) {
-            throw new ProtocolException(
-                    "a run's groups may span at most " + Limits.TEAMS + " different sets of servers");
-        }
-        teams.add(placement.servers());
         Group group = new Group(open.group(), placement, session.quota());
         breakUpIfAMemberHasGone(group);
         return group;
@@ -184,6 +179,7 @@ public final class Groups implements SessionHandler {
         int local = group.placement().localOf(session.rank());
         Job job = group.nextJobOf(local, observer);
         adder.accept(job, local);
+        route.onPosted(job, local);
         if (job.state() == Job.State.READY) {
             readyJobs++;
             mailbox.send(Coordinator.of(job.placement().servers()), job.report(mailbox.server(), areaBytes));
@@ -211,8 +207,13 @@ public final class Groups implements SessionHandler {
                 readyJobs--;
                 mailbox.send(Coordinator.of(job.placement().servers()), new Withdrawal(job.id()));
             }
-            job.fail(fault);
+            fail(job, fault);
         }
+    }
+
+    private void fail(Job job, Fault cause) {
+        route.letGo(job);
+        job.fail(cause);
     }
 
     private void forgetIfSpent(Group group) {

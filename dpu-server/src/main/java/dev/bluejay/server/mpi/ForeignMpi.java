@@ -17,12 +17,10 @@ import java.util.IdentityHashMap;
 final class ForeignMpi implements Mpi {
     // From Open MPI's mpi.h.
     private static final int THREAD_FUNNELED = 1;
-    private static final int ANY_SOURCE = -1;
     private static final long STATUS_IGNORE = 0;
 
     private final Libmpi library;
     private final long commWorld;
-    private final long commSelf;
     private final long byteType;
     private final Function isend;
     private final Function irecv;
@@ -41,7 +39,6 @@ final class ForeignMpi implements Mpi {
     private ForeignMpi(Libmpi library) {
         this.library = library;
         commWorld = library.address("ompi_mpi_comm_world");
-        commSelf = library.address("ompi_mpi_comm_self");
         byteType = library.address("ompi_mpi_byte");
         isend = library.function("MPI_Isend", "send to another server");
         irecv = library.function("MPI_Irecv", "receive from the other servers");
@@ -53,10 +50,8 @@ final class ForeignMpi implements Mpi {
     static Mpi start(Libmpi library) {
         ForeignMpi mpi = new ForeignMpi(library);
         library.function("MPI_Init_thread", "start MPI").call(0, 0, THREAD_FUNNELED, mpi.result.address());
-        Function setHandler = library.function("MPI_Comm_set_errhandler", "start MPI");
-        long errorsReturn = library.address("ompi_mpi_errors_return");
-        setHandler.call(mpi.commWorld, errorsReturn, 0);
-        setHandler.call(mpi.commSelf, errorsReturn, 0);
+        library.function("MPI_Comm_set_errhandler", "start MPI")
+                .call(mpi.commWorld, library.address("ompi_mpi_errors_return"), 0);
         return mpi;
     }
 
@@ -71,52 +66,23 @@ final class ForeignMpi implements Mpi {
     }
 
     @Override
-    public Team world() {
-        return new ForeignTeam(commWorld, size());
+    public Team duplicateWorld() {
+        library.function("MPI_Comm_dup", "create a communicator of servers").call(commWorld, result.address(), 0);
+        return new ForeignTeam(result.get(JAVA_LONG, 0), size());
     }
 
     @Override
-    public Team self() {
-        return new ForeignTeam(commSelf, 1);
-    }
-
-    @Override
-    public Team createTeam(int[] ranks) {
-        String action = "create a communicator of servers";
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment world = arena.allocate(JAVA_LONG);
-            MemorySegment group = arena.allocate(JAVA_LONG);
-            MemorySegment members = arena.allocateFrom(JAVA_INT, ranks);
-            library.function("MPI_Comm_group", action).call(commWorld, world.address(), 0);
-            library.function("MPI_Group_incl", action)
-                    .call(world.get(JAVA_LONG, 0), ranks.length, members.address(), group.address());
-            library.function("MPI_Comm_create_group", action)
-                    .call(commWorld, group.get(JAVA_LONG, 0), TEAM_TAG, result.address());
-            Function free = library.function("MPI_Group_free", action);
-            free.call(group.address(), 0, 0);
-            free.call(world.address(), 0, 0);
-            return new ForeignTeam(result.get(JAVA_LONG, 0), ranks.length);
-        }
-    }
-
-    @Override
-    public Request postSend(ByteBuffer buffer, int bytes, int rank) {
+    public Request postSend(ByteBuffer buffer, int offset, int bytes, int rank, int tag) {
         ForeignRequest request = takeRequest();
-        isend.call(address(buffer), bytes, byteType, rank, MESSAGE_TAG, commWorld, request.handle, 0, 0, 0);
+        isend.call(address(buffer) + offset, bytes, byteType, rank, tag, commWorld, request.handle, 0, 0, 0);
         return request;
     }
 
     @Override
-    public Request postReceive(ByteBuffer buffer) {
+    public Request postReceive(ByteBuffer buffer, int offset, int bytes, int rank, int tag) {
         ForeignRequest request = takeRequest();
-        int bytes = buffer.capacity();
-        irecv.call(address(buffer), bytes, byteType, ANY_SOURCE, MESSAGE_TAG, commWorld, request.handle, 0, 0, 0);
+        irecv.call(address(buffer) + offset, bytes, byteType, rank, tag, commWorld, request.handle, 0, 0, 0);
         return request;
-    }
-
-    @Override
-    public void barrier() {
-        library.function("MPI_Barrier", "wait for the other servers").call(commWorld, 0, 0);
     }
 
     @Override

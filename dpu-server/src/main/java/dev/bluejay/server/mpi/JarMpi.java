@@ -5,7 +5,6 @@ import dev.bluejay.server.cluster.ExchangeException;
 import dev.bluejay.server.cluster.Shares;
 import dev.bluejay.server.cluster.Team;
 import java.nio.ByteBuffer;
-import mpi.Group;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
@@ -21,7 +20,6 @@ final class JarMpi implements Mpi {
         try {
             MPI.InitThread(new String[0], MPI.THREAD_FUNNELED);
             MPI.COMM_WORLD.setErrhandler(MPI.ERRORS_RETURN);
-            MPI.COMM_SELF.setErrhandler(MPI.ERRORS_RETURN);
             return new JarMpi();
         } catch (MPIException e) {
             throw new ExchangeException("start MPI", e);
@@ -39,54 +37,30 @@ final class JarMpi implements Mpi {
     }
 
     @Override
-    public Team world() {
-        return new JarTeam(MPI.COMM_WORLD);
-    }
-
-    @Override
-    public Team self() {
-        return new JarTeam(MPI.COMM_SELF);
-    }
-
-    @Override
-    public Team createTeam(int[] ranks) {
+    public Team duplicateWorld() {
         try {
-            Group world = MPI.COMM_WORLD.getGroup();
-            Group group = world.incl(ranks);
-            Team team = new JarTeam(MPI.COMM_WORLD.createGroup(group, TEAM_TAG));
-            group.free();
-            world.free();
-            return team;
+            return new JarTeam(MPI.COMM_WORLD.dup());
         } catch (MPIException e) {
             throw new ExchangeException("create a communicator of servers", e);
         }
     }
 
     @Override
-    public Request postSend(ByteBuffer buffer, int bytes, int to) {
+    public Request postSend(ByteBuffer buffer, int offset, int bytes, int to, int tag) {
         try {
-            return new JarRequest(MPI.COMM_WORLD.iSend(buffer, bytes, MPI.BYTE, to, MESSAGE_TAG));
+            return new JarRequest(MPI.COMM_WORLD.iSend(from(buffer, offset), bytes, MPI.BYTE, to, tag));
         } catch (MPIException e) {
             throw new ExchangeException("send to another server", e);
         }
     }
 
     @Override
-    public Request postReceive(ByteBuffer buffer) {
+    public Request postReceive(ByteBuffer buffer, int offset, int bytes, int from, int tag) {
         try {
-            return new JarRequest(
-                    MPI.COMM_WORLD.iRecv(buffer, buffer.capacity(), MPI.BYTE, MPI.ANY_SOURCE, MESSAGE_TAG));
+            int source = from == ANY_SOURCE ? MPI.ANY_SOURCE : from;
+            return new JarRequest(MPI.COMM_WORLD.iRecv(from(buffer, offset), bytes, MPI.BYTE, source, tag));
         } catch (MPIException e) {
             throw new ExchangeException("receive from the other servers", e);
-        }
-    }
-
-    @Override
-    public void barrier() {
-        try {
-            MPI.COMM_WORLD.barrier();
-        } catch (MPIException e) {
-            throw new ExchangeException("wait for the other servers", e);
         }
     }
 
@@ -97,6 +71,10 @@ final class JarMpi implements Mpi {
         } catch (MPIException e) {
             throw new ExchangeException("end MPI", e);
         }
+    }
+
+    private static ByteBuffer from(ByteBuffer buffer, int offset) {
+        return offset == 0 ? buffer : buffer.slice(offset, buffer.capacity() - offset);
     }
 
     private record JarTeam(Intracomm comm) implements Team {

@@ -7,29 +7,22 @@ import java.nio.ByteBuffer;
 /**
  * What a server asks of MPI, whichever way it is called. Every failure is an {@link ExchangeException}.
  *
- * <p>Buffers are direct, and are used from their start. They are few, and last as long as the server.
+ * <p>Buffers are direct, and their positions are ignored. They are few, and last as long as the server.
  */
 interface Mpi {
-    int MESSAGE_TAG = 0;
-    int TEAM_TAG = 1;
+    /** As in Open MPI's mpi.h. */
+    int ANY_SOURCE = -1;
 
     int rank();
 
     int size();
 
-    Team world();
+    /** All ranks, with a communicator of their own. Blocks until they have all made this call. */
+    Team duplicateWorld();
 
-    Team self();
+    Request postSend(ByteBuffer buffer, int offset, int bytes, int rank, int tag);
 
-    /** Blocks until all of these ranks have made the same call. */
-    Team createTeam(int[] ranks);
-
-    Request postSend(ByteBuffer buffer, int bytes, int rank);
-
-    /** Receives one message, from any rank. */
-    Request postReceive(ByteBuffer buffer);
-
-    void barrier();
+    Request postReceive(ByteBuffer buffer, int offset, int bytes, int rank, int tag);
 
     void finish();
 

@@ -1,22 +1,30 @@
 package dev.bluejay.server.mpi;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.bluejay.protocol.Limits;
 import dev.bluejay.server.cluster.Exchange;
+import dev.bluejay.server.cluster.SizeClass;
 import dev.bluejay.server.cluster.Team;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
-import java.util.HashMap;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** The exchange over Open MPI, by either {@link Binding}. The thread that starts it is the only one that may use it. */
 public final class MpiExchange implements Exchange {
     /** A message begins with its length, which spares a status object for every test. */
     private static final int BUFFER_BYTES = Integer.BYTES + Limits.MESSAGE_BYTES;
+
+    private static final int TEXT_BYTES = 2048;
+    private static final int MESSAGE_TAG = 0;
+    private static final int SMALL_SHARE_TAG = 1;
+    private static final int LARGE_SHARE_TAG = 2;
 
     private record Send(ByteBuffer buffer, Mpi.Request request) {}
 
@@ -29,17 +37,17 @@ public final class MpiExchange implements Exchange {
     private final ArrayDeque<ByteBuffer> spareBuffers = new ArrayDeque<>();
     private Mpi.Request receive;
 
-    /** Kept per set of servers and not per group, since programs make many communicators over the same few sets. */
-    private final Map<List<Integer>, Team> teams = new HashMap<>();
+    private final Map<SizeClass, Team> wholeTeams = new EnumMap<>(SizeClass.class);
 
     private MpiExchange(Mpi mpi, String description) {
         this.mpi = mpi;
         this.description = description;
         server = mpi.rank();
         servers = mpi.size();
-        receive = mpi.postReceive(inbox);
-        teams.put(IntStream.range(0, servers).boxed().toList(), mpi.world());
-        teams.put(List.of(server), mpi.self());
+        receive = postReceive();
+        for (SizeClass sizeClass : SizeClass.values()) {
+            wholeTeams.put(sizeClass, mpi.duplicateWorld());
+        }
     }
 
     /**
@@ -73,7 +81,7 @@ public final class MpiExchange implements Exchange {
     public void send(int to, byte[] message) {
         ByteBuffer buffer = spareBuffers.isEmpty() ? ByteBuffer.allocateDirect(BUFFER_BYTES) : spareBuffers.pop();
         buffer.putInt(0, message.length).put(Integer.BYTES, message);
-        sends.add(new Send(buffer, mpi.postSend(buffer, Integer.BYTES + message.length, to)));
+        sends.add(new Send(buffer, mpi.postSend(buffer, 0, Integer.BYTES + message.length, to, MESSAGE_TAG)));
     }
 
     @Override
@@ -86,26 +94,32 @@ public final class MpiExchange implements Exchange {
         }
         byte[] message = new byte[inbox.getInt(0)];
         inbox.get(Integer.BYTES, message);
-        receive = mpi.postReceive(inbox);
+        receive = postReceive();
         receiver.accept(message);
         return 1;
     }
 
     @Override
-    public @Nullable Team findTeam(List<Integer> members) {
-        return teams.get(members);
+    public Team team(List<Integer> members, SizeClass sizeClass) {
+        return members.size() == servers
+                ? requireNonNull(wholeTeams.get(sizeClass))
+                : new PartialTeam(mpi, members, sizeClass == SizeClass.SMALL ? SMALL_SHARE_TAG : LARGE_SHARE_TAG);
     }
 
-    @Override
-    public Team createTeam(List<Integer> members) {
-        Team team = mpi.createTeam(members.stream().mapToInt(Integer::intValue).toArray());
-        teams.put(members, team);
-        return team;
-    }
-
-    /** Blocks until every server has made this call. */
-    public void awaitAll() {
-        mpi.barrier();
+    /**
+     * Waits until every server has made this call, and returns the short text of each. As an alltoall, it also has MPI
+     * open its connections before the first job needs them.
+     */
+    public List<String> shareWithAll(String text) {
+        ByteBuffer sent = ByteBuffer.allocateDirect(servers * TEXT_BYTES);
+        ByteBuffer received = ByteBuffer.allocateDirect(servers * TEXT_BYTES);
+        for (int peer = 0; peer < servers; peer++) {
+            MemorySegment.ofBuffer(sent).setString((long) peer * TEXT_BYTES, text);
+        }
+        await(requireNonNull(wholeTeams.get(SizeClass.SMALL)).postEqual(sent, received, TEXT_BYTES));
+        return IntStream.range(0, servers)
+                .mapToObj(peer -> MemorySegment.ofBuffer(received).getString((long) peer * TEXT_BYTES))
+                .toList();
     }
 
     /**
@@ -119,7 +133,11 @@ public final class MpiExchange implements Exchange {
         mpi.finish();
     }
 
-    private static void await(Mpi.Request request) {
+    private Mpi.Request postReceive() {
+        return mpi.postReceive(inbox, 0, BUFFER_BYTES, Mpi.ANY_SOURCE, MESSAGE_TAG);
+    }
+
+    private static void await(Team.Collective request) {
         while (!request.test()) {
             Thread.yield();
         }

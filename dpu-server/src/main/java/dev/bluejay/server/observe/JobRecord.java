@@ -16,6 +16,7 @@ public final class JobRecord {
     public final JobId id;
     public final int ranks;
     public long blockBytes;
+    public boolean direct;
     public long chunks;
     public long readBytes;
     public long writtenBytes;
@@ -35,6 +36,11 @@ public final class JobRecord {
         return phase.name().toLowerCase(Locale.ROOT);
     }
 
+    /** A route's name in the same. */
+    public static String route(boolean direct) {
+        return direct ? "direct" : "staged";
+    }
+
     public Interval.Builder interval(Phase phase, long startNs, long endNs, long bytes) {
         return Interval.newBuilder()
                 .setGroup(id.group())
@@ -45,10 +51,10 @@ public final class JobRecord {
                 .setBytes(bytes);
     }
 
-    /** The first start counts. */
-    void start(Phase phase, long nowNs) {
-        if (startNs(phase) == NEVER) {
-            timesNs[2 * phase.getNumber()] = nowNs;
+    /** The earliest start counts. */
+    void start(Phase phase, long timeNs) {
+        if (startNs(phase) == NEVER || timeNs - startNs(phase) < 0) {
+            timesNs[2 * phase.getNumber()] = timeNs;
         }
     }
 

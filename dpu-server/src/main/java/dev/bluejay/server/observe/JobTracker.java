@@ -15,8 +15,8 @@ public final class JobTracker {
     private final LongSupplier clock;
     private final @Nullable Ring<JobRecord> jobs;
     private final @Nullable Ring<Interval> intervals;
-    private final long[] chunkBySlot = new long[Staging.SLOTS];
-    private final long[] sinceNsBySlot = new long[Staging.SLOTS];
+    private final long[] chunkBySlot = new long[Staging.MOST_SLOTS];
+    private final long[] sinceNsBySlot = new long[Staging.MOST_SLOTS];
 
     /** Stands in for every record that nobody will read. */
     private final JobRecord unread = new JobRecord(new JobId(0, 0), 0);
@@ -25,6 +25,7 @@ public final class JobTracker {
     private long ready;
     private long running;
     private long done;
+    private long doneDirect;
     private long failed;
     private long readBytes;
     private long writtenBytes;
@@ -51,6 +52,7 @@ public final class JobTracker {
                 .setReady(ready)
                 .setRunning(running)
                 .setDone(done)
+                .setDoneDirect(doneDirect)
                 .setFailed(failed)
                 .setReadBytes(readBytes)
                 .setWrittenBytes(writtenBytes)
@@ -64,6 +66,7 @@ public final class JobTracker {
     private final class Tracking implements JobObserver {
         private JobRecord job;
         private Phase phase = Phase.GATHER;
+        private boolean direct;
 
         Tracking(JobRecord job) {
             this.job = job;
@@ -81,35 +84,35 @@ public final class JobTracker {
         }
 
         @Override
-        public void onTicket(long largestBlockBytes) {
+        public void onTicket(long largestBlockBytes, boolean isDirect) {
             ready--;
             running++;
             job.blockBytes = largestBlockBytes;
+            job.direct = direct = isDirect;
             enter(Phase.QUEUE);
         }
 
         @Override
         public void onReading(int slot, long chunk) {
             long nowNs = clock.getAsLong();
-            if (chunk == 0) {
+            if (phase == Phase.QUEUE && !direct && !job.hasPassed(Phase.QUEUE)) {
                 job.end(Phase.QUEUE, nowNs);
             }
-            job.start(Phase.READ, nowNs);
             job.chunks++;
             chunkBySlot[slot] = chunk;
             sinceNsBySlot[slot] = nowNs;
         }
 
         @Override
-        public void onExchanging(int slot, long bytes) {
+        public void onRead(int slot, long bytes) {
             readBytes += bytes;
             job.readBytes += bytes;
-            job.start(Phase.EXCHANGE, endInterval(Phase.READ, slot, bytes));
+            endInterval(Phase.READ, slot, bytes);
         }
 
         @Override
-        public void onWriting(int slot) {
-            job.start(Phase.WRITE, endInterval(Phase.EXCHANGE, slot, 0));
+        public void onExchanged(int slot) {
+            endInterval(Phase.EXCHANGE, slot, 0);
         }
 
         @Override
@@ -133,6 +136,7 @@ public final class JobTracker {
             }
             if (fault == null) {
                 done++;
+                doneDirect += direct ? 1 : 0;
             } else {
                 failed++;
                 // Its remaining turns must not touch the record, which is another thread's now.
@@ -147,9 +151,9 @@ public final class JobTracker {
             phase = next;
         }
 
-        /** Returns the time. */
-        private long endInterval(Phase ended, int slot, long bytes) {
+        private void endInterval(Phase ended, int slot, long bytes) {
             long nowNs = clock.getAsLong();
+            job.start(ended, sinceNsBySlot[slot]);
             job.end(ended, nowNs);
             if (intervals != null) {
                 intervals.offer(job.interval(ended, sinceNsBySlot[slot], nowNs, bytes)
@@ -158,7 +162,6 @@ public final class JobTracker {
                         .build());
             }
             sinceNsBySlot[slot] = nowNs;
-            return nowNs;
         }
     }
 }

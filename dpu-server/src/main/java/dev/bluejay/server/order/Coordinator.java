@@ -1,6 +1,7 @@
 package dev.bluejay.server.order;
 
 import dev.bluejay.protocol.Fault;
+import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.server.cluster.ControlMessage;
 import dev.bluejay.server.cluster.ControlMessage.Admission;
 import dev.bluejay.server.cluster.ControlMessage.Arrival;
@@ -119,6 +120,8 @@ public final class Coordinator {
     private ControlMessage judge(List<Report> reports) {
         Report first = reports.getFirst();
         Sizes sizes = Sizes.NONE;
+        RouteChoice route = RouteChoice.DIRECT;
+        long mostBytes = 0;
         int mostLocals = 0;
         int areaBytes = Integer.MAX_VALUE;
         Fault fault = null;
@@ -127,13 +130,25 @@ public final class Coordinator {
                 return new Rejection(first.job(), Fault.badRequest("the ranks disagree about who is in their group"));
             }
             sizes = sizes.plus(report.sizes());
+            route = route.and(report.route());
+            mostBytes = Math.max(
+                    mostBytes,
+                    Math.max(report.sizes().sentBytes(), report.sizes().receivedBytes()));
             mostLocals = Math.max(mostLocals, report.localMembers());
             areaBytes = Math.min(areaBytes, report.areaBytes());
             fault = fault == null ? report.fault() : fault;
         }
         fault = fault == null ? sizes.findDisagreement() : fault;
         return fault == null
-                ? new Ticket(first.job(), nextTicket++, sizes.even(), sizes.largestBytes(), mostLocals, areaBytes)
+                ? new Ticket(
+                        first.job(),
+                        nextTicket++,
+                        route,
+                        sizes.even(),
+                        sizes.largestBytes(),
+                        mostBytes,
+                        mostLocals,
+                        areaBytes)
                 : new Rejection(first.job(), fault);
     }
 

@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 
 /**
  * Finds servers that have fallen silent, which MPI would wait for without end. The coordinator's server and each other
- * one ping each other, and so do the servers of a collective that has stalled.
+ * one ping each other, and so do the servers of a job that has stalled.
  */
 public final class Heartbeats {
     public static final int NONE = -1;

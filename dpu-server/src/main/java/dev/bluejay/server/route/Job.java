@@ -1,9 +1,11 @@
 package dev.bluejay.server.route;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.bluejay.protocol.Fault;
 import dev.bluejay.protocol.HostMessage.Request;
+import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
 import dev.bluejay.server.cluster.ControlMessage.Report;
 import dev.bluejay.server.cluster.ControlMessage.Ticket;
@@ -47,12 +49,16 @@ public final class Job {
     private State state = State.GATHERING;
     private int posted;
     private Sizes sizes = Sizes.NONE;
-    private int openTransfers;
+    private RouteChoice route;
+    private int holds;
     private @Nullable Fault requestFault;
     private int lostRank = NO_RANK;
-    private @Nullable Fault lossCause;
+    private boolean decided;
+    private @Nullable Fault failure;
 
-    public Job(JobId id, Placement placement, EngineObserver engineObserver) {
+    /** The route is what the group allows. */
+    public Job(JobId id, Placement placement, RouteChoice route, EngineObserver engineObserver) {
+        this.route = route;
         this.id = id;
         this.placement = placement;
         parts = new Part[placement.locals()];
@@ -75,6 +81,15 @@ public final class Job {
         return observer;
     }
 
+    /** What the local members have asked for so far. */
+    public RouteChoice route() {
+        return route;
+    }
+
+    public boolean hasPosted(int local) {
+        return parts[local] != null;
+    }
+
     public Session session(int local) {
         return requireNonNull(parts[local]).session();
     }
@@ -91,12 +106,14 @@ public final class Job {
         if (found != null) {
             addBad(local, session, request.cookie(), found);
         } else {
+            route = route.and(request.route());
             sizes = sizes.plus(placement.sizesOf(local, request));
             addPart(local, new Part(session, request.cookie(), request));
         }
     }
 
     public void addBad(int local, Session session, int cookie, Fault cause) {
+        route = route.and(RouteChoice.STAGED);
         if (requestFault == null) {
             requestFault = cause.ofRank(session.rank());
         }
@@ -112,22 +129,29 @@ public final class Job {
                 parts.length,
                 areaBytes,
                 sizes,
+                route,
                 requestFault);
     }
 
     public void start(Ticket ticket) {
         move(state == State.READY, State.RUNNING);
-        observer.onTicket(ticket.largestBytes());
+        observer.onTicket(ticket.largestBytes(), ticket.route().direct());
+        for (int local = 0; !ticket.route().direct() && local < parts.length; local++) {
+            if (!request(local).route().equals(RouteChoice.STAGED)) {
+                String cause = requireNonNullElse(ticket.route().obstacle(), "other ranks asked for the staged route");
+                session(local).reroute(request(local).cookie(), cause);
+            }
+        }
     }
 
-    /** Until the matching {@link #onTransfersEnded}, the hosts' buffers are in use, and so the job cannot end. */
-    public void onTransfersPosted() {
-        openTransfers++;
+    /** Until the matching {@link #releaseBuffers}, some server may use the hosts' buffers, so the outcome must wait. */
+    public void holdBuffers() {
+        holds++;
     }
 
-    public void onTransfersEnded() {
-        openTransfers--;
-        failIfDrained();
+    public void releaseBuffers() {
+        holds--;
+        endIfReleased();
     }
 
     /** The first rank that left in mid-job, as far as this server knows. From then on, no transfer may be posted. */
@@ -139,29 +163,33 @@ public final class Job {
         return lostRank != NO_RANK;
     }
 
-    /** Fails the running job, as soon as the cause has been announced and no transfer is open. */
+    /** Fails the running job, as soon as the cause has been announced. */
     public void lose(int rank, Departures departures) {
         if (!hasLostARank()) {
             lostRank = rank;
-            departures.whenAnnounced(rank, cause -> {
-                lossCause = cause;
-                failIfDrained();
-            });
+            departures.whenAnnounced(rank, this::fail);
         }
     }
 
     public void succeed() {
-        end(state == State.RUNNING && !hasLostARank(), null);
+        decide(state == State.RUNNING && !hasLostARank(), null);
     }
 
     /** Fails the members that have posted. */
     public void fail(Fault cause) {
-        end(state != State.DONE && state != State.FAILED, cause);
+        decide(true, cause);
     }
 
-    private void failIfDrained() {
-        if (lossCause != null && openTransfers == 0) {
-            fail(lossCause);
+    private void decide(boolean allowed, @Nullable Fault cause) {
+        move(allowed && !decided, state);
+        decided = true;
+        failure = cause;
+        endIfReleased();
+    }
+
+    private void endIfReleased() {
+        if (decided && holds == 0) {
+            end(failure);
         }
     }
 
@@ -176,8 +204,8 @@ public final class Job {
         }
     }
 
-    private void end(boolean allowed, @Nullable Fault cause) {
-        move(allowed && openTransfers == 0, cause == null ? State.DONE : State.FAILED);
+    private void end(@Nullable Fault cause) {
+        move(state != State.DONE && state != State.FAILED, cause == null ? State.DONE : State.FAILED);
         observer.onEnded(cause);
         for (Part part : parts) {
             if (part == null) {

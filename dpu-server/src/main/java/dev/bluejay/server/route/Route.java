@@ -9,34 +9,51 @@ import org.jspecify.annotations.Nullable;
 /**
  * One way for a job's bytes to get from its members' send buffers to their receive buffers.
  *
- * <p>A route takes over a job at its ticket, and either fails it there or calls {@link Job#start}. It brackets its use of
- * the hosts' buffers with {@link Job#onTransfersPosted} and {@link Job#onTransfersEnded}, and tells {@link Job#observer}
- * of each step. It must end the job: with {@link Job#succeed} once every local member has its data, or with {@link
- * Job#lose}. No method waits for a host.
+ * <p>A route takes over a job at its ticket, and either fails it there or calls {@link Job#start}. It must then end the
+ * job, with {@link Job#succeed} or {@link Job#lose}. It may move bytes before the ticket, too. Whenever it uses the
+ * hosts' buffers, it brackets that with {@link Job#holdBuffers} and {@link Job#releaseBuffers}, and tells {@link
+ * Job#observer} of each step. No method waits for a host.
  */
 public interface Route {
     /** A job that stands still, in transfers with these ranks or else in its turn with these servers. */
     record Stall(JobId job, List<Integer> ranks, List<Integer> servers) {}
 
-    /** All the job's servers get the same ticket, and those of jobs that span several come in one order. */
-    void start(Job job, Ticket ticket);
+    /** A local member has added its request to the job. */
+    default void onPosted(Job job, int local) {}
 
-    /** Fails the jobs that still need the data of a rank which has gone with requests open. */
+    /**
+     * Declines a job that is for another route, by its ticket alone. All the job's servers get the same ticket, and
+     * those of jobs that span several come in one order.
+     */
+    boolean tryStart(Job job, Ticket ticket);
+
+    /** The job will not run here, as it has failed before its ticket or takes another route. */
+    default void letGo(Job job) {}
+
+    /** Fails the running jobs that still need a rank which has gone with requests open. */
     void failJobsOf(int rank);
 
-    void onMessage(ToRoute message);
+    default void onMessage(ToRoute message) {}
+
+    /** The run is over. The route takes only the turns that other servers count on. */
+    default void stop() {}
 
     /** Advances the jobs, and returns a count of work. */
-    int poll();
+    int poll(long nowNs);
 
-    /** Whether it has no job, and owes the other servers nothing. If not, it must be polled. */
+    /** Whether nothing is under way, and it owes the other servers nothing. If not, it must be polled. */
     boolean isIdle();
+
+    /** Whether another server's message could give it work, though it is idle. */
+    default boolean awaitsMessages() {
+        return false;
+    }
 
     /** A count that grows whenever a job advances. */
     long steps();
 
-    /** The servers that it depends on just now. They are pinged while it does not advance. */
-    List<Integer> awaitedServers();
+    /** The servers needed by those jobs that have not advanced since the last call. They will be pinged. */
+    List<Integer> findStalledServers();
 
     /** What it would be waiting for if it did not advance; null if it is idle. */
     @Nullable

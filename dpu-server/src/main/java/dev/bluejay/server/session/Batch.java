@@ -9,7 +9,7 @@ import dev.bluejay.transport.TransferList;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Reads from one host's buffer, or writes to it, that are posted together and striped over its session's lanes. */
+/** Reads from one host's buffer, or writes to it, that are posted together and striped over its connection's lanes. */
 public final class Batch {
     /** Below this, one more post and completion cost more than a second lane saves. */
     private static final long LEAST_STRIPE_BYTES = 16 << 10;
@@ -56,25 +56,29 @@ public final class Batch {
         return bytes;
     }
 
-    /** Gives each lane in turn an equal run of the bytes, or fails at once if the session has ended. */
-    public void post(Session session, HostBuffer buffer) {
-        if (!session.isOpen()) {
+    /** Gives each lane in turn an equal run of the bytes, or fails at once if the connection has ended. */
+    public void post(Connection connection, HostBuffer buffer) {
+        post(connection, buffer.keys(), buffer.address());
+    }
+
+    /** The same, under the keys of memory that begins at {@code start}. */
+    public void post(Connection connection, Keys keys, long start) {
+        if (!connection.isOpen()) {
             failed = bytes > 0;
             return;
         }
-        int count = Math.clamp(bytes / LEAST_STRIPE_BYTES, 1, session.lanes.size());
+        int count = Math.clamp(bytes / LEAST_STRIPE_BYTES, 1, connection.lanes.size());
         long stripeBytes = Math.ceilDiv(bytes, count * STRIPE_ALIGNMENT) * STRIPE_ALIGNMENT;
-        Keys keys = buffer.keys();
         int index = 0;
         long offset = 0;
         for (int number = 0; index < wanted.size(); number++) {
-            SessionLane lane = session.nextLane();
+            SessionLane lane = connection.nextLane();
             Stripe stripe = emptyStripe(number);
             for (long room = stripeBytes; room > 0 && index < wanted.size(); ) {
                 // A transfer lies under one key.
                 long address = wanted.remoteAddress(index) + offset;
                 long taken = Math.min(Math.min(wanted.bytes(index) - offset, room), keys.leftInPiece(address));
-                long key = keys.at(buffer.address(), address, lane.hostRail(), session.hostRails());
+                long key = keys.at(start, address, lane.hostRail(), connection.hostRails());
                 stripe.transfers.add(wanted.localAddress(index) + offset, address, taken, key);
                 room -= taken;
                 offset += taken;

@@ -6,11 +6,15 @@ import static java.util.Objects.requireNonNull;
 import dev.bluejay.protocol.Fault;
 import dev.bluejay.protocol.HostDecoder;
 import dev.bluejay.protocol.HostMessage;
+import dev.bluejay.protocol.HostMessage.FindServer;
 import dev.bluejay.protocol.HostMessage.Hello;
 import dev.bluejay.protocol.HostMessage.Join;
+import dev.bluejay.protocol.HostMessage.OpenDataLane;
 import dev.bluejay.protocol.Limits;
 import dev.bluejay.protocol.ProtocolException;
 import dev.bluejay.protocol.ServerMessage;
+import dev.bluejay.protocol.ServerMessage.ServerAddress;
+import dev.bluejay.protocol.ServerMessage.Welcome;
 import dev.bluejay.server.cluster.ControlMessage.Admission;
 import dev.bluejay.transport.Address;
 import dev.bluejay.transport.Lane;
@@ -27,6 +31,7 @@ public final class BluejayWire implements WireFormat {
     private final byte[] secret;
     private final List<String> furtherLanes;
     private final Map<Integer, BluejaySession> byRank = new HashMap<>();
+    private List<List<String>> endpointsByServer = List.of();
 
     /** A session's lanes take turns at the addresses, of which hosts are given the first. */
     public BluejayWire(int server, String secret, List<Address> addresses, int lanes) {
@@ -43,6 +48,11 @@ public final class BluejayWire implements WireFormat {
     }
 
     @Override
+    public void onServersKnown(List<List<String>> endpoints) {
+        endpointsByServer = endpoints;
+    }
+
+    @Override
     public void onAdmission(Admission admission) {
         BluejaySession session = requireNonNull(byRank.get(admission.rank()));
         String refusal = admission.refusal();
@@ -54,7 +64,7 @@ public final class BluejayWire implements WireFormat {
         }
         if (refusal == null) {
             session.admit(1 + furtherLanes.size());
-            welcome(session.lanes.getFirst(), furtherLanes);
+            session.lanes.getFirst().postMessage(new Welcome(Limits.VERSION, server, furtherLanes, true).encode());
         } else {
             session.deny(refusal);
         }
@@ -77,11 +87,26 @@ public final class BluejayWire implements WireFormat {
         if (session == null || !session.awaitsLanes()) {
             throw new ProtocolException("rank " + join.rank() + " has no session here that lacks a lane");
         }
-        welcome(session.absorb(newcomer, join.rail()), List.of());
+        session.absorb(newcomer, join.rail()).postMessage(Welcome.plain(server).encode());
     }
 
-    private void welcome(SessionLane lane, List<String> lanesToAdd) {
-        lane.postMessage(new ServerMessage.Welcome(Limits.VERSION, server, lanesToAdd).encode());
+    private void onOpenDataLane(OpenDataLane open, BluejaySession newcomer) throws ProtocolException {
+        checkSecret(open.secret());
+        if (open.server() != server) {
+            throw new ProtocolException("this is server " + server + ", not " + Integer.toUnsignedString(open.server())
+                    + "; give each server an address that all hosts reach, with --interface or in the dpufile");
+        }
+        newcomer.dataLanes.admit(newcomer, open);
+    }
+
+    /** Ranks take turns at a server's addresses, so that all its ports carry data. */
+    private void onFindServer(FindServer find, BluejaySession session) throws ProtocolException {
+        if (find.server() < 0 || find.server() >= endpointsByServer.size()) {
+            throw new ProtocolException("there is no server " + Integer.toUnsignedString(find.server()));
+        }
+        List<String> endpoints = endpointsByServer.get(find.server());
+        String endpoint = endpoints.get(session.rank() % endpoints.size());
+        session.lanes.getFirst().postMessage(new ServerAddress(endpoint).encode());
     }
 
     private void checkSecret(String offered) throws ProtocolException {
@@ -92,22 +117,32 @@ public final class BluejayWire implements WireFormat {
 
     private final class BluejaySession extends Session {
         private final HostDecoder decoder = new HostDecoder();
+        private final DataLanes dataLanes;
 
         BluejaySession(Lane lane, Sessions owner) {
             super(lane, owner, /* closesAtGoodbye= */ true);
+            dataLanes = owner.dataLanes;
         }
 
         @Override
         @Nullable
         HostMessage decode(byte[] bytes) throws ProtocolException {
             HostMessage message = decoder.decode(bytes);
-            if (isOpen()) {
-                return message;
-            }
+            boolean readOnly = lanes.getFirst().isReadOnly();
             switch (message) {
-                case Hello hello -> onHello(hello, this);
-                case Join join -> onJoin(join, this);
-                case null, default -> throw new ProtocolException("a session must begin with a greeting");
+                case FindServer find when isOpen() -> onFindServer(find, this);
+                case Hello hello when !isOpen() && !readOnly -> onHello(hello, this);
+                case Join join when !isOpen() && !readOnly -> onJoin(join, this);
+                case OpenDataLane open when readOnly -> onOpenDataLane(open, this);
+                case null, default -> {
+                    if (isOpen()) {
+                        return message;
+                    }
+                    throw new ProtocolException(
+                            readOnly
+                                    ? "a read-only lane must begin with the greeting of a data lane"
+                                    : "a session must begin with a greeting");
+                }
             }
             return null;
         }

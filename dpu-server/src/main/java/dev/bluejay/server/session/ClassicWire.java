@@ -34,7 +34,7 @@ public final class ClassicWire implements WireFormat {
     @Override
     public Session open(Lane lane, Sessions owner) {
         Session session = new ClassicSession(lane, owner);
-        if (taken) {
+        if (taken || lane.isReadOnly()) {
             session.refuse("server " + server + " already has its classic client");
         } else {
             taken = true;

@@ -4,19 +4,20 @@ import dev.bluejay.protocol.Fault;
 import dev.bluejay.protocol.HostMessage;
 import dev.bluejay.protocol.HostMessage.BadRequest;
 import dev.bluejay.protocol.HostMessage.CloseGroup;
+import dev.bluejay.protocol.HostMessage.FindServer;
 import dev.bluejay.protocol.HostMessage.Goodbye;
 import dev.bluejay.protocol.HostMessage.Hello;
 import dev.bluejay.protocol.HostMessage.Join;
+import dev.bluejay.protocol.HostMessage.OpenDataLane;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
 import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.protocol.ProtocolException;
+import dev.bluejay.protocol.ServerMessage;
 import dev.bluejay.server.cluster.ControlMessage.Departure;
 import dev.bluejay.server.cluster.ControlMessage.Departure.Manner;
 import dev.bluejay.server.event.EngineObserver;
 import dev.bluejay.server.event.ServerEvent;
 import dev.bluejay.transport.Lane;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -29,7 +30,7 @@ import org.slf4j.LoggerFactory;
  * <p>Nothing orders one lane's data against another's, so every notice goes out on all lanes, behind each one's own
  * data. The host ends a request at the last copy of its outcome, and the session at the first of a refusal.
  */
-public abstract class Session {
+public abstract class Session extends Connection {
     private static final Logger LOG = LoggerFactory.getLogger(Session.class);
 
     private static final long GREETING_TIMEOUT_S = 30;
@@ -48,8 +49,6 @@ public abstract class Session {
         CLOSED
     }
 
-    final List<SessionLane> lanes = new ArrayList<>();
-
     private final SessionHandler handler;
     private final EngineObserver observer;
     private final State afterGoodbye;
@@ -59,8 +58,6 @@ public abstract class Session {
     private long enteredNs;
     private int rank = -1;
     private int wantedLanes;
-    private int hostRails = 1;
-    private int turn;
 
     /** A host that has said goodbye either waits for this end to close, or must be left to close its own. */
     Session(Lane lane, Sessions owner, boolean closesAtGoodbye) {
@@ -77,7 +74,7 @@ public abstract class Session {
 
     abstract void sendRefusal(String cause);
 
-    /** A lane calls this from within the engine's poll of the transport. */
+    @Override
     final void onMessage(SessionLane lane, byte[] message) {
         if (state == State.LINGERING) {
             return;
@@ -101,7 +98,8 @@ public abstract class Session {
             case OpenGroup open -> handler.onOpenGroup(this, open);
             case CloseGroup close -> handler.onCloseGroup(this, close.group());
             case Goodbye _ -> leave(afterGoodbye, Manner.FINISHED, "has finished");
-            case Hello _, Join _ -> throw new ProtocolException("a session may greet only once");
+            case Hello _, Join _, OpenDataLane _ -> throw new ProtocolException("a session may greet only once");
+            case FindServer _ -> throw new IllegalStateException("the wire answers this itself");
             case null -> {}
         }
     }
@@ -119,23 +117,19 @@ public abstract class Session {
         }
     }
 
+    /** Only for a request that has named a route, and so has come on Bluejay's own wire. */
+    public final void reroute(int cookie, String cause) {
+        if (isOpen()) {
+            lanes.getFirst().postMessage(new ServerMessage.Rerouted(cookie, cause).encode());
+        }
+    }
+
     public final int rank() {
         return rank;
     }
 
     public final SessionQuota quota() {
         return quota;
-    }
-
-    /** How many keys each piece of the host's buffers has. */
-    public final int hostRails() {
-        return hostRails;
-    }
-
-    /** The lane whose turn it is to carry a stripe. */
-    final SessionLane nextLane() {
-        turn = (turn + 1) % lanes.size();
-        return lanes.get(turn);
     }
 
     final void postImmediate(int value) {
@@ -148,6 +142,7 @@ public abstract class Session {
         lanes.forEach(lane -> lane.postMessage(bytes));
     }
 
+    @Override
     final boolean isOpen() {
         return state == State.OPEN;
     }
@@ -181,15 +176,16 @@ public abstract class Session {
         openIfComplete();
     }
 
-    /** Takes over the lane of a session that has only just connected, and ends that one. */
+    /** Adds the lane of a session that has only just connected. */
     final SessionLane absorb(Session newcomer, int hostRail) {
-        SessionLane lane = newcomer.lanes.removeFirst();
-        newcomer.state = State.CLOSED;
-        lane.moveTo(this, hostRail);
-        lanes.add(lane);
-        hostRails = Math.max(hostRails, hostRail + 1);
+        SessionLane lane = takeLaneOf(newcomer, hostRail);
         openIfComplete();
         return lane;
+    }
+
+    final SessionLane giveUpLane() {
+        state = State.CLOSED;
+        return lanes.removeFirst();
     }
 
     final int poll(long nowNs) {
@@ -212,6 +208,7 @@ public abstract class Session {
         return work;
     }
 
+    @Override
     final void onLost(String cause) {
         if (isInRun()) {
             reportLoss(cause);
@@ -219,7 +216,17 @@ public abstract class Session {
         leave(State.CLOSED, Manner.IDLE, "was lost: " + cause);
     }
 
-    /** Ends the session for a fault of its own, and tells the host why. */
+    /** Ends the session for a loss that another server has seen, and tells the host why. */
+    final void lose(String cause) {
+        if (isOpen()) {
+            reportLoss(cause);
+            sendRefusal(cause);
+            leave(State.LINGERING, Manner.IDLE, "was lost: " + cause);
+        }
+    }
+
+    /** Tells the host why. */
+    @Override
     final void refuse(String cause) {
         if (isInRun()) {
             reportLoss("it was refused: " + cause);

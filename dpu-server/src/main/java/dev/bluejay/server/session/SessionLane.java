@@ -6,7 +6,7 @@ import dev.bluejay.transport.LaneListener;
 import java.util.ArrayDeque;
 
 /**
- * One lane of a session, and what waits for room on it. Transfers and notices queue apart: a notice needs a receive
+ * One lane of a connection, and what waits for room on it. Transfers and notices queue apart: a notice needs a receive
  * that the host has posted, and data must keep arriving at a host that makes no call.
  */
 final class SessionLane implements LaneListener {
@@ -25,17 +25,17 @@ final class SessionLane implements LaneListener {
 
     private final ArrayDeque<Notice> notices = new ArrayDeque<>();
 
-    private Session session;
+    private Connection connection;
     private int hostRail;
 
     SessionLane(Lane lane, Session session) {
         this.lane = lane;
-        this.session = session;
+        connection = session;
     }
 
     /** Every lane begins as the first of a session of its own, until it says that it belongs to another. */
-    void moveTo(Session owner, int rail) {
-        session = owner;
+    void moveTo(Connection owner, int rail) {
+        connection = owner;
         hostRail = rail;
     }
 
@@ -62,12 +62,12 @@ final class SessionLane implements LaneListener {
 
     @Override
     public void onMessage(byte[] message) {
-        session.onMessage(this, message);
+        connection.onMessage(this, message);
     }
 
     @Override
     public void onImmediate(int immediate) {
-        session.refuse("a host may not send immediate data");
+        connection.refuse("a host may not send immediate data");
     }
 
     @Override
@@ -77,11 +77,19 @@ final class SessionLane implements LaneListener {
 
     @Override
     public void onLost(String cause) {
-        session.onLost(cause);
+        connection.onLost(cause);
     }
 
     int unsentNotices() {
         return notices.size();
+    }
+
+    boolean isReadOnly() {
+        return lane.isReadOnly();
+    }
+
+    boolean isFlushed() {
+        return unposted.isEmpty() && notices.isEmpty();
     }
 
     int flush() {

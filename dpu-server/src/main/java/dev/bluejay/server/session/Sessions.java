@@ -1,6 +1,7 @@
 package dev.bluejay.server.session;
 
 import dev.bluejay.server.cluster.ControlMessage.Admission;
+import dev.bluejay.server.cluster.ControlMessage.Unreadable;
 import dev.bluejay.server.event.EngineObserver;
 import dev.bluejay.transport.Lane;
 import dev.bluejay.transport.LaneListener;
@@ -8,8 +9,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A server's sessions. */
+/** A server's sessions and data lanes. Every lane is a session until its greeting says otherwise. */
 public final class Sessions {
+    public final DataLanes dataLanes;
+
     final SessionHandler handler;
     final EngineObserver observer;
 
@@ -17,7 +20,8 @@ public final class Sessions {
     private final List<Session> sessions = new ArrayList<>();
     private @Nullable String stopCause;
 
-    public Sessions(WireFormat wire, SessionHandler handler, EngineObserver observer) {
+    public Sessions(WireFormat wire, SessionHandler handler, DataLanes dataLanes, EngineObserver observer) {
+        this.dataLanes = dataLanes;
         this.observer = observer;
         this.wire = wire;
         this.handler = handler;
@@ -37,9 +41,16 @@ public final class Sessions {
         wire.onAdmission(admission);
     }
 
+    /** Another server cannot read from one of these ranks, which is then as lost as if its own lane had failed. */
+    public void onUnreadable(Unreadable unreadable) {
+        sessions.stream()
+                .filter(session -> session.rank() == unreadable.rank())
+                .forEach(session -> session.lose(unreadable.cause()));
+    }
+
     /** Posts what has been waiting for room, enforces deadlines, and forgets the sessions that have closed. */
     public int poll(long nowNs) {
-        int work = 0;
+        int work = dataLanes.poll();
         for (int i = sessions.size() - 1; i >= 0; i--) {
             Session session = sessions.get(i);
             work += session.poll(nowNs);
@@ -54,6 +65,7 @@ public final class Sessions {
     public void stop(String cause) {
         stopCause = cause;
         sessions.forEach(session -> session.dismiss(cause));
+        dataLanes.closeAll(cause);
     }
 
     /** The ranks whose sessions are open. */

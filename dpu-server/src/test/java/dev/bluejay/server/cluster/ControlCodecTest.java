@@ -3,10 +3,13 @@ package dev.bluejay.server.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bluejay.protocol.Fault;
+import dev.bluejay.protocol.Limits;
+import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.server.cluster.ControlMessage.Departure;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
 import dev.bluejay.server.collective.Sizes;
 import java.nio.ByteBuffer;
+import java.util.Collections;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -14,20 +17,33 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ControlCodecTest {
     static Stream<ControlMessage> messages() {
         JobId job = new JobId(-1, 1L << 40);
-        Sizes sizes = new Sizes(true, 1, 2, 1L << 35, 4, -5);
+        Sizes sizes = new Sizes(true, 1, 2, 1L << 35, 4, -5, 6, 1L << 41);
         Departure departure = new Departure(3, Departure.Manner.BUSY, "has finished");
         return Stream.of(
-                new ControlMessage.Report(job, 1, 2, -3, 4, 5, sizes, null),
-                new ControlMessage.Report(job, 1, 2, -3, 4, 5, Sizes.NONE, Fault.badRequest("bad")),
+                new ControlMessage.Report(job, 1, 2, -3, 4, 5, sizes, RouteChoice.DIRECT, null),
+                new ControlMessage.Report(
+                        job, 1, 2, -3, 4, 5, Sizes.NONE, RouteChoice.stagedFor("far"), Fault.badRequest("bad")),
                 new ControlMessage.Withdrawal(job),
                 new ControlMessage.SessionEnded(2, departure),
-                new ControlMessage.Ticket(job, 6, true, 1L << 35, 7, 8),
+                new ControlMessage.Ticket(job, 6, RouteChoice.STAGED, true, 1L << 35, 1L << 36, 7, 8),
                 new ControlMessage.Rejection(job, new Fault(Fault.Kind.SIZES_DISAGREE, "no")),
                 departure,
                 new ControlMessage.Arrival(1, 2, 3),
                 new ControlMessage.Admission(1, null),
                 new ControlMessage.Admission(1, "taken"),
-                new ControlMessage.Drained(1L << 40),
+                new ControlMessage.Offer(
+                        job,
+                        -3,
+                        4,
+                        Collections.nCopies(Limits.RAILS, -7L),
+                        Collections.nCopies(
+                                ControlMessage.Offer.MOST_EXTENTS,
+                                new ControlMessage.Extent(1, 1L << 39, 3, 1L << 47, 5))),
+                new ControlMessage.Recall(job, 2),
+                new ControlMessage.Release(job),
+                new ControlMessage.Written(job),
+                new ControlMessage.Done(job),
+                new ControlMessage.Unreadable(3, "cut"),
                 new ControlMessage.Ping(1),
                 new ControlMessage.Pong(2),
                 new ControlMessage.TelemetryPart(3, true, ByteBuffer.wrap(new byte[] {1, 2, 3}, 1, 2)),

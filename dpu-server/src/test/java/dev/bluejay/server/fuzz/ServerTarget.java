@@ -9,9 +9,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.bluejay.protocol.Fault;
 import dev.bluejay.protocol.Limits;
 import dev.bluejay.protocol.ProtocolException;
+import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.protocol.ServerMessage;
 import dev.bluejay.protocol.ServerMessage.Failure;
 import dev.bluejay.protocol.ServerMessage.Refusal;
+import dev.bluejay.protocol.ServerMessage.Rerouted;
 import dev.bluejay.protocol.ServerMessage.Welcome;
 import dev.bluejay.server.cluster.ControlCodec;
 import dev.bluejay.server.cluster.ControlMessage;
@@ -19,6 +21,7 @@ import dev.bluejay.server.cluster.ControlMessage.Departure;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
 import dev.bluejay.server.cluster.ControlMessage.Rejection;
 import dev.bluejay.server.cluster.ControlMessage.Report;
+import dev.bluejay.server.cluster.ControlMessage.Unreadable;
 import dev.bluejay.server.collective.Sizes;
 import java.nio.BufferUnderflowException;
 import java.util.Arrays;
@@ -60,6 +63,7 @@ public final class ServerTarget {
             message = CODEC.decode(bytes);
         } catch (BufferUnderflowException
                 | IndexOutOfBoundsException
+                | NegativeArraySizeException
                 | IllegalArgumentException
                 | IllegalStateException _) {
             // Servers trust one another, so what no server could have written is a broken invariant.
@@ -72,7 +76,9 @@ public final class ServerTarget {
     private static void passOn(String cause) throws ProtocolException {
         Fault fault = Fault.badRequest(cause).ofRank(1);
         JobId job = new JobId(1, 2);
-        check(new Report(job, 1, 2, 3, 4, 5, Sizes.NONE, fault));
+        check(new Report(job, 1, 2, 3, 4, 5, Sizes.NONE, RouteChoice.stagedFor("a" + cause), fault));
+        check(new Unreadable(1, cause));
+        check(new Rerouted(1, cause));
         check(new Rejection(job, fault));
         check(new Departure(1, Departure.Manner.BUSY, cause));
         check(new Failure(1, fault));

@@ -39,10 +39,10 @@ class RecordsTest {
         Ring<JobRecord> jobs = new Ring<>(2);
         JobObserver job = new JobTracker(new AtomicLong()::incrementAndGet, jobs, null).track(JOB, 2);
         job.onReady();
-        job.onTicket(64);
+        job.onTicket(64, false);
         job.onEnded(Fault.badRequest("no"));
         job.onReading(0, 0);
-        job.onExchanging(0, 64);
+        job.onRead(0, 64);
 
         List<JobRecord> read = new ArrayList<>();
         jobs.drain(read::add);
@@ -60,7 +60,7 @@ class RecordsTest {
         List<JobObserver> jobs =
                 Stream.generate(() -> tracker.track(JOB, 2)).limit(9).toList();
         jobs.subList(2, 9).forEach(JobObserver::onReady);
-        jobs.subList(5, 9).forEach(job -> job.onTicket(64));
+        jobs.subList(5, 9).forEach(job -> job.onTicket(64, false));
         Stream.of(0, 2, 5).forEach(job -> jobs.get(job).onEnded(Fault.badRequest("no")));
         jobs.get(6).onEnded(null);
 

@@ -3,6 +3,7 @@ package dev.bluejay.server.order;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bluejay.protocol.Fault;
+import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.server.cluster.ControlCodec;
 import dev.bluejay.server.cluster.ControlMessage;
 import dev.bluejay.server.cluster.ControlMessage.Admission;
@@ -18,6 +19,7 @@ import dev.bluejay.server.cluster.ControlMessage.Ticket;
 import dev.bluejay.server.cluster.ControlMessage.Withdrawal;
 import dev.bluejay.server.cluster.Exchange;
 import dev.bluejay.server.cluster.Mailbox;
+import dev.bluejay.server.cluster.SizeClass;
 import dev.bluejay.server.cluster.Team;
 import dev.bluejay.server.collective.Sizes;
 import java.time.Duration;
@@ -54,7 +56,7 @@ class CoordinatorTest {
     void sumsUpTheReportsInOneTicketForAll() {
         coordinator.onMessage(report(1, 0, 1, 64), 0);
         coordinator.onMessage(report(2, 0, 100, 64), 0);
-        Ticket ticket = new Ticket(JOB, 0, true, 64, 100, AREA_BYTES);
+        Ticket ticket = new Ticket(JOB, 0, RouteChoice.STAGED, true, 64, 6400, 100, AREA_BYTES);
         assertThat(outgoing.sent).containsExactly(new Sent(1, ticket), new Sent(2, ticket));
     }
 
@@ -134,8 +136,8 @@ class CoordinatorTest {
 
     /** From one of the job's two servers, whose first rank has the server's number. */
     private static Report report(int server, long membersDigest, int locals, long blockBytes) {
-        Sizes sizes = new Sizes(true, blockBytes, server, blockBytes, server, 0);
-        return new Report(JOB, server, 2, membersDigest, locals, AREA_BYTES, sizes, null);
+        Sizes sizes = new Sizes(true, blockBytes, server, blockBytes, server, 0, locals * blockBytes, blockBytes);
+        return new Report(JOB, server, 2, membersDigest, locals, AREA_BYTES, sizes, RouteChoice.STAGED, null);
     }
 
     private record Sent(int server, ControlMessage message) {}
@@ -165,13 +167,8 @@ class CoordinatorTest {
         }
 
         @Override
-        public Team findTeam(List<Integer> servers) {
-            return null;
-        }
-
-        @Override
-        public Team createTeam(List<Integer> servers) {
-            throw new AssertionError("the coordinator must never block");
+        public Team team(List<Integer> servers, SizeClass sizeClass) {
+            throw new AssertionError("the coordinator posts no collective");
         }
     }
 }

@@ -38,7 +38,7 @@ record Call(int number, Group group, List<Part> parts) {
     }
 
     /** One member's request. */
-    record Part(Layout send, Layout receive, boolean inPlace, Flaw flaw) {}
+    record Part(Layout send, Layout receive, boolean inPlace, boolean wantsDirect, Flaw flaw) {}
 
     /** What is wrong with a request. */
     enum Flaw {

@@ -14,16 +14,20 @@ import java.util.List;
 /** Makes up calls. */
 final class Calls {
     private final Dice dice;
+    private final int directPercent;
 
-    Calls(Dice dice) {
+    /** So many calls in a hundred want the direct route, unless they are in place. */
+    Calls(Dice dice, int directPercent) {
+        this.directPercent = directPercent;
         this.dice = dice;
     }
 
     /** A plain alltoall. */
-    static Call even(int number, Group group, int blockBytes) {
+    static Call even(int number, Group group, int blockBytes, boolean direct) {
         int members = group.ranks().size();
         Layout layout = new Layout(Datatype.BYTE, new Blocks.Even(blockBytes), members * blockBytes);
-        return new Call(number, group, Collections.nCopies(members, new Part(layout, layout, false, Flaw.NONE)));
+        return new Call(
+                number, group, Collections.nCopies(members, new Part(layout, layout, false, direct, Flaw.NONE)));
     }
 
     /** A call of any shape, in which one member has the flaw. */
@@ -33,6 +37,9 @@ final class Calls {
         int[][] bytes = sizes(members, blockBytes(mostBlockBytes), inPlace);
         boolean tables = dice.oneIn(4);
         int culprit = dice.below(members);
+        boolean direct = !inPlace && dice.below(100) < directPercent;
+        // Wrong counts, or other settings, can put a rank on another route than its peers.
+        int dissenter = direct && dice.oneIn(8) ? dice.below(members) : -1;
         List<Part> parts = new ArrayList<>();
         for (int member = 0; member < members; member++) {
             int[] sent = bytes[member].clone();
@@ -42,7 +49,11 @@ final class Calls {
             }
             Layout send = layout(sent, tables);
             parts.add(new Part(
-                    send, inPlace ? send : layout(received, tables), inPlace, member == culprit ? flaw : Flaw.NONE));
+                    send,
+                    inPlace ? send : layout(received, tables),
+                    inPlace,
+                    direct && member != dissenter,
+                    member == culprit ? flaw : Flaw.NONE));
         }
         return new Call(number, group, parts);
     }
@@ -62,6 +73,7 @@ final class Calls {
         boolean even = largestBytes == 0 || !dice.oneIn(3);
         int zeroOdds = dice.pick(List.of(2, 5, 100));
         int unitBytes = dice.pick(List.of(1, 4, 16));
+        int usualBytes = dice.oneIn(4) ? Math.min(largestBytes, 100) : largestBytes;
         int[][] bytes = new int[members][members];
         for (int from = 0; from < members; from++) {
             for (int to = 0; to < members; to++) {
@@ -70,7 +82,7 @@ final class Calls {
                 } else if (symmetric && to < from) {
                     bytes[from][to] = bytes[to][from];
                 } else if (!dice.oneIn(zeroOdds)) {
-                    bytes[from][to] = dice.between(1, largestBytes) & -unitBytes;
+                    bytes[from][to] = dice.between(1, dice.oneIn(members) ? largestBytes : usualBytes) & -unitBytes;
                 }
             }
         }

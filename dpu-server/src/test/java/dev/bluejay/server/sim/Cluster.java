@@ -8,7 +8,6 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -61,7 +60,6 @@ final class Cluster {
     private final Dice dice;
     private final Trace trace = new Trace();
     private final Clock clock;
-    private final Baton baton = new Baton(this::step);
     private final FakeMpi mpi;
     private final List<Node> nodes = new ArrayList<>();
     private final List<Host> hosts = new ArrayList<>();
@@ -87,11 +85,11 @@ final class Cluster {
         mpi = new FakeMpi(world, scenario.servers());
         Oracle oracle = new Oracle(world, scenario, mpi.outages());
         for (Dpu dpu : scenario.dpus()) {
-            add(new Node(world, nodes.size(), dpu, observer.allocateStaging(dpu, arena), mpi, baton));
+            add(new Node(world, nodes.size(), dpu, observer.allocateStaging(dpu, arena), mpi));
         }
-        for (int server : scenario.serverByRank()) {
-            Host host =
-                    new Host(world, hosts.size(), scenario, nodes.get(server).transport(), oracle);
+        List<FakeTransport> servers = nodes.stream().map(Node::transport).toList();
+        for (int rank = 0; rank < scenario.ranks(); rank++) {
+            Host host = new Host(world, rank, scenario, servers, oracle);
             hosts.add(host);
             actors.add(new Actor(host::step, dice.lag()));
         }
@@ -100,22 +98,20 @@ final class Cluster {
         tickNs = Math.ceilDiv(dice.pick(ROUND_NS), actors.size());
     }
 
-    static Trace run(long seed, Function<Dice, Scenario> author) throws InterruptedException {
+    static Trace run(long seed, Function<Dice, Scenario> author) {
         return run(seed, author, new Observer() {});
     }
 
     /** Returns what happened, or throws with the seed and the cluster's last state. */
-    static Trace run(long seed, Function<Dice, Scenario> author, Observer observer) throws InterruptedException {
+    static Trace run(long seed, Function<Dice, Scenario> author, Observer observer) {
         Dice dice = new Dice(seed);
         Scenario scenario = author.apply(dice);
-        try (Arena arena = Arena.ofShared()) {
+        try (Arena arena = Arena.ofConfined()) {
             Cluster cluster = new Cluster(scenario, dice, observer, arena);
             try {
-                cluster.baton.run();
-            } catch (ExecutionException e) {
-                throw new AssertionError(
-                        "seed " + seed + ": " + e.getCause() + "\nscenario: " + scenario + "\n" + cluster,
-                        e.getCause());
+                while (cluster.step()) {}
+            } catch (RuntimeException | AssertionError e) {
+                throw new AssertionError("seed " + seed + ": " + e + "\nscenario: " + scenario + "\n" + cluster, e);
             }
             return cluster.trace;
         }

@@ -10,5 +10,7 @@ enum Defect {
     /** A lane swallows its third completion. */
     LOST_COMPLETION,
     /** Hosts act on the first copy of an outcome, and not on the last. */
-    FIRST_COPY
+    FIRST_COPY,
+    /** A recall is answered at once, and never reaches the server that reads. */
+    NO_RECALL
 }

@@ -5,8 +5,12 @@ import dev.bluejay.server.cluster.ControlCodec;
 import dev.bluejay.server.cluster.ControlMessage;
 import dev.bluejay.server.cluster.ControlMessage.Abort;
 import dev.bluejay.server.cluster.ControlMessage.Heartbeat;
+import dev.bluejay.server.cluster.ControlMessage.Offer;
+import dev.bluejay.server.cluster.ControlMessage.Recall;
+import dev.bluejay.server.cluster.ControlMessage.Release;
 import dev.bluejay.server.cluster.Exchange;
 import dev.bluejay.server.cluster.Shares;
+import dev.bluejay.server.cluster.SizeClass;
 import dev.bluejay.server.cluster.Team;
 import dev.bluejay.server.sim.Dice.Lag;
 import dev.bluejay.server.sim.FakeMpi.Letter;
@@ -21,38 +25,32 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** One server's exchange. As in MPI, the whole run and the server alone are teams from the start. */
+/** One server's exchange. */
 final class FakeExchange implements Exchange {
     private final int server;
     private final FakeMpi mpi;
     private final StagingLedger ledger;
     private final Outages outages;
-    private final Baton baton;
+    private final Defect defect;
     private final Dice dice;
     private final Trace trace;
     private final Lag collectiveLag;
-    private final Map<List<Integer>, Team> teams = new HashMap<>();
     private final List<FakeCollective> open = new ArrayList<>();
     private final ControlCodec codec = new ControlCodec();
     private final Map<String, Long> messagesByKind = new HashMap<>();
-    private final Semaphore gate = new Semaphore(0);
-    private Round blockedIn;
 
-    FakeExchange(World world, int server, FakeMpi mpi, StagingLedger ledger, Baton baton) {
+    FakeExchange(World world, int server, FakeMpi mpi, StagingLedger ledger) {
         this.server = server;
         this.mpi = mpi;
         this.ledger = ledger;
-        this.baton = baton;
+        defect = world.defect();
         outages = mpi.outages();
         dice = world.dice();
         trace = world.trace();
         collectiveLag = dice.lag();
-        teams.computeIfAbsent(IntStream.range(0, servers()).boxed().toList(), FakeTeam::new);
-        teams.computeIfAbsent(List.of(server), FakeTeam::new);
     }
 
     @Override
@@ -74,6 +72,14 @@ final class FakeExchange implements Exchange {
         count(letter.message());
         if (letter.message() instanceof Abort abort) {
             outages.onAbortSent(server, abort.describe());
+        }
+        if (letter.message() instanceof Offer offer && offer.keys().stream().anyMatch(HostMemory::isForWriting)) {
+            throw new Violation("server " + server + " gives away the key of a receive buffer");
+        }
+        if (letter.message() instanceof Recall recall && defect == Defect.NO_RECALL) {
+            Release release = new Release(recall.job());
+            mpi.link(to, server).letters().add(new Letter(codec.encode(release), release));
+            return;
         }
         mpi.link(server, to).letters().add(letter);
     }
@@ -97,34 +103,8 @@ final class FakeExchange implements Exchange {
     }
 
     @Override
-    public Team findTeam(List<Integer> members) {
-        return teams.get(members);
-    }
-
-    @Override
-    public Team createTeam(List<Integer> members) {
-        if (teams.containsKey(members)) {
-            throw new Violation("server " + server + " creates the team " + members + " again");
-        }
-        blockedIn = mpi.join(server, members, "createTeam");
-        outages.setBlocked(server, true);
-        trace.add(Event.BLOCKED);
-        baton.block(gate);
-        outages.setBlocked(server, false);
-        blockedIn = null;
-        trace.add(Event.TEAM_CREATED);
-        return teams.computeIfAbsent(members, FakeTeam::new);
-    }
-
-    /** The call that the server's thread is blocked in, or null. */
-    Round blockedIn() {
-        return blockedIn;
-    }
-
-    void resumeIfAllHaveCalled() {
-        if (blockedIn.isFull() && blockedIn.team.stream().allMatch(peer -> outages.connects(server, peer))) {
-            baton.resume(gate);
-        }
+    public Team team(List<Integer> members, SizeClass sizeClass) {
+        return new FakeTeam(members, sizeClass);
     }
 
     boolean hasOpenCollectives() {
@@ -173,8 +153,10 @@ final class FakeExchange implements Exchange {
 
     private final class FakeTeam implements Team {
         private final List<Integer> members;
+        private final SizeClass sizeClass;
 
-        FakeTeam(List<Integer> members) {
+        FakeTeam(List<Integer> members, SizeClass sizeClass) {
+            this.sizeClass = sizeClass;
             this.members = List.copyOf(members);
         }
 
@@ -199,7 +181,8 @@ final class FakeExchange implements Exchange {
             if (sent.get(self).byteSize() > 0) {
                 trace.add(Event.OWN_SHARE_POSTED);
             }
-            Round round = mpi.join(server, members, operation);
+            trace.add(sizeClass == SizeClass.SMALL ? Event.SMALL_POSTED : Event.LARGE_POSTED);
+            Round round = mpi.join(server, members, sizeClass, operation);
             FakeCollective collective = new FakeCollective(dice, trace, round, self, sent, received);
             open.add(collective);
             return () -> test(collective);

@@ -55,6 +55,16 @@ final class FakeLane implements Lane {
     }
 
     @Override
+    public boolean isReadOnly() {
+        return transfers.isReadOnly();
+    }
+
+    @Override
+    public boolean crossesNetwork() {
+        throw new Violation("only a host can ask whether its lane crosses a network");
+    }
+
+    @Override
     public boolean trySend(byte[] message) {
         if (message.length == 0 || message.length > MESSAGE_BYTES) {
             throw new Violation("a message of " + message.length + " bytes on a lane");
@@ -65,6 +75,9 @@ final class FakeLane implements Lane {
 
     @Override
     public boolean tryNotify(int immediate) {
+        if (isReadOnly()) {
+            throw new Violation("an immediate on a read-only lane");
+        }
         return tryQueue(new Notice(true, transfers.posts(), host -> host.onImmediate(immediate)));
     }
 

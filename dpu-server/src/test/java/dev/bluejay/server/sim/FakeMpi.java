@@ -1,11 +1,14 @@
 package dev.bluejay.server.sim;
 
 import dev.bluejay.server.cluster.ControlMessage;
+import dev.bluejay.server.cluster.SizeClass;
 import dev.bluejay.server.sim.Dice.Lag;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 
 /** What lies between the servers: their links, and the calls that must match across them. */
 final class FakeMpi {
@@ -29,10 +32,6 @@ final class FakeMpi {
             parts = new FakeCollective[team.size()];
         }
 
-        boolean isFull() {
-            return callers.cardinality() == team.size();
-        }
-
         @Override
         public String toString() {
             return operation + " on servers " + team;
@@ -43,15 +42,17 @@ final class FakeMpi {
     private final Outages outages;
     private final List<Link> links = new ArrayList<>();
 
-    /** For each ordered pair of servers, the rounds that the first has joined and the second has yet to. */
-    private final List<ArrayDeque<Round>> awaited = new ArrayList<>();
+    /** For each size class and ordered pair of servers, the rounds that the first has joined and the second has yet to. */
+    private final Map<SizeClass, List<ArrayDeque<Round>>> awaited = new EnumMap<>(SizeClass.class);
 
     FakeMpi(World world, int servers) {
         this.servers = servers;
         outages = new Outages(servers, world.clock());
         for (int pair = 0; pair < servers * servers; pair++) {
             links.add(new Link(new ArrayDeque<>(), world.dice().lag()));
-            awaited.add(new ArrayDeque<>());
+            for (SizeClass sizeClass : SizeClass.values()) {
+                awaited.computeIfAbsent(sizeClass, _ -> new ArrayList<>()).add(new ArrayDeque<>(1));
+            }
         }
     }
 
@@ -67,11 +68,11 @@ final class FakeMpi {
         return links.get(from * servers + to);
     }
 
-    /** Any two servers must join the rounds that they share in one order, whichever teams those are on. */
-    Round join(int server, List<Integer> team, String operation) {
+    /** Any two servers must join the rounds of a class that they share in one order, whichever teams those are on. */
+    Round join(int server, List<Integer> team, SizeClass sizeClass, String operation) {
         Round round = null;
         for (int peer : team) {
-            Round next = awaited(peer, server).poll();
+            Round next = awaited(sizeClass, peer, server).poll();
             if (next != null && !(next.team.equals(team) && next.operation.equals(operation))) {
                 throw new Violation("server " + server + " calls " + operation + " on servers " + team
                         + " where server " + peer + " called " + next);
@@ -83,7 +84,7 @@ final class FakeMpi {
         }
         for (int peer : team) {
             if (peer != server && !round.callers.get(peer)) {
-                awaited(server, peer).add(round);
+                awaited(sizeClass, server, peer).add(round);
             }
         }
         round.callers.set(server);
@@ -91,14 +92,15 @@ final class FakeMpi {
     }
 
     void checkNoRoundIsAwaited() {
-        for (ArrayDeque<Round> rounds : awaited) {
+        for (ArrayDeque<Round> rounds :
+                awaited.values().stream().flatMap(List::stream).toList()) {
             if (!rounds.isEmpty() && !outages.haveBegun()) {
                 throw new Violation("not every server called " + rounds.element());
             }
         }
     }
 
-    private ArrayDeque<Round> awaited(int by, int from) {
-        return awaited.get(by * servers + from);
+    private ArrayDeque<Round> awaited(SizeClass sizeClass, int by, int from) {
+        return awaited.get(sizeClass).get(by * servers + from);
     }
 }

@@ -85,6 +85,11 @@ final class FakeTransport implements Transport {
     }
 
     @Override
+    public Lane connectReadOnly(String endpoint, Duration timeout, LaneListener listener) {
+        return connect(endpoint, timeout, listener);
+    }
+
+    @Override
     public Region register(MemorySegment memory, Access access) {
         if (acceptor == null || polled) {
             throw new Violation("a server must register after it listens and before it polls");
@@ -139,8 +144,8 @@ final class FakeTransport implements Transport {
     }
 
     /** Opens a lane from a host. Some later poll accepts it. */
-    FakeLane connectFrom(HostMemory host, int hostRail) {
-        FakeLane lane = new FakeLane(world, new TransferQueue(world, ledger, host, hostRail));
+    FakeLane connectFrom(HostMemory host, int hostRail, boolean readOnly) {
+        FakeLane lane = new FakeLane(world, new TransferQueue(world, ledger, host, hostRail, readOnly));
         lanes.add(lane);
         if (closed) {
             lane.close();

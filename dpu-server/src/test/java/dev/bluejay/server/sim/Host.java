@@ -6,6 +6,7 @@ import dev.bluejay.protocol.HostMessage.Goodbye;
 import dev.bluejay.protocol.HostMessage.Hello;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
 import dev.bluejay.protocol.Limits;
+import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.server.sim.Trace.Event;
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
@@ -35,12 +36,13 @@ final class Host implements HostSession.Listener {
     private final HostMemory memory;
     private final Clock clock;
     private final HostSession session;
+    private final HostDataLanes dataLanes;
     private final ArrayDeque<Action> script;
     private final Map<Integer, OpenRequest> openByCookie = new LinkedHashMap<>();
     private State state = State.GREETING;
     private Call beingPosted;
 
-    Host(World world, int rank, Scenario scenario, FakeTransport server, Oracle oracle) {
+    Host(World world, int rank, Scenario scenario, List<FakeTransport> servers, Oracle oracle) {
         this.rank = rank;
         this.scenario = scenario;
         this.oracle = oracle;
@@ -49,7 +51,9 @@ final class Host implements HostSession.Listener {
         memory = new HostMemory(rank, world.dice().pick(PIECE_BYTES), this::onDenial);
         script = new ArrayDeque<>(scenario.scripts().get(rank));
         Hello hello = new Hello(Limits.VERSION, Node.SECRET, rank, scenario.ranks());
-        session = new HostSession(world, hello, server, memory, this);
+        session = new HostSession(world, hello, servers.get(server()), memory, this);
+        boolean walledOff = !scenario.mishaps().isEmpty() && world.dice().oneIn(20);
+        dataLanes = new HostDataLanes(world, rank, servers, memory, session, walledOff);
     }
 
     int rank() {
@@ -85,6 +89,7 @@ final class Host implements HostSession.Listener {
             flush();
         } else if (state != State.COMPUTING && state != State.GONE) {
             session.poll();
+            dataLanes.poll();
             flush();
             if (state == State.AWAKE && session.hasSentAll() && tryNextAction()) {
                 trace.add(Event.HOST_ACTED);
@@ -124,6 +129,15 @@ final class Host implements HostSession.Listener {
         session.breakOneLane();
     }
 
+    boolean hasDataLane() {
+        return !dataLanes.isEmpty();
+    }
+
+    void breakOneDataLane() {
+        oracle.onUnreadable(rank);
+        dataLanes.breakOne();
+    }
+
     void leaveEarly() {
         oracle.onFaulty(rank);
         leave();
@@ -150,10 +164,24 @@ final class Host implements HostSession.Listener {
         if (fault == null) {
             oracle.checkSuccess(request.call(), rank);
             request.checkData("after it succeeded");
+            if (request.isDirect()) {
+                trace.add(Event.SUCCEEDED_DIRECT);
+            }
         } else {
             oracle.checkFailure(request.call(), rank, fault);
             request.checkGaps();
         }
+    }
+
+    @Override
+    public void onRerouted(int cookie) {
+        openByCookie.get(cookie).onRerouted();
+        trace.add(Event.REROUTED);
+    }
+
+    @Override
+    public void onServerAddress(String endpoint) {
+        dataLanes.onServerAddress(endpoint);
     }
 
     @Override
@@ -178,7 +206,11 @@ final class Host implements HostSession.Listener {
         }
         switch (script.element()) {
             case Action.Open open -> session.send(new OpenGroup(open.group().id(), scenario.membersOf(open.group())));
-            case Action.Post post -> post(post.call());
+            case Action.Post post -> {
+                if (!tryPost(post.call())) {
+                    return false;
+                }
+            }
             case Action.Close close -> session.send(new CloseGroup(close.group().id()));
             case Action.Compute _ -> state = State.COMPUTING;
             case Action.Await await -> {
@@ -191,12 +223,27 @@ final class Host implements HostSession.Listener {
         return true;
     }
 
-    private void post(Call call) {
-        OpenRequest request = new OpenRequest(call, rank, memory, clock.nowNs());
+    private boolean tryPost(Call call) {
+        boolean wantsDirect =
+                call.parts().get(call.group().ranks().indexOf(rank)).wantsDirect();
+        RouteChoice route = wantsDirect ? dataLanes.tryReach(otherServersOf(call)) : RouteChoice.STAGED;
+        if (route == null) {
+            return false;
+        }
+        OpenRequest request = new OpenRequest(call, rank, route, memory, clock.nowNs());
         openByCookie.put(call.number(), request);
         beingPosted = call;
         session.send(request.message());
         flush();
+        return true;
+    }
+
+    private List<Integer> otherServersOf(Call call) {
+        return call.group().ranks().stream()
+                .map(scenario.serverByRank()::get)
+                .filter(other -> other != server())
+                .distinct()
+                .toList();
     }
 
     private void leave() {
@@ -212,8 +259,12 @@ final class Host implements HostSession.Listener {
         }
     }
 
-    private void onDenial() {
-        oracle.onFaulty(rank);
+    private void onDenial(boolean onDataLane) {
+        if (onDataLane) {
+            oracle.onUnreadable(rank);
+        } else {
+            oracle.onFaulty(rank);
+        }
         trace.add(Event.ACCESS_DENIED);
     }
 
@@ -228,6 +279,7 @@ final class Host implements HostSession.Listener {
 
     private void close() {
         session.close();
+        dataLanes.close();
         state = State.GONE;
         List.copyOf(openByCookie.keySet()).forEach(cookie -> take(cookie).checkGaps());
     }

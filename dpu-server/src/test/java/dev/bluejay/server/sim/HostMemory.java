@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** One host's regions, as its NICs see them. A key opens one piece of one region, on one rail. */
 final class HostMemory {
@@ -20,12 +21,12 @@ final class HostMemory {
     private final Map<Long, Registration> regions = new HashMap<>();
     private final int rank;
     private final long pieceBytes;
-    private final Runnable onDenial;
+    private final Consumer<Boolean> onDenial;
     private long lastRegion;
     private int rails;
 
-    /** Regions are whole if {@code pieceBytes} is 0. */
-    HostMemory(int rank, long pieceBytes, Runnable onDenial) {
+    /** Regions are whole if {@code pieceBytes} is 0. A denial says whether it was on a data lane. */
+    HostMemory(int rank, long pieceBytes, Consumer<Boolean> onDenial) {
         this.rank = rank;
         this.pieceBytes = pieceBytes;
         this.onDenial = onDenial;
@@ -48,7 +49,8 @@ final class HostMemory {
      * @param spoiled whether the region does not fit its request, so that a denial is the host's own fault
      */
     Keys register(long address, int lengthBytes, MemorySegment bytes, Access access, boolean spoiled) {
-        regions.put(++lastRegion, new Registration(address, bytes, access, spoiled));
+        lastRegion = (lastRegion | 1) + (access == Access.REMOTE_WRITE ? 2 : 1);
+        regions.put(lastRegion, new Registration(address, bytes, access, spoiled));
         List<Long> table = new ArrayList<>();
         for (long piece = 0; piece <= pieceOf(address, address + Math.max(0, lengthBytes - 1)); piece++) {
             for (int rail = 0; rail < rails; rail++) {
@@ -58,12 +60,16 @@ final class HostMemory {
         return new Keys(table, pieceBytes);
     }
 
+    static boolean isForWriting(long key) {
+        return (key >> INDEX_BITS) % 2 == 1;
+    }
+
     void deregister(Keys keys) {
         regions.remove(keys.table().getFirst() >> INDEX_BITS);
     }
 
     /** Returns the bytes that a transfer names, or null if it is denied through the host's own fault. */
-    MemorySegment find(Direction direction, int rail, long key, long address, long bytes) {
+    MemorySegment find(Direction direction, int rail, boolean dataLane, long key, long address, long bytes) {
         Registration region = regions.get(key >> INDEX_BITS);
         if (region == null) {
             throw new Violation("a " + direction + " on rank " + rank + " uses key " + key
@@ -85,7 +91,7 @@ final class HostMemory {
             throw new Violation("a " + direction + " of " + bytes + " bytes at offset " + offset + " does not fit rank "
                     + rank + "'s region of " + region.bytes().byteSize() + " bytes with " + region.access());
         }
-        onDenial.run();
+        onDenial.accept(dataLane);
         return null;
     }
 

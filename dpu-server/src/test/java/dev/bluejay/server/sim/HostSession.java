@@ -10,6 +10,8 @@ import dev.bluejay.protocol.ProtocolException;
 import dev.bluejay.protocol.ServerMessage;
 import dev.bluejay.protocol.ServerMessage.Failure;
 import dev.bluejay.protocol.ServerMessage.Refusal;
+import dev.bluejay.protocol.ServerMessage.Rerouted;
+import dev.bluejay.protocol.ServerMessage.ServerAddress;
 import dev.bluejay.protocol.ServerMessage.Welcome;
 import dev.bluejay.protocol.wire.Wire;
 import dev.bluejay.server.sim.Trace.Event;
@@ -30,6 +32,10 @@ final class HostSession {
 
         /** The fault is null for a success. */
         void onOutcome(int cookie, Fault fault);
+
+        void onRerouted(int cookie);
+
+        void onServerAddress(String endpoint);
 
         void onLost(String cause);
     }
@@ -118,7 +124,7 @@ final class HostSession {
 
     private void addLane(int rail, HostMessage greeting) {
         memory.useRail(rail);
-        FakeLane lane = server.connectFrom(memory, rail);
+        FakeLane lane = server.connectFrom(memory, rail, false);
         ends.add(new End(ends.size(), lane));
         // A lane that declines this has broken, and will say so.
         lane.trySendFromHost(HostEncoder.encode(greeting).getFirst());
@@ -188,6 +194,8 @@ final class HostSession {
             try {
                 switch (ServerMessage.decode(message)) {
                     case Welcome welcome -> onWelcome(number, welcome);
+                    case Rerouted rerouted -> listener.onRerouted(rerouted.cookie());
+                    case ServerAddress address -> listener.onServerAddress(address.endpoint());
                     case Refusal refusal -> listener.onLost(refusal.cause());
                     case Failure failure -> onCopy(number, failure.cookie(), failure.fault());
                 }

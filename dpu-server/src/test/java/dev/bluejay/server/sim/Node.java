@@ -23,15 +23,14 @@ final class Node {
     private EngineSeam engine;
 
     private boolean stopRequested;
-    private long lastPollNs;
 
-    Node(World world, int server, Dpu dpu, MemorySegment staging, FakeMpi mpi, Baton baton) {
+    Node(World world, int server, Dpu dpu, MemorySegment staging, FakeMpi mpi) {
         this.world = world;
         this.server = server;
         outages = mpi.outages();
         ledger = new StagingLedger(staging, world.trace());
         transport = new FakeTransport(world, dpu, staging, ledger);
-        exchange = new FakeExchange(world, server, mpi, ledger, baton);
+        exchange = new FakeExchange(world, server, mpi, ledger);
         engine = new EngineSeam(transport, exchange, staging, SECRET, dpu.lanes());
     }
 
@@ -62,15 +61,8 @@ final class Node {
     }
 
     void step() {
-        if (hasExited()) {
-            return;
-        }
-        if (exchange.blockedIn() == null) {
+        if (!hasExited()) {
             poll();
-        } else if (world.clock().nowNs() - lastPollNs < PEER_TIMEOUT.toNanos()) {
-            exchange.resumeIfAllHaveCalled();
-        } else {
-            halt();
         }
     }
 
@@ -78,9 +70,6 @@ final class Node {
     public String toString() {
         if (hasExited()) {
             return "server " + server + " has exited";
-        }
-        if (exchange.blockedIn() != null) {
-            return "server " + server + " is blocked in " + exchange.blockedIn();
         }
         return "server " + server
                 + (engine.isRunning() ? " is running" : engine.isIdle() ? " is idle" : " awaits word");
@@ -93,8 +82,7 @@ final class Node {
         if (world.defect() == Defect.TICKET_ORDER && server == exchange.servers() - 1) {
             new Probe(engine).jumpTheQueue();
         }
-        lastPollNs = world.clock().nowNs();
-        if (engine.poll(lastPollNs) > 0) {
+        if (engine.poll(world.clock().nowNs()) > 0) {
             world.trace().add(Event.ENGINE_WORKED);
         }
         boolean stopped = engine.hasStopped();
@@ -106,16 +94,6 @@ final class Node {
         if (stopped) {
             exit();
         }
-    }
-
-    /** Stands in for the server's watchdog, which is a thread of its own. */
-    private void halt() {
-        if (!outages.haveBegun()) {
-            throw new Violation(this + " for the whole peer time-out");
-        }
-        world.trace().add(Event.HALTED);
-        outages.onGivenUp(server);
-        exit();
     }
 
     private void exit() {

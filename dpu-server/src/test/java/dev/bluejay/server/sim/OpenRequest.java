@@ -8,6 +8,7 @@ import dev.bluejay.protocol.HostMessage;
 import dev.bluejay.protocol.HostMessage.BadRequest;
 import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.protocol.Keys;
+import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.server.sim.Call.Flaw;
 import dev.bluejay.server.sim.Call.Layout;
 import dev.bluejay.server.sim.Call.Part;
@@ -32,8 +33,10 @@ final class OpenRequest {
     private final byte[] received;
     private final HostBuffer send;
     private final HostBuffer receive;
+    private RouteChoice route;
 
-    OpenRequest(Call call, int rank, HostMemory memory, long postedNs) {
+    OpenRequest(Call call, int rank, RouteChoice route, HostMemory memory, long postedNs) {
+        this.route = route;
         this.postedNs = postedNs;
         this.call = call;
         this.rank = rank;
@@ -46,6 +49,14 @@ final class OpenRequest {
                     member, to, sent, part.send().blockOffset(to), part.send().blockBytes(to));
         }
         received = part.inPlace() ? sent : gaps(part.receive());
+        if (route.direct()) {
+            call.copyBlock(
+                    member,
+                    member,
+                    received,
+                    part.receive().blockOffset(member),
+                    part.receive().blockBytes(member));
+        }
         long sendAddress = (call.number() + 1L) * ADDRESS_STRIDE;
         long receiveAddress = part.inPlace() ? sendAddress : sendAddress + sent.length;
         send = register(
@@ -63,6 +74,14 @@ final class OpenRequest {
         return call;
     }
 
+    boolean isDirect() {
+        return route.direct();
+    }
+
+    void onRerouted() {
+        route = RouteChoice.STAGED;
+    }
+
     long postedNs() {
         return postedNs;
     }
@@ -72,10 +91,12 @@ final class OpenRequest {
         return switch (part.flaw()) {
             case HOST_CANNOT_PIN ->
                 new BadRequest(call.number(), group, new Fault(Fault.Kind.NO_MEMORY, "cannot pin the buffer"));
-            case SHORT_BUFFER -> new Request(call.number(), group, send, withCount(receive, received.length + 1L));
-            case OVERFLOWING_COUNT -> new Request(call.number(), group, withCount(send, Long.MAX_VALUE), receive);
-            case EXTRA_KEY -> new Request(call.number(), group, send, withExtraKey(receive));
-            default -> new Request(call.number(), group, send, receive);
+            case SHORT_BUFFER ->
+                new Request(call.number(), group, send, withCount(receive, received.length + 1L), route);
+            case OVERFLOWING_COUNT ->
+                new Request(call.number(), group, withCount(send, Long.MAX_VALUE), receive, route);
+            case EXTRA_KEY -> new Request(call.number(), group, send, withExtraKey(receive), route);
+            default -> new Request(call.number(), group, send, receive, route);
         };
     }
 

@@ -3,8 +3,12 @@ package dev.bluejay.server.sim;
 import dev.bluejay.protocol.Fault;
 import dev.bluejay.server.sim.Trace.Event;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** Knows what has gone wrong so far, and from that which outcomes are allowed, and by when. */
 final class Oracle {
@@ -16,6 +20,10 @@ final class Oracle {
     private final Trace trace;
     private final Clock clock;
     private final Map<Integer, Long> faultNsByRank = new HashMap<>();
+
+    /** Ranks with a broken data lane. They are lost only if a job comes to need it. */
+    private final Set<Integer> unreadable = new HashSet<>();
+
     private final int[] postsByCall;
     private final long[] lastPostNsByCall;
     private boolean stopped;
@@ -38,6 +46,10 @@ final class Oracle {
         faultNsByRank.putIfAbsent(rank, clock.nowNs());
     }
 
+    void onUnreadable(int rank) {
+        unreadable.add(rank);
+    }
+
     void onStopRequested() {
         stopped = true;
     }
@@ -48,6 +60,7 @@ final class Oracle {
                 && call.rejection() == null
                 && !stopped
                 && !outages.haveBegun()
+                && Collections.disjoint(unreadable, call.group().ranks())
                 && firstFaultNs(call) == Long.MAX_VALUE;
     }
 
@@ -57,8 +70,7 @@ final class Oracle {
         if (outages.haveBegun()) {
             sealedNs = outages.areFatal() ? outages.latestNs() : Math.max(sealedNs, outages.latestNs());
         }
-        // A blocked server cannot tell its hosts. Its watchdog has a deadline of its own.
-        if (sealedNs == Long.MAX_VALUE || outages.isBlocked(serverOf(rank))) {
+        if (sealedNs == Long.MAX_VALUE) {
             return;
         }
         Duration waited = Duration.ofNanos(clock.nowNs() - Math.max(sealedNs, postedNs));
@@ -90,6 +102,9 @@ final class Oracle {
     void checkLoss(int rank, String cause) {
         if (outages.isExplainedBy(cause) || (cause.equals(FakeLane.BROKEN) && outages.isDown(serverOf(rank)))) {
             trace.add(Event.SERVER_LOST);
+        } else if (unreadable.contains(rank) && (cause.contains("data lane") || cause.equals(FakeLane.BROKEN))) {
+            trace.add(Event.UNREADABLE_RANK_LOST);
+            onFaulty(rank);
         } else if (!stopped && !faultNsByRank.containsKey(rank)) {
             throw new Violation("rank " + rank + " did nothing wrong, but lost its session: " + cause);
         }
@@ -110,7 +125,7 @@ final class Oracle {
     }
 
     private boolean namesFaultyMember(Call call, Fault fault) {
-        return faultNsByRank.keySet().stream()
+        return Stream.concat(faultNsByRank.keySet().stream(), unreadable.stream())
                 .anyMatch(rank ->
                         call.group().ranks().contains(rank) && fault.cause().contains("rank " + rank + " "));
     }

@@ -14,7 +14,6 @@ final class Outages {
     private final Clock clock;
     private final BitSet cutPairs = new BitSet();
     private final BitSet down = new BitSet();
-    private final BitSet blocked = new BitSet();
     private final Set<String> trueCauses = new HashSet<>();
     private Long latestNs;
     private boolean fatal;
@@ -47,10 +46,6 @@ final class Outages {
         return down.get(server);
     }
 
-    boolean isBlocked(int server) {
-        return blocked.get(server);
-    }
-
     boolean isExplainedBy(String cause) {
         return trueCauses.stream().anyMatch(cause::contains);
     }
@@ -74,10 +69,6 @@ final class Outages {
         down.set(server);
     }
 
-    void setBlocked(int server, boolean isBlocked) {
-        blocked.set(server, isBlocked);
-    }
-
     /** A server tells others to abort. The first to give a cause must blame a server that really cannot answer it. */
     void onAbortSent(int server, String cause) {
         onGivenUp(server);
@@ -92,6 +83,6 @@ final class Outages {
             return false;
         }
         int blamed = Integer.parseInt(blame.group(1));
-        return !connects(server, blamed) || isDown(blamed) || isBlocked(blamed);
+        return !connects(server, blamed) || isDown(blamed);
     }
 }

@@ -32,18 +32,22 @@ final class Probe {
         Stream<?> jobs = switch (stage) {
             case GATHERING, READY ->
                 waitingJobs().filter(job -> get(job, "state").toString().equals(stage.name()));
-            case QUEUED -> queue("queued").stream().map(running -> get(running, "job"));
+            case QUEUED -> staged("queued").map(running -> get(running, "job"));
             case READING -> jobsOfChunks("reading");
             case EXCHANGING -> jobsOfChunks("exchanging");
             case WRITING -> jobsOfChunks("writing");
+            case EARLY, TICKETED, WRITTEN, RECALLING ->
+                values(get(routes()[0], "jobs")).stream()
+                        .filter(direct -> get(direct, "state").toString().equals(stage.name()))
+                        .map(direct -> get(direct, "job"));
             default -> throw new IllegalArgumentException(stage.name());
         };
         return jobs.anyMatch(job -> ((Placement) get(job, "placement")).localOf(rank) >= 0);
     }
 
-    /** Moves the job with the newest ticket to the front. */
+    /** Moves the large staged job with the newest ticket to the front. */
     void jumpTheQueue() {
-        Deque<Object> queued = queue("queued");
+        Deque<Object> queued = queue(routes()[2], "queued");
         if (queued.size() > 1) {
             queued.addFirst(queued.removeLast());
         }
@@ -55,12 +59,21 @@ final class Probe {
     }
 
     private Stream<?> jobsOfChunks(String name) {
-        return queue(name).stream().map(chunk -> get(get(chunk, "running"), "job"));
+        return staged(name).map(chunk -> get(get(chunk, "running"), "job"));
     }
 
     @SuppressWarnings("unchecked") // Only its own elements are put back.
-    private Deque<Object> queue(String name) {
-        return (Deque<Object>) get(get(engine, "route"), name);
+    private static Deque<Object> queue(Object route, String name) {
+        return (Deque<Object>) get(route, name);
+    }
+
+    private Stream<?> staged(String name) {
+        return Stream.of(routes()).skip(1).flatMap(route -> queue(route, name).stream());
+    }
+
+    /** The direct one, and the staged one for small and for large jobs. */
+    private Object[] routes() {
+        return (Object[]) get(get(engine, "route"), "routes");
     }
 
     private static Collection<?> values(Object map) {

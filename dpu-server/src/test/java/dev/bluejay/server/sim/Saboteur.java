@@ -53,6 +53,7 @@ final class Saboteur {
     private boolean suits(Host host) {
         return switch (mishap.kind()) {
             case KILL_RANK, BREAK_LANE, STOP_RUN -> true;
+            case BREAK_DATA_LANE -> host.hasDataLane();
             case EARLY_GOODBYE, BABBLE -> !host.isJoining();
             case KILL_COORDINATOR -> host.server() == 0;
             case CUT_OFF_COORDINATOR -> host.server() == 0 && nodes.size() > 1;
@@ -65,7 +66,6 @@ final class Saboteur {
         return switch (stage) {
             case ADMITTED -> host.isInRun() && !node.hasExited();
             case JOINING -> host.isJoining();
-            case MAKING_TEAM -> outages.isBlocked(host.server());
             case DONE, FAILED -> host.expectsNotice(stage == Stage.DONE);
             default -> node.hasJobIn(stage, host.rank());
         };
@@ -75,6 +75,7 @@ final class Saboteur {
         switch (mishap.kind()) {
             case KILL_RANK -> host.kill();
             case BREAK_LANE -> host.breakOneLane();
+            case BREAK_DATA_LANE -> host.breakOneDataLane();
             case EARLY_GOODBYE -> host.leaveEarly();
             case BABBLE -> host.babble();
             case KILL_SERVER, KILL_COORDINATOR -> nodes.get(server).kill();

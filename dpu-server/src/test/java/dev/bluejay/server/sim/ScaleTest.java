@@ -122,18 +122,18 @@ class ScaleTest {
     }
 
     @Test
-    void costsGrowNoFasterThanTheCluster() throws InterruptedException {
+    void costsGrowNoFasterThanTheCluster() {
         assertGrowth(4, 16);
     }
 
     @Test
     @Tag("long")
-    void costsGrowNoFasterThanTheClusterUpTo256Servers() throws InterruptedException {
+    void costsGrowNoFasterThanTheClusterUpTo256Servers() {
         assertGrowth(16, 64, 256);
     }
 
     /** Also prints the figures, for the table in the architecture page. */
-    private static void assertGrowth(int... sizes) throws InterruptedException {
+    private static void assertGrowth(int... sizes) {
         HeapGauge smallest = null;
         for (int servers : sizes) {
             StagingGauge run = complete(servers);
@@ -184,7 +184,7 @@ class ScaleTest {
      * The JVM may drop a cache of its own between two readings, which would count as a server's. That is as much as a
      * small cluster's whole figure, so those take the median of three.
      */
-    private static HeapGauge weigh(int servers) throws InterruptedException {
+    private static HeapGauge weigh(int servers) {
         List<HeapGauge> gauges = new ArrayList<>();
         for (int run = 0; run < (servers <= 64 ? 3 : 1); run++) {
             gauges.add(new HeapGauge());
@@ -203,7 +203,7 @@ class ScaleTest {
         return values[values.length / 2];
     }
 
-    private static StagingGauge complete(int servers) throws InterruptedException {
+    private static StagingGauge complete(int servers) {
         StagingGauge gauge = new StagingGauge();
         Trace trace = Cluster.run(0, _ -> scenario(servers), gauge);
         assertThat(trace.count(Event.SUCCEEDED)).isEqualTo((long) servers * RANKS_PER_SERVER);

@@ -39,6 +39,7 @@ record Scenario(
         enum Kind {
             KILL_RANK,
             BREAK_LANE,
+            BREAK_DATA_LANE,
             EARLY_GOODBYE,
             BABBLE,
             STOP_RUN,

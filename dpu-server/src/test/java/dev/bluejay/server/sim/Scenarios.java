@@ -36,17 +36,21 @@ final class Scenarios {
     /** So many faultless calls of mixed sizes, on three uneven servers. */
     Scenario longRun(int count) {
         List<Integer> serverByRank = List.of(0, 0, 1, 2, 2);
-        List<Call> calls = calls(groups(serverByRank.size(), 3), count, 256 * KIB, 0);
+        List<Call> calls = calls(groups(serverByRank.size(), 3), count, 256 * KIB, 0, 50);
         List<Dpu> dpus = List.of(Dpu.plain(1024 * KIB, 1), Dpu.plain(512 * KIB, 2), Dpu.plain(2048 * KIB, 1));
         return new Scenario(dpus, serverByRank, calls, Scripts.forRanks(dice, serverByRank.size(), calls));
     }
 
     /** Plain alltoalls among all ranks. */
     static Scenario evenCalls(List<Integer> serverByRank, Dpu dpu, int count, int blockBytes) {
+        return evenCalls(serverByRank, dpu, count, blockBytes, false);
+    }
+
+    static Scenario evenCalls(List<Integer> serverByRank, Dpu dpu, int count, int blockBytes, boolean direct) {
         int ranks = serverByRank.size();
         Group world = new Group(0, IntStream.range(0, ranks).boxed().toList());
         List<Call> calls = IntStream.range(0, count)
-                .mapToObj(number -> Calls.even(number, world, blockBytes))
+                .mapToObj(number -> Calls.even(number, world, blockBytes, direct))
                 .toList();
         List<Action> script = new ArrayList<>(List.of(new Action.Open(world)));
         calls.forEach(call -> script.add(new Action.Post(call)));
@@ -61,7 +65,12 @@ final class Scenarios {
         boolean faults = dice.oneIn(2);
         int count = dice.oneIn(20) ? dice.between(50, 200) : dice.between(1, 12);
         List<Group> groups = groups(serverByRank.size(), dice.below(6));
-        List<Call> calls = calls(groups, count, dice.pick(BUDGET_BYTES) / count, faults && dice.oneIn(2) ? 4 : 0);
+        List<Call> calls = calls(
+                groups,
+                count,
+                dice.pick(BUDGET_BYTES) / count,
+                faults && dice.oneIn(2) ? 4 : 0,
+                dice.pick(List.of(0, 50, 50, 100)));
         return around(servers, serverByRank, calls).with(mishaps(faults ? dice.below(4) : 0));
     }
 
@@ -72,11 +81,12 @@ final class Scenarios {
                 .map(place -> place % servers)
                 .toList();
         Stage stage = strike.stage();
-        List<Group> groups = groups(serverByRank.size(), stage == Stage.MAKING_TEAM ? 12 : 2);
-        List<Call> calls = calls(groups, 10, dice.pick(BUDGET_BYTES) / 10, stage == Stage.FAILED ? 1 : 0);
+        List<Group> groups = groups(serverByRank.size(), 2);
+        int flawOdds = stage == Stage.FAILED ? 1 : stage == Stage.RECALLING ? 2 : 0;
+        int directPercent = stage.isDirect() ? 90 : stage.isStaged() ? 30 : 50;
+        List<Call> calls = calls(groups, 10, dice.pick(BUDGET_BYTES) / 10, flawOdds, directPercent);
         List<Mishap> mishaps = new ArrayList<>(mishaps(dice.oneIn(5) ? 1 : 0));
-        boolean earlyOnly = stage == Stage.JOINING || stage == Stage.MAKING_TEAM;
-        mishaps.add(new Mishap(strike.kind(), stage, earlyOnly ? 0 : dice.scaled(1000)));
+        mishaps.add(new Mishap(strike.kind(), stage, stage == Stage.JOINING ? 0 : dice.scaled(1000)));
         return around(servers, serverByRank, calls).with(mishaps);
     }
 
@@ -120,8 +130,8 @@ final class Scenarios {
     }
 
     /** One call in {@code flawOdds} has a flaw, or none if that is 0. */
-    private List<Call> calls(List<Group> groups, int count, int mostCallBytes, int flawOdds) {
-        Calls maker = new Calls(dice);
+    private List<Call> calls(List<Group> groups, int count, int mostCallBytes, int flawOdds, int directPercent) {
+        Calls maker = new Calls(dice, directPercent);
         List<Call> calls = new ArrayList<>();
         for (int number = 0; number < count; number++) {
             Group group = dice.pick(groups);

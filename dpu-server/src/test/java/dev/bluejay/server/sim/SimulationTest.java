@@ -24,7 +24,7 @@ class SimulationTest {
     private static final List<Integer> TWO_BY_TWO = List.of(0, 0, 1, 1);
 
     @Test
-    void keepsEveryInvariantInRandomScenarios() throws InterruptedException {
+    void keepsEveryInvariantInRandomScenarios() {
         Long replayed = Long.getLong("simulation.seed");
         long first = replayed == null ? Long.getLong("simulation.first", 0) : replayed;
         int seeds = replayed == null ? Integer.getInteger("simulation.seeds", DEFAULT_SEEDS) : 1;
@@ -42,7 +42,7 @@ class SimulationTest {
     }
 
     @Test
-    void replaysASeedExactly() throws InterruptedException {
+    void replaysASeedExactly() {
         Set<Long> fingerprints = new HashSet<>();
         for (long seed = 0; seed < 20; seed++) {
             long fingerprint = runSeed(seed).fingerprint();
@@ -53,7 +53,7 @@ class SimulationTest {
     }
 
     @Test
-    void registersOnceForTenThousandCallsOfMixedSizes() throws InterruptedException {
+    void registersOnceForTenThousandCallsOfMixedSizes() {
         Scenario scenario = new Scenarios(new Dice(0)).longRun(10_000);
         Trace trace = Cluster.run(0, _ -> scenario);
         assertThat(trace.count(Event.SUCCEEDED)).isEqualTo(scenario.requests());
@@ -61,18 +61,18 @@ class SimulationTest {
     }
 
     @Test
-    void overlapsTheReadsExchangesAndWritesOfOneLargeJob() throws InterruptedException {
+    void overlapsTheReadsExchangesAndWritesOfOneLargeJob() {
         assertThat(runOneCall(TWO_BY_TWO, 2 * MIB).count(Event.STAGES_OVERLAPPED))
                 .isPositive();
     }
 
     @Test
-    void deliversToHostsThatMakeNoCall() throws InterruptedException {
+    void deliversToHostsThatMakeNoCall() {
         assertThat(runOneCall(TWO_BY_TWO, MIB).count(Event.ARRIVED_UNPOLLED)).isGreaterThanOrEqualTo(TWO_BY_TWO.size());
     }
 
     @Test
-    void waitsForHoursForAHostThatHasStopped() throws InterruptedException {
+    void waitsForHoursForAHostThatHasStopped() {
         Scenario prompt = Scenarios.evenCalls(List.of(0, 1, 2), Dpu.plain(MIB, 2), 2, 1000);
         List<Action> polling = prompt.scripts().getFirst();
         // Rank 2 stops between its two calls.
@@ -88,7 +88,7 @@ class SimulationTest {
     }
 
     @Test
-    void keepsLargeBlocksBetweenRanksOfOneServerOutOfTheExchange() throws InterruptedException {
+    void keepsLargeBlocksBetweenRanksOfOneServerOutOfTheExchange() {
         for (List<Integer> serverByRank : List.of(List.of(0, 0, 0), TWO_BY_TWO, List.of(0, 1, 1, 2))) {
             Trace trace = runOneCall(serverByRank, MIB + 1);
             assertThat(trace.count(Event.SUCCEEDED)).isEqualTo(serverByRank.size());
@@ -98,11 +98,23 @@ class SimulationTest {
         }
     }
 
-    private static Trace runSeed(long seed) throws InterruptedException {
+    @Test
+    void takesEachBlockOfADirectCallPastMpiToHostsThatMakeNoCall() {
+        Trace trace = Cluster.run(
+                0,
+                _ -> Scenarios.evenCalls(TWO_BY_TWO, Dpu.plain(MIB, 2), 1, MIB + 1, true)
+                        .thenComputing());
+        assertThat(trace.count(Event.SUCCEEDED_DIRECT)).isEqualTo(TWO_BY_TWO.size());
+        assertThat(trace.count(Event.ARRIVED_UNPOLLED)).isGreaterThanOrEqualTo(TWO_BY_TWO.size());
+        assertThat(trace.count(Event.SMALL_POSTED) + trace.count(Event.LARGE_POSTED))
+                .isZero();
+    }
+
+    private static Trace runSeed(long seed) {
         return Cluster.run(seed, dice -> new Scenarios(dice).forSeed(seed));
     }
 
-    private static Trace runOneCall(List<Integer> serverByRank, int blockBytes) throws InterruptedException {
+    private static Trace runOneCall(List<Integer> serverByRank, int blockBytes) {
         return Cluster.run(
                 0,
                 _ -> Scenarios.evenCalls(serverByRank, Dpu.plain(MIB, 2), 1, blockBytes)

@@ -1,5 +1,7 @@
 package dev.bluejay.server.sim;
 
+import java.util.List;
+
 /** Where a rank, or one of its jobs on its server, stands. A rank may be in several at once. */
 enum Stage {
     /** The rank is in the run, whatever else holds. */
@@ -10,13 +12,24 @@ enum Stage {
     READY,
     /** The job has a ticket, and chunks that have no slot yet. */
     QUEUED,
-    /** Its server is blocked in the making of a team. */
-    MAKING_TEAM,
     READING,
     EXCHANGING,
     WRITING,
+    /** These four are the states of a job on the direct route. */
+    EARLY,
+    TICKETED,
+    WRITTEN,
+    RECALLING,
     /** A success is on its way to the rank. */
     DONE,
     /** A failure is on its way to the rank. */
-    FAILED
+    FAILED;
+
+    boolean isDirect() {
+        return List.of(EARLY, TICKETED, WRITTEN, RECALLING).contains(this);
+    }
+
+    boolean isStaged() {
+        return List.of(QUEUED, READING, EXCHANGING, WRITING).contains(this);
+    }
 }

@@ -27,9 +27,15 @@ final class Trace {
         COMPLETED_UNSEEN,
         LANE_ENDED,
         ACCESS_DENIED,
-        /** A server begins to make a team. */
-        BLOCKED,
-        TEAM_CREATED,
+        DATA_LANE_OPENED,
+        READ_OVER_DATA_LANE,
+        /** A host hears that a request takes the staged route after all. */
+        REROUTED,
+        SUCCEEDED_DIRECT,
+        /** A host's session is ended for a data lane that has broken. */
+        UNREADABLE_RANK_LOST,
+        SMALL_POSTED,
+        LARGE_POSTED,
         EQUAL_POSTED,
         UNEQUAL_POSTED,
         /** A collective carries a share from a server to itself. */
@@ -44,8 +50,6 @@ final class Trace {
         /** A host hears of the loss of a server. */
         SERVER_LOST,
         MISHAP,
-        /** The watchdog ends a server that is blocked. */
-        HALTED,
         STOPPED
     }
 
@@ -58,7 +62,9 @@ final class Trace {
 
         /** A host that is still joining sends nothing else. */
         private boolean isPossible() {
-            return stage != Stage.JOINING || (kind != Mishap.Kind.EARLY_GOODBYE && kind != Mishap.Kind.BABBLE);
+            return stage != Stage.JOINING
+                    || !List.of(Mishap.Kind.EARLY_GOODBYE, Mishap.Kind.BABBLE, Mishap.Kind.BREAK_DATA_LANE)
+                            .contains(kind);
         }
     }
 

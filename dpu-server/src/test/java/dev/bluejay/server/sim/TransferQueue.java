@@ -43,6 +43,7 @@ final class TransferQueue {
     private final StagingLedger ledger;
     private final HostMemory host;
     private final int hostRail;
+    private final boolean readOnly;
     private final int depth;
     private final boolean buffersWrites;
     private final Lag landingLag;
@@ -52,7 +53,8 @@ final class TransferQueue {
     private int openTransfers;
     private long posts;
 
-    TransferQueue(World world, StagingLedger ledger, HostMemory host, int hostRail) {
+    TransferQueue(World world, StagingLedger ledger, HostMemory host, int hostRail, boolean readOnly) {
+        this.readOnly = readOnly;
         this.ledger = ledger;
         this.host = host;
         this.hostRail = hostRail;
@@ -61,6 +63,10 @@ final class TransferQueue {
         depth = dice.pick(List.of(1, 3, 16, 256));
         buffersWrites = dice.oneIn(2);
         landingLag = dice.lag();
+    }
+
+    boolean isReadOnly() {
+        return readOnly;
     }
 
     boolean isMoving() {
@@ -82,6 +88,9 @@ final class TransferQueue {
 
     /** Takes some of the transfers, and returns how many. */
     int post(TransferList list, int from) {
+        if (readOnly && list.direction() == Direction.WRITE) {
+            throw new Violation("a server writes to another server's host");
+        }
         int most = Math.min(list.size() - from, depth - openTransfers);
         if (most == 0) {
             return 0;
@@ -92,6 +101,9 @@ final class TransferQueue {
         for (int index = from; index < from + taken; index++) {
             MemorySegment staging = ledger.lend(list.localAddress(index), list.bytes(index), borrower);
             post.add(new Transfer(list, index, staging, posts));
+        }
+        if (readOnly) {
+            trace.add(Event.READ_OVER_DATA_LANE);
         }
         posts++;
         openPosts.add(post);
@@ -169,7 +181,13 @@ final class TransferQueue {
     }
 
     private MemorySegment find(Transfer transfer) {
-        return host.find(transfer.direction, hostRail, transfer.key, transfer.hostAddress, transfer.staging.byteSize());
+        return host.find(
+                transfer.direction,
+                hostRail,
+                readOnly,
+                transfer.key,
+                transfer.hostAddress,
+                transfer.staging.byteSize());
     }
 
     private void movePiece(Transfer transfer, MemorySegment remote) {

@@ -6,6 +6,7 @@ import dev.bluejay.cluster.ranks.GoodCalls;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,6 +66,10 @@ public final class Launch {
     /** Gives an option this value, unless it has one. */
     public Launch orElse(String option, String value) {
         return options.contains(option) ? this : options(option, value);
+    }
+
+    public boolean asksForDirectRoute() {
+        return Collections.indexOfSubList(options, List.of("--route", "direct")) >= 0;
     }
 
     /** Sets a variable for the launcher, and so for servers and ranks. */

@@ -9,6 +9,8 @@ import java.util.regex.Pattern;
 public record Result(int status, String out, String err) {
     private static final Pattern SUMMARY = Pattern.compile("bluejay: offloaded (\\d+) of (\\d+) alltoall calls.*");
 
+    private static final Pattern ROUTES = Pattern.compile("bluejay: routes: .*");
+
     public Result assertSucceeded() {
         assertThat(status).as("the status of %s", this).isZero();
         return this;
@@ -23,6 +25,20 @@ public record Result(int status, String out, String err) {
                 .isPositive()
                 .isEqualTo(calls());
         return this;
+    }
+
+    /** Asserts that offloaded calls took the direct route, all but those in place. */
+    public Result assertDirect() {
+        assertThat(routes())
+                .as("%s", this)
+                .matches("bluejay: routes: [1-9]\\d* direct, (0 staged|(\\d+) staged \\(\\2 in place\\))");
+        return this;
+    }
+
+    public String routes() {
+        Matcher routes = ROUTES.matcher(err);
+        assertThat(routes.find()).as("a line of routes in %s", this).isTrue();
+        return routes.group();
     }
 
     /** Asserts failure, and that the last line names this rank or server, as in {@code "rank 2: "}. */

@@ -13,7 +13,11 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 
 /** One run of a program that holds many named cases, and prints {@code passed NAME} for each. */
-record Cases(List<String> names, Result result) {
+record Cases(List<String> names, Result result, boolean direct) {
+    Cases(List<String> names, Result result) {
+        this(names, result, false);
+    }
+
     /** Runs suites of the C program. */
     static Cases run(Build build, Launch launch, String... suites) {
         String program = build.program("cases");
@@ -22,7 +26,8 @@ record Cases(List<String> names, Result result) {
         Result names = Running.run(list, Duration.ofMinutes(1)).assertSucceeded();
         return new Cases(
                 names.out().lines().toList(),
-                launch.program(program).program(suites).run());
+                launch.program(program).program(suites).run(),
+                launch.asksForDirectRoute());
     }
 
     /** A test for each case, and one that the summary counts every call as offloaded. */
@@ -58,6 +63,9 @@ record Cases(List<String> names, Result result) {
     private void assertEndedWell() {
         result.assertSucceeded();
         assertThat(result.err()).doesNotContain(" WARN ", " ERROR ", "Sanitizer");
+        if (direct) {
+            result.assertDirect();
+        }
         assertThat(result.out()).contains("checked " + result.offloaded() + " offloaded calls");
     }
 }

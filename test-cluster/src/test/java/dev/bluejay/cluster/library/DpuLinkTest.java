@@ -41,7 +41,22 @@ class DpuLinkTest {
 
     /** Two blocks come from the host and one from the other server, and as many leave. */
     @Test
-    void takesAllOfAServersBytesThroughItsShapedPort() throws IOException {
+    @Tag("long")
+    void takesAllOfAServersStagedBytesThroughItsShapedPort() throws IOException {
+        try (Running run = exchange("always").options("--route", "staged").start()) {
+            run.awaitOutput("exchanged");
+            Ports ports = Ports.ofFirstCard(run);
+
+            assertThat(ports.blocksInAndOut("dpu")).containsExactly(3L, 3L);
+            assertThat(ports.blocksInAndOut("host")).containsExactly(2L, 2L);
+            assertThat(ports.blocksInAndOut("wire")).containsExactly(1L, 1L);
+            assertThat(run.finish("").assertAllOffloaded().routes()).endsWith("0 direct, 2 staged (2 as asked)");
+        }
+    }
+
+    /** One block comes from the other node's host, and goes to this one's. */
+    @Test
+    void choosesTheDirectRouteWhichTakesEachBlockThroughThePortOnceEachWay() throws IOException {
         try (Running run = exchange("always").start()) {
             run.awaitOutput("exchanged");
             Ports ports = Ports.ofFirstCard(run);
@@ -50,10 +65,11 @@ class DpuLinkTest {
             assertThat(ports.limit("dpu")).contains("rate 1Gbit");
             assertThat(ports.limit("host")).doesNotContain("rate");
             assertThat(tc(run.server(0), "eth0")).contains("rate 1Gbit");
-            assertThat(ports.blocksInAndOut("dpu")).containsExactly(3L, 3L);
-            assertThat(ports.blocksInAndOut("host")).containsExactly(2L, 2L);
+            assertThat(ports.blocksInAndOut("dpu")).containsExactly(1L, 1L);
+            assertThat(ports.blocksInAndOut("host")).containsExactly(1L, 1L);
             assertThat(ports.blocksInAndOut("wire")).containsExactly(1L, 1L);
-            assertThat(run.finish("").assertAllOffloaded().err()).contains("1 Gbit/s DPU ports", "transport ofi+tcp");
+            assertThat(run.finish("").assertAllOffloaded().assertDirect().err())
+                    .contains("1 Gbit/s DPU ports", "transport ofi+tcp");
         }
     }
 
@@ -77,6 +93,20 @@ class DpuLinkTest {
                 .through("unshare", "--map-user=1000", "--map-group=1000")
                 .run()
                 .assertAllOffloaded();
+    }
+
+    @Test
+    @Tag("long")
+    void hasTheDoctorCheckThatEachDpuReachesEveryHost() {
+        assertThat(Launch.command("doctor", "--link", "unshaped", "--dpu-link", "unshaped")
+                        .assertSucceeded()
+                        .out())
+                .contains("OK   direct route: each DPU has read from every host");
+        assertThat(Launch.command("doctor", "--host-link", "unshaped")
+                        .assertSucceeded()
+                        .out())
+                .containsPattern(
+                        "WARN direct route: rank \\d has no data lane to server \\d: cannot connect to .*unreachable");
     }
 
     @ParameterizedTest

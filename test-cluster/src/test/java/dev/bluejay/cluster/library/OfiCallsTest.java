@@ -13,6 +13,7 @@ import org.junit.jupiter.api.TestFactory;
 
 /** The C library on {@code ofi} over TCP. */
 class OfiCallsTest {
+    @Tag("long")
     @TestFactory
     Stream<DynamicTest> someCallsOnOneLane() {
         return someCalls("1");

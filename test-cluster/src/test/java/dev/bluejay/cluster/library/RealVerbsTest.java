@@ -27,6 +27,14 @@ class RealVerbsTest {
 
     @TestFactory
     @Tag("long")
+    Stream<DynamicTest> callsOnTheDirectRoute() {
+        Launch launch = withLittleCache().options("--route", "direct");
+        return Cases.run(SYSTEM, launch, "blocks", "types", "requests", "progress", "memory", "failures", "unpinnable")
+                .tests(result -> assertThat(result.summary()).contains(" failed"));
+    }
+
+    @TestFactory
+    @Tag("long")
     Stream<DynamicTest> cacheAndPinnedMemory() {
         return Cases.run(SYSTEM, withLittleCache(), "cache", "pinning").allOffloaded();
     }

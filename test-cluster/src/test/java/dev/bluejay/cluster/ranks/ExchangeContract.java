@@ -35,7 +35,7 @@ public final class ExchangeContract {
         contract.say(exchange.describe());
         for (String name : List.of(args).subList(2, args.length)) {
             ExchangeContract.class.getDeclaredMethod(name).invoke(contract);
-            exchange.awaitAll();
+            exchange.shareWithAll("");
             contract.say("passed " + name);
         }
         exchange.finish();
@@ -81,30 +81,44 @@ public final class ExchangeContract {
         (server == 1 ? posted.reversed() : posted).forEach(Trial::awaitAndCheck);
     }
 
-    void createsATeamWithoutTheOtherServersAndKeepsIt() {
+    void exchangesAmongSomeServersWithoutTheOthers() {
         new Trial(List.of(server), 0, (_, _) -> 9).postEqual().awaitAndCheck();
         List<Integer> pair = List.of(0, 2);
-        Check.that(exchange.findTeam(pair) == null, "a pair has no team at first");
         if (pair.contains(server)) {
-            Check.that(exchange.createTeam(pair).equals(exchange.findTeam(pair)), "the team is kept");
-            new Trial(pair, 2, (from, to) -> 10 + from + 3 * to).postUnequal().awaitAndCheck();
+            Trial first = new Trial(pair, 2, (from, to) -> 100_000 * from + 3 * to).postUnequal();
+            new Trial(pair, 0, (_, _) -> 70).postEqual().awaitAndCheck();
+            first.awaitAndCheck();
         }
+    }
+
+    void keepsAnOrderForEachSizeClass() {
+        for (List<Integer> members : List.of(ALL, List.of(0, 1))) {
+            if (members.contains(server)) {
+                List<Trial> trials = List.of(
+                        new Trial(members, SizeClass.SMALL, 0, (_, _) -> 5),
+                        new Trial(members, SizeClass.LARGE, 0, (_, _) -> 900));
+                (server == 1 ? trials.reversed() : trials).forEach(Trial::postEqual);
+                trials.forEach(Trial::awaitAndCheck);
+            }
+        }
+    }
+
+    void sharesEachServersText() {
+        Check.that(exchange.shareWithAll("é".repeat(server)).equals(List.of("", "é", "éé")), "all get every text");
     }
 
     void throwsMpisErrorsAndDoesNotAbort() {
         Check.fails(ExchangeException.class, "MPI_ERR_RANK", () -> exchange.send(ALL.size(), new byte[1]));
         ByteBuffer buffer = ByteBuffer.allocateDirect(1);
-        for (List<Integer> members : List.of(ALL, List.of(server))) {
-            Team team = exchange.findTeam(members);
-            Check.fails(ExchangeException.class, "MPI_ERR_COUNT", () -> team.postEqual(buffer, buffer.slice(), -1));
-        }
+        Team team = exchange.team(ALL, SizeClass.LARGE);
+        Check.fails(ExchangeException.class, "MPI_ERR_COUNT", () -> team.postEqual(buffer, buffer.slice(), -1));
     }
 
     /** Only of the Foreign Function API: mpi.jar makes an object for each request. */
     void allocatesNothingForAChunk() {
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-        Trial trial = new Trial(List.of(server), 0, (_, _) -> 64);
-        int chunks = 2000;
+        Trial trial = new Trial(ALL, 0, (_, _) -> 64);
+        int chunks = 500;
         long least = Long.MAX_VALUE;
         // The JVM itself allocates while it links and specializes a call.
         for (int round = 0; round < 10; round++) {
@@ -142,7 +156,11 @@ public final class ExchangeContract {
         private Team.Collective collective;
 
         Trial(List<Integer> members, int gapBytes, IntBinaryOperator bytesFromTo) {
-            team = exchange.findTeam(members);
+            this(members, SizeClass.LARGE, gapBytes, bytesFromTo);
+        }
+
+        Trial(List<Integer> members, SizeClass sizeClass, int gapBytes, IntBinaryOperator bytesFromTo) {
+            team = exchange.team(members, sizeClass);
             int sendEnd = 0;
             int receiveEnd = 0;
             for (int peer = 0; peer < members.size(); peer++) {

@@ -42,6 +42,7 @@ public final class Faults {
             case "freezeServer" -> () -> shell("kill -STOP " + server.pid());
             case "cutNodeLink" -> () -> shell("ip link set eth0 down");
             case "cutHostLink" -> () -> shell("ip link set host0 down");
+            case "cutDataLane" -> () -> shell("ip route add blackhole 198.18.1.1");
             default -> throw new IllegalArgumentException(name);
         };
     }

@@ -106,6 +106,7 @@ public final class Metrics implements Sink {
         Counts counts = state.getCounts();
         return List.of(
                 gauge("sessions", "Host ranks that are connected.", level(state.getSessionsCount())),
+                gauge("data_lanes", "Ranks of other servers that this one can read from.", level(state.getDataLanes())),
                 gauge(
                         "open_jobs",
                         "Jobs that have yet to end.",
@@ -117,6 +118,11 @@ public final class Metrics implements Sink {
                         "Jobs that have ended.",
                         total(counts.getDone(), "outcome", "done"),
                         total(counts.getFailed(), "outcome", "failed")),
+                counter(
+                        "route_jobs",
+                        "Jobs that have succeeded, by their route.",
+                        total(counts.getDoneDirect(), "route", JobRecord.route(true)),
+                        total(counts.getDone() - counts.getDoneDirect(), "route", JobRecord.route(false))),
                 counter(
                         "host_bytes",
                         "Bytes read from hosts and written to them.",

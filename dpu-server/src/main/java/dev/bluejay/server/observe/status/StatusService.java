@@ -53,6 +53,7 @@ public final class StatusService {
                 .setMachine(source.machine())
                 .setTimeNs(nowNs)
                 .addAllSessions(source.sessions().ranks())
+                .setDataLanes(source.sessions().dataLanes.count())
                 .setCounts(source.jobs().counts())
                 .setStagingBytes(source.staging().bytes())
                 .setBusyBytes(source.staging().busyBytes())

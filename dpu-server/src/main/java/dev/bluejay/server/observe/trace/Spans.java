@@ -82,6 +82,7 @@ public final class Spans implements Sink {
                 .setAttribute("bluejay.group", Long.toString(job.id.group()))
                 .setAttribute("bluejay.call", job.id.sequence() + 1)
                 .setAttribute("bluejay.ranks", job.ranks)
+                .setAttribute("bluejay.route", JobRecord.route(job.direct))
                 .setAttribute("bluejay.block_bytes", job.blockBytes)
                 .setAttribute("bluejay.chunks", job.chunks)
                 .setAttribute("bluejay.read_bytes", job.readBytes)

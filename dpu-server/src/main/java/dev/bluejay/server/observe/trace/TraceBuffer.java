@@ -34,6 +34,7 @@ public final class TraceBuffer implements Sink {
         for (Phase phase : JOB_PHASES) {
             if (job.hasPassed(phase)) {
                 onInterval(job.interval(phase, job.startNs(phase), job.endNs(phase), job.blockBytes)
+                        .setDirect(job.direct)
                         .build());
             }
         }

@@ -7,7 +7,7 @@ import dev.bluejay.server.cluster.Shares;
 import dev.bluejay.server.cluster.Team;
 import dev.bluejay.server.collective.Placement;
 import dev.bluejay.server.route.Job;
-import dev.bluejay.server.route.Staging;
+import dev.bluejay.server.route.Slots.Slot;
 import dev.bluejay.server.session.Batch;
 import dev.bluejay.transport.Direction;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class Chunk {
     private static final int[] NOBODY = {};
 
-    final Staging.Slot slot;
+    final Slot slot;
     final Shares sent;
     final Shares received;
 
@@ -36,9 +36,6 @@ final class Chunk {
     // These are the route's to keep.
     boolean transferring;
 
-    @Nullable
-    Team team;
-
     Team.@Nullable Collective collective;
 
     private final int areaBytes;
@@ -46,7 +43,7 @@ final class Chunk {
     private @Nullable RunningJob running;
     private long number;
 
-    Chunk(Staging.Slot slot, int servers) {
+    Chunk(Slot slot, int servers) {
         this.slot = slot;
         areaBytes = slot.sendArea().capacity();
         sent = new Shares(servers);
@@ -56,6 +53,10 @@ final class Chunk {
 
     Job job() {
         return requireNonNull(running).job();
+    }
+
+    Team team() {
+        return requireNonNull(running).team();
     }
 
     boolean isLast() {
@@ -72,7 +73,7 @@ final class Chunk {
         number = chunk;
         resetBatches(Direction.READ);
         Plan plan = plan();
-        long start = plan.sliceStart(number);
+        long slice = plan.sliceOf(number);
         int locals = locals();
         if (plan.regroups()) {
             strips.beginReads(plan.peers(), locals);
@@ -84,10 +85,14 @@ final class Chunk {
             for (int local = 0; local < locals; local++) {
                 HostBuffer buffer = job().request(local).send();
                 for (int member : destinations) {
-                    int bytes = plan.sliceBytesOf(buffer.blockBytes(member), start);
+                    int bytes = plan.sliceBytesOf(buffer.blockBytes(member), slice);
                     if (bytes > 0) {
                         int target = plan.regroups() ? strips.reserve(local, peer, bytes) : offset;
-                        addTransfer(local, target, buffer.blockAddress(member) + start, bytes);
+                        addTransfer(
+                                local,
+                                target,
+                                buffer.blockAddress(member) + plan.sliceStart(buffer.blockBytes(member), slice),
+                                bytes);
                         offset += bytes;
                     }
                 }
@@ -115,17 +120,21 @@ final class Chunk {
         resetBatches(Direction.WRITE);
         Plan plan = plan();
         Job job = job();
-        long start = plan.sliceStart(number);
+        long slice = plan.sliceOf(number);
         int locals = locals();
         for (int peer = 0; peer < plan.peers(); peer++) {
             int offset = isExchanged(peer) ? areaBytes + received.offset(peer) : sent.offset(peer);
             for (int member : membersOf(peer)) {
                 for (int local = 0; local < locals; local++) {
                     HostBuffer buffer = job.request(local).receive();
-                    int bytes = plan.sliceBytesOf(buffer.blockBytes(member), start);
+                    int bytes = plan.sliceBytesOf(buffer.blockBytes(member), slice);
                     if (bytes > 0) {
                         int source = plan.regroups() ? strips.copyFrom(offset, local, bytes) : offset;
-                        addTransfer(local, source, buffer.blockAddress(member) + start, bytes);
+                        addTransfer(
+                                local,
+                                source,
+                                buffer.blockAddress(member) + plan.sliceStart(buffer.blockBytes(member), slice),
+                                bytes);
                         offset += bytes;
                     }
                 }
@@ -186,15 +195,15 @@ final class Chunk {
 
     private int bytesFrom(int[] sources) {
         Plan plan = plan();
-        long start = plan.sliceStart(number);
+        long slice = plan.sliceOf(number);
         if (requireNonNull(running).ticket().even()) {
-            return sources.length * locals() * plan.sliceBytesOf(plan.largestBytes(), start);
+            return sources.length * locals() * plan.sliceBytesOf(plan.largestBytes(), slice);
         }
         int bytes = 0;
         for (int local = 0; local < locals(); local++) {
             HostBuffer buffer = job().request(local).receive();
             for (int member : sources) {
-                bytes += plan.sliceBytesOf(buffer.blockBytes(member), start);
+                bytes += plan.sliceBytesOf(buffer.blockBytes(member), slice);
             }
         }
         return bytes;

@@ -5,15 +5,16 @@ import static java.util.Objects.requireNonNull;
 import dev.bluejay.protocol.Fault;
 import dev.bluejay.protocol.HostBuffer;
 import dev.bluejay.protocol.HostMessage.Request;
-import dev.bluejay.server.cluster.ControlMessage.Drained;
 import dev.bluejay.server.cluster.ControlMessage.Ticket;
-import dev.bluejay.server.cluster.ControlMessage.ToRoute;
 import dev.bluejay.server.cluster.Exchange;
-import dev.bluejay.server.cluster.Mailbox;
+import dev.bluejay.server.cluster.SizeClass;
 import dev.bluejay.server.cluster.Team;
 import dev.bluejay.server.order.Departures;
 import dev.bluejay.server.route.Job;
 import dev.bluejay.server.route.Route;
+import dev.bluejay.server.route.Route.Stall;
+import dev.bluejay.server.route.Slots;
+import dev.bluejay.server.route.Slots.Slot;
 import dev.bluejay.server.route.Staging;
 import dev.bluejay.transport.Direction;
 import java.util.ArrayDeque;
@@ -27,61 +28,74 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Chunks take slots and pass each stage in (ticket, chunk) order. That gives all servers one order of collectives.
  * It also rules out deadlock: the run's oldest unfinished chunk is at the front on each of its servers, and has a slot.
+ * A server has this route once for each size class, so that a small job does not wait for a large one.
  *
  * <p>A collective cannot be cancelled, so a job that has lost a rank still takes its turn in every chunk. But it touches
  * no host any more, and its requests fail without waiting for those turns.
  */
 public final class StagedRoute implements Route {
-    private final Staging staging;
-    private final Teams teams;
+    private final SizeClass sizeClass;
+    private final Slots slots;
+    private final Exchange exchange;
     private final Departures departures;
-    private final int servers;
 
     /** Each slot's chunk is used again and again, so that moving data allocates nothing. */
-    private final @Nullable Chunk[] chunkBySlot = new Chunk[Staging.SLOTS];
+    private final @Nullable Chunk[] chunkBySlot = new Chunk[Staging.MOST_SLOTS];
 
     private final ArrayDeque<RunningJob> queued = new ArrayDeque<>();
     private final ArrayDeque<Chunk> reading = new ArrayDeque<>();
     private final ArrayDeque<Chunk> exchanging = new ArrayDeque<>();
     private final ArrayDeque<Chunk> writing = new ArrayDeque<>();
 
-    /** The team of the first queued job, once it has one, and its next chunk. */
-    private @Nullable Team team;
-
+    /** Of the first queued job. */
     private long nextChunk;
+
     private long lastTicket = -1;
     private long steps;
+    private long stepsAtLastLook;
 
-    public StagedRoute(Staging staging, Exchange exchange, Mailbox mailbox, Departures departures) {
-        this.staging = staging;
+    public StagedRoute(SizeClass sizeClass, Staging staging, Exchange exchange, Departures departures) {
+        this.sizeClass = sizeClass;
+        this.exchange = exchange;
         this.departures = departures;
-        teams = new Teams(exchange, mailbox);
-        servers = exchange.servers();
+        slots = sizeClass == SizeClass.SMALL ? staging.small : staging.large;
     }
 
+    /** A job is small if all of it would fit one small slot. The large class takes any job. */
     @Override
-    public void start(Job job, Ticket ticket) {
-        int peers = job.placement().servers().size();
-        if (peers > 1) {
-            if (ticket.number() <= lastTicket) {
-                throw new IllegalStateException("ticket " + ticket.number() + " came after ticket " + lastTicket);
-            }
-            lastTicket = ticket.number();
-        }
+    public boolean tryStart(Job job, Ticket ticket) {
+        List<Integer> servers = job.placement().servers();
+        boolean small = sizeClass == SizeClass.SMALL;
+        int areaBytes = small ? Staging.smallAreaBytes(ticket.areaBytes()) : ticket.areaBytes();
         // All servers plan from the ticket alone, so either all have a plan or none has.
-        Plan plan = Plan.choose(peers, ticket.mostLocals(), ticket.areaBytes(), ticket.largestBytes());
+        Plan plan =
+                Plan.choose(servers.size(), ticket.mostLocals(), areaBytes, ticket.largestBytes(), ticket.mostBytes());
+        if (small && (plan == null || ticket.mostBytes() > areaBytes)) {
+            return false;
+        }
+        if (servers.size() > 1) {
+            checkOrder(ticket);
+        }
         if (plan == null) {
             String cause = "staging is too small for " + ticket.mostLocals() + " ranks on one server; raise --staging";
             job.fail(new Fault(Fault.Kind.NO_MEMORY, cause));
         } else {
             job.start(ticket);
-            queued.add(new RunningJob(job, ticket, plan));
+            queued.add(new RunningJob(job, ticket, plan, exchange.team(servers, sizeClass)));
         }
+        return true;
+    }
+
+    private void checkOrder(Ticket ticket) {
+        if (ticket.number() <= lastTicket) {
+            throw new IllegalStateException("ticket " + ticket.number() + " came after ticket " + lastTicket);
+        }
+        lastTicket = ticket.number();
     }
 
     /** Moves one chunk on from each stage, so that no stage waits long for another. */
     @Override
-    public int poll() {
+    public int poll(long nowNs) {
         int work = finishIfWritten() + exchangeIfRead() + writeIfExchanged() + readIfSlotIsFree();
         steps += work;
         return work;
@@ -89,30 +103,24 @@ public final class StagedRoute implements Route {
 
     private int readIfSlotIsFree() {
         RunningJob first = queued.peek();
-        if (first != null && team == null) {
-            team = teams.tryFind(
-                    first.job().placement().servers(), first.ticket().number(), isDrained());
-        }
-        if (first == null || team == null) {
+        if (first == null) {
             return 0;
         }
         if (first.plan().chunks() == 0) {
             succeedUnlessLost(first.job());
         } else {
-            Staging.Slot slot = staging.tryLease();
+            Slot slot = slots.tryLease();
             if (slot == null) {
                 return 0;
             }
             Chunk chunk = chunkIn(slot);
             first.job().observer().onReading(slot.number(), nextChunk);
-            chunk.team = team;
             chunk.layOutReads(first, nextChunk++);
             postTransfers(chunk, Direction.READ);
             reading.add(chunk);
         }
         if (nextChunk == first.plan().chunks()) {
             queued.remove();
-            team = null;
             nextChunk = 0;
         }
         return 1;
@@ -124,15 +132,15 @@ public final class StagedRoute implements Route {
             return 0;
         }
         Chunk chunk = reading.remove();
-        Staging.Slot slot = chunk.slot;
-        chunk.job().observer().onExchanging(slot.number(), chunk.transferredBytes());
+        Slot slot = chunk.slot;
+        chunk.job().observer().onRead(slot.number(), chunk.transferredBytes());
         endTransfers(chunk);
         loseIfAny(chunk.job(), chunk.findUnreadRank());
         chunk.layOutExchange();
-        Team itsTeam = requireNonNull(chunk.team);
+        Team team = chunk.team();
         chunk.collective = chunk.hasEqualShares()
-                ? itsTeam.postEqual(slot.sendArea(), slot.receiveArea(), chunk.sent.bytes(0))
-                : itsTeam.postUnequal(slot.sendArea(), chunk.sent, slot.receiveArea(), chunk.received);
+                ? team.postEqual(slot.sendArea(), slot.receiveArea(), chunk.sent.bytes(0))
+                : team.postUnequal(slot.sendArea(), chunk.sent, slot.receiveArea(), chunk.received);
         exchanging.add(chunk);
         return 1;
     }
@@ -143,7 +151,7 @@ public final class StagedRoute implements Route {
             return 0;
         }
         Chunk chunk = exchanging.remove();
-        chunk.job().observer().onWriting(chunk.slot.number());
+        chunk.job().observer().onExchanged(chunk.slot.number());
         loseIfAny(chunk.job(), chunk.findRankNamedLost());
         if (!chunk.job().hasLostARank()) {
             chunk.layOutWrites();
@@ -165,7 +173,7 @@ public final class StagedRoute implements Route {
             succeedUnlessLost(chunk.job());
         }
         chunk.clear();
-        staging.release(chunk.slot);
+        slots.release(chunk.slot);
         return 1;
     }
 
@@ -176,7 +184,7 @@ public final class StagedRoute implements Route {
             return;
         }
         chunk.transferring = true;
-        job.onTransfersPosted();
+        job.holdBuffers();
         for (int local = 0; local < job.placement().locals(); local++) {
             Request request = job.request(local);
             HostBuffer buffer = direction == Direction.READ ? request.send() : request.receive();
@@ -187,7 +195,7 @@ public final class StagedRoute implements Route {
     private static void endTransfers(Chunk chunk) {
         if (chunk.transferring) {
             chunk.transferring = false;
-            chunk.job().onTransfersEnded();
+            chunk.job().releaseBuffers();
         }
     }
 
@@ -202,15 +210,8 @@ public final class StagedRoute implements Route {
     }
 
     @Override
-    public void onMessage(ToRoute message) {
-        switch (message) {
-            case Drained drained -> teams.onDrained(drained);
-        }
-    }
-
-    @Override
     public boolean isIdle() {
-        return queued.isEmpty() && isDrained();
+        return queued.isEmpty() && reading.isEmpty() && exchanging.isEmpty() && writing.isEmpty();
     }
 
     @Override
@@ -219,8 +220,9 @@ public final class StagedRoute implements Route {
     }
 
     @Override
-    public List<Integer> awaitedServers() {
-        Job job = oldestNeedingTeam();
+    public List<Integer> findStalledServers() {
+        Job job = steps == stepsAtLastLook ? oldestNeedingTeam() : null;
+        stepsAtLastLook = steps;
         return job == null ? List.of() : job.placement().servers();
     }
 
@@ -231,7 +233,9 @@ public final class StagedRoute implements Route {
             return new Stall(chunk.job().id(), chunk.ranksTransferring(), List.of());
         }
         Job job = oldestNeedingTeam();
-        return job == null ? null : new Stall(job.id(), List.of(), awaitedServers());
+        return job == null
+                ? null
+                : new Stall(job.id(), List.of(), job.placement().servers());
     }
 
     private @Nullable Job oldestNeedingTeam() {
@@ -241,10 +245,10 @@ public final class StagedRoute implements Route {
         return queued.isEmpty() ? null : queued.element().job();
     }
 
-    private Chunk chunkIn(Staging.Slot slot) {
+    private Chunk chunkIn(Slot slot) {
         Chunk chunk = chunkBySlot[slot.number()];
         if (chunk == null) {
-            chunk = new Chunk(slot, servers);
+            chunk = new Chunk(slot, exchange.servers());
             chunkBySlot[slot.number()] = chunk;
         }
         return chunk;
@@ -261,9 +265,5 @@ public final class StagedRoute implements Route {
         if (!job.hasLostARank()) {
             job.succeed();
         }
-    }
-
-    private boolean isDrained() {
-        return reading.isEmpty() && exchanging.isEmpty() && writing.isEmpty();
     }
 }
