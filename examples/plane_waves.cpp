@@ -21,7 +21,7 @@ namespace
 using Complex = std::complex<double>;
 
 constexpr int GRID = 128;  // points along each axis
-constexpr int CUTOFF = 16; // the radius of the sphere of frequencies
+constexpr int CUTOFF = 36; // the radius of the sphere of frequencies
 constexpr int BANDS = 8;
 constexpr double TOLERANCE = 1e-9;
 

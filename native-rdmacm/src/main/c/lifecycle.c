@@ -209,10 +209,13 @@ int bj_transport_connect_read_only(struct bj_transport *transport, const char *e
     }
     struct bj_error cause = {""};
     struct use use = {.dial = {endpoint, bj_now_ns() + timeout_ms * BJ_NS_PER_MS, true}, .error = &cause};
-    int status = -EXDEV;
-    for (int rail = 0; status == -EXDEV && rail < transport->rail_count; rail++) {
-        status = attempt(transport->rails[rail], &use);
-    }
+    int status = 0;
+    do {
+        status = -EXDEV;
+        for (int rail = 0; status == -EXDEV && rail < transport->rail_count; rail++) {
+            status = attempt(transport->rails[rail], &use);
+        }
+    } while (status == -ETIMEDOUT && pause_before_retry(use.dial.deadline_ns));
     *lane = use.lane;
     return status == 0
                ? 0

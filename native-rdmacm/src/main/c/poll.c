@@ -53,7 +53,7 @@ static void rest_quiet_lanes(struct bj_transport *transport)
 {
     for (struct bj_lane *lane = TAILQ_FIRST(&transport->polled), *next = NULL; lane != NULL; lane = next) {
         next = TAILQ_NEXT(lane, polled_link);
-        if (may_rest(lane) && transport->provider->arm_lane(lane)) {
+        if (may_rest(lane) && transport->provider->arm_lane(lane) && !lane->active) {
             lane->rests = true;
             TAILQ_REMOVE(&transport->polled, lane, polled_link);
         }

@@ -66,7 +66,7 @@ struct bj_lane {
     bool read_only;
     bool crosses_network;
     bool rests;        /* it is armed, and no poll looks at it until bj_lane_wake */
-    bool active;       /* it has been used since the last poll_control */
+    bool active;       /* it has been used since the last poll_control, and so may not rest */
     bool reported;     /* the caller knows of it */
     bool lacks_credit; /* a send was declined and none has succeeded since */
     bool broken;       /* `cause` is set */

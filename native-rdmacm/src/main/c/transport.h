@@ -107,9 +107,10 @@ int bj_transport_connect(struct bj_transport *transport, const char *endpoint, i
                          struct bj_error *error);
 
 /*
- * Opens a lane on which the peer can read but not write, whatever keys it has, and which carries one message each way
- * and no immediate. Such lanes are small, and cost a poll nothing while they are quiet, so there may be thousands.
- * It makes one attempt, and only on the rails that there are, so that every region can be read through the lane.
+ * Opens a lane on which the peer can read but not write, and which carries one message each way and no immediate. This
+ * end refuses a write whatever its key, except on a provider of libfabric that chooses keys itself. Such lanes are
+ * small, and are not polled while they are quiet, so there may be thousands. It fails at once if nobody listens, and
+ * uses only the rails that there are, so that every region can be read through the lane.
  */
 int bj_transport_connect_read_only(struct bj_transport *transport, const char *endpoint, int timeout_ms,
                                    struct bj_lane **lane, struct bj_error *error);

@@ -7,18 +7,18 @@
 /* Up to this size the staged route wins, as it sends one message for each pair of nodes. */
 #define SMALL_BLOCK_BYTES (8 << 10)
 
-struct span {
+struct stretch {
     uint64_t address;
     uint64_t bytes;
 };
 
 static enum bj_route wanted_route;
 
-static struct span block_of(const struct bj_wire_buffer *buffer, size_t member)
+static struct stretch block_of(const struct bj_wire_buffer *buffer, size_t member)
 {
     return buffer->table_length == 0
-               ? (struct span){buffer->address + member * buffer->count, buffer->count}
-               : (struct span){buffer->address + buffer->displacements[member], buffer->counts[member]};
+               ? (struct stretch){buffer->address + member * buffer->count, buffer->count}
+               : (struct stretch){buffer->address + buffer->displacements[member], buffer->counts[member]};
 }
 
 /* Some programs pass one buffer twice for MPI_IN_PLACE. The staged route gets that right too. */
@@ -27,8 +27,8 @@ static bool is_in_place(const struct bj_call *call, const struct bj_wire_buffer 
 {
     bool in_place = call->send.buffer == MPI_IN_PLACE;
     for (size_t member = 0; !in_place && (member == 0 || member < send->table_length); member++) {
-        struct span sent = block_of(send, member);
-        struct span received = block_of(receive, member);
+        struct stretch sent = block_of(send, member);
+        struct stretch received = block_of(receive, member);
         in_place = sent.bytes > 0 && received.bytes > 0 && sent.address < received.address + received.bytes &&
                    received.address < sent.address + sent.bytes;
     }
@@ -77,7 +77,7 @@ const char *bj_route_choose(const struct bj_call *call, struct bj_group *group, 
 
 void bj_route_copy_own_block(int member, const struct bj_wire_buffer *send, const struct bj_wire_buffer *receive)
 {
-    struct span from = block_of(send, member);
+    struct stretch from = block_of(send, member);
     if (from.bytes > 0) {
         memcpy((void *)block_of(receive, member).address, (const void *)from.address, from.bytes);
     }

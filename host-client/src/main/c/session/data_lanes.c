@@ -6,8 +6,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* The server is known to listen, so a longer silence is a firewall. The staged route is better than waiting for that.
- */
+/* The server is known to listen, so a longer silence is a firewall. The staged route is better than waiting. */
 #define LONGEST_CONNECT_MS 5000
 
 static struct {

@@ -74,8 +74,6 @@ int bj_ofi_poll_lane(struct bj_lane *base, struct bj_event *events, int capacity
     if (count == 0 && bj_ofi_has_ended(lane)) {
         bj_ofi_break(lane);
     }
-    /* No descriptor would tell of the deadline. */
-    base->active |= lane->deadline_ns != 0;
     atomic_store(&lane->needs_poll, lane->reposted != lane->arrived || lane->deadline_ns != 0);
     bj_ofi_unlock(lane->owner);
     return count;
@@ -87,6 +85,8 @@ bool bj_ofi_arm_lane(struct bj_lane *base)
     bj_ofi_lock(lane->owner);
     bool may_sleep = !has_event(lane) && !bj_ofi_owes_credits(lane) && (!lane->base.accepted || try_wait(lane));
     lane->armed = may_sleep;
+    /* No descriptor would tell of the deadline, so the lane must not rest. */
+    base->active |= lane->deadline_ns != 0;
     bj_ofi_unlock(lane->owner);
     return may_sleep;
 }

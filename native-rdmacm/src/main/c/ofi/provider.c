@@ -52,7 +52,10 @@ static void close_rail(struct bj_rail *base)
 static void on_ready(const struct ofi_source *source)
 {
     struct ofi_lane *lane = source->lane;
-    bj_lane_wake(&lane->base);
+    /* A queue stays ready until its lane is armed again, which is no sign of use. */
+    if (lane->base.rests) {
+        bj_lane_wake(&lane->base);
+    }
     if (source == &lane->control_source && lane->open) {
         bj_ofi_lock(lane->owner);
         bj_ofi_on_control_ready(lane);

@@ -25,7 +25,8 @@ int bj_ofi_register(struct bj_rail *base, void *address, size_t bytes, enum bj_a
                                       [BJ_ACCESS_REMOTE_READ] = FI_REMOTE_READ,
                                       [BJ_ACCESS_REMOTE_WRITE] = FI_REMOTE_WRITE};
     struct ofi_rail *rail = (struct ofi_rail *)base;
-    if (!bj_ofi_is_hardware(rail->info) && !is_accessible(address, bytes, access)) {
+    /* The check would bring all of a server's staging into being, most of which no chunk reaches. */
+    if (!bj_ofi_is_hardware(rail->info) && access != BJ_ACCESS_LOCAL && !is_accessible(address, bytes, access)) {
         return bj_fail(error, EFAULT, "cannot register %zu bytes at %p: not all of them are mapped and %s", bytes,
                        address, access == BJ_ACCESS_REMOTE_READ ? "readable" : "writable");
     }

@@ -10,12 +10,16 @@
 #include <poll.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 
 /* Reasons in an InfiniBand REJ. */
 #define REJECTED_NO_LISTENER 8
 #define REJECTED_BY_LISTENER 28
 
 #define ROUTE_TIMEOUT_MS 2000
+
+/* With its queues, on a NIC that pins those. */
+#define READ_ONLY_LANE_BYTES (64 << 10)
 
 struct attempt {
     struct rdmacm_rail *rail;
@@ -170,6 +174,23 @@ static int open_lane(struct attempt *attempt, union bj_address *address, struct 
     return 0;
 }
 
+/* The program's buffers need the rest. */
+static int check_locked_memory(const struct bj_transport *transport, struct bj_error *error)
+{
+    rlim_t bytes = READ_ONLY_LANE_BYTES;
+    for (struct bj_lane *lane = TAILQ_FIRST(&transport->lanes); lane != NULL; lane = TAILQ_NEXT(lane, link)) {
+        bytes += lane->read_only ? READ_ONLY_LANE_BYTES : 0;
+    }
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_MEMLOCK, &limit) == 0 && bytes > limit.rlim_cur / 4) {
+        return bj_fail(
+            error, ENOMEM,
+            "such lanes would take over a quarter of the locked-memory limit of %llu KiB; raise it with ulimit -l",
+            (unsigned long long)limit.rlim_cur / 1024);
+    }
+    return 0;
+}
+
 int bj_rdmacm_connect(struct bj_rail *base, const struct bj_dial *dial, struct bj_lane **lane, struct bj_error *error)
 {
     union bj_address address;
@@ -181,6 +202,9 @@ int bj_rdmacm_connect(struct bj_rail *base, const struct bj_dial *dial, struct b
         return bj_fail(error, EINVAL, "the port is missing; give HOST:PORT or [IPV6]:PORT");
     }
     status = bj_link_check_route(&address, error);
+    if (status == 0 && dial->read_only) {
+        status = check_locked_memory(base->transport, error);
+    }
     if (status < 0) {
         return status;
     }

@@ -2,6 +2,7 @@
 
 #include <endian.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -45,11 +46,12 @@ static int fit_to_device(struct rdmacm_lane *lane, struct bj_error *error)
         return bj_fail(error, EMSGSIZE, "the host's RDMA MTU is %d, but that of %s is %d; give both interfaces one MTU",
                        mtu_bytes(path->mtu), device->name, mtu_bytes(port.active_mtu));
     }
-    int wanted_depth = lane->base.read_only ? READ_ONLY_QUEUE_DEPTH : SEND_QUEUE_DEPTH;
+    lane->max_work_bytes = MIN(port.max_msg_sz, BJ_TRANSFER_BYTES);
+    int least_depth = CONTROL_DEPTH + (int)howmany(BJ_TRANSFER_BYTES, lane->max_work_bytes);
+    int wanted_depth = MIN(SEND_QUEUE_DEPTH, lane->base.read_only ? MAX(READ_ONLY_QUEUE_DEPTH, least_depth) : INT_MAX);
     int send_depth = MIN(wanted_depth, MIN(device->limits.max_qp_wr, device->limits.max_cqe - RECEIVE_DEPTH));
     lane->transfer_depth = MAX(send_depth - CONTROL_DEPTH, 0);
-    lane->max_work_bytes = MIN(port.max_msg_sz, BJ_TRANSFER_BYTES);
-    if ((uint64_t)lane->transfer_depth * lane->max_work_bytes < BJ_TRANSFER_BYTES) {
+    if (send_depth < least_depth) {
         return bj_fail(error, ENOTSUP, "the queues of %s are too small: %d entries of at most %u bytes", device->name,
                        send_depth, port.max_msg_sz);
     }

@@ -10,6 +10,7 @@ import dev.bluejay.transport.TransportException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -23,14 +24,6 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "bluejay",
         description = "Offloads MPI alltoall to a server on each node's DPU.",
-        subcommands = {
-            RunCommand.class,
-            ServeCommand.class,
-            StatusCommand.class,
-            BenchCommand.class,
-            DoctorCommand.class,
-            DevicesCommand.class
-        },
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
         scope = ScopeType.INHERIT,
@@ -38,15 +31,34 @@ import picocli.CommandLine.UnmatchedArgumentException;
         usageHelpWidth = 100,
         footerHeading = "%nExample:%n",
         footer = "  bluejay run -n 4 -- ./app")
-public final class Main {
+public class Main {
+    /** With every command, for help and for the shells' completion. */
+    @Command(
+            subcommands = {
+                RunCommand.class,
+                ServeCommand.class,
+                StatusCommand.class,
+                BenchCommand.class,
+                DoctorCommand.class,
+                DevicesCommand.class
+            })
+    static final class WithAllCommands extends Main {}
+
     private Main() {}
 
     public static void main(String[] args) {
-        System.exit(commandLine().execute(args));
+        System.exit(commandLine(args.length == 0 ? "" : args[0]).execute(args));
     }
 
-    static CommandLine commandLine() {
-        return new CommandLine(new Main())
+    /** Reading a command's options takes picocli long, and every server would pay for all. */
+    private static CommandLine commandLine(String name) {
+        CommandLine commandLine = Stream.of(
+                        WithAllCommands.class.getAnnotation(Command.class).subcommands())
+                .filter(command -> command.getAnnotation(Command.class).name().equals(name))
+                .findFirst()
+                .map(command -> new CommandLine(new Main()).addSubcommand(command))
+                .orElseGet(() -> new CommandLine(new WithAllCommands()));
+        return commandLine
                 .registerConverter(Link.class, text -> Converters.read(Link::parse, text))
                 .registerConverter(Duration.class, Converters::seconds)
                 .registerConverter(InetSocketAddress.class, Converters::listener)

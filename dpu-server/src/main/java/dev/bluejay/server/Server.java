@@ -87,6 +87,7 @@ public final class Server {
                     ServerEvent.Kind.LISTENING,
                     exchange.server(),
                     engine.addresses.getFirst().toString()));
+            startWarmUp();
             serve(engine, transport, exchange);
         } finally {
             ended.countDown();
@@ -121,12 +122,19 @@ public final class Server {
     private Engine startEngine(Transport transport, Exchange exchange) {
         MemorySegment staging = HugePages.allocate(settings.stagingBytes());
         // Where nothing is pinned, pages that no chunk reaches need never exist.
-        if (TransportKind.has(settings.provider(), Trait.PINS_MEMORY)) {
+        if (TransportKind.has(settings.provider(), Trait.RDMA)) {
             HugePages.touch(staging);
         }
         Engine engine = new Engine(transport, exchange, staging, settings, telemetry);
         HugePages.discard(staging.asSlice(engine.staging.bytes()));
         return engine;
+    }
+
+    /** The first real job stops it. Its ranks would confuse a detailed log, so there it is left out. */
+    private void startWarmUp() {
+        if (!LOG.isDebugEnabled()) {
+            Thread.ofPlatform().daemon().name("warm-up").start(() -> WarmUp.run(() -> !telemetry.hasSeenAJob()));
+        }
     }
 
     private void serve(Engine engine, Transport transport, MpiExchange exchange) {

@@ -44,6 +44,7 @@ public final class Telemetry implements EngineObserver, AutoCloseable {
     private final @Nullable Recorder recorder;
     private @Nullable TraceBuffer traceBuffer;
     private List<Timeline> trace = List.of();
+    private volatile boolean seenAJob;
 
     /** The clock counts nanoseconds, and never goes back. The listener may be called from any thread. */
     public Telemetry(ServerIdentity self, Settings settings, LongSupplier clock, Consumer<ServerEvent> listener) {
@@ -75,6 +76,9 @@ public final class Telemetry implements EngineObserver, AutoCloseable {
 
     @Override
     public JobObserver onPosted(JobId job, int ranks) {
+        if (!seenAJob) {
+            seenAJob = true;
+        }
         return jobs.track(job, ranks);
     }
 
@@ -91,6 +95,11 @@ public final class Telemetry implements EngineObserver, AutoCloseable {
     /** What has been collected here, which is nothing except on server 0. */
     public List<Timeline> trace() {
         return trace;
+    }
+
+    /** Any thread may ask. */
+    boolean hasSeenAJob() {
+        return seenAJob;
     }
 
     JobTracker jobs() {

@@ -2,15 +2,24 @@ package dev.bluejay.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.management.ThreadMXBean;
+import dev.bluejay.protocol.Blocks;
+import dev.bluejay.protocol.Datatype;
+import dev.bluejay.protocol.HostBuffer;
+import dev.bluejay.protocol.HostMessage.CloseGroup;
 import dev.bluejay.protocol.HostMessage.Goodbye;
 import dev.bluejay.protocol.HostMessage.Hello;
 import dev.bluejay.protocol.HostMessage.Member;
 import dev.bluejay.protocol.HostMessage.OpenDataLane;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
 import dev.bluejay.protocol.HostMessage.Request;
+import dev.bluejay.protocol.Keys;
 import dev.bluejay.protocol.Limits;
 import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.server.Rig.Host;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -119,6 +128,84 @@ class DirectRouteTest {
                 .containsSubsequence(
                         "Rerouted[cookie=1, cause=a firewall]", "Immediate 1", "Rerouted[cookie=2, cause=a firewall]");
         assertThat(lane.openPosts).isZero();
+    }
+
+    @Test
+    void refusesToNameAGroupAgainWhileAJobOfThatNameRuns() {
+        List<Host> hosts = rig.world(0, 0);
+        hosts.forEach(host -> host.say(direct(1, 2, 100)).say(new CloseGroup(0)));
+        rig.settle();
+
+        assertThat(hosts.get(0)
+                        .say(new OpenGroup(0, List.of(new Member(0, 0))))
+                        .heard
+                        .getLast())
+                .contains("group 0 was opened twice");
+    }
+
+    @Test
+    void stagesACallFromTooManyPieces() {
+        Host host = rig.world(0).getFirst();
+        int pieces = Limits.DIRECT_PIECES + 1;
+        HostBuffer buffer = new HostBuffer(
+                0,
+                4096L * pieces,
+                new Keys(Collections.nCopies(pieces, 1L), 4096),
+                Datatype.BYTE,
+                new Blocks.Even(4096L * pieces));
+        host.say(new Request(1, 0, buffer, buffer, RouteChoice.DIRECT));
+        rig.settle();
+
+        assertThat(host.heard.getLast()).startsWith("Rerouted").contains("rank 0 sends from more than 4096 pieces");
+    }
+
+    @Test
+    void allocatesNothingForARead() {
+        List<Host> hosts = rig.world(0, 0);
+        hosts.forEach(host -> host.say(direct(1, 2, 1L << 30)));
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        EngineSeam engine = rig.engine(0);
+        long leastBytes = Long.MAX_VALUE;
+        int reads = 0;
+        // The JVM itself allocates while it links and specializes a call.
+        for (int round = 0; round < 10; round++) {
+            long before = threads.getCurrentThreadAllocatedBytes();
+            for (int step = 0; step < 1000; step++) {
+                engine.poll(0);
+                reads += hosts.get(0).openPosts;
+                hosts.get(0).completeTransfers();
+                hosts.get(1).completeTransfers();
+            }
+            leastBytes = Math.min(leastBytes, threads.getCurrentThreadAllocatedBytes() - before);
+        }
+        assertThat(reads).isGreaterThan(1000);
+        assertThat(leastBytes).isZero();
+    }
+
+    /** Libraries duplicate their communicator for each thing that they have under way. */
+    @Test
+    void endsCallsAmongTheSameRanksInTheOrderOfTheirPostsButSmallOnesFirst() {
+        List<Host> hosts = rig.world(0, 0);
+        List<Integer> blockBytes = List.of(200_000, 200_000, 8, 200_000);
+        for (int call = 1; call <= blockBytes.size(); call++) {
+            Request plain = Rig.request(call, 2, blockBytes.get(call - 1));
+            for (Host host : hosts) {
+                host.say(new OpenGroup(call, List.of(new Member(0, 0), new Member(1, 0))));
+                host.say(new Request(call, call, plain.send(), plain.receive(), RouteChoice.DIRECT));
+            }
+            rig.settle();
+        }
+        List<Integer> stepsAtEnds = new ArrayList<>();
+        for (int step = 0; stepsAtEnds.size() < blockBytes.size() && step < 100_000; step++) {
+            hosts.forEach(Host::completeTransfers);
+            rig.settle();
+            while (stepsAtEnds.size() < hosts.get(0).heard.size() - 1) {
+                stepsAtEnds.add(step);
+            }
+        }
+
+        assertThat(hosts.get(0).heard).endsWith("Immediate 3", "Immediate 1", "Immediate 2", "Immediate 4");
+        assertThat(stepsAtEnds.get(1)).as("when the first large call ended").isLessThan(stepsAtEnds.getLast() / 2);
     }
 
     /** The large job's transfers never end here. */

@@ -42,16 +42,14 @@ final class GroupRoute {
         return directOrObstacle;
     }
 
-    void copyOwnBlock(Call call, HostBuffer send, HostBuffer receive) {
+    /** It goes by address, as the servers do: the memory may be confined to another thread. */
+    void copyOwnBlock(HostBuffer send, HostBuffer receive) {
         // If the sizes differ, the servers fail the call.
         long bytes = send.blockBytes(self);
         if (bytes > 0 && bytes == receive.blockBytes(self)) {
-            MemorySegment.copy(
-                    call.send().memory(),
-                    send.blockAddress(self) - send.address(),
-                    call.receive().memory(),
-                    receive.blockAddress(self) - receive.address(),
-                    bytes);
+            MemorySegment.ofAddress(receive.blockAddress(self))
+                    .reinterpret(bytes)
+                    .copyFrom(MemorySegment.ofAddress(send.blockAddress(self)).reinterpret(bytes));
         }
     }
 

@@ -30,9 +30,9 @@ final class ServerBackend implements Backend {
         HostBuffer receive = call.receive().describe(receiveKeys);
         RouteChoice choice = route.choose(call, send, receive, pending);
         session.send(new Request(session.expect(pending), group, send, receive, choice));
-        // The servers are at work meanwhile, and the client's lock keeps the call from ending.
+        // The servers are at work meanwhile, and the program has yet to get its buffers back.
         if (choice.direct()) {
-            route.copyOwnBlock(call, send, receive);
+            route.copyOwnBlock(send, receive);
         }
     }
 

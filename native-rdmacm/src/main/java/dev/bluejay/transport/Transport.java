@@ -28,7 +28,7 @@ public interface Transport extends AutoCloseable {
 
     /**
      * Opens a lane on which the peer can read but not write, and which carries one message each way and no immediate.
-     * It makes one attempt, and only on the devices that are in use, so that every region can be read through the lane.
+     * It fails at once if nobody listens, and uses only the devices that are in use, which can reach every region.
      */
     Lane connectReadOnly(String endpoint, Duration timeout, LaneListener listener);
 

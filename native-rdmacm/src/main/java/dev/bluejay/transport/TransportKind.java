@@ -10,8 +10,8 @@ import java.util.Locale;
  * stated here, and {@code transports.def} has those that C needs.
  */
 public enum TransportKind {
-    RDMACM(Trait.NETWORK, Trait.RDMA, Trait.PINS_MEMORY),
-    OFI(Trait.NETWORK, Trait.PINS_MEMORY, Trait.LIBFABRIC, Trait.VIRTUAL_LINKS),
+    RDMACM(Trait.NETWORK, Trait.RDMA),
+    OFI(Trait.NETWORK, Trait.LIBFABRIC, Trait.VIRTUAL_LINKS),
     LOCAL;
 
     /** The provider of libfabric that runs on RDMA devices. */
@@ -21,10 +21,8 @@ public enum TransportKind {
     public enum Trait {
         /** It listens at IP addresses, and so can join two machines. */
         NETWORK,
-        /** It listens on RDMA ports, and not on any interface. */
+        /** It listens on RDMA ports, and not on any interface. Registering memory pins all of its pages. */
         RDMA,
-        /** Registering memory brings all of its pages into being. */
-        PINS_MEMORY,
         /** Its name goes on with {@code +} and a provider of libfabric. */
         LIBFABRIC,
         /** It can cross the virtual interfaces between an emulated host and its server. */

@@ -32,6 +32,9 @@ public final class Limits {
     /** The most data lanes on one server: enough for 256 nodes of 32 ranks. */
     public static final int DATA_LANES = 8192;
 
+    /** The most pieces that a request sends from on the direct route. Each takes a message between servers. */
+    public static final int DIRECT_PIECES = 4096;
+
     /** The most lanes of a session. */
     public static final int LANES = 16;
 

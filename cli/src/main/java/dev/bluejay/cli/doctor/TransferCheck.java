@@ -16,8 +16,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** One real run with a rank on every host, in which the benchmark's program checks every byte of an alltoall
- * on each route. On the direct one, each DPU reads from every host. */
+/**
+ * One real run with a rank on every host, in which the benchmark's program checks every byte of an alltoall on each
+ * route. On the direct one, each DPU reads from every host.
+ */
 final class TransferCheck {
     private static final String SUBJECT = "transfer";
     private static final String REACH = "direct route";

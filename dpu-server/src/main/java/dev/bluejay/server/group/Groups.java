@@ -155,6 +155,9 @@ public final class Groups implements SessionHandler {
             throw new ProtocolException("group " + open.group() + " lists server "
                     + placement.servers().getLast() + ", but there are only " + mailbox.servers());
         }
+        if (route.knowsGroup(open.group()) && departures.firstAmong(open.members()) == null) {
+            throw new ProtocolException("group " + open.group() + " was opened twice");
+        }
         Group group = new Group(open.group(), placement, session.quota());
         breakUpIfAMemberHasGone(group);
         return group;

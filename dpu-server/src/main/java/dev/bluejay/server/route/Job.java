@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.bluejay.protocol.Fault;
 import dev.bluejay.protocol.HostMessage.Request;
+import dev.bluejay.protocol.Limits;
 import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
 import dev.bluejay.server.cluster.ControlMessage.Report;
@@ -106,8 +107,17 @@ public final class Job {
         if (found != null) {
             addBad(local, session, request.cookie(), found);
         } else {
-            route = route.and(request.route());
-            sizes = sizes.plus(placement.sizesOf(local, request));
+            Sizes itsSizes = placement.sizesOf(local, request);
+            long pieceBytes = request.send().keys().pieceBytes();
+            boolean splintered = request.route().direct()
+                    && pieceBytes > 0
+                    && itsSizes.sentBytes() / pieceBytes > Limits.DIRECT_PIECES;
+            route = route.and(
+                    splintered
+                            ? RouteChoice.stagedFor("rank " + session.rank() + " sends from more than "
+                                    + Limits.DIRECT_PIECES + " pieces of memory")
+                            : request.route());
+            sizes = sizes.plus(itsSizes);
             addPart(local, new Part(session, request.cookie(), request));
         }
     }

@@ -30,6 +30,11 @@ public interface Route {
     /** The job will not run here, as it has failed before its ticket or takes another route. */
     default void letGo(Job job) {}
 
+    /** Whether it knows a job by this group's name, which must then not be given to another. */
+    default boolean knowsGroup(long group) {
+        return false;
+    }
+
     /** Fails the running jobs that still need a rank which has gone with requests open. */
     void failJobsOf(int rank);
 

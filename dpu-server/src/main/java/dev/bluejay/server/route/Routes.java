@@ -45,6 +45,11 @@ public final class Routes implements Route {
     }
 
     @Override
+    public boolean knowsGroup(long group) {
+        return any(route -> route.knowsGroup(group));
+    }
+
+    @Override
     public void failJobsOf(int rank) {
         for (Route route : routes) {
             route.failJobsOf(rank);

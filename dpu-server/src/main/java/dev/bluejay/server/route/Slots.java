@@ -43,6 +43,10 @@ public final class Slots {
         return !free.isEmpty();
     }
 
+    public boolean areMostlyFree() {
+        return 2 * free.size() > count;
+    }
+
     public @Nullable Slot tryLease() {
         return free.poll();
     }

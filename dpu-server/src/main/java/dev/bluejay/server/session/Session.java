@@ -120,7 +120,7 @@ public abstract class Session extends Connection {
     /** Only for a request that has named a route, and so has come on Bluejay's own wire. */
     public final void reroute(int cookie, String cause) {
         if (isOpen()) {
-            lanes.getFirst().postMessage(new ServerMessage.Rerouted(cookie, cause).encode());
+            lanes.getFirst().postAside(new ServerMessage.Rerouted(cookie, cause).encode());
         }
     }
 

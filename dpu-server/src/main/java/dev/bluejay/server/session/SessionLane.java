@@ -15,7 +15,7 @@ final class SessionLane implements LaneListener {
     private record Immediate(int value) implements Notice {}
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared or printed.
-    private record Message(byte[] bytes) implements Notice {}
+    private record Message(byte[] bytes, boolean aside) implements Notice {}
 
     private final Lane lane;
     private final ArrayDeque<Stripe> unposted = new ArrayDeque<>();
@@ -27,6 +27,7 @@ final class SessionLane implements LaneListener {
 
     private Connection connection;
     private int hostRail;
+    private int unsentAsides;
 
     SessionLane(Lane lane, Session session) {
         this.lane = lane;
@@ -56,7 +57,15 @@ final class SessionLane implements LaneListener {
 
     void postMessage(byte[] bytes) {
         if (!notices.isEmpty() || !lane.trySend(bytes)) {
-            notices.add(new Message(bytes));
+            notices.add(new Message(bytes, false));
+        }
+    }
+
+    /** For a message that comes before a request's outcome, and must not count against the quota a second time. */
+    void postAside(byte[] bytes) {
+        if (!notices.isEmpty() || !lane.trySend(bytes)) {
+            notices.add(new Message(bytes, true));
+            unsentAsides++;
         }
     }
 
@@ -81,7 +90,7 @@ final class SessionLane implements LaneListener {
     }
 
     int unsentNotices() {
-        return notices.size();
+        return notices.size() - unsentAsides;
     }
 
     boolean isReadOnly() {
@@ -102,6 +111,7 @@ final class SessionLane implements LaneListener {
         fail(unposted);
         fail(posted);
         notices.clear();
+        unsentAsides = 0;
     }
 
     private int flushTransfers() {
@@ -118,7 +128,7 @@ final class SessionLane implements LaneListener {
     private int flushNotices() {
         int work = 0;
         for (; !notices.isEmpty() && trySend(notices.element()); work++) {
-            notices.remove();
+            unsentAsides -= notices.remove() instanceof Message message && message.aside() ? 1 : 0;
         }
         return work;
     }

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.bluejay.cluster.harness.Launch;
 import dev.bluejay.cluster.harness.Running;
 import dev.bluejay.cluster.ranks.Straggler;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;

@@ -4,6 +4,7 @@ import com.sun.management.ThreadMXBean;
 import dev.bluejay.protocol.Limits;
 import dev.bluejay.server.cluster.ExchangeException;
 import dev.bluejay.server.cluster.Shares;
+import dev.bluejay.server.cluster.SizeClass;
 import dev.bluejay.server.cluster.Team;
 import dev.bluejay.server.mpi.Binding;
 import dev.bluejay.server.mpi.MpiExchange;

@@ -23,20 +23,25 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads and writes the direct jobs' chunks. The groups that have something to move get equal parts of one window, so
- * none waits for another, and within a group the oldest job goes first. A chunk waits for no server and for no post.
+ * Reads and writes the direct jobs' chunks. A chunk waits for no server and for no post.
+ *
+ * <p>Jobs among the same ranks form a queue, in which the oldest goes first, since a program that has posted several
+ * wants the first back first. Only small jobs overtake. The queues get equal parts of one window, so none waits for
+ * another.
  */
 final class ChunkMover {
-    /** One group's jobs that have something to read, and its chunks. */
-    private static final class GroupQueue {
-        final long group;
-        final PriorityQueue<DirectJob> jobs = new PriorityQueue<>(
-                Comparator.comparingLong(direct -> direct.job.id().sequence()));
+    private static final long SMALL_JOB_BYTES = 4L * Staging.DIRECT_SLOT_BYTES;
+    private static final long AFTER_SMALL_JOBS = 1L << 62;
+
+    /** The jobs among some ranks that have something to read, and their chunks. */
+    private static final class JobQueue {
+        final long members;
+        final PriorityQueue<DirectJob> jobs = new PriorityQueue<>(Comparator.comparingLong(direct -> direct.turn));
         int readingBytes;
         int openChunks;
 
-        GroupQueue(long group) {
-            this.group = group;
+        JobQueue(long members) {
+            this.members = members;
         }
     }
 
@@ -48,7 +53,7 @@ final class ChunkMover {
         DirectJob direct;
 
         @Nullable
-        GroupQueue queue;
+        JobQueue queue;
 
         int member;
         long postedNs;
@@ -64,8 +69,8 @@ final class ChunkMover {
     private final Mailbox mailbox;
     private final Consumer<DirectJob> onChunkEnded;
     private final @Nullable Move[] moveBySlot = new Move[Staging.MOST_SLOTS];
-    private final Map<Long, GroupQueue> queueByGroup = new HashMap<>();
-    private final ArrayDeque<GroupQueue> turns = new ArrayDeque<>();
+    private final Map<Long, JobQueue> queueByMembers = new HashMap<>();
+    private final ArrayDeque<JobQueue> turns = new ArrayDeque<>();
     private final ArrayDeque<Move> open = new ArrayDeque<>();
     private final ReadWindow window = new ReadWindow();
     private long pollNs;
@@ -82,8 +87,9 @@ final class ChunkMover {
     void schedule(DirectJob direct) {
         if (!direct.isScheduled && direct.hasSources()) {
             direct.isScheduled = true;
-            queueByGroup
-                    .computeIfAbsent(direct.job.id().group(), this::addQueue)
+            direct.turn = direct.number + (direct.missingBytes > SMALL_JOB_BYTES ? AFTER_SMALL_JOBS : 0);
+            queueByMembers
+                    .computeIfAbsent(direct.job.placement().digest(), this::addQueue)
                     .jobs
                     .add(direct);
         }
@@ -119,21 +125,21 @@ final class ChunkMover {
         return new Stall(job.id(), List.of(rank), List.of());
     }
 
-    private GroupQueue addQueue(long group) {
-        turns.add(new GroupQueue(group));
+    private JobQueue addQueue(long members) {
+        turns.add(new JobQueue(members));
         return turns.getLast();
     }
 
     private int startReads() {
         int work = 0;
-        int groups = turns.size();
-        for (int turn = 0; turn < groups && slots.hasFree(); turn++) {
-            GroupQueue queue = turns.remove();
-            while (hasRoom(queue, groups) && tryStartRead(queue)) {
+        int queues = turns.size();
+        for (int turn = 0; turn < queues && slots.hasFree(); turn++) {
+            JobQueue queue = turns.remove();
+            while (hasRoom(queue, queues) && tryStartRead(queue)) {
                 work++;
             }
             if (queue.jobs.isEmpty() && queue.openChunks == 0) {
-                queueByGroup.remove(queue.group);
+                queueByMembers.remove(queue.members);
             } else {
                 turns.add(queue);
             }
@@ -141,12 +147,12 @@ final class ChunkMover {
         return work;
     }
 
-    /** A group with nothing open always has. One whose host takes no writes must not come to hold every slot. */
-    private boolean hasRoom(GroupQueue queue, int groups) {
-        return (long) queue.readingBytes * groups < window.bytes() && queue.openChunks * groups < slots.count() / 2;
+    /** Half the slots are kept for queues with nothing open, which a stopped host must not hold up. */
+    private boolean hasRoom(JobQueue queue, int queues) {
+        return queue.openChunks == 0 || ((long) queue.readingBytes * queues < window.bytes() && slots.areMostlyFree());
     }
 
-    private boolean tryStartRead(GroupQueue queue) {
+    private boolean tryStartRead(JobQueue queue) {
         Slot slot = queue.jobs.isEmpty() ? null : slots.tryLease();
         if (slot == null) {
             return false;
@@ -183,7 +189,7 @@ final class ChunkMover {
         return direct.isHalted() ? null : lane;
     }
 
-    private void begin(Move move, DirectJob direct, GroupQueue queue, int member) {
+    private void begin(Move move, DirectJob direct, JobQueue queue, int member) {
         move.direct = direct;
         move.queue = queue;
         move.member = member;

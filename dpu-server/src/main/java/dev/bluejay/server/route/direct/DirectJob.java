@@ -28,6 +28,9 @@ final class DirectJob {
 
     final Job job;
 
+    /** Older jobs have lower ones. */
+    final long number;
+
     // These are the route's to keep.
     State state = State.EARLY;
     final BitSet offeredTo = new BitSet();
@@ -38,6 +41,7 @@ final class DirectJob {
 
     // And these the mover's.
     boolean isScheduled;
+    long turn;
     int openChunks;
     long chunks;
 
@@ -52,7 +56,8 @@ final class DirectJob {
 
     private boolean halted;
 
-    DirectJob(Job job) {
+    DirectJob(Job job, long number) {
+        this.number = number;
         this.job = job;
     }
 

@@ -51,6 +51,7 @@ public final class DirectRoute implements Route {
     /** How many of the jobs need only the servers, and no host's post, to end. */
     private int dueJobs;
 
+    private long begunJobs;
     private boolean stopped;
 
     public DirectRoute(Slots slots, DataLanes dataLanes, Mailbox mailbox, Departures departures) {
@@ -101,6 +102,11 @@ public final class DirectRoute implements Route {
         if (direct != null) {
             recall(direct);
         }
+    }
+
+    @Override
+    public boolean knowsGroup(long group) {
+        return jobs.keySet().stream().anyMatch(job -> job.group() == group);
     }
 
     @Override
@@ -200,7 +206,7 @@ public final class DirectRoute implements Route {
     }
 
     private DirectJob begin(Job job) {
-        DirectJob direct = new DirectJob(job);
+        DirectJob direct = new DirectJob(job, begunJobs++);
         jobs.put(job.id(), direct);
         job.holdBuffers();
         List<Offer> offers = earlyOffers.remove(job.id());

@@ -61,7 +61,7 @@ public final class StagedRoute implements Route {
         slots = sizeClass == SizeClass.SMALL ? staging.small : staging.large;
     }
 
-    /** A job is small if all of it would fit one small slot. The large class takes any job. */
+    /** A job is small if its bytes would fit one small slot, and it takes few turns. The large class takes any job. */
     @Override
     public boolean tryStart(Job job, Ticket ticket) {
         List<Integer> servers = job.placement().servers();
@@ -70,7 +70,7 @@ public final class StagedRoute implements Route {
         // All servers plan from the ticket alone, so either all have a plan or none has.
         Plan plan =
                 Plan.choose(servers.size(), ticket.mostLocals(), areaBytes, ticket.largestBytes(), ticket.mostBytes());
-        if (small && (plan == null || ticket.mostBytes() > areaBytes)) {
+        if (small && (plan == null || ticket.mostBytes() > areaBytes || plan.chunks() > slots.count())) {
             return false;
         }
         if (servers.size() > 1) {
