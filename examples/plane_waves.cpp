@@ -3,7 +3,7 @@
  * plain SpFFT, whose multi-transform calls overlap one transform's MPI_Ialltoallv with the work on the others.
  *
  *     mpicxx -O2 plane_waves.cpp -o plane_waves -lspfft
- *     bluejay run -n 4 -- ./plane_waves [ROUNDS]
+ *     bluejay run -n 2 --link 250mbit --dpu-link 250mbit -- ./plane_waves [ROUNDS]
  */
 #include <mpi.h>
 #include <spfft/spfft.hpp>
@@ -21,7 +21,7 @@ namespace
 using Complex = std::complex<double>;
 
 constexpr int GRID = 128;  // points along each axis
-constexpr int CUTOFF = 36; // the radius of the sphere of frequencies
+constexpr int CUTOFF = 32; // the radius of the sphere of frequencies
 constexpr int BANDS = 8;
 constexpr double TOLERANCE = 1e-9;
 
@@ -140,7 +140,7 @@ bool are_rounds_right(int rounds, int rank, int ranks)
 int main(int argc, char **argv)
 {
     char *rest = nullptr;
-    long rounds = argc > 1 ? std::strtol(argv[1], &rest, 10) : 10;
+    long rounds = argc > 1 ? std::strtol(argv[1], &rest, 10) : 40;
     if (argc > 2 || (rest != nullptr && *rest != '\0') || rounds < 1 || rounds > 1000000) {
         std::fprintf(stderr, "usage: %s [ROUNDS], with from 1 to 1000000 rounds\n", argv[0]);
         return EXIT_FAILURE;

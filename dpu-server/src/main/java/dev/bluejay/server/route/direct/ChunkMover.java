@@ -149,11 +149,16 @@ final class ChunkMover {
 
     /** Half the slots are kept for queues with nothing open, which a stopped host must not hold up. */
     private boolean hasRoom(JobQueue queue, int queues) {
-        return queue.openChunks == 0 || ((long) queue.readingBytes * queues < window.bytes() && slots.areMostlyFree());
+        if (queue.jobs.isEmpty()) {
+            return false;
+        }
+        int windowBytes =
+                window.bytesFor(queue.jobs.element().job.placement().members().size() - 1);
+        return queue.openChunks == 0 || ((long) queue.readingBytes * queues < windowBytes && slots.areMostlyFree());
     }
 
     private boolean tryStartRead(JobQueue queue) {
-        Slot slot = queue.jobs.isEmpty() ? null : slots.tryLease();
+        Slot slot = slots.tryLease();
         if (slot == null) {
             return false;
         }

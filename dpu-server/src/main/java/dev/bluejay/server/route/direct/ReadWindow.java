@@ -17,11 +17,14 @@ final class ReadWindow {
     /** What 400 Gbit/s move in 18 µs. */
     private static final int MOST_BYTES = 16 * Staging.DIRECT_SLOT_BYTES;
 
+    private static final int MOST_SENDERS = 6;
+
     private int bytes = LEAST_BYTES;
     private int openBytes;
 
-    int bytes() {
-        return bytes;
+    /** Up to a point it has a chunk for each sender, since a read may be slow for its host and not for the link. */
+    int bytesFor(int senders) {
+        return Math.max(bytes, Math.min(senders, MOST_SENDERS) * Staging.DIRECT_SLOT_BYTES);
     }
 
     void onReadPosted(int readBytes) {
