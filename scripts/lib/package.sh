@@ -23,7 +23,7 @@ add_scripts_and_jars() {
   done
   mkdir -p share/{bash-completion/completions,bluejay}
   "$jdk/bin/java" -cp 'lib/*' picocli.AutoComplete --completionScript share/bash-completion/completions/bluejay \
-    'dev.bluejay.cli.Main$WithAllCommands'
+    "dev.bluejay.cli.Main\$WithAllCommands"
   cp -r "$root/examples" share/bluejay/
 }
 

@@ -34,6 +34,7 @@ class AlltoallTest {
     }
 
     @ParameterizedTest(name = "{0} ranks on {1} nodes")
+    @Tag("long")
     @CsvSource("2,2")
     void givesTheRightBytesInBlocksOf64MiB(int ranks, int nodes) {
         Cases.assertPass(Launch.of(ranks, nodes), GoodCalls.class, "hugeBlocks").assertAllOffloaded();
@@ -48,6 +49,7 @@ class AlltoallTest {
     }
 
     @Test
+    @Tag("long")
     void givesTheRightBytesThroughTheLeastStaging() {
         Cases.assertPass(
                         Launch.of(5, 3).options("--staging", "64KiB"),

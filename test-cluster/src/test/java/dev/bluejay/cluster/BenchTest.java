@@ -117,6 +117,7 @@ class BenchTest {
     }
 
     @Test
+    @Tag("long")
     void measuresOnlyThePureTimeOfBlockingCalls() throws Exception {
         Path plot = folder.resolve("results.svg");
 

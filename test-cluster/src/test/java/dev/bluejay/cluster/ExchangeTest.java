@@ -66,6 +66,7 @@ class ExchangeTest {
     }
 
     @Test
+    @Tag("long")
     void theForeignFunctionApiKeepsTheContractOnOpenMpi5() {
         assertThat(passContract(OpenMpi.five()))
                 .startsWith("Open MPI v5.")

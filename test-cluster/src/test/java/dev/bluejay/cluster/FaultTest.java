@@ -59,6 +59,7 @@ class FaultTest {
         }
 
         @Test
+        @Tag("long")
         void waitsForAStoppedRank() {
             run(impatient(launch()), "stopRank").assertAllOffloaded();
         }
@@ -112,6 +113,7 @@ class FaultTest {
     }
 
     @Test
+    @Tag("long")
     void givesUpOnAServerThatHasFrozen() {
         Result result = run(impatient(on("local")), "freezeServer");
 
@@ -120,6 +122,7 @@ class FaultTest {
     }
 
     @Test
+    @Tag("long")
     void noticesAtBothEndsAHostThatIsCutOffFromItsServer() {
         Launch.assumeUserNamespaces();
         Result result = run(impatient(on("ofi")).options("--host-link", "unshaped"), "cutHostLink");

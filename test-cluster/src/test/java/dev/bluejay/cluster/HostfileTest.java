@@ -96,6 +96,7 @@ class HostfileTest {
     }
 
     @Test
+    @Tag("long")
     void takesTheHostsOfASlurmAllocationAndDpusByAPattern() {
         Launch launch = Launch.onMachines(3)
                 .through(cluster.enter())
@@ -109,6 +110,7 @@ class HostfileTest {
     }
 
     @Test
+    @Tag("long")
     void showsTheSecretOnNoCommandLineAndLeavesNothingWhenKilled() {
         // The program pays no heed to mpirun's signals, and has a child that mpirun does not know.
         String program = "trap '' TERM; setsid sleep 600 & echo $BLUEJAY_SECRET ready; wait";

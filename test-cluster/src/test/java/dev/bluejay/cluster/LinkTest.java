@@ -36,6 +36,7 @@ class LinkTest {
 
     /** In a user namespace of its own the launcher is an ordinary user with no capability, whoever runs the tests. */
     @Test
+    @Tag("long")
     void givesAnOrdinaryUserTheRightBytesOverTcp() {
         Launch launch =
                 Launch.of(5, 3).options("--link", "4gbit").through("unshare", "--map-user=1000", "--map-group=1000");

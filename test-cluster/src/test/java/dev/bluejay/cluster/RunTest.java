@@ -202,6 +202,7 @@ class RunTest {
 
     /** The runs wait side by side, and the second can only be ended after the first one's time is up too. */
     @Test
+    @Tag("long")
     void endsAProgramWhoseServersFailedUnlessItHasFinalized() {
         String start = "from mpi4py import MPI; print('ready', flush=True); input(); ";
         try (Running finalized = python(start + "MPI.Finalize(); print('alone', flush=True); input()");

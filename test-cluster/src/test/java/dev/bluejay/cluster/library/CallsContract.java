@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 
 /** The C cases that every build of the library must pass, on every transport. */
@@ -40,6 +41,7 @@ abstract class CallsContract {
     }
 
     @TestFactory
+    @Tag("long")
     Stream<DynamicTest> threadsAndPinnedMemory() {
         Launch launch = launch(4, 2, "always").env("BLUEJAY_CACHE", "4MiB");
         return Cases.run(build, launch, "threads", "pinning").allOffloaded();

@@ -34,6 +34,7 @@ class HostLinksTest {
     }
 
     @Test
+    @Tag("long")
     void deliversToACProgramThatSleeps() {
         Cases cases = Cases.run(Build.SYSTEM, twoLinks(3).options("--mode", "always"), "progress");
 

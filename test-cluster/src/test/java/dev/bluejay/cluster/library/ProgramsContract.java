@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,11 +32,13 @@ abstract class ProgramsContract extends CallsContract {
     }
 
     @TestFactory
+    @Tag("long")
     Stream<DynamicTest> fortranWithMpifH() {
         return fortran("bindings-mpif");
     }
 
     @TestFactory
+    @Tag("long")
     Stream<DynamicTest> fortranWithUseMpi() {
         return fortran("bindings-mpi");
     }
@@ -55,6 +58,7 @@ abstract class ProgramsContract extends CallsContract {
     }
 
     @Test
+    @Tag("long")
     void namesTheCauseWhenTheDefaultHandlerEndsTheProgram() {
         Result result = build.launch(3, 2, "always")
                 .program(build.program("cases"), "fatal")

@@ -29,6 +29,7 @@ class ObservingFailuresTest {
     private Path folder;
 
     @Test
+    @Tag("long")
     void aCollectorThatIsDownCostsOneWarning() throws IOException {
         try (Socket notListening = new Socket()) {
             notListening.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
@@ -74,6 +75,7 @@ class ObservingFailuresTest {
     }
 
     @Test
+    @Tag("long")
     void statusListsSeveralRunsToChooseFrom() {
         try (Running one = new Running(serve(1), Probes.DEADLINE);
                 Running other = new Running(serve(1), Probes.DEADLINE)) {

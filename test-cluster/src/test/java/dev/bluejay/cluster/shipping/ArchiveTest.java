@@ -36,6 +36,7 @@ class ArchiveTest {
     }
 
     @Test
+    @Tag("long")
     void writesJsonWithItsOwnRuntime() {
         assertThat(outside.run(home.resolve("bin/bluejay"), "devices", "--json")
                         .assertSucceeded()
