@@ -58,7 +58,7 @@ class StatusTest {
     @Test
     void takesRatesOnTheServersOwnClock() {
         assertThat(StatusText.render(STATUS))
-                .containsPattern("25% of 1 MiB +25.0 +4.0 +2.0\nserver 1 does not answer\n");
+                .containsPattern("25% of 1 MiB +25.0 +4.0 +2.0 +0 +50\nserver 1 does not answer\n");
     }
 
     @Test
@@ -69,7 +69,8 @@ class StatusTest {
                         "complete":false,"silent_servers":[1],"servers":[{"server":0,"machine":"dpu","sessions":[0,1],\
                         "jobs":{"gathering":0,"ready":0,"running":1,"done":50,"failed":0},\
                         "staging_bytes":1048576,"staging_used_bytes":262144,"read_bytes":8388608,"written_bytes":4194304,\
-                        "jobs_per_s":25.0,"read_bytes_per_s":4194304,"written_bytes_per_s":2097152}],\
+                        "jobs_per_s":25.0,"read_bytes_per_s":4194304,"written_bytes_per_s":2097152,\
+                        "routes":{"direct":0,"staged":50},"data_lanes":0}],\
                         "waits":[{"group":"0","call":3,"seconds":4,"ranks_to_post":[1],"ranks_to_transfer":[],"servers":[1]}]}
                         """);
     }
