@@ -31,6 +31,7 @@ static _Atomic uint64_t calls[BJ_DECISIONS];
 static _Atomic uint64_t direct_calls;
 static _Atomic uint64_t registrations;
 static _Atomic uint64_t registered_bytes;
+static char uncached_cause[BJ_TEXT_BYTES];
 static _Thread_local bool last_call_offloaded;
 
 /* The last one stands for all that find no room. */
@@ -72,6 +73,11 @@ void bj_counters_add_staged(const char *reason)
     }
 }
 
+void bj_counters_set_uncached(const char *cause)
+{
+    snprintf(uncached_cause, sizeof uncached_cause, "%s", cause);
+}
+
 void bj_counters_add_registration(size_t bytes)
 {
     registrations++;
@@ -105,6 +111,9 @@ static bool write_lines(FILE *file)
     }
     for (int i = 0; i < STAGED_REASONS && staged_calls[i].count > 0; i++) {
         fprintf(file, "staged %" PRIu64 " %s\n", staged_calls[i].count, staged_calls[i].reason);
+    }
+    if (uncached_cause[0] != '\0') {
+        fprintf(file, "uncached 1 %s\n", uncached_cause);
     }
     return fclose(file) == 0;
 }

@@ -31,6 +31,9 @@ void bj_counters_add_failure(void);
 void bj_counters_add_direct(void);
 void bj_counters_add_staged(const char *reason);
 
+/* Notes why none of the program's memory stays registered between calls. */
+void bj_counters_set_uncached(const char *cause);
+
 void bj_counters_add_registration(size_t bytes);
 void bj_counters_remove_registration(size_t bytes);
 

@@ -1,8 +1,9 @@
-/* The cache and the allocations, on a fake transport with a locked-memory limit. */
+/* The cache and the allocations, on a fake transport with a locked-memory limit, and fake reports of pages. */
 #include "base.h"
 #include "bluejay.h"
 #include "check.h"
 #include "memory/allocation.h"
+#include "memory/pages.h"
 #include "memory/watch.h"
 
 #include <errno.h>
@@ -24,6 +25,19 @@ static uintptr_t memory;
 static size_t locked_bytes;
 static size_t locked_limit_bytes;
 static struct bj_error error;
+static bool pages_can_be_watched = true;
+static bool pages_are_changing;
+
+bool bj_pages_subscribe(uintptr_t address, size_t bytes)
+{
+    (void)address, (void)bytes;
+    return pages_can_be_watched;
+}
+
+bool bj_pages_catch_up(void)
+{
+    return !pages_are_changing;
+}
 
 int bj_region_register(struct bj_transport *transport, void *address, size_t bytes, enum bj_access access,
                        struct bj_region **region, struct bj_error *cause)
@@ -60,6 +74,7 @@ static void reopen(size_t limit_bytes, bool sees_releases)
     CHECK(locked_bytes == 0 && bluejay_counter(BLUEJAY_COUNTER_REGISTERED_BYTES) == 0);
     locked_limit_bytes = SIZE_MAX;
     bj_cache_open(NULL, limit_bytes, sees_releases);
+    bj_cache_refresh();
 }
 
 static uint64_t key_after_use(struct bj_pin *pin)
@@ -72,6 +87,7 @@ static uint64_t key_after_use(struct bj_pin *pin)
 
 static uint64_t use(size_t first_page, size_t pages, enum bj_access access)
 {
+    bj_cache_refresh();
     return key_after_use(bj_cache_pin(memory + first_page * page, pages * page, access, &error));
 }
 
@@ -116,6 +132,26 @@ static void registers_for_one_call_what_it_cannot_keep(void)
     reopen(PAGES * page, false);
     use(0, 1, READ);
     CHECK(locked_bytes == 0);
+}
+
+static void keeps_nothing_that_the_kernel_cannot_watch(void)
+{
+    reopen(page, true);
+    uint64_t watched = use(0, 1, READ);
+    pages_can_be_watched = false;
+    uint64_t first = use(1, 1, READ);
+    CHECK(use(1, 1, READ) != first && use(0, 1, READ) == watched);
+    pages_can_be_watched = true;
+}
+
+static void trusts_no_registration_while_pages_are_changing(void)
+{
+    reopen(PAGES * page, true);
+    uint64_t key = use(0, 1, READ);
+    pages_are_changing = true;
+    CHECK(use(0, 1, READ) != key && locked_bytes == page);
+    pages_are_changing = false;
+    CHECK(use(0, 1, READ) == key);
 }
 
 static void keeps_no_more_registrations_than_watches(void)
@@ -199,6 +235,8 @@ int main(void)
     reuses_a_registration_only_within_its_range_and_access();
     evicts_the_least_recently_used();
     registers_for_one_call_what_it_cannot_keep();
+    keeps_nothing_that_the_kernel_cannot_watch();
+    trusts_no_registration_while_pages_are_changing();
     keeps_no_more_registrations_than_watches();
     forgets_a_registration_when_any_of_its_pages_goes();
     keeps_a_stale_registration_until_its_call_ends();

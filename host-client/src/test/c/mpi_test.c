@@ -2,11 +2,8 @@
 #include "base.h"
 #include "check.h"
 #include "hostmpi/hostmpi.h"
-#include "memory/watch.h"
 #include "offload/datatype.h"
 #include "offload/error_code.h"
-
-#include <sys/mman.h>
 
 /* Open MPI leaks at exit, and so would fail this test under AddressSanitizer. */
 const char *__asan_default_options(void)
@@ -103,19 +100,6 @@ static void gives_causes_a_class_and_a_bounded_number_of_codes(void)
     }
 }
 
-static void hears_of_unmapped_pages(void)
-{
-    CHECK(bj_hostmpi_start_reporting_releases(bj_watch_on_release) && bj_watch_sees_releases());
-    size_t page = bj_page_bytes();
-    char *memory = mmap(NULL, 2 * page, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    struct bj_watch *watch = bj_watch_add((uintptr_t)memory, page);
-    munmap(memory + page, page);
-    CHECK(!bj_watch_has_tripped(watch));
-    munmap(memory, page);
-    CHECK(bj_watch_has_tripped(watch));
-    bj_hostmpi_stop_reporting_releases();
-}
-
 static void learns_from_mpirun_whether_ranks_span_machines(void)
 {
     setenv("OMPI_COMM_WORLD_SIZE", "8", 1);
@@ -143,7 +127,6 @@ int main(void)
     sees_permutations_in_types_with_no_gap();
     refuses_null_and_uncommitted_types();
     gives_causes_a_class_and_a_bounded_number_of_codes();
-    hears_of_unmapped_pages();
     learns_from_mpirun_whether_ranks_span_machines();
     return MPI_Finalize();
 }

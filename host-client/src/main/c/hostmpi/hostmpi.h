@@ -85,13 +85,6 @@ void bj_hostmpi_progress(void);
 MPI_Request bj_hostmpi_start_request(MPI_Grequest_query_function *query, void *state);
 void bj_hostmpi_complete_request(MPI_Request request);
 
-/*
- * Until the stop, calls `on_release` before the process gives up pages: on any thread, and from inside malloc. Returns
- * false if this MPI cannot.
- */
-bool bj_hostmpi_start_reporting_releases(void (*on_release)(uintptr_t address, size_t bytes));
-void bj_hostmpi_stop_reporting_releases(void);
-
 static inline bool bj_comm_is_null(MPI_Comm comm)
 {
     return comm == BJ_NO_HANDLE || comm == bj_mpi.comm_null;

@@ -12,8 +12,6 @@
 /* The running library may be any MPI, and MPICH's limit is the largest. */
 #define VERSION_BYTES 8192
 
-typedef void release_callback(void *address, size_t bytes, void *context, bool from_allocator);
-
 /* A Fortran common block whose address stands for a constant. RTLD_LOCAL may give a library a copy of its own. */
 struct sentinel {
     const void *global;
@@ -27,9 +25,7 @@ static struct {
     void (*progress)(void);
     int (*progress_register)(int (*callback)(void));
     int (*progress_unregister)(int (*callback)(void));
-    int (*unregister_release)(release_callback *callback);
     int (*poll)(void);
-    void (*on_release)(uintptr_t address, size_t bytes);
 } opal;
 
 static void *scope;
@@ -206,35 +202,4 @@ MPI_Request bj_hostmpi_start_request(MPI_Grequest_query_function *query, void *s
 void bj_hostmpi_complete_request(MPI_Request request)
 {
     bj_mpi.Grequest_complete(request);
-}
-
-static void report_release(void *address, size_t bytes, void *context, bool from_allocator)
-{
-    (void)context, (void)from_allocator;
-    opal.on_release((uintptr_t)address, bytes);
-}
-
-bool bj_hostmpi_start_reporting_releases(void (*on_release)(uintptr_t address, size_t bytes))
-{
-    void *framework = bj_symbol_find(scope, "opal_memory_base_framework");
-    int (*open_framework)(void *, int) = bj_symbol_find(scope, "mca_base_framework_open");
-    int (*support_level)(void) = bj_symbol_find(scope, "opal_mem_hooks_support_level");
-    int (*register_release)(release_callback *, void *) = bj_symbol_find(scope, "opal_mem_hooks_register_release");
-    void *unregister_release = bj_symbol_find(scope, "opal_mem_hooks_unregister_release");
-    bool found = framework != NULL && open_framework != NULL && support_level != NULL && register_release != NULL &&
-                 unregister_release != NULL;
-    opal.on_release = on_release;
-    if (found && open_framework(framework, 0) == 0 && support_level() > 0 &&
-        register_release(report_release, NULL) == 0) {
-        opal.unregister_release = unregister_release;
-    }
-    return opal.unregister_release != NULL;
-}
-
-void bj_hostmpi_stop_reporting_releases(void)
-{
-    if (opal.unregister_release != NULL) {
-        opal.unregister_release(report_release);
-        opal.unregister_release = NULL;
-    }
 }

@@ -2,6 +2,7 @@
 
 #include "base.h"
 #include "counters.h"
+#include "memory/pages.h"
 #include "memory/watch.h"
 
 #include <errno.h>
@@ -19,6 +20,7 @@ static struct {
     struct bj_transport *transport;
     uint64_t limit_bytes;
     bool sees_releases;
+    bool is_current;      /* the watches knew of every change at the last bj_cache_refresh */
     struct pin_list pins; /* the most recently used first */
     uint64_t bytes;
     int count; /* at most BJ_WATCHES, which also keeps a search short */
@@ -96,6 +98,11 @@ void bj_cache_open(struct bj_transport *transport, uint64_t limit_bytes, bool se
     cache.sees_releases = sees_releases;
 }
 
+void bj_cache_refresh(void)
+{
+    cache.is_current = cache.sees_releases && bj_pages_catch_up();
+}
+
 void bj_cache_close(void)
 {
     shrink_to(0, 0);
@@ -166,7 +173,7 @@ static bool covers(const struct bj_pin *pin, uintptr_t address, size_t bytes)
 struct bj_pin *bj_cache_pin(uintptr_t address, size_t bytes, enum bj_access access, struct bj_error *error)
 {
     bj_cache_drop_stale();
-    for (struct bj_pin *pin = TAILQ_FIRST(&cache.pins); pin != NULL; pin = TAILQ_NEXT(pin, link)) {
+    for (struct bj_pin *pin = TAILQ_FIRST(&cache.pins); cache.is_current && pin != NULL; pin = TAILQ_NEXT(pin, link)) {
         if (!pin->pooled && pin->access == access && covers(pin, address, bytes)) {
             return reuse(pin);
         }
@@ -175,7 +182,9 @@ struct bj_pin *bj_cache_pin(uintptr_t address, size_t bytes, enum bj_access acce
         return NULL;
     }
     /* The watch comes first, so that no release falls between the two. */
-    struct bj_watch *watch = cache.sees_releases && make_room(bytes) ? bj_watch_add(address, bytes) : NULL;
+    bool keeps =
+        cache.is_current && bytes <= cache.limit_bytes && bj_pages_subscribe(address, bytes) && make_room(bytes);
+    struct bj_watch *watch = keeps ? bj_watch_add(address, bytes) : NULL;
     struct bj_pin *pin = bj_cache_pin_uncached(address, bytes, access, error);
     if (watch != NULL && pin != NULL) {
         pin->watch = watch;

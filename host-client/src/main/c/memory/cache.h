@@ -28,11 +28,14 @@ struct bj_pin {
     TAILQ_ENTRY(bj_pin) link;
 };
 
-/* Unless `sees_releases`, the program's memory is never cached. */
+/* Unless `sees_releases`, which means that bj_pages_start has succeeded, the program's memory is never cached. */
 void bj_cache_open(struct bj_transport *transport, uint64_t limit_bytes, bool sees_releases);
 
 /* No pin may be in use. */
 void bj_cache_close(void);
+
+/* Learns of the latest changes to pages. Each call must do so before its bj_cache_pin; it costs a system call. */
+void bj_cache_refresh(void);
 
 /* Each of these three returns a pin for bj_cache_release, or NULL and the cause. */
 

@@ -3,11 +3,6 @@
 #include "base.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
-#include <sys/mman.h>
-
-/* Above 32 MiB, glibc's malloc always maps a block by itself and unmaps it when it is freed. */
-#define PROBE_BYTES ((size_t)33 << 20)
 
 struct bj_watch {
     atomic_uintptr_t start;
@@ -68,37 +63,4 @@ void bj_watch_on_release(uintptr_t address, size_t bytes)
             any_tripped = true;
         }
     }
-}
-
-static bool sees_munmap(void)
-{
-    void *page = mmap(NULL, bj_page_bytes(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (page == MAP_FAILED) {
-        return false;
-    }
-    struct bj_watch *watch = bj_watch_add((uintptr_t)page, bj_page_bytes());
-    munmap(page, bj_page_bytes());
-    bool seen = bj_watch_has_tripped(watch);
-    bj_watch_remove(watch);
-    return seen;
-}
-
-/* An allocator may keep a freed block's pages. What it must not do is unmap them unseen. */
-static bool sees_free(void)
-{
-    void *block = malloc(PROBE_BYTES);
-    if (block == NULL) {
-        return false;
-    }
-    volatile uintptr_t middle_page = ((uintptr_t)block + PROBE_BYTES / 2) & ~(bj_page_bytes() - 1);
-    struct bj_watch *watch = bj_watch_add((uintptr_t)block, PROBE_BYTES);
-    free(block);
-    bool seen = bj_watch_has_tripped(watch);
-    bj_watch_remove(watch);
-    return seen || msync((void *)middle_page, bj_page_bytes(), MS_ASYNC) == 0;
-}
-
-bool bj_watch_sees_releases(void)
-{
-    return sees_munmap() && sees_free();
 }

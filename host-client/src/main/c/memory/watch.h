@@ -1,8 +1,8 @@
 /*
  * Watches on ranges of memory, which trip when the process gives up any of their pages.
  *
- * bj_watch_on_release runs on any thread, inside malloc, and under the library's lock, so it only reads and sets
- * atomics in a fixed table. The other functions need the lock, except where they say so.
+ * bj_watch_on_release runs while another thread waits for it, inside malloc or under the library's lock. So it only
+ * reads and sets atomics in a fixed table. The other functions need the lock, except where they say so.
  */
 #ifndef BJ_WATCH_H
 #define BJ_WATCH_H
@@ -27,8 +27,5 @@ bool bj_watch_any_tripped(void);
 bool bj_watch_take_trips(void);
 
 void bj_watch_on_release(uintptr_t address, size_t bytes);
-
-/* Unmaps and frees some memory, to see that bj_watch_on_release hears of it. Only before other threads use watches. */
-bool bj_watch_sees_releases(void);
 
 #endif

@@ -4,7 +4,7 @@
 #include "counters.h"
 #include "hostmpi/hostmpi.h"
 #include "memory/allocation.h"
-#include "memory/watch.h"
+#include "memory/pages.h"
 #include "offload/group.h"
 #include "offload/offload.h"
 #include "offload/route.h"
@@ -105,14 +105,22 @@ static int *connect_all(struct world world, const struct bj_settings *settings)
     return NULL;
 }
 
+static void open_cache(uint64_t limit_bytes)
+{
+    struct bj_error refusal = {"BLUEJAY_CACHE is 0"};
+    bool sees_releases = limit_bytes > 0 && bj_pages_start(&refusal);
+    if (!sees_releases) {
+        bj_counters_set_uncached(refusal.text);
+    }
+    bj_cache_open(bj_session_transport(), limit_bytes, sees_releases);
+}
+
 static void start_offloading(const struct bj_settings *settings, int *server_of)
 {
     bj_mpi.Comm_dup(bj_mpi.comm_self, &bj_mpi.private_self);
     bj_mpi.Comm_set_errhandler(bj_mpi.private_self, bj_mpi.errors_return);
     bj_datatype_start();
-    bool sees_releases = settings->cache_bytes > 0 && bj_hostmpi_start_reporting_releases(bj_watch_on_release) &&
-                         bj_watch_sees_releases();
-    bj_cache_open(bj_session_transport(), settings->cache_bytes, sees_releases);
+    open_cache(settings->cache_bytes);
     bj_group_start(server_of);
     bj_route_start(settings->route);
     bj_hostmpi_start_polling(bj_offload_poll);
@@ -137,7 +145,6 @@ static void stop_offloading(void)
     bj_cache_close();
     bj_session_close();
     bj_unlock();
-    bj_hostmpi_stop_reporting_releases();
     bj_mpi.Comm_free(&bj_mpi.private_self);
 }
 

@@ -3,42 +3,36 @@
  *
  *     bluejay run -n 8 --nodes 3 --mode always -- cases SUITE...
  *     cases --list SUITE...
+ *     cases --has-userfaultfd
  */
 #include "exchange.h"
 
+#include <linux/userfaultfd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 extern const struct test_case ARGUMENTS_CASES[], AUTO_CASES[], BLOCKS_CASES[], CACHE_CASES[], CYCLES_CASES[],
     FAILURES_CASES[], FATAL_CASES[], HOST_CASES[], HUGE_CASES[], INTERCOMMUNICATOR_CASES[], LIMITS_CASES[],
-    MEMORY_CASES[], PINNING_CASES[], PROGRESS_CASES[], RANDOM_CASES[], REQUESTS_CASES[], THREADS_CASES[], TYPES_CASES[],
-    UNPINNABLE_CASES[], UNWATCHED_CASES[];
+    MEMORY_CASES[], PAGES_CASES[], PINNING_CASES[], PROGRESS_CASES[], RANDOM_CASES[], REQUESTS_CASES[], THREADS_CASES[],
+    TYPES_CASES[], UNPINNABLE_CASES[];
 
 static const struct suite {
     const char *name;
     const struct test_case *cases;
 } SUITES[] = {
-    {"arguments", ARGUMENTS_CASES},
-    {"auto", AUTO_CASES},
-    {"blocks", BLOCKS_CASES},
-    {"cache", CACHE_CASES},
-    {"cycles", CYCLES_CASES},
-    {"failures", FAILURES_CASES},
-    {"fatal", FATAL_CASES},
-    {"host", HOST_CASES},
-    {"huge", HUGE_CASES},
-    {"intercommunicator", INTERCOMMUNICATOR_CASES},
-    {"limits", LIMITS_CASES},
-    {"memory", MEMORY_CASES},
-    {"pinning", PINNING_CASES},
-    {"progress", PROGRESS_CASES},
-    {"random", RANDOM_CASES},
-    {"requests", REQUESTS_CASES},
-    {"threads", THREADS_CASES},
-    {"types", TYPES_CASES},
-    {"unpinnable", UNPINNABLE_CASES},
-    {"unwatched", UNWATCHED_CASES},
+    {"arguments", ARGUMENTS_CASES}, {"auto", AUTO_CASES},
+    {"blocks", BLOCKS_CASES},       {"cache", CACHE_CASES},
+    {"cycles", CYCLES_CASES},       {"failures", FAILURES_CASES},
+    {"fatal", FATAL_CASES},         {"host", HOST_CASES},
+    {"huge", HUGE_CASES},           {"intercommunicator", INTERCOMMUNICATOR_CASES},
+    {"limits", LIMITS_CASES},       {"memory", MEMORY_CASES},
+    {"pages", PAGES_CASES},         {"pinning", PINNING_CASES},
+    {"progress", PROGRESS_CASES},   {"random", RANDOM_CASES},
+    {"requests", REQUESTS_CASES},   {"threads", THREADS_CASES},
+    {"types", TYPES_CASES},         {"unpinnable", UNPINNABLE_CASES},
 };
 
 static const struct test_case *cases_of(const char *suite)
@@ -96,6 +90,9 @@ int main(int argc, char **argv)
     setlinebuf(stdout);
     if (argc > 1 && strcmp(argv[1], "--list") == 0) {
         return for_each_case(argv + 2, print_name) ? EXIT_SUCCESS : EXIT_FAILURE;
+    }
+    if (argc > 1 && strcmp(argv[1], "--has-userfaultfd") == 0) {
+        return syscall(SYS_userfaultfd, UFFD_USER_MODE_ONLY) >= 0 ? EXIT_SUCCESS : EXIT_FAILURE;
     }
     REQUIRE(bluejay_last_call_offloaded != NULL);
     start_mpi(argv + 1);

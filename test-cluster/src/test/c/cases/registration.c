@@ -142,7 +142,7 @@ const struct test_case CACHE_CASES[] = {
     {0},
 };
 
-/* These hold too where the library cannot see memory being released, as under AddressSanitizer. */
+/* These hold too where the library cannot see memory being released. */
 const struct test_case PINNING_CASES[] = {
     CASE(pinned_memory_stays_bounded_over_small_large_larger_small),
     CASE(derived_types_are_packed_into_pooled_memory),

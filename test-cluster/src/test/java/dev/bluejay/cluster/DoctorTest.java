@@ -24,6 +24,7 @@ class DoctorTest {
                         "OK   MPI bindings",
                         "OK   page size",
                         "OK   transfer: an alltoall was offloaded over local",
+                        "registration cache: ",
                         "Ready to offload");
     }
 

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
  */
 final class TransferCheck {
     private static final String SUBJECT = "transfer";
+    private static final String CACHE = "registration cache";
     private static final String REACH = "direct route";
     private static final List<String> BLOCK_BYTES = List.of("1024", "65536");
     private static final Duration TIMEOUT = Duration.ofMinutes(3);
@@ -52,7 +53,8 @@ final class TransferCheck {
                 Finding right = Finding.ok(
                         SUBJECT,
                         "an alltoall was offloaded over " + setup.transport().provider() + ", with every byte right");
-                return Stream.concat(Stream.of(right), checkReach(outcome.summary()).stream())
+                return Stream.concat(
+                                Stream.of(right, checkCache(outcome.summary())), checkReach(outcome.summary()).stream())
                         .toList();
             }
             return failed(outcome.failure()
@@ -60,6 +62,16 @@ final class TransferCheck {
         } catch (LaunchException e) {
             return failed(String.valueOf(e.getMessage()));
         }
+    }
+
+    private static Finding checkCache(Summary summary) {
+        return summary.uncachedRanksByCause().entrySet().stream()
+                .findFirst()
+                .map(ranks -> Finding.warn(
+                        CACHE,
+                        ranks.getValue() + " of the ranks must register their buffers for each call, which is slower: "
+                                + ranks.getKey() + "; memory from bluejay_alloc is spared that"))
+                .orElse(Finding.ok(CACHE, "the kernel reports changed pages, so buffers stay registered"));
     }
 
     /** Says nothing where servers run on their hosts, which have no use for that route. */

@@ -21,14 +21,20 @@ import java.util.stream.Stream;
  * What became of a run's alltoall calls, over all ranks.
  *
  * @param stagedCallsByReason those that succeeded, as are the direct calls
+ * @param uncachedRanksByCause those that register their buffers for each call
  * @param silentRanks how many were killed, or never used Bluejay
  */
 public record Summary(
-        Map<String, Long> callsByOutcome, long directCalls, Map<String, Long> stagedCallsByReason, int silentRanks) {
+        Map<String, Long> callsByOutcome,
+        long directCalls,
+        Map<String, Long> stagedCallsByReason,
+        Map<String, Long> uncachedRanksByCause,
+        int silentRanks) {
     private static final String OFFLOADED = "offloaded";
     private static final Pattern OUTCOME = Pattern.compile("([1-9][0-9]{0,17}) (.+)");
     private static final Pattern DIRECT = Pattern.compile("direct ([1-9][0-9]{0,17})()");
     private static final Pattern STAGED = Pattern.compile("staged ([1-9][0-9]{0,17}) (.+)");
+    private static final Pattern UNCACHED = Pattern.compile("uncached (1) (.+)");
 
     /** Each group may have an obstacle of its own. */
     private static final int MOST_REASONS = 4;
@@ -43,6 +49,7 @@ public record Summary(
                 addUp(lines, OUTCOME),
                 addUp(lines, DIRECT).getOrDefault("", 0L),
                 addUp(lines, STAGED),
+                addUp(lines, UNCACHED),
                 ranks - (int) files);
     }
 

@@ -23,7 +23,7 @@ abstract class CallsContract {
 
     @TestFactory
     Stream<DynamicTest> calls() {
-        return Cases.run(build, launch(8, 3, "always"), "blocks", "types", "requests", "progress", "memory")
+        return Cases.run(build, launch(8, 3, "always"), "blocks", "types", "requests", "progress", "memory", "pages")
                 .allOffloaded();
     }
 

@@ -1,6 +1,7 @@
 package dev.bluejay.cluster.library;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.bluejay.cluster.harness.Launch;
 import dev.bluejay.cluster.harness.Result;
@@ -27,6 +28,8 @@ abstract class ProgramsContract extends CallsContract {
 
     @TestFactory
     Stream<DynamicTest> registrationCache() {
+        ProcessBuilder probe = new ProcessBuilder(build.program("cases"), "--has-userfaultfd");
+        assumeTrue(Running.run(probe, Duration.ofMinutes(1)).status() == 0, "this system refuses userfaultfd");
         Launch launch = build.launch(2, 2, "always").env("BLUEJAY_CACHE", "4MiB");
         return Cases.run(build, launch, "cache").allOffloaded();
     }

@@ -21,7 +21,7 @@ class RealVerbsTest {
 
     @TestFactory
     Stream<DynamicTest> memory() {
-        return Cases.run(SYSTEM, withLittleCache(), "memory", "unpinnable")
+        return Cases.run(SYSTEM, withLittleCache(), "memory", "pages", "unpinnable")
                 .tests(result -> assertThat(result.summary()).endsWith("(4 failed)"));
     }
 
@@ -29,7 +29,7 @@ class RealVerbsTest {
     @Tag("long")
     Stream<DynamicTest> callsOnTheDirectRoute() {
         Launch launch = withLittleCache().options("--route", "direct");
-        return Cases.run(SYSTEM, launch, "blocks", "types", "requests", "progress", "memory", "failures", "unpinnable")
+        return Cases.run(SYSTEM, launch, "blocks", "types", "requests", "progress", "memory", "pages", "failures", "unpinnable")
                 .tests(result -> assertThat(result.summary()).contains(" failed"));
     }
 
@@ -84,7 +84,7 @@ class RealVerbsTest {
         Launch launch = SYSTEM.launch(2, 2, "always")
                 .inGuest()
                 .options("--transport", "ofi", "--ofi-provider", "verbs", "--staging", "4MiB");
-        return Cases.run(SYSTEM, launch, "memory").allOffloaded();
+        return Cases.run(SYSTEM, launch, "memory", "pages").allOffloaded();
     }
 
     private static Launch withLittleCache() {

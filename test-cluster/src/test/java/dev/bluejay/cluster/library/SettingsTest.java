@@ -26,7 +26,7 @@ class SettingsTest {
     @TestFactory
     Stream<DynamicTest> withoutACache() {
         Launch launch = SYSTEM.launch(2, 2, "always").env("BLUEJAY_CACHE", "0");
-        return Cases.run(SYSTEM, launch, "memory", "unwatched", "types").allOffloaded();
+        return Cases.run(SYSTEM, launch, "memory", "pages", "types").allOffloaded();
     }
 
     @Test
