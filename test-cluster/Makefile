@@ -17,7 +17,7 @@ SOAK_RANK := $(wildcard src/test/c/support/*.c src/test/c/soak/*.c)
 SOAK_JAVA := $(filter-out %Test.java,$(wildcard src/test/java/dev/bluejay/cluster/soak/*.java)) \
 	src/test/java/dev/bluejay/cluster/harness/Commands.java
 HEADERS := $(wildcard src/test/c/*/*.h) ../host-client/src/main/c/bluejay.h
-C_SOURCES := $(CASES) $(wildcard src/test/c/*.c src/test/c/soak/*.c) ../examples/transpose.c
+C_SOURCES := $(CASES) $(wildcard src/test/c/*.c src/test/c/soak/*.c src/test/c/tools/*.c) ../examples/transpose.c
 CXX_SOURCE := ../examples/plane_waves.cpp
 
 LANGUAGE_FLAGS := -std=gnu11 -D_GNU_SOURCE= -Isrc/test/c/support -I../host-client/src/main/c -Wall -Wextra -Werror
@@ -64,6 +64,22 @@ $(SYSTEM)/transpose-c-linked: ../examples/transpose.c | $(SYSTEM)
 
 $(SYSTEM)/transpose-fortran-linked: ../examples/transpose.f90 | $(SYSTEM)
 	mpifort -o $@ $< $(call link_flags,$(INSTALLATION))
+
+$(SYSTEM)/libprofiler.so: src/test/c/tools/profiler.c | $(SYSTEM)
+	mpicc $(C_FLAGS) -shared -fPIC -o $@ $<
+
+$(SYSTEM)/transpose-c-profiled: ../examples/transpose.c $(SYSTEM)/libprofiler.so
+	mpicc -o $@ $< -L$(SYSTEM) -lprofiler -Wl,-rpath,'$$ORIGIN'
+
+$(SYSTEM)/transpose-c-own-init: ../examples/transpose.c src/test/c/tools/profiler.c | $(SYSTEM)
+	mpicc -o $@ $^
+
+$(SYSTEM)/transpose-c-own-alltoall: ../examples/transpose.c src/test/c/tools/own_alltoall.c | $(SYSTEM)
+	mpicc -o $@ $^
+
+$(SYSTEM)/shimmed: src/test/c/tools/shim.c | $(SYSTEM)
+	$(CC) $(C_FLAGS) -shared -fPIC -o $(@D)/libshim.so $<
+	$(CC) $(C_FLAGS) -DPROGRAM -o $@ $< -L$(@D) -lshim -Wl,-rpath,'$$ORIGIN'
 
 %/bindings-mpif: src/test/fortran/bindings.F90 | %
 	$(MPI_BIN)mpifort $(FORTRAN_FLAGS) -o $@ $<

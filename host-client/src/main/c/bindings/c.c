@@ -1,5 +1,6 @@
 /* The C entry points, which C++ and mpi4py use too. */
 #include "bindings/collectives.h"
+#include "bindings/tools.h"
 #include "hostmpi/hostmpi.h"
 #include "offload/group.h"
 #include "offload/init.h"
@@ -7,14 +8,16 @@
 
 #include <pthread.h>
 
-#define DECLARE_PMPI(Name, ...) static __typeof__(MPI_##Name) *pmpi_##Name;
-BJ_COLLECTIVES(DECLARE_PMPI)
+#define WRAPPED(ROW) BJ_COLLECTIVES(ROW) ROW(Init, ) ROW(Init_thread, ) ROW(Comm_free, )
+
+#define DECLARE_NEXT(Name, ...) static __typeof__(MPI_##Name) *next_##Name;
+WRAPPED(DECLARE_NEXT)
 
 static void find_host(void)
 {
     bj_hostmpi_load();
-#define FIND_PMPI(Name, ...) pmpi_##Name = bj_hostmpi_c_function(#Name);
-    BJ_COLLECTIVES(FIND_PMPI)
+#define FIND_NEXT(Name, ...) next_##Name = bj_hostmpi_c_function(#Name);
+    WRAPPED(FIND_NEXT)
 }
 
 static void load(void)
@@ -26,20 +29,20 @@ static void load(void)
 int MPI_Init(int *argc, char ***argv)
 {
     load();
-    return bj_init_after_mpi(bj_mpi.Init(argc, argv));
+    return bj_init_after_mpi(bj_tools_after_init(next_Init(argc, argv)));
 }
 
 int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
 {
     load();
-    return bj_init_after_mpi(bj_mpi.Init_thread(argc, argv, required, provided));
+    return bj_init_after_mpi(bj_tools_after_init(next_Init_thread(argc, argv, required, provided)));
 }
 
 int MPI_Comm_free(MPI_Comm *comm)
 {
     load();
     if (!bj_offload_is_active() || comm == NULL || !bj_group_try_defer_free(*comm)) {
-        return bj_mpi.Comm_free(comm);
+        return next_Comm_free(comm);
     }
     *comm = bj_mpi.comm_null;
     return MPI_SUCCESS;
@@ -54,10 +57,10 @@ int MPI_Comm_free(MPI_Comm *comm)
         struct bj_call call = { \
             .form = BJ_FORM_##FORM, BJ_PARAMETERS_##FORM(BJ_FIELD) .comm = comm, IF_REQUEST(.request = request)}; \
         int status = MPI_SUCCESS; \
-        if (bj_offload_try_alltoall(&call, &status)) { \
+        if (!bj_tools_passing_on && bj_offload_try_alltoall(&call, &status)) { \
             return status; \
         } \
-        return pmpi_##Name(BJ_PARAMETERS_##FORM(BJ_ARGUMENT) comm IF_REQUEST(, request)); \
+        return next_##Name(BJ_PARAMETERS_##FORM(BJ_ARGUMENT) comm IF_REQUEST(, request)); \
     }
 /* clang-format on */
 BJ_COLLECTIVES(ENTRY_POINT)

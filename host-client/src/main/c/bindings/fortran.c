@@ -3,10 +3,11 @@
  *
  * One function serves mpif.h, `use mpi` and `use mpi_f08`: a handle of the last is a record of one integer, so it is
  * passed alike, and only its `ierror` may be absent. That holds where mpi_f08 passes buffers as addresses and not as
- * descriptors, as Open MPI's does. Calls that stay on the host go to MPI's Fortran entry point.
+ * descriptors, as Open MPI's does. Calls that stay on the host go on under the name by which they came.
  */
 #include "base.h"
 #include "bindings/collectives.h"
+#include "bindings/tools.h"
 #include "hostmpi/hostmpi.h"
 #include "offload/group.h"
 #include "offload/init.h"
@@ -17,13 +18,24 @@
 
 _Static_assert(sizeof(MPI_Fint) == sizeof(int), "arrays of Fortran integers are read as arrays of int");
 
-/* The names that Fortran compilers give a subroutine. */
-#define EXPORT(name, NAME)                                                                                             \
-    extern __typeof__(name) mpi_##name __attribute__((alias(#name)));                                                  \
-    extern __typeof__(name) mpi_##name##_ __attribute__((alias(#name)));                                               \
-    extern __typeof__(name) mpi_##name##__ __attribute__((alias(#name)));                                              \
-    extern __typeof__(name) mpi_##name##_f08_ __attribute__((alias(#name)));                                           \
-    extern __typeof__(name) MPI_##NAME __attribute__((alias(#name)))
+enum dialect {
+    MPIF,
+    F08,
+    DIALECTS
+};
+
+static const char *const suffixes[DIALECTS] = {[MPIF] = "_", [F08] = "_f08_"};
+
+/* Exports `name`, which takes the dialect first, under the names that Fortran compilers give a subroutine. */
+/* clang-format off */
+#define LIST(...) __VA_ARGS__
+#define EXPORT(name, NAME, parameters, arguments) \
+    void mpi_##name##_ parameters { name(MPIF, LIST arguments); } \
+    void mpi_##name##_f08_ parameters { name(F08, LIST arguments); } \
+    extern __typeof__(mpi_##name##_) mpi_##name __attribute__((alias("mpi_" #name "_"))); \
+    extern __typeof__(mpi_##name##_) mpi_##name##__ __attribute__((alias("mpi_" #name "_"))); \
+    extern __typeof__(mpi_##name##_) MPI_##NAME __attribute__((alias("mpi_" #name "_")))
+/* clang-format on */
 
 /* As struct bj_call, but Fortran passes everything by reference. */
 struct call {
@@ -40,22 +52,26 @@ struct call {
 #define PARAMETER(type, side, field) void *side##_##field,
 #define PARAMETERS(FORM, IF_REQUEST) \
     BJ_PARAMETERS_##FORM(PARAMETER) MPI_Fint *comm, IF_REQUEST(MPI_Fint *request,) MPI_Fint *ierror
+#define ARGUMENTS(FORM, IF_REQUEST) BJ_PARAMETERS_##FORM(BJ_ARGUMENT) comm, IF_REQUEST(request,) ierror
 /* clang-format on */
 
-#define DECLARE_PMPI(Name, name, NAME, FORM, IF_REQUEST) static void (*pmpi_##name)(PARAMETERS(FORM, IF_REQUEST));
-BJ_COLLECTIVES(DECLARE_PMPI)
-static void (*host_init)(MPI_Fint *ierror);
-static void (*host_init_thread)(MPI_Fint *required, MPI_Fint *provided, MPI_Fint *ierror);
-static void (*host_comm_free)(MPI_Fint *comm, MPI_Fint *ierror);
+#define DECLARE_NEXT(Name, name, NAME, FORM, IF_REQUEST)                                                               \
+    static void (*next_##name[DIALECTS])(PARAMETERS(FORM, IF_REQUEST));
+BJ_COLLECTIVES(DECLARE_NEXT)
+static void (*next_init[DIALECTS])(MPI_Fint *ierror);
+static void (*next_init_thread[DIALECTS])(MPI_Fint *required, MPI_Fint *provided, MPI_Fint *ierror);
+static void (*next_comm_free[DIALECTS])(MPI_Fint *comm, MPI_Fint *ierror);
 
 static void find_host(void)
 {
     bj_hostmpi_load();
-    host_init = bj_hostmpi_fortran_function("init");
-    host_init_thread = bj_hostmpi_fortran_function("init_thread");
-    host_comm_free = bj_hostmpi_fortran_function("comm_free");
-#define FIND_PMPI(Name, name, ...) pmpi_##name = bj_hostmpi_fortran_function(#name);
-    BJ_COLLECTIVES(FIND_PMPI)
+    for (enum dialect dialect = MPIF; dialect < DIALECTS; dialect++) {
+#define FIND_NEXT(Name, name, ...) next_##name[dialect] = bj_hostmpi_fortran_function(#name, suffixes[dialect]);
+        BJ_COLLECTIVES(FIND_NEXT)
+        FIND_NEXT(, init, )
+        FIND_NEXT(, init_thread, )
+        FIND_NEXT(, comm_free, )
+    }
 }
 
 static void load(void)
@@ -71,36 +87,37 @@ static void report(MPI_Fint status, MPI_Fint *ierror)
     }
 }
 
-static void init(MPI_Fint *ierror)
+static void init(enum dialect dialect, MPI_Fint *ierror)
 {
     load();
     MPI_Fint status = MPI_SUCCESS;
-    host_init(&status);
-    report(bj_init_after_mpi(status), ierror);
+    next_init[dialect](&status);
+    report(bj_init_after_mpi(bj_tools_after_init(status)), ierror);
 }
-EXPORT(init, INIT);
+EXPORT(init, INIT, (MPI_Fint * ierror), (ierror));
 
-static void init_thread(MPI_Fint *required, MPI_Fint *provided, MPI_Fint *ierror)
+static void init_thread(enum dialect dialect, MPI_Fint *required, MPI_Fint *provided, MPI_Fint *ierror)
 {
     load();
     MPI_Fint status = MPI_SUCCESS;
-    host_init_thread(required, provided, &status);
-    report(bj_init_after_mpi(status), ierror);
+    next_init_thread[dialect](required, provided, &status);
+    report(bj_init_after_mpi(bj_tools_after_init(status)), ierror);
 }
-EXPORT(init_thread, INIT_THREAD);
+EXPORT(init_thread, INIT_THREAD, (MPI_Fint * required, MPI_Fint *provided, MPI_Fint *ierror),
+       (required, provided, ierror));
 
-static void comm_free(MPI_Fint *comm, MPI_Fint *ierror)
+static void comm_free(enum dialect dialect, MPI_Fint *comm, MPI_Fint *ierror)
 {
     load();
     MPI_Fint status = MPI_SUCCESS;
     if (bj_offload_is_active() && bj_group_try_defer_free(bj_mpi.Comm_f2c(*comm))) {
         *comm = bj_mpi.Comm_c2f(bj_mpi.comm_null);
     } else {
-        host_comm_free(comm, &status);
+        next_comm_free[dialect](comm, &status);
     }
     report(status, ierror);
 }
-EXPORT(comm_free, COMM_FREE);
+EXPORT(comm_free, COMM_FREE, (MPI_Fint * comm, MPI_Fint *ierror), (comm, ierror));
 
 /* Returns an array to free, or NULL for a communicator on which nothing is offloaded. */
 static MPI_Datatype *convert_types(const MPI_Fint *types, MPI_Comm comm)
@@ -148,7 +165,7 @@ static bool try_offload(const struct call *fortran, MPI_Fint *ierror)
     free((void *)call.send.types);
     free((void *)call.receive.types);
     if (offloaded) {
-        if (fortran->request != NULL) {
+        if (fortran->request != NULL && request != BJ_NO_HANDLE) {
             *fortran->request = bj_mpi.Request_c2f(request);
         }
         report(status, ierror);
@@ -158,15 +175,17 @@ static bool try_offload(const struct call *fortran, MPI_Fint *ierror)
 
 /* clang-format off */
 #define ENTRY_POINT(Name, name, NAME, FORM, IF_REQUEST) \
-    static void name(PARAMETERS(FORM, IF_REQUEST)) \
+    static void name(enum dialect dialect, PARAMETERS(FORM, IF_REQUEST)) \
     { \
         load(); \
         struct call call = { \
             .form = BJ_FORM_##FORM, BJ_PARAMETERS_##FORM(BJ_FIELD) .comm = comm, IF_REQUEST(.request = request)}; \
         if (!try_offload(&call, ierror)) { \
-            pmpi_##name(BJ_PARAMETERS_##FORM(BJ_ARGUMENT) comm, IF_REQUEST(request,) ierror); \
+            bj_tools_passing_on = true; \
+            next_##name[dialect](ARGUMENTS(FORM, IF_REQUEST)); \
+            bj_tools_passing_on = false; \
         } \
     } \
-    EXPORT(name, NAME);
+    EXPORT(name, NAME, (PARAMETERS(FORM, IF_REQUEST)), (ARGUMENTS(FORM, IF_REQUEST)));
 /* clang-format on */
 BJ_COLLECTIVES(ENTRY_POINT)

@@ -4,7 +4,7 @@
  * rooms call standard MPI only, also where they avoid a fault of one MPI.
  *
  * libbluejay is not linked against an MPI: when preloaded it would load its own choice ahead of the program's, and into
- * every shell besides. So all calls and predefined handles go through `bj_mpi`.
+ * every shell besides. So its own calls, which no tool sees, and all predefined handles go through `bj_mpi`.
  */
 #ifndef BJ_HOSTMPI_H
 #define BJ_HOSTMPI_H
@@ -19,7 +19,7 @@
 
 /* clang-format off */
 #define BJ_MPI_FUNCTIONS(X) \
-    X(Init) X(Init_thread) X(Finalize) X(Get_library_version) \
+    X(Finalize) X(Get_library_version) \
     X(Allgather) X(Allreduce) X(Bcast) X(Ibcast) X(Irecv) X(Isend) X(Test) X(Testall) \
     X(Grequest_start) X(Grequest_complete) X(Request_c2f) \
     X(Add_error_code) X(Add_error_string) X(Comm_call_errhandler) X(Comm_set_errhandler) \
@@ -55,9 +55,12 @@ extern struct bj_mpi {
 /* Fills `bj_mpi`, once, and must come before all else here. Ends the process if the program has loaded no MPI. */
 void bj_hostmpi_load(void);
 
-/* MPI's own entry point for a call that stays on the host. Names are as in "Alltoall" for C, "alltoall" for Fortran. */
+/*
+ * Where a call of the program goes on to: the next tool that wraps it, or else MPI. Names are as in "Alltoall" for C,
+ * and "alltoall" for Fortran, where `suffix` is what the program's compiler has added.
+ */
 void *bj_hostmpi_c_function(const char *name);
-void *bj_hostmpi_fortran_function(const char *name);
+void *bj_hostmpi_fortran_function(const char *name, const char *suffix);
 
 /* Turns Fortran's MPI_IN_PLACE and MPI_BOTTOM into those of C. Only after bj_hostmpi_fortran_function. */
 const void *bj_hostmpi_buffer_f2c(const void *buffer);

@@ -86,15 +86,28 @@ static void check_version(void)
     }
 }
 
-static void load(void)
+/* It will load an MPI inside its MPI_Init. Whichever that is, the program's handles are the shim's own. */
+static void stand_aside_for_shim(void)
 {
-    scope = bj_symbol_scope("PMPI_Init");
+    scope = bj_symbol_scope("MPI_Finalize");
     if (scope == NULL) {
         bj_log("this program calls MPI, but has loaded no shared MPI library; link it with mpicc");
         exit(EXIT_FAILURE);
     }
-    find_symbols();
-    check_version();
+    bj_mpi.Finalize = dlsym(scope, "MPI_Finalize");
+    snprintf(bj_mpi.mismatch.text, sizeof bj_mpi.mismatch.text,
+             "this program reaches MPI through a library that loads it later; link the program with MPI itself");
+}
+
+static void load(void)
+{
+    scope = bj_symbol_scope("PMPI_Init");
+    if (scope != NULL) {
+        find_symbols();
+        check_version();
+    } else {
+        stand_aside_for_shim();
+    }
 }
 
 void bj_hostmpi_load(void)
@@ -103,11 +116,19 @@ void bj_hostmpi_load(void)
     pthread_once(&once, load);
 }
 
+/* What the program has loaded with RTLD_LOCAL does not follow us, and is found in `library`. */
+static void *find_next(void *library, const char *name, const char *profiling_name)
+{
+    void *next = bj_symbol_next(name);
+    next = next != NULL ? next : bj_symbol_find(library, profiling_name);
+    return next != NULL ? next : dlsym(library, name);
+}
+
 void *bj_hostmpi_c_function(const char *name)
 {
     char symbol[BJ_TEXT_BYTES];
     snprintf(symbol, sizeof symbol, "PMPI_%s", name);
-    return bj_symbol_find(scope, symbol);
+    return find_next(scope, symbol + 1, symbol);
 }
 
 static struct sentinel find_sentinel(void *fortran, const char *name)
@@ -115,7 +136,7 @@ static struct sentinel find_sentinel(void *fortran, const char *name)
     return (struct sentinel){.global = bj_symbol_find(fortran, name), .local = dlsym(fortran, name)};
 }
 
-void *bj_hostmpi_fortran_function(const char *name)
+void *bj_hostmpi_fortran_function(const char *name, const char *suffix)
 {
     static void *fortran;
     if (fortran == NULL) {
@@ -128,8 +149,10 @@ void *bj_hostmpi_fortran_function(const char *name)
         bottom = find_sentinel(fortran, "mpi_fortran_bottom_");
     }
     char symbol[BJ_TEXT_BYTES];
-    snprintf(symbol, sizeof symbol, "pmpi_%s_", name);
-    return bj_symbol_find(fortran, symbol);
+    char profiling_symbol[BJ_TEXT_BYTES];
+    snprintf(symbol, sizeof symbol, "mpi_%s%s", name, suffix);
+    snprintf(profiling_symbol, sizeof profiling_symbol, "pmpi_%s_", name);
+    return find_next(fortran, symbol, profiling_symbol);
 }
 
 static bool is_sentinel(const void *buffer, struct sentinel sentinel)

@@ -46,3 +46,20 @@ void *bj_symbol_find(void *scope, const char *name)
     void *symbol = dlsym(RTLD_DEFAULT, name);
     return symbol != NULL || scope == NULL ? symbol : dlsym(scope, name);
 }
+
+void *bj_symbol_next(const char *name)
+{
+    return dlsym(RTLD_NEXT, "bluejay_counter") == NULL ? dlsym(RTLD_NEXT, name) : NULL;
+}
+
+/* A program that takes a function's address may have a stub for it, which defines nothing. */
+const char *bj_symbol_hider(const char *name)
+{
+    Dl_info own;
+    Dl_info first;
+    const ElfW(Sym) *entry = NULL;
+    bool found = dladdr((void *)bj_symbol_hider, &own) != 0 &&
+                 dladdr1(dlsym(RTLD_DEFAULT, name), &first, (void **)&entry, RTLD_DL_SYMENT) != 0;
+    return found && first.dli_fbase != own.dli_fbase && entry != NULL && entry->st_shndx != SHN_UNDEF ? first.dli_fname
+                                                                                                      : NULL;
+}

@@ -8,4 +8,11 @@ void *bj_symbol_scope(const char *name);
 /* Looks where the dynamic linker would: among the global symbols, and then in `scope`, which may be NULL. */
 void *bj_symbol_find(void *scope, const char *name);
 
+/* The definition that follows this library's, or NULL. Also NULL if another libbluejay follows, which must stay idle.
+ */
+void *bj_symbol_next(const char *name);
+
+/* The file of a definition that hides this library's, or NULL. */
+const char *bj_symbol_hider(const char *name);
+
 #endif

@@ -70,7 +70,7 @@ class HostfileTest {
                 MPI.COMM_WORLD.Ialltoall(bytes(4 * rank + peer for peer in range(4)), received).Wait()
                 assert list(received) == [4 * peer + rank for peer in range(4)]
                 assert os.environ["THREADS"] == "8"
-                assert os.environ["LD_PRELOAD"].startswith("libm.so.6:")
+                assert os.environ["LD_PRELOAD"].endswith("libbluejay.so:libm.so.6")
                 words = [rank, socket.gethostname(), os.environ["BLUEJAY_SERVERS"]]
                 words += [os.getcwd(), os.environ["GREETING"], sys.argv[1:]]
                 os.write(1, (" ".join(map(str, words)) + "\\n").encode())

@@ -12,7 +12,7 @@ import java.util.Map;
  * or {@code --mca} for its own, and the variables reach the ranks alone.
  */
 public record RankScript(Map<String, String> variables, List<String> command) {
-    /** The one variable that is added to what the rank has, since the user's libraries must stay, and come first. */
+    /** The one variable that is added to what the rank has, since the user's libraries must stay. */
     static final String PRELOAD = "LD_PRELOAD";
 
     static RankScript of(String program, List<String> arguments) {
@@ -52,10 +52,20 @@ public record RankScript(Map<String, String> variables, List<String> command) {
                 """.formatted(Shell.quote(command), Losses.EXIT_LINE);
     }
 
+    /** It goes in front of a profiler, which would hide the calls. A sanitizer must be first, and so must a user's libbluejay. */
+    private static String preload(String library) {
+        return """
+                case ${LD_PRELOAD-} in
+                '' | *libasan* | *libtsan* | *libclang_rt* | *libbluejay*) %s;;
+                *) export LD_PRELOAD=%s:"$LD_PRELOAD" ;;
+                esac
+                """.formatted(Shell.append(PRELOAD, library), Shell.quote(List.of(library)));
+    }
+
     private String exports() {
         return variables.entrySet().stream()
                 .map(variable -> variable.getKey().equals(PRELOAD)
-                        ? Shell.append(PRELOAD, variable.getValue())
+                        ? preload(variable.getValue())
                         : Shell.export(variable.getKey(), variable.getValue()))
                 .collect(joining());
     }

@@ -19,11 +19,13 @@ public final class Run {
      * How a run ended.
      *
      * @param status the program's, unless that is 0 after a failure
-     * @param failure names the first rank or server that was lost
+     * @param failure names the first rank or server that was lost, or says that {@code always} was not obeyed
      */
     public record Outcome(int status, Summary summary, Optional<String> failure) {}
 
     private static final int SECRET_BYTES = 16;
+    private static final String UNUSED =
+            "the mode is always, but no rank used Bluejay: the program never started MPI, or has it linked statically";
 
     private Run() {}
 
@@ -55,8 +57,11 @@ public final class Run {
             int status = await(job, output);
             servers.stop();
             setup.telemetry().writeTrace(servers.trace());
-            Optional<String> failure = servers.describeFailure();
-            return new Outcome(status == 0 && failure.isPresent() ? 1 : status, site.summary(), failure);
+            Optional<String> loss = servers.describeFailure();
+            Summary summary = site.summary();
+            boolean unused = mode == Mode.ALWAYS && status == 0 && summary.silentRanks() == cluster.ranks();
+            Optional<String> failure = loss.isEmpty() && unused ? Optional.of(UNUSED) : loss;
+            return new Outcome(status == 0 && failure.isPresent() ? 1 : status, summary, failure);
         }
     }
 

@@ -29,7 +29,17 @@ class RealVerbsTest {
     @Tag("long")
     Stream<DynamicTest> callsOnTheDirectRoute() {
         Launch launch = withLittleCache().options("--route", "direct");
-        return Cases.run(SYSTEM, launch, "blocks", "types", "requests", "progress", "memory", "pages", "failures", "unpinnable")
+        return Cases.run(
+                        SYSTEM,
+                        launch,
+                        "blocks",
+                        "types",
+                        "requests",
+                        "progress",
+                        "memory",
+                        "pages",
+                        "failures",
+                        "unpinnable")
                 .tests(result -> assertThat(result.summary()).contains(" failed"));
     }
 

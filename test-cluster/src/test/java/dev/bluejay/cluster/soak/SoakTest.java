@@ -37,7 +37,7 @@ class SoakTest {
                 .contains("  server 1 ", "  rank 2 ", "PASSED");
     }
 
-    /** The servers inherit the preloaded library, and only they write into other processes. */
+    /** Each mpirun preloads the library into its ranks, and only the servers write into other processes. */
     @ParameterizedTest
     @ValueSource(strings = {"c", "java"})
     void failsWhenAServerFlipsOneBit(String client, @TempDir Path folder) throws IOException {
@@ -45,7 +45,7 @@ class SoakTest {
         Path library = folder.resolve("flip_bit.so");
         Commands.run("cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library.toString(), source.toString());
         ProcessBuilder soak = soak("--duration", "2m", "--clients", client);
-        soak.environment().put("LD_PRELOAD", library.toString());
+        soak.environment().put("OMPI_MCA_mca_base_env_list", "LD_PRELOAD=" + library);
 
         Result result = Running.run(soak, Duration.ofMinutes(8));
 

@@ -55,6 +55,8 @@ final class EmulatedSite implements Site {
                 .with("BLUEJAY_JAVA", installation.java().toString());
         ProcessBuilder mpirun = prepare(Role.SERVERS, "mpirun", script);
         mpirun.environment().put("BLUEJAY_SECRET", secret);
+        // A profiler is meant for the program, and would mix the servers' calls into its report.
+        mpirun.environment().remove("LD_PRELOAD");
         // A server that fails says why in one line, which mpirun's banners would only bury.
         mpirun.environment().put(PARAMETER + "orte_execute_quiet", "1");
         mpirun.environment().putAll(Servers.MPI_VARIABLES);
