@@ -164,14 +164,34 @@ static void goes_on_beside_threads_that_free_and_children_that_unmap(void)
     CHECK(is_trusted(watch));
 }
 
+/* The process ends only once the reader has, and the unmapping would wait for ever for one that had merely gone. */
+static _Noreturn void leaves_no_thread_and_no_subscription(void)
+{
+    char *memory = map_private();
+    CHECK(subscribe(memory, 1));
+    bj_pages_stop();
+    munmap(memory, page);
+    pthread_exit(NULL);
+}
+
+static bool kernel_can_watch(void)
+{
+    int fd = (int)syscall(SYS_userfaultfd, O_CLOEXEC | UFFD_USER_MODE_ONLY);
+    struct uffdio_api api = {.api = UFFD_API, .features = UFFD_FEATURE_PAGEFAULT_FLAG_WP | UFFD_FEATURE_EXACT_ADDRESS};
+    bool can = ioctl(fd, UFFDIO_API, &api) == 0 && (api.features & UFFD_FEATURE_PAGEFAULT_FLAG_WP) != 0;
+    close(fd);
+    return can;
+}
+
 int main(void)
 {
     page = bj_page_bytes();
-    struct bj_error error;
-    if (!bj_pages_start(&error)) {
-        printf("pages_test is skipped, as %s\n", error.text);
+    if (!kernel_can_watch()) {
+        puts("pages_test is skipped, as this system has no userfaultfd that watches pages");
         return 0;
     }
+    struct bj_error error = {"it has started"};
+    check(bj_pages_start(&error), error.text, __FILE__, __LINE__, __func__);
     trips_only_for_the_watched_pages();
     watches_the_heap_the_stack_and_static_arrays();
     refuses_what_another_process_could_take_away();
@@ -179,5 +199,5 @@ int main(void)
     lets_the_program_grow_a_mapping_that_holds_a_buffer();
     distrusts_an_address_that_another_thread_has_just_freed();
     goes_on_beside_threads_that_free_and_children_that_unmap();
-    return 0;
+    leaves_no_thread_and_no_subscription();
 }

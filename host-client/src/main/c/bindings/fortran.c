@@ -18,23 +18,17 @@
 
 _Static_assert(sizeof(MPI_Fint) == sizeof(int), "arrays of Fortran integers are read as arrays of int");
 
-enum dialect {
-    MPIF,
-    F08,
-    DIALECTS
-};
-
-static const char *const suffixes[DIALECTS] = {[MPIF] = "_", [F08] = "_f08_"};
-
-/* Exports `name`, which takes the dialect first, under the names that Fortran compilers give a subroutine. */
+/* What Fortran compilers call a subroutine. Each name goes on by itself, as a tool may call one from another. */
 /* clang-format off */
+#define SPELLINGS(X, name, NAME, ...) \
+    X(0, mpi_##name, name, __VA_ARGS__) X(1, mpi_##name##_, name, __VA_ARGS__) X(2, mpi_##name##__, name, __VA_ARGS__) \
+    X(3, mpi_##name##_f08_, name, __VA_ARGS__) X(4, MPI_##NAME, name, __VA_ARGS__)
+#define SPELLING_COUNT 5
+
+/* Exports `name`, which takes the spelling's number first. */
 #define LIST(...) __VA_ARGS__
-#define EXPORT(name, NAME, parameters, arguments) \
-    void mpi_##name##_ parameters { name(MPIF, LIST arguments); } \
-    void mpi_##name##_f08_ parameters { name(F08, LIST arguments); } \
-    extern __typeof__(mpi_##name##_) mpi_##name __attribute__((alias("mpi_" #name "_"))); \
-    extern __typeof__(mpi_##name##_) mpi_##name##__ __attribute__((alias("mpi_" #name "_"))); \
-    extern __typeof__(mpi_##name##_) MPI_##NAME __attribute__((alias("mpi_" #name "_")))
+#define EXPORT_ONE(spelling, symbol, name, parameters, arguments) void symbol parameters { name(spelling, LIST arguments); }
+#define EXPORT(name, NAME, parameters, arguments) SPELLINGS(EXPORT_ONE, name, NAME, parameters, arguments)
 /* clang-format on */
 
 /* As struct bj_call, but Fortran passes everything by reference. */
@@ -56,22 +50,21 @@ struct call {
 /* clang-format on */
 
 #define DECLARE_NEXT(Name, name, NAME, FORM, IF_REQUEST)                                                               \
-    static void (*next_##name[DIALECTS])(PARAMETERS(FORM, IF_REQUEST));
+    static void (*next_##name[SPELLING_COUNT])(PARAMETERS(FORM, IF_REQUEST));
 BJ_COLLECTIVES(DECLARE_NEXT)
-static void (*next_init[DIALECTS])(MPI_Fint *ierror);
-static void (*next_init_thread[DIALECTS])(MPI_Fint *required, MPI_Fint *provided, MPI_Fint *ierror);
-static void (*next_comm_free[DIALECTS])(MPI_Fint *comm, MPI_Fint *ierror);
+static void (*next_init[SPELLING_COUNT])(MPI_Fint *ierror);
+static void (*next_init_thread[SPELLING_COUNT])(MPI_Fint *required, MPI_Fint *provided, MPI_Fint *ierror);
+static void (*next_comm_free[SPELLING_COUNT])(MPI_Fint *comm, MPI_Fint *ierror);
 
 static void find_host(void)
 {
     bj_hostmpi_load();
-    for (enum dialect dialect = MPIF; dialect < DIALECTS; dialect++) {
-#define FIND_NEXT(Name, name, ...) next_##name[dialect] = bj_hostmpi_fortran_function(#name, suffixes[dialect]);
-        BJ_COLLECTIVES(FIND_NEXT)
-        FIND_NEXT(, init, )
-        FIND_NEXT(, init_thread, )
-        FIND_NEXT(, comm_free, )
-    }
+#define FIND_ONE(spelling, symbol, name, ...) next_##name[spelling] = bj_hostmpi_fortran_function(#symbol, #name);
+#define FIND_NEXT(Name, name, NAME, ...) SPELLINGS(FIND_ONE, name, NAME, )
+    BJ_COLLECTIVES(FIND_NEXT)
+    FIND_NEXT(Init, init, INIT, )
+    FIND_NEXT(Init_thread, init_thread, INIT_THREAD, )
+    FIND_NEXT(Comm_free, comm_free, COMM_FREE, )
 }
 
 static void load(void)
@@ -87,37 +80,37 @@ static void report(MPI_Fint status, MPI_Fint *ierror)
     }
 }
 
-static void init(enum dialect dialect, MPI_Fint *ierror)
+static void init(int spelling, MPI_Fint *ierror)
 {
     load();
     MPI_Fint status = MPI_SUCCESS;
-    next_init[dialect](&status);
+    next_init[spelling](&status);
     report(bj_init_after_mpi(bj_tools_after_init(status)), ierror);
 }
-EXPORT(init, INIT, (MPI_Fint * ierror), (ierror));
+EXPORT(init, INIT, (MPI_Fint * ierror), (ierror))
 
-static void init_thread(enum dialect dialect, MPI_Fint *required, MPI_Fint *provided, MPI_Fint *ierror)
+static void init_thread(int spelling, MPI_Fint *required, MPI_Fint *provided, MPI_Fint *ierror)
 {
     load();
     MPI_Fint status = MPI_SUCCESS;
-    next_init_thread[dialect](required, provided, &status);
+    next_init_thread[spelling](required, provided, &status);
     report(bj_init_after_mpi(bj_tools_after_init(status)), ierror);
 }
 EXPORT(init_thread, INIT_THREAD, (MPI_Fint * required, MPI_Fint *provided, MPI_Fint *ierror),
-       (required, provided, ierror));
+       (required, provided, ierror))
 
-static void comm_free(enum dialect dialect, MPI_Fint *comm, MPI_Fint *ierror)
+static void comm_free(int spelling, MPI_Fint *comm, MPI_Fint *ierror)
 {
     load();
     MPI_Fint status = MPI_SUCCESS;
     if (bj_offload_is_active() && bj_group_try_defer_free(bj_mpi.Comm_f2c(*comm))) {
         *comm = bj_mpi.Comm_c2f(bj_mpi.comm_null);
     } else {
-        next_comm_free[dialect](comm, &status);
+        next_comm_free[spelling](comm, &status);
     }
     report(status, ierror);
 }
-EXPORT(comm_free, COMM_FREE, (MPI_Fint * comm, MPI_Fint *ierror), (comm, ierror));
+EXPORT(comm_free, COMM_FREE, (MPI_Fint * comm, MPI_Fint *ierror), (comm, ierror))
 
 /* Returns an array to free, or NULL for a communicator on which nothing is offloaded. */
 static MPI_Datatype *convert_types(const MPI_Fint *types, MPI_Comm comm)
@@ -175,17 +168,18 @@ static bool try_offload(const struct call *fortran, MPI_Fint *ierror)
 
 /* clang-format off */
 #define ENTRY_POINT(Name, name, NAME, FORM, IF_REQUEST) \
-    static void name(enum dialect dialect, PARAMETERS(FORM, IF_REQUEST)) \
+    static void name(int spelling, PARAMETERS(FORM, IF_REQUEST)) \
     { \
         load(); \
         struct call call = { \
             .form = BJ_FORM_##FORM, BJ_PARAMETERS_##FORM(BJ_FIELD) .comm = comm, IF_REQUEST(.request = request)}; \
-        if (!try_offload(&call, ierror)) { \
+        bool came_back = bj_tools_passing_on; \
+        if (came_back || !try_offload(&call, ierror)) { \
             bj_tools_passing_on = true; \
-            next_##name[dialect](ARGUMENTS(FORM, IF_REQUEST)); \
-            bj_tools_passing_on = false; \
+            next_##name[spelling](ARGUMENTS(FORM, IF_REQUEST)); \
+            bj_tools_passing_on = came_back; \
         } \
     } \
-    EXPORT(name, NAME, (PARAMETERS(FORM, IF_REQUEST)), (ARGUMENTS(FORM, IF_REQUEST)));
+    EXPORT(name, NAME, (PARAMETERS(FORM, IF_REQUEST)), (ARGUMENTS(FORM, IF_REQUEST)))
 /* clang-format on */
 BJ_COLLECTIVES(ENTRY_POINT)

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* Set while a Fortran call goes on to the host. A tool may turn it into a C call, which has been decided already. */
+/* Set while a Fortran call goes on to the host. If a tool calls us with it again, it has been decided already. */
 extern _Thread_local bool bj_tools_passing_on;
 
 /* Says on rank 0 if something in front hides the program's alltoalls. Takes the status of MPI_Init, and returns it. */

@@ -57,10 +57,10 @@ void bj_hostmpi_load(void);
 
 /*
  * Where a call of the program goes on to: the next tool that wraps it, or else MPI. Names are as in "Alltoall" for C,
- * and "alltoall" for Fortran, where `suffix` is what the program's compiler has added.
+ * and "alltoall" for Fortran, where `symbol` is how the program has spelled it.
  */
 void *bj_hostmpi_c_function(const char *name);
-void *bj_hostmpi_fortran_function(const char *name, const char *suffix);
+void *bj_hostmpi_fortran_function(const char *symbol, const char *name);
 
 /* Turns Fortran's MPI_IN_PLACE and MPI_BOTTOM into those of C. Only after bj_hostmpi_fortran_function. */
 const void *bj_hostmpi_buffer_f2c(const void *buffer);

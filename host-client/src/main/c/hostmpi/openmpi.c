@@ -120,8 +120,10 @@ void bj_hostmpi_load(void)
 static void *find_next(void *library, const char *name, const char *profiling_name)
 {
     void *next = bj_symbol_next(name);
-    next = next != NULL ? next : bj_symbol_find(library, profiling_name);
-    return next != NULL ? next : dlsym(library, name);
+    if (next == NULL && dlsym(library, "bluejay_counter") == NULL) {
+        next = dlsym(library, name);
+    }
+    return next != NULL ? next : bj_symbol_find(library, profiling_name);
 }
 
 void *bj_hostmpi_c_function(const char *name)
@@ -136,11 +138,11 @@ static struct sentinel find_sentinel(void *fortran, const char *name)
     return (struct sentinel){.global = bj_symbol_find(fortran, name), .local = dlsym(fortran, name)};
 }
 
-void *bj_hostmpi_fortran_function(const char *name, const char *suffix)
+void *bj_hostmpi_fortran_function(const char *symbol, const char *name)
 {
     static void *fortran;
     if (fortran == NULL) {
-        fortran = bj_symbol_scope("pmpi_init_");
+        fortran = bj_symbol_scope(bj_mpi.usable ? "pmpi_init_" : "mpi_finalize_");
         if (fortran == NULL) {
             bj_log("this program calls MPI from Fortran, but has loaded no Fortran MPI library; link it with mpifort");
             exit(EXIT_FAILURE);
@@ -148,9 +150,7 @@ void *bj_hostmpi_fortran_function(const char *name, const char *suffix)
         in_place = find_sentinel(fortran, "mpi_fortran_in_place_");
         bottom = find_sentinel(fortran, "mpi_fortran_bottom_");
     }
-    char symbol[BJ_TEXT_BYTES];
     char profiling_symbol[BJ_TEXT_BYTES];
-    snprintf(symbol, sizeof symbol, "mpi_%s%s", name, suffix);
     snprintf(profiling_symbol, sizeof profiling_symbol, "pmpi_%s_", name);
     return find_next(fortran, symbol, profiling_symbol);
 }

@@ -15,6 +15,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -31,7 +32,8 @@
 /* Enough for another thread's change to pass, even if all share a core. */
 #define CATCH_UP_TURNS 8
 
-static int events_fd = -1;
+static atomic_int events_fd = -1;
+static atomic_int stop_fd = -1;
 
 /* Odd from before events are read until they have tripped their watches. */
 static atomic_uint reader_steps;
@@ -45,18 +47,29 @@ static void on_event(const struct uffd_msg *event)
     }
 }
 
-/* Whoever changed the pages sleeps until this has read the event, perhaps inside malloc. So it takes no lock. */
+/* A child must do this too. While any process holds the descriptor, changes to our pages wait for a reader. */
+static void close_descriptors(void)
+{
+    syscall(SYS_close, atomic_exchange(&events_fd, -1));
+    syscall(SYS_close, atomic_exchange(&stop_fd, -1));
+}
+
+/*
+ * Whoever changed the pages sleeps until this has read the event, perhaps inside malloc. So it takes no lock, and calls
+ * nothing that a tool may have wrapped.
+ */
 static void *read_events(void *unused)
 {
-    struct pollfd readable = {.fd = events_fd, .events = POLLIN};
-    while (poll(&readable, 1, -1) < 0 || readable.revents == POLLIN) {
+    struct pollfd fds[] = {{.fd = events_fd, .events = POLLIN}, {.fd = stop_fd, .events = POLLIN}};
+    while (syscall(SYS_ppoll, fds, 2, NULL, NULL, 0) < 0 || (fds[0].revents == POLLIN && fds[1].revents == 0)) {
         struct uffd_msg event;
         reader_steps++;
-        if (read(events_fd, &event, sizeof event) == sizeof event) {
+        if (syscall(SYS_read, fds[0].fd, &event, sizeof event) == sizeof event) {
             on_event(&event);
         }
         reader_steps++;
     }
+    close_descriptors();
     return unused;
 }
 
@@ -146,11 +159,20 @@ bool bj_pages_start(struct bj_error *error)
     }
     /* Nothing is ever protected, so all that this feature does is to admit the program's own file. */
     features = EVENTS | (features & FEATURE_WP_ASYNC);
+    pthread_atfork(NULL, NULL, close_descriptors);
     events_fd = open_with(&features);
-    if (events_fd < 0 || !start_reader()) {
-        return refuse(error, "the thread that reads userfaultfd cannot start", errno);
+    stop_fd = eventfd(0, EFD_CLOEXEC);
+    if (events_fd < 0 || stop_fd < 0 || !start_reader()) {
+        int code = errno;
+        close_descriptors();
+        return refuse(error, "the thread that reads userfaultfd cannot start", code);
     }
     return hears_of_munmap() || refuse(error, "this kernel's userfaultfd cannot watch pages", 0);
+}
+
+void bj_pages_stop(void)
+{
+    eventfd_write(stop_fd, 1);
 }
 
 /* Registering a part of a mapping would split it, and the program's own mremap of the whole would then fail. */

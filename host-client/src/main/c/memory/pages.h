@@ -9,11 +9,11 @@
 
 #include <stdbool.h>
 
-/*
- * Returns false, and why, if this system cannot report pages. Once only. There is no stop: a call that changes reported
- * pages waits for the thread, and closing the descriptor would not end that while a forked child still holds it.
- */
+/* Returns false, and why, if this system cannot report pages. Once only. */
 bool bj_pages_start(struct bj_error *error);
+
+/* Ends the thread soon, if there is one. No watch may be trusted afterwards. */
+void bj_pages_stop(void);
 
 /* Asks for reports on a range, for as long as it is mapped. Returns false if not every change to it would be reported.
  */

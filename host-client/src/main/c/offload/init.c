@@ -145,6 +145,7 @@ static void stop_offloading(void)
     bj_cache_close();
     bj_session_close();
     bj_unlock();
+    bj_pages_stop();
     bj_mpi.Comm_free(&bj_mpi.private_self);
 }
 

@@ -17,15 +17,20 @@ enum {
 typedef void page_change(unsigned char *area);
 
 /* The count of registrations shows a stale one on any transport. */
+static void run_on_new_registrations(struct exchange *exchange, int least)
+{
+    uint64_t before = bluejay_counter(BLUEJAY_COUNTER_REGISTRATIONS);
+    exchange_run(exchange);
+    CHECK(bluejay_counter(BLUEJAY_COUNTER_REGISTRATIONS) >= before + least, "a call used an old registration");
+}
+
 static void run_while_pages_change(page_change *change)
 {
     unsigned char *send = map_area(NULL, AREA_BYTES, 0);
     unsigned char *receive = map_area(NULL, AREA_BYTES, 0);
     struct exchange exchange = exchange_in(send, receive);
     for (int round = 0; round < ROUNDS; round++) {
-        uint64_t before = bluejay_counter(BLUEJAY_COUNTER_REGISTRATIONS);
-        exchange_run(&exchange);
-        CHECK(bluejay_counter(BLUEJAY_COUNTER_REGISTRATIONS) >= before + 2, "round %d used an old registration", round);
+        run_on_new_registrations(&exchange, 2);
         change(send);
         change(receive);
     }
@@ -161,7 +166,7 @@ static void new_pages_after_a_file_lost_its_own(void)
     REQUIRE(send != MAP_FAILED && receive != MAP_FAILED);
     struct exchange exchange = exchange_in(send, receive);
     for (int round = 0; round < ROUNDS; round++) {
-        exchange_run(&exchange);
+        run_on_new_registrations(&exchange, 2);
         REQUIRE(fallocate(file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, AREA_BYTES) == 0);
         REQUIRE(ftruncate(file, AREA_BYTES) == 0 && ftruncate(file, (off_t)2 * AREA_BYTES) == 0);
     }
@@ -185,10 +190,8 @@ static void a_seeded_mix_of_changes_and_calls(void)
     for (int round = 0; round < MIXED_ROUNDS; round++) {
         int send = roll_own(LENGTH(areas));
         int receive = (send + 1 + roll_own(LENGTH(areas) - 1)) % LENGTH(areas);
-        uint64_t least = bluejay_counter(BLUEJAY_COUNTER_REGISTRATIONS) + changed[send] + changed[receive];
         struct exchange exchange = exchange_in(areas[send], areas[receive]);
-        exchange_run(&exchange);
-        CHECK(bluejay_counter(BLUEJAY_COUNTER_REGISTRATIONS) >= least, "round %d used an old registration", round);
+        run_on_new_registrations(&exchange, changed[send] + changed[receive]);
         changed[send] = changed[receive] = false;
         for (int left = roll_own(3); left > 0; left--) {
             int area = roll_own(LENGTH(areas));

@@ -24,12 +24,18 @@ int MPI_Finalize(void)
     return PMPI_Finalize();
 }
 
-void mpi_init_f08_(MPI_Fint *ierror)
+/* Some tools write one spelling of a wrapper, and have the others call it. */
+void MPI_INIT(MPI_Fint *ierror)
 {
     int status = MPI_Init(NULL, NULL);
     if (ierror != NULL) {
         *ierror = status;
     }
+}
+
+void mpi_init_f08_(MPI_Fint *ierror)
+{
+    MPI_INIT(ierror);
 }
 
 void mpi_ialltoall_f08_(const void *send, const MPI_Fint *send_count, const MPI_Fint *send_type, void *receive,

@@ -10,6 +10,7 @@ import dev.bluejay.cluster.harness.Running;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** {@code bluejay doctor} on this machine. HostfileTest has it on several. */
@@ -24,8 +25,17 @@ class DoctorTest {
                         "OK   MPI bindings",
                         "OK   page size",
                         "OK   transfer: an alltoall was offloaded over local",
-                        "registration cache: ",
                         "Ready to offload");
+    }
+
+    @Test
+    @Tag("long")
+    void saysWhyRanksCacheNoRegistration() {
+        ProcessBuilder doctor = new ProcessBuilder(Checkout.script("bluejay"), "doctor", "--transport", "local");
+        doctor.environment().put("BLUEJAY_CACHE", "0");
+
+        assertThat(Running.run(doctor, Duration.ofMinutes(2)).assertSucceeded().out())
+                .containsPattern("WARN registration cache: .* for each call, .*: BLUEJAY_CACHE is 0");
     }
 
     @Test
