@@ -109,8 +109,9 @@ public final class BadCalls extends Ranks {
         Supplier<OffloadRequest> call =
                 rank == 1 ? badCall : () -> bluejay.iAllToAll(send, 8, MPI.BYTE, receive, 8, MPI.BYTE);
         Check.fails(BluejayException.class, cause, () -> call.get().waitFor());
-        // On the direct route, the good ranks' blocks move before the verdict.
-        MemorySegment untouched = receive.asSlice("direct".equals(System.getenv("BLUEJAY_ROUTE")) ? 8L * ranks : 0);
+        // On the direct route blocks move before the verdict, and rank 1 copies its own, of up to 16 bytes.
+        long blockBytes = rank == 1 ? 16 : 8;
+        MemorySegment untouched = receive.asSlice("direct".equals(System.getenv("BLUEJAY_ROUTE")) ? blockBytes * ranks : 0);
         Check.that(untouched.mismatch(Arena.ofAuto().allocate(untouched.byteSize())) < 0, "nothing else was written");
         Alltoall.exchange(bluejay, world, 8, false);
     }
