@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 enum {
-    CASE_DEADLINE_S = 150,
-    FAILURES_SHOWN = 3, /* for each rank and case */
+    CASE_DEADLINE_S = 400, /* the longest cases take 150 s where four tests share two slow cores */
+    FAILURES_SHOWN = 3,    /* for each rank and case */
 };
 
 static const char *current = "start";

@@ -16,7 +16,7 @@ class HugeBuffersTest {
     @TestFactory
     @ResourceLock("gigabytes of memory")
     Stream<DynamicTest> bytesPast2And4GiB() {
-        Launch launch = SYSTEM.launch(2, 2, "always").deadline(Duration.ofMinutes(12));
+        Launch launch = SYSTEM.launch(2, 2, "always").deadline(Duration.ofMinutes(20));
         return Cases.run(SYSTEM, launch, "huge").allOffloaded();
     }
 }
