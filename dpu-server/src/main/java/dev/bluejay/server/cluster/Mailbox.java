@@ -8,11 +8,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Control messages between servers. Those to this server itself skip the exchange, but wait for the next poll too. */
 public final class Mailbox {
+    /** After so many polls in a row that left messages unasked for, a poll takes a batch: pings wait in the same line. */
+    private static final int BACKLOG_POLLS = 4;
+
+    private static final int BACKLOG_BATCH = 64;
+
     private final Exchange exchange;
     private final ControlCodec codec = new ControlCodec();
     private final ArrayDeque<ControlMessage> inbox = new ArrayDeque<>();
     private final ArrayDeque<TelemetryPart> telemetry = new ArrayDeque<>();
     private final Consumer<byte[]> receiver = bytes -> receive(codec.decode(bytes));
+
+    private int fullPolls;
 
     public Mailbox(Exchange exchange) {
         this.exchange = exchange;
@@ -42,9 +49,11 @@ public final class Mailbox {
     public int poll(Consumer<ControlMessage> handler) {
         // Asking the exchange costs a system call, which would only delay what is here already.
         int work = deliver(handler);
-        while (work == 0 && exchange.pollMessages(receiver) > 0) {
-            work = deliver(handler);
+        int enough = fullPolls >= BACKLOG_POLLS ? BACKLOG_BATCH : 1;
+        while (work < enough && exchange.pollMessages(receiver) > 0) {
+            work += deliver(handler);
         }
+        fullPolls = work >= enough ? Math.min(fullPolls + 1, BACKLOG_POLLS) : 0;
         return work;
     }
 

@@ -2,14 +2,12 @@ package dev.bluejay.server.mpi;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.bluejay.protocol.Limits;
 import dev.bluejay.server.cluster.Exchange;
 import dev.bluejay.server.cluster.SizeClass;
 import dev.bluejay.server.cluster.Team;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -18,23 +16,16 @@ import java.util.stream.IntStream;
 
 /** The exchange over Open MPI, by either {@link Binding}. The thread that starts it is the only one that may use it. */
 public final class MpiExchange implements Exchange {
-    /** A message begins with its length, which spares a status object for every test. */
-    private static final int BUFFER_BYTES = Integer.BYTES + Limits.MESSAGE_BYTES;
-
     private static final int TEXT_BYTES = 2048;
-    private static final int MESSAGE_TAG = 0;
-    private static final int SMALL_SHARE_TAG = 1;
-    private static final int LARGE_SHARE_TAG = 2;
-
-    private record Send(ByteBuffer buffer, Mpi.Request request) {}
+    private static final int SMALL_SHARE_TAG = Outbox.TAG + 1;
+    private static final int LARGE_SHARE_TAG = Outbox.TAG + 2;
 
     private final Mpi mpi;
     private final String description;
     private final int server;
     private final int servers;
-    private final ByteBuffer inbox = ByteBuffer.allocateDirect(BUFFER_BYTES);
-    private final ArrayDeque<Send> sends = new ArrayDeque<>();
-    private final ArrayDeque<ByteBuffer> spareBuffers = new ArrayDeque<>();
+    private final ByteBuffer inbox = ByteBuffer.allocateDirect(Outbox.BUFFER_BYTES);
+    private final Outbox outbox;
     private Mpi.Request receive;
 
     private final Map<SizeClass, Team> wholeTeams = new EnumMap<>(SizeClass.class);
@@ -44,6 +35,7 @@ public final class MpiExchange implements Exchange {
         this.description = description;
         server = mpi.rank();
         servers = mpi.size();
+        outbox = new Outbox(mpi);
         receive = postReceive();
         for (SizeClass sizeClass : SizeClass.values()) {
             wholeTeams.put(sizeClass, mpi.duplicateWorld());
@@ -79,16 +71,12 @@ public final class MpiExchange implements Exchange {
 
     @Override
     public void send(int to, byte[] message) {
-        ByteBuffer buffer = spareBuffers.isEmpty() ? ByteBuffer.allocateDirect(BUFFER_BYTES) : spareBuffers.pop();
-        buffer.putInt(0, message.length).put(Integer.BYTES, message);
-        sends.add(new Send(buffer, mpi.postSend(buffer, 0, Integer.BYTES + message.length, to, MESSAGE_TAG)));
+        outbox.send(to, message);
     }
 
     @Override
     public int pollMessages(Consumer<byte[]> receiver) {
-        while (!sends.isEmpty() && sends.element().request().test()) {
-            spareBuffers.push(sends.remove().buffer());
-        }
+        outbox.flush();
         if (!receive.test()) {
             return 0;
         }
@@ -127,14 +115,14 @@ public final class MpiExchange implements Exchange {
      * {@code mpirun} then ends the rest.
      */
     public void finish() {
-        sends.forEach(send -> await(send.request()));
+        await(outbox::flush);
         receive.cancel();
         await(receive);
         mpi.finish();
     }
 
     private Mpi.Request postReceive() {
-        return mpi.postReceive(inbox, 0, BUFFER_BYTES, Mpi.ANY_SOURCE, MESSAGE_TAG);
+        return mpi.postReceive(inbox, 0, Outbox.BUFFER_BYTES, Mpi.ANY_SOURCE, Outbox.TAG);
     }
 
     private static void await(Team.Collective request) {

@@ -111,7 +111,8 @@ public final class BadCalls extends Ranks {
         Check.fails(BluejayException.class, cause, () -> call.get().waitFor());
         // On the direct route blocks move before the verdict, and rank 1 copies its own, of up to 16 bytes.
         long blockBytes = rank == 1 ? 16 : 8;
-        MemorySegment untouched = receive.asSlice("direct".equals(System.getenv("BLUEJAY_ROUTE")) ? blockBytes * ranks : 0);
+        MemorySegment untouched =
+                receive.asSlice("direct".equals(System.getenv("BLUEJAY_ROUTE")) ? blockBytes * ranks : 0);
         Check.that(untouched.mismatch(Arena.ofAuto().allocate(untouched.byteSize())) < 0, "nothing else was written");
         Alltoall.exchange(bluejay, world, 8, false);
     }

@@ -19,8 +19,9 @@ final class HealthyVerdict implements Verdict {
     private static final Pattern SUMMARY = Pattern.compile("bluejay: offloaded (\\d+) of (\\d+) alltoall calls.*");
 
     /** The launcher's notes, what servers say with --verbose, and a race in mpirun that harms nothing. */
-    private static final Pattern HARMLESS = Pattern.compile("bluejay: routes: .*|bluejay: (?!.*(fail|lost|loss|cannot|ignoring)).*"
-            + "|bluejay server \\S+ (INFO|DEBUG) .*|.*plm:rsh: Warning: setpgid.*|\\s*");
+    private static final Pattern HARMLESS =
+            Pattern.compile("bluejay: routes: .*|bluejay: (?!.*(fail|lost|loss|cannot|ignoring)).*"
+                    + "|bluejay server \\S+ (INFO|DEBUG) .*|.*plm:rsh: Warning: setpgid.*|\\s*");
 
     private final Work work;
     private final Trends trends;

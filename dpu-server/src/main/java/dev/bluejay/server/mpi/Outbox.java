@@ -1,0 +1,76 @@
+package dev.bluejay.server.mpi;
+
+import dev.bluejay.protocol.Limits;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Control messages on their way out. Only a few for each server are with MPI at a time, since Open MPI walks all its open
+ * sends in every test. A server that takes none holds up no other's.
+ */
+final class Outbox {
+    /** A message begins with its length, which spares a status object for every test. */
+    static final int BUFFER_BYTES = Integer.BYTES + Limits.MESSAGE_BYTES;
+
+    static final int TAG = 0;
+
+    private static final int OPEN_SENDS = 64;
+
+    private record Send(ByteBuffer buffer, Mpi.Request request) {}
+
+    private record Destination(int server, ArrayDeque<Send> open, ArrayDeque<byte[]> waiting) {}
+
+    private final Mpi mpi;
+    private final List<Destination> destinations = new ArrayList<>();
+
+    /** Those with a send open. */
+    private final ArrayDeque<Destination> busy = new ArrayDeque<>();
+
+    private final ArrayDeque<ByteBuffer> spareBuffers = new ArrayDeque<>();
+
+    Outbox(Mpi mpi) {
+        this.mpi = mpi;
+        for (int server = 0; server < mpi.size(); server++) {
+            destinations.add(new Destination(server, new ArrayDeque<>(), new ArrayDeque<>()));
+        }
+    }
+
+    void send(int to, byte[] message) {
+        Destination destination = destinations.get(to);
+        if (destination.open.isEmpty()) {
+            busy.add(destination);
+        }
+        if (destination.open.size() < OPEN_SENDS) {
+            post(destination, message);
+        } else {
+            destination.waiting.add(message);
+        }
+    }
+
+    /** Returns whether all messages have gone. */
+    boolean flush() {
+        for (int left = busy.size(); left > 0; left--) {
+            Destination destination = busy.remove();
+            while (!destination.open.isEmpty()
+                    && destination.open.element().request.test()) {
+                spareBuffers.push(destination.open.remove().buffer);
+                if (!destination.waiting.isEmpty()) {
+                    post(destination, destination.waiting.remove());
+                }
+            }
+            if (!destination.open.isEmpty()) {
+                busy.add(destination);
+            }
+        }
+        return busy.isEmpty();
+    }
+
+    private void post(Destination destination, byte[] message) {
+        ByteBuffer buffer = spareBuffers.isEmpty() ? ByteBuffer.allocateDirect(BUFFER_BYTES) : spareBuffers.pop();
+        buffer.putInt(0, message.length).put(Integer.BYTES, message);
+        int bytes = Integer.BYTES + message.length;
+        destination.open.add(new Send(buffer, mpi.postSend(buffer, 0, bytes, destination.server, TAG)));
+    }
+}
