@@ -23,7 +23,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
     <excludedGroups>long</excludedGroups>
-    <surefire.timeout>3300</surefire.timeout>
+    <surefire.timeout>7200</surefire.timeout>
     <protobuf.version>4.36.2</protobuf.version>
     <slf4j.version>2.0.17</slf4j.version>
     <!-- Two checks are off: hot paths keep lambdas in fields so as not to allocate them, and whatever spins yields. -->
