@@ -200,7 +200,7 @@ int bj_ofi_connect(struct bj_rail *base, const struct bj_dial *dial, struct bj_l
         *lane = (struct bj_lane *)attempt.lane;
         bj_libfabric.freeinfo(info);
     }
-    if (status == 0) {
+    if (status == 0 && *lane != NULL) {
         (*lane)->crosses_network = bj_address_hosts_differ(server, source);
     }
     return status;

@@ -100,21 +100,21 @@ struct ofi_lane {
     int64_t deadline_ns;   /* 0, or for learning why the lane is ending */
 
     int control_fd;
+    int epoll_fd; /* the set that holds the lane's descriptors */
     struct ofi_source control_source;
     struct ofi_source queue_source; /* for the events and the completions */
     struct fid_domain *domain;
-    int epoll_fd; /* the set that holds the lane's descriptors */
     struct fid_eq *events;
-    int events_fd;
     struct fid_cq *completions;
+    int events_fd;
     int completions_fd;
     struct fid_ep *endpoint; /* NULL once the lane is shut */
     struct ofi_memory *memory;
-    uint32_t buffer_count; /* of each kind, in `memory` */
     struct ofi_registration memory_region;
     struct ofi_registration mailbox_region;
     uint64_t max_operation_bytes; /* the most that one operation moves */
     uint32_t depth;
+    uint32_t buffer_count; /* of each kind, in `memory` */
 
     /* Running counts, which wrap around: retired <= submitted <= queued. */
     struct ofi_operation queue[QUEUE_DEPTH];
