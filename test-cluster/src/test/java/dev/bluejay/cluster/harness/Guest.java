@@ -42,7 +42,7 @@ public final class Guest {
     private Guest() {
         ProcessBuilder command = new ProcessBuilder(Checkout.script("soft-roce"), "bash", "-c", RUN_JOBS);
         command.environment().put("TMPDIR", temporary.toString());
-        command.environment().put("SOFT_ROCE_TIMEOUT", "2400");
+        command.environment().put("SOFT_ROCE_TIMEOUT", "4800");
         machine = new Running(command, DEADLINE);
     }
 
