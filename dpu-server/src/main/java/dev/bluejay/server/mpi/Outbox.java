@@ -3,8 +3,8 @@ package dev.bluejay.server.mpi;
 import dev.bluejay.protocol.Limits;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
 
 /**
  * Control messages on their way out. Only a few for each server are with MPI at a time, since Open MPI walks all its open
@@ -23,7 +23,7 @@ final class Outbox {
     private record Destination(int server, ArrayDeque<Send> open, ArrayDeque<byte[]> waiting) {}
 
     private final Mpi mpi;
-    private final List<Destination> destinations = new ArrayList<>();
+    private final Map<Integer, Destination> destinations = new HashMap<>();
 
     /** Those with a send open. */
     private final ArrayDeque<Destination> busy = new ArrayDeque<>();
@@ -32,20 +32,18 @@ final class Outbox {
 
     Outbox(Mpi mpi) {
         this.mpi = mpi;
-        for (int server = 0; server < mpi.size(); server++) {
-            destinations.add(new Destination(server, new ArrayDeque<>(), new ArrayDeque<>()));
-        }
     }
 
     void send(int to, byte[] message) {
-        Destination destination = destinations.get(to);
-        if (destination.open.isEmpty()) {
-            busy.add(destination);
-        }
-        if (destination.open.size() < OPEN_SENDS) {
-            post(destination, message);
-        } else {
+        Destination destination = destinations.computeIfAbsent(
+                to, server -> new Destination(server, new ArrayDeque<>(), new ArrayDeque<>()));
+        if (destination.open.size() == OPEN_SENDS) {
             destination.waiting.add(message);
+            return;
+        }
+        post(destination, message);
+        if (destination.open.size() == 1) {
+            busy.add(destination);
         }
     }
 
