@@ -21,7 +21,7 @@ static struct bj_calls try_call(int block_bytes)
     struct bj_buffers buffers = bj_buffers_allocate(block_bytes);
     bj_variant_exchange(bj_bluejay_variant, &buffers);
     bj_buffers_free(&buffers);
-    return (struct bj_calls){bj_world_calls().offloaded - before.offloaded, bj_world_calls().direct - before.direct};
+    return bj_world_calls_since(before);
 }
 
 static void repeat_calls(int block_bytes)

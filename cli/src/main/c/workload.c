@@ -136,6 +136,7 @@ void bj_workload_report(const struct bj_workload *workload, int variant, const c
 
 void bj_workload_report_calls(const struct bj_workload *workload, int variant, struct bj_calls before)
 {
-    bj_workload_report(workload, variant, "OFFLOADED_CALLS", bj_world_calls().offloaded - before.offloaded);
-    bj_workload_report(workload, variant, "DIRECT_CALLS", bj_world_calls().direct - before.direct);
+    struct bj_calls calls = bj_world_calls_since(before);
+    bj_workload_report(workload, variant, "OFFLOADED_CALLS", calls.offloaded);
+    bj_workload_report(workload, variant, "DIRECT_CALLS", calls.direct);
 }

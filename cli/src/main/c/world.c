@@ -58,6 +58,12 @@ struct bj_calls bj_world_calls(void)
     return (struct bj_calls){(int64_t)counter(BLUEJAY_COUNTER_OFFLOADED), (int64_t)counter(BLUEJAY_COUNTER_DIRECT)};
 }
 
+struct bj_calls bj_world_calls_since(struct bj_calls before)
+{
+    struct bj_calls now = bj_world_calls();
+    return (struct bj_calls){now.offloaded - before.offloaded, now.direct - before.direct};
+}
+
 void bj_world_stay_alive(void)
 {
     alarm(DEADLINE_SECONDS);

@@ -26,6 +26,7 @@ struct bj_calls {
     int64_t direct;
 };
 struct bj_calls bj_world_calls(void);
+struct bj_calls bj_world_calls_since(struct bj_calls before);
 
 /* Gives the rank until a deadline to call this again. */
 void bj_world_stay_alive(void);

@@ -62,22 +62,23 @@ static void discard(unsigned char *area)
     REQUIRE(madvise(area, AREA_BYTES, MADV_DONTNEED) == 0);
 }
 
+static void move_start_away(unsigned char *area, size_t bytes)
+{
+    unsigned char *elsewhere = map_area(NULL, bytes, 0);
+    REQUIRE(mremap(area, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, elsewhere) == elsewhere);
+    REQUIRE(map_area(area, bytes, MAP_FIXED_NOREPLACE) == area);
+    munmap(elsewhere, bytes);
+}
+
 static void move_away(unsigned char *area)
 {
-    unsigned char *elsewhere = map_area(NULL, AREA_BYTES, 0);
-    REQUIRE(mremap(area, AREA_BYTES, AREA_BYTES, MREMAP_MAYMOVE | MREMAP_FIXED, elsewhere) == elsewhere);
-    REQUIRE(map_area(area, AREA_BYTES, MAP_FIXED_NOREPLACE) == area);
-    munmap(elsewhere, AREA_BYTES);
+    move_start_away(area, AREA_BYTES);
 }
 
 /* Unlike the whole area, one page is sure to be one mapping, which mremap needs. */
 static void move_one_page_away(unsigned char *area)
 {
-    size_t page_bytes = (size_t)getpagesize();
-    unsigned char *elsewhere = map_area(NULL, page_bytes, 0);
-    REQUIRE(mremap(area, page_bytes, page_bytes, MREMAP_MAYMOVE | MREMAP_FIXED, elsewhere) == elsewhere);
-    REQUIRE(map_area(area, page_bytes, MAP_FIXED_NOREPLACE) == area);
-    munmap(elsewhere, page_bytes);
+    move_start_away(area, (size_t)getpagesize());
 }
 
 static void move_other_pages_in(unsigned char *area)

@@ -97,10 +97,12 @@ final class Table {
                         Row::route,
                         LinkedHashMap::new,
                         mapping(row -> ByteSize.format(row.blockBytes()), joining(", "))));
+        if (sizesByRoute.isEmpty()) {
+            return Optional.empty();
+        }
         return Optional.of(sizesByRoute.entrySet().stream()
-                        .map(sizes -> "the " + sizes.getKey() + " route for " + sizes.getValue())
-                        .collect(joining(", and ", "Bluejay took ", ".")))
-                .filter(_ -> !sizesByRoute.isEmpty());
+                .map(sizes -> "the " + sizes.getKey() + " route for " + sizes.getValue())
+                .collect(joining(", and ", "Bluejay took ", ".")));
     }
 
     private void section(String name, List<Row> rows, List<Column> candidates) {

@@ -1,6 +1,5 @@
 package dev.bluejay.cli.run;
 
-import dev.bluejay.cli.shell.LaunchException;
 import java.util.Locale;
 
 /** Which calls are offloaded: those where it pays, all that can be, or none. */
@@ -15,11 +14,6 @@ public enum Mode {
     }
 
     public static Mode fromEnvironment() {
-        String name = System.getenv().getOrDefault("BLUEJAY_MODE", "");
-        try {
-            return name.isEmpty() ? AUTO : valueOf(name.toUpperCase(Locale.ROOT));
-        } catch (IllegalArgumentException _) {
-            throw new LaunchException("BLUEJAY_MODE is '" + name + "', but must be auto, always or off");
-        }
+        return Choices.fromEnvironment("BLUEJAY_MODE", AUTO, "auto, always or off");
     }
 }

@@ -59,7 +59,7 @@ public record RankScript(Map<String, String> variables, List<String> command) {
                 '' | *libasan* | *libtsan* | *libclang_rt* | *libbluejay*) %s;;
                 *) export LD_PRELOAD=%s:"$LD_PRELOAD" ;;
                 esac
-                """.formatted(Shell.append(PRELOAD, library), Shell.quote(List.of(library)));
+                """.formatted(Shell.append(PRELOAD, library), Shell.quote(library));
     }
 
     private String exports() {

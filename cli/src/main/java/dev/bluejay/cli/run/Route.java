@@ -1,6 +1,5 @@
 package dev.bluejay.cli.run;
 
-import dev.bluejay.cli.shell.LaunchException;
 import java.util.Locale;
 
 /** How offloaded bytes travel: as suits each call, through the servers' alltoall, or read from every host. */
@@ -17,11 +16,6 @@ public enum Route {
     }
 
     public static Route fromEnvironment() {
-        String name = System.getenv().getOrDefault(VARIABLE, "");
-        try {
-            return name.isEmpty() ? AUTO : valueOf(name.toUpperCase(Locale.ROOT));
-        } catch (IllegalArgumentException _) {
-            throw new LaunchException(VARIABLE + " is '" + name + "', but must be auto, staged or direct");
-        }
+        return Choices.fromEnvironment(VARIABLE, AUTO, "auto, staged or direct");
     }
 }

@@ -84,14 +84,16 @@ public record Summary(
     public Optional<String> describeRoutes() {
         long stagedCalls =
                 stagedCallsByReason.values().stream().mapToLong(Long::longValue).sum();
+        if (directCalls + stagedCalls == 0) {
+            return Optional.empty();
+        }
         String reasons = stagedCallsByReason.entrySet().stream()
                 .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
                 .limit(MOST_REASONS)
                 .map(staged -> staged.getValue() + " " + staged.getKey())
                 .collect(joining(", ", " (", stagedCallsByReason.size() > MOST_REASONS ? ", and more)" : ")"));
-        return Optional.of("routes: " + directCalls + " direct, " + stagedCalls + " staged"
-                        + (stagedCalls > 0 ? reasons : ""))
-                .filter(_ -> directCalls + stagedCalls > 0);
+        return Optional.of(
+                "routes: " + directCalls + " direct, " + stagedCalls + " staged" + (stagedCalls > 0 ? reasons : ""));
     }
 
     /** What has kept a group from the direct route, such as a server out of reach. */

@@ -91,7 +91,11 @@ public final class MpiExchange implements Exchange {
     public Team team(List<Integer> members, SizeClass sizeClass) {
         return members.size() == servers
                 ? requireNonNull(wholeTeams.get(sizeClass))
-                : new PartialTeam(mpi, members, sizeClass == SizeClass.SMALL ? SMALL_SHARE_TAG : LARGE_SHARE_TAG);
+                : new PartialTeam(
+                        mpi,
+                        members,
+                        members.indexOf(server),
+                        sizeClass == SizeClass.SMALL ? SMALL_SHARE_TAG : LARGE_SHARE_TAG);
     }
 
     /**

@@ -9,8 +9,10 @@ import java.util.List;
 /**
  * Some of the servers, whose alltoalls are sends and receives. A communicator for them would take a blocking call to
  * make, and programs use many sets of servers. Two servers post what they share in one order, so a tag is enough.
+ *
+ * @param self this server's place among them
  */
-record PartialTeam(Mpi mpi, List<Integer> servers, int tag) implements Team {
+record PartialTeam(Mpi mpi, List<Integer> servers, int self, int tag) implements Team {
     @Override
     public Collective postEqual(ByteBuffer send, ByteBuffer receive, int shareBytes) {
         Shares shares = new Shares(servers.size());
@@ -29,7 +31,6 @@ record PartialTeam(Mpi mpi, List<Integer> servers, int tag) implements Team {
             }
         }
         // Each server begins with its successor, so that none gets all the first shares at once.
-        int self = servers.indexOf(mpi.rank());
         for (int step = 1; step <= servers.size(); step++) {
             int peer = (self + step) % servers.size();
             if (sent.bytes(peer) > 0) {

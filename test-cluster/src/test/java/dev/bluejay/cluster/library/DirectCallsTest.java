@@ -12,7 +12,14 @@ import org.junit.jupiter.api.TestFactory;
 class DirectCallsTest {
     @TestFactory
     Stream<DynamicTest> someCallsOverTcp() {
-        return Cases.run(SYSTEM, direct(SYSTEM, "ofi").launch(3, 2, "always"), "blocks", "types", "progress", "memory")
+        return Cases.run(
+                        SYSTEM,
+                        direct(SYSTEM, "ofi").launch(3, 2, "always"),
+                        "blocks",
+                        "types",
+                        "progress",
+                        "memory",
+                        "pages")
                 .allOffloaded();
     }
 

@@ -85,14 +85,12 @@ final class Chunk {
             for (int local = 0; local < locals; local++) {
                 HostBuffer buffer = job().request(local).send();
                 for (int member : destinations) {
-                    int bytes = plan.sliceBytesOf(buffer.blockBytes(member), slice);
+                    long blockBytes = buffer.blockBytes(member);
+                    int bytes = plan.sliceBytesOf(blockBytes, slice);
                     if (bytes > 0) {
                         int target = plan.regroups() ? strips.reserve(local, peer, bytes) : offset;
                         addTransfer(
-                                local,
-                                target,
-                                buffer.blockAddress(member) + plan.sliceStart(buffer.blockBytes(member), slice),
-                                bytes);
+                                local, target, buffer.blockAddress(member) + plan.sliceStart(blockBytes, slice), bytes);
                         offset += bytes;
                     }
                 }
@@ -127,14 +125,12 @@ final class Chunk {
             for (int member : membersOf(peer)) {
                 for (int local = 0; local < locals; local++) {
                     HostBuffer buffer = job.request(local).receive();
-                    int bytes = plan.sliceBytesOf(buffer.blockBytes(member), slice);
+                    long blockBytes = buffer.blockBytes(member);
+                    int bytes = plan.sliceBytesOf(blockBytes, slice);
                     if (bytes > 0) {
                         int source = plan.regroups() ? strips.copyFrom(offset, local, bytes) : offset;
                         addTransfer(
-                                local,
-                                source,
-                                buffer.blockAddress(member) + plan.sliceStart(buffer.blockBytes(member), slice),
-                                bytes);
+                                local, source, buffer.blockAddress(member) + plan.sliceStart(blockBytes, slice), bytes);
                         offset += bytes;
                     }
                 }
