@@ -14,11 +14,17 @@ mpi_starter() {
   return 1
 }
 
+# find_mpirun HOME: sets mpirun to the command for Open MPI's. A server has been started already, and spares the search.
+find_mpirun() {
+  mpirun=mpirun
+  [[ -n ${OMPI_COMM_WORLD_RANK:-} ]] || mpirun=$(/bin/sh "$1/libexec/which-open-mpi" mpirun)
+}
+
 # Sets mpi_folder to where libmpi is, or to nothing.
 find_mpi_folder() {
   # Open MPI 5 says where, and needs to: its daemons may come from a PRRTE that is installed elsewhere.
   local program searched folders=("${OMPI_LIBDIR_LOC:-}")
-  for program in "$(mpi_starter)" "$(readlink -f "$(command -v mpirun)")"; do
+  for program in "$(mpi_starter)" "$(readlink -f "$(command -v "$mpirun")")"; do
     [[ $program != */bin/* ]] || folders+=("${program%/bin/*}"/{"lib/$HOSTTYPE-linux-gnu",lib64,lib})
   done
   IFS=: read -ra searched <<<"${LD_LIBRARY_PATH:-}"

@@ -4,6 +4,8 @@ import dev.bluejay.cli.bench.BenchSettings;
 import dev.bluejay.cli.bench.Benchmark;
 import dev.bluejay.cli.bench.Format;
 import dev.bluejay.cli.bench.Outputs;
+import dev.bluejay.cli.mpi.Dialect;
+import dev.bluejay.cli.mpi.Launcher;
 import dev.bluejay.cli.run.Cluster;
 import dev.bluejay.cli.run.Installation;
 import dev.bluejay.cli.run.Mode;
@@ -18,7 +20,7 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "bench",
-        description = "Measures offloaded alltoall beside Open MPI's own and a progress thread, and verifies the data.",
+        description = "Measures offloaded alltoall beside MPI's own and a progress thread, and verifies the data.",
         footer = {
             "  bluejay bench -n 4 --nodes 2 --link 4gbit --sizes 64KiB,4MiB",
             "  bluejay bench --hostfile hosts --dpufile dpus"
@@ -109,12 +111,15 @@ final class BenchCommand implements Runnable {
         Optional.ofNullable(json).ifPresent(file -> outputs.add(Format.JSON, file));
         Optional.ofNullable(csv).ifPresent(file -> outputs.add(Format.CSV, file));
         Optional.ofNullable(plot).ifPresent(file -> outputs.add(Format.PLOT, file));
-        Cluster cluster = placement.cluster(ranks, true);
+        Cluster cluster = placement.cluster(ranks, true, Launcher::onPath);
         BenchSettings settings = new BenchSettings(
                 blockSizes.stream().sorted().distinct().toList(),
                 samples,
                 blocking,
-                !blocking && !noJava && Installation.mpiJar().isPresent(),
+                !blocking
+                        && !noJava
+                        && Installation.mpiJar().isPresent()
+                        && cluster.hostSoftware().dialect().equals(Dialect.OPEN_MPI),
                 !blocking && !noApp,
                 lateRank,
                 compareLanes,

@@ -2,6 +2,7 @@ package dev.bluejay.cli;
 
 import dev.bluejay.cli.doctor.Doctor;
 import dev.bluejay.cli.doctor.MachineChecks;
+import dev.bluejay.cli.mpi.Launcher;
 import dev.bluejay.cli.run.Cluster;
 import dev.bluejay.cli.run.Mode;
 import dev.bluejay.cli.run.ServerSetup;
@@ -38,7 +39,7 @@ final class DoctorCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Doctor doctor = new Doctor(System.out);
-        Cluster cluster = placement.cluster(null, false);
+        Cluster cluster = placement.cluster(null, false, role == Role.SERVERS ? Launcher::ofOpenMpi : Launcher::onPath);
         Supplier<ServerSetup> setup = () -> serverOptions.setUp(cluster, Mode.ALWAYS);
         if (cluster instanceof RemoteCluster remote) {
             doctor.checkMachines(remote, setup);

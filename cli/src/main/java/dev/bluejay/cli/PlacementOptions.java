@@ -6,6 +6,8 @@ import dev.bluejay.cli.hostfile.Hostfile;
 import dev.bluejay.cli.hostfile.Pairing;
 import dev.bluejay.cli.hostfile.Placement;
 import dev.bluejay.cli.hostfile.Slurm;
+import dev.bluejay.cli.mpi.Dialect;
+import dev.bluejay.cli.mpi.Launcher;
 import dev.bluejay.cli.run.Cluster;
 import dev.bluejay.cli.run.Installation;
 import dev.bluejay.cli.run.Software;
@@ -15,6 +17,7 @@ import dev.bluejay.cli.shell.Ssh;
 import dev.bluejay.cli.site.remote.RemoteCluster;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -75,11 +78,16 @@ final class PlacementOptions {
     @Option(names = "--dpu-prefix", paramLabel = "DIR", description = "Where Bluejay is on the DPUs. Default: as here.")
     private @Nullable Path dpuPrefix;
 
-    @Option(names = "--mpirun", paramLabel = "PATH", description = "The mpirun of the program's Open MPI.")
-    private String mpirun = "mpirun";
+    @Option(
+            names = "--mpirun",
+            paramLabel = "PATH",
+            description =
+                    "The launcher of the program's MPI. Default: that of the MPI which the program is linked to, or"
+                            + " else the mpirun on the PATH.")
+    private @Nullable String mpirun;
 
     @Option(names = "--dpu-mpirun", paramLabel = "PATH", description = "The mpirun of the DPUs' Open MPI.")
-    private String dpuMpirun = "mpirun";
+    private String dpuMpirun = Launcher.DEFAULT_NAME;
 
     @Option(
             names = "--mpirun-args",
@@ -101,15 +109,20 @@ final class PlacementOptions {
      *
      * @param ranks one for each node if there is no number
      * @param measuring whether emulated hosts and servers get separate cores even with no link
+     * @param usual gives the hosts' launcher if none is named
      */
-    Cluster cluster(@Nullable Integer ranks, boolean measuring) {
+    Cluster cluster(@Nullable Integer ranks, boolean measuring, Supplier<Launcher> usual) {
+        Launcher launcher = mpirun != null ? Launcher.named(mpirun) : usual.get();
         if (hostfile == null && dpufile == null && dpuPattern == null) {
             refuse(REMOTE_ONLY, "is for real machines; give --hostfile and --dpufile");
-            return emulated.cluster(ranks, measuring, new Software(Installation.running(), mpirun, List.of()));
+            return emulated.cluster(ranks, measuring, new Software(Installation.running(), launcher, List.of()));
         }
         refuse(EMULATED_ONLY, "is for emulated nodes, and cannot be used with real hosts and DPUs");
-        Software onHosts = new Software(installation("--prefix", prefix), mpirun, words(mpirunArguments));
-        Software onDpus = new Software(installation("--dpu-prefix", dpuPrefix), dpuMpirun, words(dpuMpirunArguments));
+        Software onHosts = new Software(installation("--prefix", prefix), launcher, words(mpirunArguments));
+        Software onDpus = new Software(
+                installation("--dpu-prefix", dpuPrefix),
+                new Launcher(dpuMpirun, Dialect.OPEN_MPI),
+                words(dpuMpirunArguments));
         List<Host> hosts = hosts();
         Placement placement = ranks != null
                 ? Placement.deal(ranks, hosts, pairing(hosts), onHosts.choosesMapping())

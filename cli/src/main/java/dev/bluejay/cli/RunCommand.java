@@ -76,7 +76,7 @@ final class RunCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Mode mode = chosenMode != null ? chosenMode : Mode.fromEnvironment();
-        Cluster cluster = placement.cluster(ranks, false);
+        Cluster cluster = placement.cluster(ranks, false, () -> Program.chooseLauncher(command.getFirst()));
         if (dryRun && cluster instanceof RemoteCluster remote) {
             DryRun.print(remote, mode, command, System.out);
             return 0;

@@ -58,12 +58,13 @@ class LayersTest {
             entry("devices", "units"),
             entry("shell", ""),
             entry("status", "units devices"),
-            entry("run", "units devices shell status"),
-            entry("site", "units hostfile devices shell run"),
-            entry("site.emulated", "units hostfile devices shell run"),
-            entry("site.remote", "units hostfile devices shell run"),
-            entry("doctor", "units hostfile devices shell run site site.remote"),
-            entry("bench", "units devices shell run"));
+            entry("mpi", "hostfile shell"),
+            entry("run", "units devices shell mpi status"),
+            entry("site", "units hostfile devices shell mpi run"),
+            entry("site.emulated", "units hostfile devices shell mpi run"),
+            entry("site.remote", "units hostfile devices shell mpi run"),
+            entry("doctor", "units hostfile devices shell mpi run site site.remote"),
+            entry("bench", "units devices shell mpi run"));
 
     @Test
     void modulesDependOneWay() {

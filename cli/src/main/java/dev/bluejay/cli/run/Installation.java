@@ -1,6 +1,7 @@
 package dev.bluejay.cli.run;
 
 import dev.bluejay.cli.shell.LaunchException;
+import dev.bluejay.cli.shell.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,6 +40,11 @@ public record Installation(Path home, Path java) {
 
     public Path bench() {
         return home.resolve("libexec", "bluejay-bench");
+    }
+
+    /** A shell script that prints the command for Open MPI's mpirun, whatever comes first on the PATH. */
+    public Path openMpiFinder() {
+        return home.resolve("libexec", "which-open-mpi");
     }
 
     public Path command() {
@@ -96,16 +102,10 @@ public record Installation(Path home, Path java) {
         Stream<Path> named = Stream.of(
                 Path.of(environment.getOrDefault("BLUEJAY_JAVA", "")),
                 Path.of(environment.getOrDefault("JAVA_HOME", ""), "bin", "java"));
-        return Stream.concat(named, onPath("java"))
+        return Stream.concat(named, Programs.onPath("java"))
                 .filter(Installation::isRecentJava)
                 .findFirst()
                 .orElse(own);
-    }
-
-    /** Where the PATH says to look for a program. */
-    static Stream<Path> onPath(String name) {
-        return Stream.of(System.getenv().getOrDefault("PATH", "").split(":", -1))
-                .map(folder -> Path.of(folder, name));
     }
 
     private static boolean isRecentJava(Path java) {

@@ -1,9 +1,13 @@
 package dev.bluejay.cli.run;
 
+import dev.bluejay.cli.mpi.Dialect;
+import dev.bluejay.cli.mpi.Launcher;
 import dev.bluejay.cli.shell.LaunchException;
+import dev.bluejay.cli.shell.Programs;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
@@ -12,27 +16,41 @@ import java.util.function.Supplier;
  * @param preload whether its ranks get libbluejay.so
  */
 public record Program(RankScript ranks, boolean preload) {
+    private static final String JAVA = "java";
+
     /** Looks the program up as mpirun would, so that a mistake shows before any server has started. */
     public static Program find(List<String> command, Software software, boolean preload) {
         String mpirun = software.mpirun();
-        if (!isOnPath(mpirun)) {
+        if (Programs.find(mpirun).isEmpty()) {
             throw new LaunchException("cannot find " + mpirun + "; install Open MPI, or put it on the PATH");
         }
         String name = command.getFirst();
         List<String> arguments = command.subList(1, command.size());
-        if (name.equals("java")) {
+        if (name.equals(JAVA)) {
+            if (!software.dialect().equals(Dialect.OPEN_MPI)) {
+                throw new LaunchException("a Java program needs Open MPI, but " + mpirun + " is of the MPICH family");
+            }
             return new Program(JavaCommand.script(software.installation(), arguments), preload);
         }
-        if (!isOnPath(name) && !isProgram(Path.of(name))) {
+        if (fileOf(name).isEmpty()) {
             String why = Files.exists(Path.of(name)) ? "it is not an executable file" : "there is no such program";
             throw new LaunchException("cannot run " + name + ": " + why);
         }
-        return new Program(RankScript.of(isOnPath(name) ? name : "./" + name, arguments), preload);
+        return new Program(RankScript.of(Programs.find(name).isPresent() ? name : "./" + name, arguments), preload);
     }
 
-    /** The hosts' benchmark program, which this machine may have elsewhere. */
+    /** The launcher of the MPI that the named program uses. */
+    public static Launcher chooseLauncher(String name) {
+        return name.equals(JAVA)
+                ? Launcher.ofOpenMpi()
+                : fileOf(name).map(Launcher::forProgram).orElseGet(Launcher::onPath);
+    }
+
+    /** The hosts' benchmark program, which this machine may have elsewhere. It runs on the launcher's own libmpi. */
     public static Program bench(List<String> arguments, Software software) {
-        return new Program(RankScript.of(software.installation().bench().toString(), arguments), true);
+        RankScript ranks = RankScript.of(software.installation().bench().toString(), arguments)
+                .with("BJ_BENCH_LIBMPI", String.join(":", software.launcher().libraryCandidates()));
+        return new Program(ranks, true);
     }
 
     /** The same program with a variable set for its ranks, unless the user has set it. */
@@ -49,13 +67,7 @@ public record Program(RankScript ranks, boolean preload) {
         return preload ? ranks.with(RankScript.PRELOAD, library.get().toString()) : ranks;
     }
 
-    private static boolean isOnPath(String name) {
-        return name.contains("/")
-                ? isProgram(Path.of(name))
-                : Installation.onPath(name).anyMatch(Program::isProgram);
-    }
-
-    private static boolean isProgram(Path path) {
-        return Files.isRegularFile(path) && Files.isExecutable(path);
+    private static Optional<Path> fileOf(String name) {
+        return Programs.find(name).or(() -> Optional.of(Path.of(name)).filter(Programs::isProgram));
     }
 }

@@ -10,11 +10,15 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /** A running mpirun. Closing it ends it and its ranks. */
 public final class Mpirun implements AutoCloseable {
     /** mpirun gives its ranks a second between signals. */
     private static final Duration GRACE = Duration.ofSeconds(5);
+
+    /** What Open MPI or Hydra gives a rank. */
+    private static final Pattern RANK_VARIABLE = Pattern.compile("(OMPI_COMM_WORLD_RANK|MPI_LOCALRANKID)=");
 
     private final Process process;
 
@@ -75,7 +79,9 @@ public final class Mpirun implements AutoCloseable {
     private static boolean isRank(ProcessHandle process) {
         try {
             Path variables = Path.of("/proc", Long.toString(process.pid()), "environ");
-            return Files.readString(variables, StandardCharsets.ISO_8859_1).contains("OMPI_COMM_WORLD_RANK=");
+            return RANK_VARIABLE
+                    .matcher(Files.readString(variables, StandardCharsets.ISO_8859_1))
+                    .find();
         } catch (IOException _) {
             // Unless it has ended, it keeps its variables to itself, which no daemon of mpirun does.
             return process.info().command().isPresent();

@@ -23,8 +23,8 @@ public record Ssh(List<String> words) {
     }
 
     /** What mpirun calls to start its daemons. */
-    public String agent() {
-        return String.join(" ", Shell.concat(words, UNATTENDED));
+    public List<String> agent() {
+        return Shell.concat(words, UNATTENDED);
     }
 
     /** What to put before a command to run it on a machine, which counts as gone after so much silence. */

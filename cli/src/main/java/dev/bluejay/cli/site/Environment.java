@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.bluejay.cli.run.Software;
 import dev.bluejay.cli.shell.Shell;
-import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -12,13 +11,10 @@ import java.util.regex.Pattern;
 
 /** What becomes of the caller's variables. */
 public final class Environment {
-    /** Open MPI asks twice whether root is meant, and on DPUs and in containers it is. */
-    public static final Map<String, String> ALLOW_ROOT =
-            Map.of("OMPI_ALLOW_RUN_AS_ROOT", "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1");
-
     /** These describe one machine, login or shell, or they are the business of mpirun. */
-    private static final Pattern STAYS_HERE = Pattern.compile("(OMPI|PMIX?|PRTE|SLURMD?|SSH|XDG|DBUS)_.*|BASH.*|HOST"
-            + "|HOSTNAME|DISPLAY|HOME|USER|LOGNAME|TMPDIR|KRB5CCNAME|PWD|OLDPWD|SHLVL|SHELLOPTS|E?UID|PPID|_");
+    private static final Pattern STAYS_HERE = Pattern.compile(
+            "(OMPI|PMIX?|PRTE|SLURMD?|SSH|XDG|DBUS)_.*|BASH.*|HOST"
+                    + "|MPI_LOCAL.*|HOSTNAME|DISPLAY|HOME|USER|LOGNAME|TMPDIR|KRB5CCNAME|PWD|OLDPWD|SHLVL|SHELLOPTS|E?UID|PPID|_");
 
     private static final Pattern FOR_SERVERS = Pattern.compile("BLUEJAY_(?!JAVA$).*|OTEL_.*");
     private static final Pattern SHELL_NAME = Pattern.compile("[A-Za-z_]\\w*");
@@ -41,13 +37,6 @@ public final class Environment {
     /** A DPU is another kind of machine, so it gets only what is addressed to servers. */
     public static String exportsForDpus(Software software) {
         return exports(FOR_SERVERS.asMatchPredicate(), software);
-    }
-
-    /** Ranks that are killed leave their segments behind. The names are those of Open MPI 4 and 5. */
-    public static Map<String, String> sharedMemoryIn(Path folder) {
-        return Map.of(
-                "OMPI_MCA_btl_vader_backing_directory", folder.toString(),
-                "OMPI_MCA_btl_sm_backing_directory", folder.toString());
     }
 
     private static String exports(Predicate<String> wanted, Software software) {

@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * A network namespace with a host name of its own. It has no name and no file: a process holds it open, and that ends
+ * A network namespace with a host name and an IPC namespace of its own. It has no name and no file: a process holds it open, and that ends
  * with its input, so the kernel takes the namespace down however the launcher ends.
  */
 final class Namespace implements AutoCloseable {
@@ -25,7 +25,7 @@ final class Namespace implements AutoCloseable {
     private Namespace(List<String> unshare, String hostname, boolean ownsUsers) {
         this.ownsUsers = ownsUsers;
         String script = "hostname " + hostname + "; ip link set lo up; echo " + READY + "; trap '' INT; read -r _";
-        holder = start(concat(unshare, List.of("--net", "--uts")), script);
+        holder = start(concat(unshare, List.of("--net", "--uts", "--ipc")), script);
         String answer = holder.inputReader().lines().findFirst().orElse("");
         if (!answer.equals(READY)) {
             close();
@@ -63,7 +63,7 @@ final class Namespace implements AutoCloseable {
 
     /** The same for a process that is in the cluster's user namespace already, which cannot be entered twice. */
     List<String> enterFromSibling() {
-        return List.of("nsenter", "--target", Long.toString(pid()), "--net", "--uts");
+        return List.of("nsenter", "--target", Long.toString(pid()), "--net", "--uts", "--ipc");
     }
 
     void run(String script) {

@@ -3,6 +3,8 @@ package dev.bluejay.cli.site.emulated;
 import static java.util.stream.Collectors.joining;
 
 import dev.bluejay.cli.hostfile.Placement;
+import dev.bluejay.cli.mpi.Emulation;
+import dev.bluejay.cli.mpi.Slots;
 import dev.bluejay.cli.run.RunFolder;
 import dev.bluejay.cli.shell.Cleanup;
 import dev.bluejay.cli.shell.LaunchException;
@@ -27,7 +29,7 @@ final class Network {
     private static final String BRIDGED_SUBNET = "198.18.0.0/23";
 
     private static final int MOST_NODES = 253;
-    private static final String BRIDGE_ADDRESS = "198.18.0.254/23";
+    private static final String BRIDGE_ADDRESS = "198.18.0.254";
 
     /**
      * A switch should take none of the nodes' time. The setting exists only where the kernel filters bridges at all.
@@ -55,7 +57,7 @@ final class Network {
         this.links = links;
         this.cleanup = cleanup;
         bridge = cleanup.start(() -> Namespace.create("switch"));
-        bridge.run(addBridge() + "ip address add " + BRIDGE_ADDRESS + " dev " + INTERFACE);
+        bridge.run(addBridge() + "ip address add " + BRIDGE_ADDRESS + "/23 dev " + INTERFACE);
         for (int node = 0; node < nodes; node++) {
             switch (links) {
                 case Links.OneLink _ -> plugIn(Role.HOSTS, node);
@@ -67,22 +69,20 @@ final class Network {
         agent = folder.write("agent.sh", agentScript());
     }
 
-    /** The start of an mpirun command that deals so many processes out to the nodes, in order. */
-    List<String> mpirun(String mpirun, Role role, int processes) {
-        String hosts = IntStream.range(0, Math.min(nodes, processes))
-                .mapToObj(node -> addressOf(role, node) + ":" + Placement.evenShare(processes, nodes, node))
-                .collect(joining(","));
-        return Shell.concat(bridge.enter(), List.of(mpirun, "--host", hosts, "--map-by", "slot"));
+    /** What to put before mpirun. */
+    List<String> enter() {
+        return bridge.enter();
     }
 
-    /** The Open MPI parameters with which mpirun starts its daemons in the namespaces. */
-    Map<String, String> launchParameters() {
-        return Map.of(
-                "plm", "rsh",
-                "plm_rsh_agent", "/bin/sh " + agent,
-                "plm_rsh_no_tree_spawn", "1",
-                // Daemons that stay mpirun's children can be found, and ended, with it.
-                "orte_leave_session_attached", "1");
+    /** Deals so many processes out to the nodes, in order. */
+    List<Slots> deal(Role role, int processes) {
+        return IntStream.range(0, Math.min(nodes, processes))
+                .mapToObj(node -> new Slots(addressOf(role, node), Placement.evenShare(processes, nodes, node)))
+                .toList();
+    }
+
+    Emulation.Bridge bridge() {
+        return new Emulation.Bridge(INTERFACE, BRIDGE_ADDRESS, agent);
     }
 
     /** Only what the namespace sends is limited. In an alltoall, that limits what it receives too. */

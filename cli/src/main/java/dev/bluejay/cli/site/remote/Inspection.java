@@ -46,7 +46,7 @@ record Inspection(RemoteMachine machine, CommandResult result) {
 
     private static Inspection of(RemoteMachine machine) {
         String script = "grep -qs ': ACTIVE' /sys/class/infiniband/*/ports/*/state && echo fact:rdma\n"
-                + "command -v " + Shell.quote(machine.software().mpirun()) + " >/dev/null && echo fact:mpirun\n"
+                + "command -v " + machine.mpirunWord() + " >/dev/null && echo fact:mpirun\n"
                 + "[ -x "
                 + Shell.quote(machine.software().installation().bench().toString()) + " ] && echo fact:bench\n"
                 + "echo \"fact:user $(id -un)\"\n"

@@ -2,6 +2,7 @@ package dev.bluejay.cli.site.remote;
 
 import dev.bluejay.cli.devices.Machine;
 import dev.bluejay.cli.hostfile.MachineName;
+import dev.bluejay.cli.mpi.Launcher;
 import dev.bluejay.cli.run.Installation;
 import dev.bluejay.cli.run.Software;
 import dev.bluejay.cli.shell.CommandResult;
@@ -29,6 +30,14 @@ public record RemoteMachine(
     /** A command for this machine's own Bluejay. */
     public List<String> bluejay(String... arguments) {
         return Shell.concat(List.of(software.installation().command().toString()), List.of(arguments));
+    }
+
+    /** Its mpirun, as a word of a shell command. A DPU's is Open MPI's, whatever comes first on its PATH. */
+    public String mpirunWord() {
+        return role == Role.SERVERS && software.mpirun().equals(Launcher.DEFAULT_NAME)
+                ? "\"$(/bin/sh "
+                        + Shell.quote(software.installation().openMpiFinder().toString()) + " mpirun)\""
+                : Shell.quote(software.mpirun());
     }
 
     public String describe() {

@@ -2,6 +2,8 @@ package dev.bluejay.cli.site.remote;
 
 import dev.bluejay.cli.hostfile.Dpu;
 import dev.bluejay.cli.hostfile.Placement;
+import dev.bluejay.cli.mpi.Dialect;
+import dev.bluejay.cli.mpi.OpenMpi;
 import dev.bluejay.cli.run.Program;
 import dev.bluejay.cli.run.RankScript;
 import dev.bluejay.cli.run.RunFolder;
@@ -59,7 +61,9 @@ final class RemoteSite implements Site {
 
     @Override
     public ProcessBuilder prepareServers(ServerSetup setup, String secret) {
-        String mpirun = dpus.write(MPIRUN_SCRIPT, mpiruns.servers().script());
+        String mpirun = dpus.write(
+                MPIRUN_SCRIPT,
+                mpiruns.servers().script(cluster.dpus().getFirst().mpirunWord()));
         dpus.open();
         dpus.runEach(
                 "write the servers' scripts",
@@ -75,7 +79,7 @@ final class RemoteSite implements Site {
         String script = program.script(() -> folder.resolve(library.getFileName()))
                 .with(variables)
                 .with("BLUEJAY_TALLY", folder.resolve(COUNTS).toString())
-                .with(Environment.sharedMemoryIn(folder))
+                .with(OpenMpi.sharedMemoryIn(folder))
                 .text();
         Map<String, String> choices = addresses.isEmpty() ? Map.of() : chooseServers(addresses);
         String exports = Environment.exportsForHosts(cluster.hostSoftware());
@@ -110,7 +114,7 @@ final class RemoteSite implements Site {
         Path folder = mpiruns.folder(Role.SERVERS);
         RankScript script = Servers.script(dpu.software().installation(), setup, dpu.addresses())
                 .with("BLUEJAY_SECRET", secret)
-                .with(Environment.sharedMemoryIn(folder));
+                .with(OpenMpi.sharedMemoryIn(folder));
         return Environment.exportsForDpus(cluster.dpuSoftware()) + dpu.preamble() + "echo $OMPI_COMM_WORLD_RANK >>"
                 + folder.resolve(SERVER_NUMBERS) + "\n" + script.reportingText();
     }
@@ -122,6 +126,7 @@ final class RemoteSite implements Site {
     private Map<String, String> chooseServers(List<String> addresses) {
         List<List<String>> numbers = dpus.runEach("find a server", _ -> "sort -n " + SERVER_NUMBERS);
         List<String> names = cluster.placement().dpus().stream().map(Dpu::name).toList();
+        Dialect dialect = cluster.hostSoftware().dialect();
         Map<String, String> choices = new HashMap<>();
         for (Placement.Node node : cluster.placement().nodes()) {
             List<String> servers = numbers.get(names.indexOf(node.dpu().name())).stream()
@@ -129,9 +134,10 @@ final class RemoteSite implements Site {
                     .toList();
             choices.put(node.host().name(), """
                 set -- %s
-                shift $((OMPI_COMM_WORLD_LOCAL_RANK * $# / OMPI_COMM_WORLD_LOCAL_SIZE))
+                shift $((%s * $# / %s))
                 export BLUEJAY_SERVERS="$1"
-                """.formatted(Shell.quote(servers)));
+                """.formatted(
+                            Shell.quote(servers), dialect.localRankVariable(), dialect.localSizeVariable()));
         }
         return choices;
     }

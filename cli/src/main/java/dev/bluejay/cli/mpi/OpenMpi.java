@@ -1,0 +1,138 @@
+package dev.bluejay.cli.mpi;
+
+import dev.bluejay.cli.hostfile.MachineName;
+import dev.bluejay.cli.shell.Ssh;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The mpirun of Open MPI 4 and 5. Each ignores the variables of the other. */
+public record OpenMpi() implements Dialect {
+    private static final String PARAMETER = "OMPI_MCA_";
+    private static final String MAPPING = "--?(map-?by|rank-?by|by-?node|N|n?per(node|socket)|rankfile|rf)(=.*)?";
+
+    /** Open MPI asks twice whether root is meant, and on DPUs and in containers it is. */
+    private static final Map<String, String> ALLOW_ROOT =
+            Map.of("OMPI_ALLOW_RUN_AS_ROOT", "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1");
+
+    /** Ranks that are killed leave their segments behind. */
+    public static Map<String, String> sharedMemoryIn(Path folder) {
+        return Map.of(
+                PARAMETER + "btl_vader_backing_directory", folder.toString(),
+                PARAMETER + "btl_sm_backing_directory", folder.toString());
+    }
+
+    @Override
+    public String family() {
+        return "Open MPI";
+    }
+
+    @Override
+    public List<String> libraryNames() {
+        return List.of("libmpi.so.40");
+    }
+
+    @Override
+    public List<String> launcherNames() {
+        return List.of("mpirun", "mpirun.openmpi");
+    }
+
+    @Override
+    public String localRankVariable() {
+        return "OMPI_COMM_WORLD_LOCAL_RANK";
+    }
+
+    @Override
+    public String localSizeVariable() {
+        return "OMPI_COMM_WORLD_LOCAL_SIZE";
+    }
+
+    @Override
+    public List<String> place(int ranks, List<Slots> hosts) {
+        return List.of("-n", "" + ranks, "--host", Slots.join(hosts));
+    }
+
+    @Override
+    public List<String> confine(Emulation emulation, Map<String, String> environment) {
+        setDefaults(emulation, environment);
+        // Open MPI refuses a list of interfaces to avoid beside one to use.
+        environment.keySet().removeIf(name -> name.matches(PARAMETER + "(btl|oob)_tcp_if_exclude"));
+        environment.put(PARAMETER + "btl_tcp_if_include", emulation.device());
+        environment.put(PARAMETER + "oob_tcp_if_include", emulation.device());
+        emulation.confineUcx(environment);
+        environment.putAll(sharedMemoryIn(emulation.files()));
+        environment.put(PARAMETER + "orte_tmpdir_base", emulation.files().toString());
+        environment.put("PRTE_MCA_prte_tmpdir_base", emulation.files().toString());
+        Emulation.Bridge bridge = emulation.bridge();
+        if (bridge == null) {
+            return List.of("--bind-to", "none");
+        }
+        environment.put(PARAMETER + "plm", "rsh");
+        environment.put("PRTE_MCA_plm", "ssh");
+        environment.putAll(forBothVersions(Map.of(
+                "plm_rsh_agent", "/bin/sh " + bridge.agent(),
+                "plm_rsh_no_tree_spawn", "1",
+                // Daemons that stay mpirun's children can be found, and ended, with it.
+                "orte_leave_session_attached", "1")));
+        return List.of("--map-by", "slot", "--bind-to", "none");
+    }
+
+    @Override
+    public Map<String, String> variablesToReach(List<String> names, Ssh ssh, Path folder) {
+        Map<String, String> runtime = new TreeMap<>(Map.of(
+                "plm_rsh_agent", String.join(" ", ssh.agent()),
+                // Only the machine of mpirun then needs to reach the others.
+                "plm_rsh_no_tree_spawn", "1",
+                "orte_tmpdir_base", folder.toString()));
+        if (names.stream().anyMatch(name -> !MachineName.shortOf(name).equals(name))) {
+            runtime.put("orte_keep_fqdn_hostnames", "1");
+        }
+        Map<String, String> variables = forBothVersions(runtime);
+        variables.putAll(ALLOW_ROOT);
+        return variables;
+    }
+
+    @Override
+    public boolean choosesMapping(List<String> arguments) {
+        return arguments.stream().anyMatch(word -> word.matches(MAPPING))
+                || Stream.concat(arguments.stream(), System.getenv().keySet().stream())
+                        .anyMatch(word -> word.matches("(.*_MCA_)?rmaps_.*(mapping|ranking|rank_file).*"));
+    }
+
+    @Override
+    public Stream<String> variablesSetBy(List<String> arguments) {
+        return IntStream.range(1, arguments.size())
+                .filter(index -> arguments.get(index - 1).equals("-x"))
+                .mapToObj(arguments::get)
+                .filter(setting -> setting.contains("="))
+                .map(setting -> setting.substring(0, setting.indexOf('=')));
+    }
+
+    /** What the user may choose otherwise. */
+    private static void setDefaults(Emulation emulation, Map<String, String> environment) {
+        ALLOW_ROOT.forEach(environment::putIfAbsent);
+        environment.putIfAbsent(PARAMETER + "pml", "ob1");
+        environment.putIfAbsent(PARAMETER + "btl", "self,vader,tcp");
+        if ("ucx".equals(environment.get(PARAMETER + "pml"))) {
+            // Otherwise that layer declines to run on anything but an RDMA NIC.
+            environment.putIfAbsent(PARAMETER + "pml_ucx_tls", "any");
+            environment.putIfAbsent(PARAMETER + "pml_ucx_devices", "any");
+        }
+        if (emulation.sharesCores()) {
+            environment.putIfAbsent(PARAMETER + "mpi_yield_when_idle", "1");
+        }
+    }
+
+    /** Takes parameters of the launcher by their names in Open MPI 4. */
+    private static Map<String, String> forBothVersions(Map<String, String> parameters) {
+        Map<String, String> variables = new TreeMap<>();
+        parameters.forEach((name, value) -> {
+            variables.put(PARAMETER + name, value);
+            variables.put("PRTE_MCA_" + name.replace("orte_", "prte_").replace("_rsh_", "_ssh_"), value);
+        });
+        return variables;
+    }
+}
