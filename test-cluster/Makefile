@@ -1,16 +1,20 @@
 # Builds the programs that the tests of libbluejay.so run, with one folder under target/programs for each build:
 #   system     with the machine's Open MPI, for the library that the launcher preloads
 #   sanitized  the C cases, linked with a library of their own, under AddressSanitizer and UBSan
-#   openmpi5   with the Open MPI 5 in .cache, beside a library built for that
+#   openmpi5   with the Open MPI 5 in .cache
+#   mpich      with Debian's MPICH
+#   mpich5     with the MPICH 5 in .cache
 # and, under target/soak, what scripts/soak runs. A test asks for each file that it needs.
 
 SYSTEM := target/programs/system
 SANITIZED := target/programs/sanitized
 OPENMPI5 := target/programs/openmpi5
+MPICH := target/programs/mpich
+MPICH5 := target/programs/mpich5
+PRELOADED := $(SYSTEM) $(OPENMPI5) $(MPICH) $(MPICH5)
 SOAK := target/soak
 
 INSTALLATION := ../cli/target/bluejay
-OPENMPI5_BIN := $(abspath ../.cache/openmpi5/bin)
 
 CASES := $(wildcard src/test/c/support/*.c src/test/c/cases/*.c)
 SOAK_RANK := $(wildcard src/test/c/support/*.c src/test/c/soak/*.c)
@@ -30,7 +34,16 @@ FORTRAN_FLAGS := -O2 -g -Wall -Wextra -Wno-unused-parameter -Werror
 # conda-forge's wrappers would otherwise look for conda's compilers.
 export OMPI_CC := $(CC)
 export OMPI_FC := gfortran
-$(OPENMPI5)/%: MPI_BIN := $(OPENMPI5_BIN)/
+export MPICH_CC := $(CC)
+export MPICH_FC := gfortran
+MPI = $(1)
+$(OPENMPI5)/%: MPI = $(abspath ../.cache/openmpi5/bin/$(1))
+$(MPICH)/%: MPI = $(1).mpich
+$(MPICH5)/%: MPI = $(abspath ../.cache/mpich5/bin/$(1)) -Wl,-rpath,$(abspath ../.cache/mpich5/lib)
+# MPICH's mpif.h is not standard Fortran, its wrapper turns errors into warnings, and gcc takes its MPI_STATUSES_IGNORE
+# for an empty array.
+$(MPICH)/% $(MPICH5)/%: FORTRAN_FLAGS := -O2 -g -w
+$(MPICH)/% $(MPICH5)/%: C_FLAGS += -Wno-stringop-overflow
 $(SANITIZED)/%: SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 MPI_INCLUDES = $(addprefix -isystem ,$(shell mpicc --showme:incdirs))
@@ -41,23 +54,23 @@ link_flags = $(shell PKG_CONFIG_PATH=$(abspath $(1))/lib/pkgconfig pkg-config --
 
 soak: $(SOAK)/rank $(SOAK)/compiled
 
-$(SYSTEM) $(SANITIZED) $(OPENMPI5) $(SOAK):
+$(PRELOADED) $(SANITIZED) $(SOAK):
 	mkdir -p $@
 
-$(SYSTEM)/cases $(OPENMPI5)/cases: %/cases: $(CASES) $(HEADERS) | %
-	$(MPI_BIN)mpicc $(C_FLAGS) -o $@ $(CASES)
+$(PRELOADED:=/cases): %/cases: $(CASES) $(HEADERS) | %
+	$(call MPI,mpicc) $(C_FLAGS) -o $@ $(CASES)
 
 $(SANITIZED)/cases: $(CASES) src/test/c/sanitizers.c $(HEADERS) | $(SANITIZED)/lib/libbluejay.so
 	mpicc $(C_FLAGS) -o $@ $(filter %.c,$^) $(call link_flags,$(SANITIZED))
 
-$(SANITIZED)/lib/libbluejay.so $(OPENMPI5)/lib/libbluejay.so: %/lib/libbluejay.so: FORCE
-	$(MAKE) -C ../host-client BUILD=$(abspath $*) MPICC=$(MPI_BIN)mpicc SANITIZE=$(if $(SANITIZERS),1) all
+$(SANITIZED)/lib/libbluejay.so: FORCE
+	$(MAKE) -C ../host-client BUILD=$(abspath $(SANITIZED)) MPICCS=mpicc SANITIZE=1 all
 
 %/transpose-c: ../examples/transpose.c | %
-	$(MPI_BIN)mpicc -std=c11 -Wall -Wextra -Wpedantic -Werror -O2 -o $@ $<
+	$(call MPI,mpicc) -std=c11 -Wall -Wextra -Wpedantic -Werror -O2 -o $@ $<
 
 %/transpose-fortran: ../examples/transpose.f90 | %
-	$(MPI_BIN)mpifort -std=f2018 $(FORTRAN_FLAGS) -o $@ $<
+	$(call MPI,mpifort) -std=f2018 $(FORTRAN_FLAGS) -o $@ $<
 
 $(SYSTEM)/transpose-c-linked: ../examples/transpose.c | $(SYSTEM)
 	mpicc -o $@ $< $(call link_flags,$(INSTALLATION))
@@ -82,13 +95,13 @@ $(SYSTEM)/shimmed: src/test/c/tools/shim.c | $(SYSTEM)
 	$(CC) $(C_FLAGS) -DPROGRAM -o $@ $< -L$(@D) -lshim -Wl,-rpath,'$$ORIGIN'
 
 %/bindings-mpif: src/test/fortran/bindings.F90 | %
-	$(MPI_BIN)mpifort $(FORTRAN_FLAGS) -o $@ $<
+	$(call MPI,mpifort) $(FORTRAN_FLAGS) -o $@ $<
 
 %/bindings-mpi: src/test/fortran/bindings.F90 | %
-	$(MPI_BIN)mpifort $(FORTRAN_FLAGS) -DUSE_MPI -o $@ $<
+	$(call MPI,mpifort) $(FORTRAN_FLAGS) -DUSE_MPI -o $@ $<
 
 %/bindings-mpi_f08: src/test/fortran/bindings.F90 | %
-	$(MPI_BIN)mpifort $(FORTRAN_FLAGS) -DUSE_MPI_F08 -o $@ $<
+	$(call MPI,mpifort) $(FORTRAN_FLAGS) -DUSE_MPI_F08 -o $@ $<
 
 $(SYSTEM)/fftw-transform: src/test/c/fftw_transform.c | $(SYSTEM)
 	mpicc $(C_FLAGS) -o $@ $< -lfftw3_mpi -lfftw3 -lm

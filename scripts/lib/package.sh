@@ -52,7 +52,7 @@ add_native_files() {
   make --silent --jobs 2 --directory "$root/cli" BUILD="$build" PREFIX="$build" "$build/libexec/bluejay-bench"
   cp -r "$root/host-client/$build"/{include,lib} "$root/cli/$build/libexec" .
   cp -r "$root/cli/src/main/c" "$kit/bench"
-  "$("${CC:-cc}" -print-prog-name=strip)" --strip-debug lib/libbluejay.so libexec/bluejay-bench "$kit"/prebuilt/*.[ao]
+  "$("${CC:-cc}" -print-prog-name=strip)" --strip-debug lib/libbluejay*.so libexec/bluejay-bench
 }
 
 # Puts the Arm transport library into its jar, in place of this machine's.

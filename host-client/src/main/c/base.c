@@ -1,6 +1,7 @@
 #include "base.h"
 
 #include <pthread.h>
+#include <search.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,4 +55,55 @@ int64_t bj_clock_ns(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * BJ_NS_PER_SECOND + now.tv_nsec;
+}
+
+int bj_launcher_rank(void)
+{
+    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID", NULL};
+    for (const char *const *name = names; *name != NULL; name++) {
+        const char *value = getenv(*name);
+        if (value != NULL) {
+            return (int)strtol(value, NULL, 10);
+        }
+    }
+    return 0;
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    uint64_t a = *(const uint64_t *)left;
+    uint64_t b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+void *bj_tree_add(void **tree, void *item)
+{
+    void **node = tsearch(item, tree, compare_keys);
+    if (node == NULL) {
+        bj_log("out of memory for a tree");
+        abort();
+    }
+    return *node;
+}
+
+void *bj_tree_find(void *const *tree, uint64_t key)
+{
+    void **node = tfind(&key, tree, compare_keys);
+    return node != NULL ? *node : NULL;
+}
+
+void bj_tree_remove(void **tree, uint64_t key)
+{
+    tdelete(&key, tree, compare_keys);
+}
+
+/* Every step is one to one, so neither one hash with two numbers nor two hashes with one number ever collide. */
+uint64_t bj_hash(uint64_t hash, uint64_t number)
+{
+    static const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t mixed = (hash + 1) * odd + number;
+    for (int round = 0; round < 3; round++) {
+        mixed = (mixed ^ mixed >> 31) * odd;
+    }
+    return mixed;
 }

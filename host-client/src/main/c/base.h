@@ -26,4 +26,15 @@ size_t bj_page_bytes(void);
 
 int64_t bj_clock_ns(void);
 
+/* This process's rank as its launcher gives it, for when MPI cannot be asked. */
+int bj_launcher_rank(void);
+
+/* For trees of <search.h> whose items begin with a uint64_t key. Adding returns the item that now has that key. */
+void *bj_tree_add(void **tree, void *item);
+void *bj_tree_find(void *const *tree, uint64_t key);
+void bj_tree_remove(void **tree, uint64_t key);
+
+/* Folds a number into a hash. */
+uint64_t bj_hash(uint64_t hash, uint64_t number);
+
 #endif

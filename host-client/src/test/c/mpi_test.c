@@ -117,8 +117,8 @@ int main(void)
     setenv("OMPI_MCA_oob_tcp_if_include", "lo", 1);
     MPI_Init(NULL, NULL);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
-    bj_hostmpi_load();
-    CHECK(bj_mpi.usable && bj_mpi.comm_world == MPI_COMM_WORLD);
+    CHECK(bj_hostmpi_load() == NULL);
+    CHECK(bj_mpi.comm_world == MPI_COMM_WORLD);
     bj_mpi.private_self = MPI_COMM_SELF;
     bj_datatype_start();
     knows_padding_in_predefined_types();

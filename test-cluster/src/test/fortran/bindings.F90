@@ -1,4 +1,4 @@
-! All six calls from one of Open MPI's Fortran bindings: mpif.h, or the module that USE_MPI or USE_MPI_F08 chooses.
+! All six calls from one of MPI's Fortran bindings: mpif.h, or the module that USE_MPI or USE_MPI_F08 chooses.
 ! Like the C cases, it prints "passed NAME" or "failed NAME" for each, and at the end how many calls it checked.
 !
 ! mpif.h has no interfaces, so gfortran wants one type and rank for each argument of a routine. Buffers are therefore
@@ -126,9 +126,37 @@ contains
     all_passed = all_passed .and. passed
   end subroutine
 
+  ! Each call takes the next of MPI's ways to wait and test.
+  subroutine complete()
+    HANDLE(MPI_Request) :: requests(1)
+    integer :: which, indices(1)
+    logical :: done
+    requests = request
+    do while (requests(1) /= MPI_REQUEST_NULL .and. code == MPI_SUCCESS)
+      select case (mod(calls, 10))
+      case (0)
+        call MPI_Waitall(1, requests, MPI_STATUSES_IGNORE, code)
+      case (1)
+        call MPI_Waitany(1, requests, which, MPI_STATUS_IGNORE, code)
+      case (2)
+        call MPI_Waitsome(1, requests, which, indices, MPI_STATUSES_IGNORE, code)
+      case (3)
+        call MPI_Test(requests(1), done, MPI_STATUS_IGNORE, code)
+      case (4)
+        call MPI_Testall(1, requests, done, MPI_STATUSES_IGNORE, code)
+      case (5)
+        call MPI_Testany(1, requests, which, done, MPI_STATUS_IGNORE, code)
+      case (6)
+        call MPI_Testsome(1, requests, which, indices, MPI_STATUSES_IGNORE, code)
+      case default
+        call MPI_Wait(requests(1), MPI_STATUS_IGNORE, code)
+      end select
+    end do
+  end subroutine
+
   subroutine finish(how)
     character(*), intent(in) :: how
-    if (code == MPI_SUCCESS) call MPI_Wait(request, MPI_STATUS_IGNORE, code)
+    if (code == MPI_SUCCESS) call complete()
     calls = calls + 1
     call report(how, code == MPI_SUCCESS .and. all(incoming == expected))
   end subroutine

@@ -1,7 +1,7 @@
 /*
  * The program's MPI library, and all that libbluejay needs of it beyond the standard. One file implements this for each
- * family of MPIs, and is compiled against that family's mpi.h: so far openmpi.c, and a library holds one. The other
- * rooms call standard MPI only, also where they avoid a fault of one MPI.
+ * family of MPIs, and is empty unless it is compiled against that family's mpi.h. The other rooms call standard MPI
+ * only, also where they avoid a fault of one MPI.
  *
  * libbluejay is not linked against an MPI: when preloaded it would load its own choice ahead of the program's, and into
  * every shell besides. So its own calls, which no tool sees, and all predefined handles go through `bj_mpi`.
@@ -17,18 +17,32 @@
 /* No MPI gives out this handle, whether its handles are pointers or integers. */
 #define BJ_NO_HANDLE 0
 
+#ifdef OPEN_MPI
+/* MPI runs our poll inside every call that waits or tests. If not, the bindings must wrap those calls. */
+#define BJ_HOSTMPI_POLLS true
+/* A new error code of a predefined class can have a string. MPICH accepts one, and then prints another. */
+#define BJ_HOSTMPI_KEEPS_CAUSES true
+#define BJ_ERR_MISPLACED_IN_PLACE MPI_ERR_ARG
+#else
+#define BJ_HOSTMPI_POLLS false
+#define BJ_HOSTMPI_KEEPS_CAUSES false
+#define BJ_ERR_MISPLACED_IN_PLACE MPI_ERR_BUFFER
+#endif
+
+/* The highest tag that every MPI allows. Messages on `private_self` have lower ones. */
+#define BJ_UNUSED_TAG 32767
+
 /* clang-format off */
 #define BJ_MPI_FUNCTIONS(X) \
-    X(Finalize) X(Get_library_version) \
-    X(Allgather) X(Allreduce) X(Bcast) X(Ibcast) X(Irecv) X(Isend) X(Test) X(Testall) \
-    X(Grequest_start) X(Grequest_complete) X(Request_c2f) \
+    X(Finalize) X(Allgather) X(Allreduce) X(Bcast) X(Ibcast) X(Irecv) X(Isend) X(Iprobe) X(Test) X(Testall) \
+    X(Grequest_start) X(Grequest_complete) \
     X(Add_error_code) X(Add_error_string) X(Comm_call_errhandler) X(Comm_set_errhandler) \
     X(Comm_get_errhandler) X(Errhandler_free) \
-    X(Comm_rank) X(Comm_size) X(Comm_test_inter) X(Comm_get_parent) X(Comm_dup) X(Comm_free) X(Comm_c2f) X(Comm_f2c) \
+    X(Comm_rank) X(Comm_size) X(Comm_test_inter) X(Comm_get_parent) X(Comm_dup) X(Comm_free) \
     X(Comm_create_keyval) X(Comm_get_attr) X(Comm_set_attr) \
     X(Comm_group) X(Group_translate_ranks) X(Group_free) \
     X(Type_size_x) X(Type_get_extent) X(Type_get_true_extent) X(Type_get_envelope) X(Type_get_contents) \
-    X(Type_contiguous) X(Type_create_resized) X(Type_create_struct) X(Type_commit) X(Type_free) X(Type_f2c) \
+    X(Type_contiguous) X(Type_create_resized) X(Type_create_struct) X(Type_commit) X(Type_free) \
     X(Type_create_keyval) X(Type_get_attr) X(Type_set_attr) X(Pack) X(Unpack)
 /* clang-format on */
 
@@ -36,6 +50,20 @@ extern struct bj_mpi {
 #define BJ_DECLARE(name) __typeof__(PMPI_##name) *(name);
     BJ_MPI_FUNCTIONS(BJ_DECLARE)
 #undef BJ_DECLARE
+
+    /* Some MPIs have these only as macros. */
+    MPI_Comm (*Comm_f2c)(MPI_Fint comm);
+    MPI_Fint (*Comm_c2f)(MPI_Comm comm);
+    MPI_Datatype (*Type_f2c)(MPI_Fint type);
+    MPI_Fint (*Request_c2f)(MPI_Request request);
+
+    /* NULL unless the MPI has large counts. Then only these can read a type that was made with them. */
+    int (*Type_get_envelope_c)(MPI_Datatype type, MPI_Count *integers, MPI_Count *addresses, MPI_Count *large_counts,
+                               MPI_Count *types, int *combiner);
+    int (*Type_get_contents_c)(MPI_Datatype type, MPI_Count max_integers, MPI_Count max_addresses,
+                               MPI_Count max_large_counts, MPI_Count max_types, int *integers, MPI_Aint *addresses,
+                               MPI_Count *large_counts, MPI_Datatype *types);
+
     MPI_Comm comm_world, comm_self, comm_null;
     MPI_Datatype byte, integer, datatype_null;
     MPI_Op min;
@@ -46,34 +74,20 @@ extern struct bj_mpi {
 
     /* A duplicate of comm_self whose errors return, for as long as the library is active. */
     MPI_Comm private_self;
-
-    /* If false, the program runs on another MPI, and `mismatch` says which. Then calls may only be passed on. */
-    bool usable;
-    struct bj_error mismatch;
 } bj_mpi;
 
-/* Fills `bj_mpi`, once, and must come before all else here. Ends the process if the program has loaded no MPI. */
-void bj_hostmpi_load(void);
+/* Fills `bj_mpi`, and must come before all else here. Returns NULL, or a symbol that the program's MPI lacks. */
+const char *bj_hostmpi_load(void);
 
-/*
- * Where a call of the program goes on to: the next tool that wraps it, or else MPI. Names are as in "Alltoall" for C,
- * and "alltoall" for Fortran, where `symbol` is how the program has spelled it.
- */
-void *bj_hostmpi_c_function(const char *name);
-void *bj_hostmpi_fortran_function(const char *symbol, const char *name);
-
-/* Turns Fortran's MPI_IN_PLACE and MPI_BOTTOM into those of C. Only after bj_hostmpi_fortran_function. */
+/* Turns Fortran's MPI_IN_PLACE and MPI_BOTTOM into those of C. */
 const void *bj_hostmpi_buffer_f2c(const void *buffer);
 
 /* Whether the launcher has put the ranks on several machines. False if it does not say. */
 bool bj_hostmpi_spans_machines(void);
 
-/* For when `bj_mpi` is not usable: not even a rank can be asked of an MPI whose handles we do not know. */
-int bj_hostmpi_rank_from_launcher(void);
-
 /*
- * Until the stop, every wait and test call of the program runs `poll`, which returns how much work it did. It runs on
- * any thread, on several at once, and again from inside the MPI calls that it makes.
+ * Until the stop, MPI runs `poll` at least in a wait or test that names one of our requests. It returns how much work
+ * it did. It runs on any thread, on several at once, and again from inside the MPI calls that it makes.
  */
 void bj_hostmpi_start_polling(int (*poll)(void));
 void bj_hostmpi_stop_polling(void);
@@ -91,6 +105,13 @@ void bj_hostmpi_complete_request(MPI_Request request);
 static inline bool bj_comm_is_null(MPI_Comm comm)
 {
     return comm == BJ_NO_HANDLE || comm == bj_mpi.comm_null;
+}
+
+static inline bool bj_comm_is_inter(MPI_Comm comm)
+{
+    int inter = 0;
+    bj_mpi.Comm_test_inter(comm, &inter);
+    return inter;
 }
 
 #endif

@@ -24,7 +24,7 @@ uint64_t bj_call_block_bytes(const struct bj_call *call)
     return bytes;
 }
 
-static struct bj_block block_at(uintptr_t address, int count, const struct bj_datatype *type)
+static struct bj_block block_at(uintptr_t address, int64_t count, const struct bj_datatype *type)
 {
     uint64_t bytes = bj_datatype_bytes(type, count);
     if (bytes == 0 || bj_datatype_is_contiguous(type, count)) {
@@ -42,11 +42,11 @@ struct mistake {
 static const struct mistake bad_type = {MPI_ERR_TYPE, "a null or uncommitted datatype"};
 static const struct mistake bad_count = {MPI_ERR_COUNT, "a negative count"};
 static const struct mistake null_array = {MPI_ERR_ARG, "a null array"};
-static const struct mistake misplaced_in_place = {MPI_ERR_ARG, "MPI_IN_PLACE as the receive buffer"};
+static const struct mistake misplaced_in_place = {BJ_ERR_MISPLACED_IN_PLACE, "MPI_IN_PLACE as the receive buffer"};
 
 /* Each of these returns NULL, or what is wrong with the side. */
 
-static const struct mistake *describe(MPI_Datatype handle, int count, struct bj_datatype *type)
+static const struct mistake *describe(MPI_Datatype handle, int64_t count, struct bj_datatype *type)
 {
     bool described = handle != BJ_NO_HANDLE && handle == type->handle;
     if (!described && !bj_datatype_describe(handle, type)) {
@@ -66,8 +66,16 @@ static const struct mistake *lay_out_even(const struct bj_side *side, struct bj_
     return mistake;
 }
 
-static const struct mistake *lay_out_uneven(const struct bj_side *side, enum bj_form form, struct bj_layout *layout)
+static int64_t number_at(const struct bj_call *call, const void *numbers, int index)
 {
+    _Static_assert(sizeof(MPI_Count) == sizeof(MPI_Aint), "large counts and displacements are read alike");
+    return call->has_large_counts ? ((const MPI_Count *)numbers)[index] : ((const int *)numbers)[index];
+}
+
+static const struct mistake *lay_out_uneven(const struct bj_call *call, const struct bj_side *side,
+                                            struct bj_layout *layout)
+{
+    enum bj_form form = call->form;
     if (side->counts == NULL || side->displacements == NULL || (form == BJ_FORM_W && side->types == NULL)) {
         return &null_array;
     }
@@ -75,37 +83,38 @@ static const struct mistake *lay_out_uneven(const struct bj_side *side, enum bj_
     struct bj_datatype type = {0};
     for (int i = 0; i < layout->members; i++) {
         MPI_Datatype handle = form == BJ_FORM_W ? side->types[i] : side->type;
-        if (form == BJ_FORM_W && side->counts[i] == 0) {
+        int64_t count = number_at(call, side->counts, i);
+        if (form == BJ_FORM_W && count == 0) {
             continue;
         }
-        const struct mistake *mistake = describe(handle, side->counts[i], &type);
+        const struct mistake *mistake = describe(handle, count, &type);
         if (mistake != NULL) {
             return mistake;
         }
         uintptr_t unit = form == BJ_FORM_W ? 1 : (uintptr_t)type.extent;
-        uintptr_t address = (uintptr_t)side->buffer + (uintptr_t)side->displacements[i] * unit;
-        layout->blocks[i] = block_at(address, side->counts[i], &type);
+        uintptr_t address = (uintptr_t)side->buffer + (uintptr_t)number_at(call, side->displacements, i) * unit;
+        layout->blocks[i] = block_at(address, count, &type);
     }
     return NULL;
 }
 
-static const struct mistake *lay_out(const struct bj_side *side, enum bj_form form, struct bj_layout *layout)
+static const struct mistake *lay_out(const struct bj_call *call, const struct bj_side *side, struct bj_layout *layout)
 {
     if (side->buffer == MPI_IN_PLACE) {
         return &misplaced_in_place;
     }
-    layout->even = form == BJ_FORM_EVEN;
+    layout->even = call->form == BJ_FORM_EVEN;
     layout->absolute = side->buffer == MPI_BOTTOM;
-    return layout->even ? lay_out_even(side, layout) : lay_out_uneven(side, form, layout);
+    return layout->even ? lay_out_even(side, layout) : lay_out_uneven(call, side, layout);
 }
 
 int bj_call_lay_out(const struct bj_call *call, int rank, int members, struct bj_layout *send,
                     struct bj_layout *receive, struct bj_fault *fault)
 {
     *send = *receive = (struct bj_layout){.members = members};
-    const struct mistake *mistake = lay_out(&call->receive, call->form, receive);
+    const struct mistake *mistake = lay_out(call, &call->receive, receive);
     if (mistake == NULL) {
-        mistake = lay_out(call->send.buffer == MPI_IN_PLACE ? &call->receive : &call->send, call->form, send);
+        mistake = lay_out(call, call->send.buffer == MPI_IN_PLACE ? &call->receive : &call->send, send);
     }
     if (mistake != NULL) {
         bj_fault_set(fault, BJ_FAULT_BAD_REQUEST, "the call was given %s", mistake->text);

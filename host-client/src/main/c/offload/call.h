@@ -14,15 +14,16 @@ enum bj_form {
 
 struct bj_side {
     const void *buffer;
-    int count;
-    const int *counts;
-    const int *displacements;
+    int64_t count;
+    const void *counts;        /* of int; with large counts, of MPI_Count */
+    const void *displacements; /* of int; with large counts, of MPI_Aint */
     MPI_Datatype type;
     const MPI_Datatype *types;
 };
 
 struct bj_call {
     enum bj_form form;
+    bool has_large_counts;
     struct bj_side send;
     struct bj_side receive;
     MPI_Comm comm;

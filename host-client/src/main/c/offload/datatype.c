@@ -4,14 +4,20 @@
 
 #include <stdlib.h>
 
-/* The arguments that a derived type was made from, laid out as MPI_Type_get_contents documents for each combiner. */
+/* How many of each argument a derived type was made from. */
+struct envelope {
+    int combiner;
+    MPI_Count integers;
+    MPI_Count addresses;
+    MPI_Count large_counts;
+    MPI_Count types;
+};
+
+/* Those arguments, as MPI_Type_get_contents documents them for each combiner. */
 struct contents {
     int combiner;
-    int integer_count;
-    int address_count;
-    int type_count;
-    int *integers;
-    MPI_Aint *addresses;
+    MPI_Count *numbers; /* the integers, addresses and large counts, in that order */
+    MPI_Count type_count;
     MPI_Datatype *types;
 };
 
@@ -30,41 +36,59 @@ static _Thread_local struct bj_datatype last_predefined;
 
 static bool is_dense(const struct bj_datatype *type);
 
-static struct contents read_envelope(MPI_Datatype handle)
+static struct envelope read_envelope(MPI_Datatype handle)
 {
-    struct contents contents = {0};
-    bj_mpi.Type_get_envelope(handle, &contents.integer_count, &contents.address_count, &contents.type_count,
-                             &contents.combiner);
-    return contents;
+    struct envelope envelope = {0};
+    if (bj_mpi.Type_get_envelope_c != NULL) {
+        bj_mpi.Type_get_envelope_c(handle, &envelope.integers, &envelope.addresses, &envelope.large_counts,
+                                   &envelope.types, &envelope.combiner);
+        return envelope;
+    }
+    int integers = 0;
+    int addresses = 0;
+    int types = 0;
+    bj_mpi.Type_get_envelope(handle, &integers, &addresses, &types, &envelope.combiner);
+    return (struct envelope){envelope.combiner, integers, addresses, 0, types};
 }
 
 /* Those from MPI_Type_create_f90_* count too: like the named ones, they are made from no other type. */
 static bool is_predefined(MPI_Datatype handle)
 {
-    struct contents contents = read_envelope(handle);
-    return contents.combiner == MPI_COMBINER_NAMED || contents.combiner == MPI_COMBINER_F90_REAL ||
-           contents.combiner == MPI_COMBINER_F90_COMPLEX || contents.combiner == MPI_COMBINER_F90_INTEGER;
+    int combiner = read_envelope(handle).combiner;
+    return combiner == MPI_COMBINER_NAMED || combiner == MPI_COMBINER_F90_REAL ||
+           combiner == MPI_COMBINER_F90_COMPLEX || combiner == MPI_COMBINER_F90_INTEGER;
 }
 
+/* A constructor with large counts has its numbers in the same order as one without. */
 static struct contents read_contents(MPI_Datatype handle)
 {
-    struct contents contents = read_envelope(handle);
-    contents.integers = bj_allocate(contents.integer_count, sizeof(int));
-    contents.addresses = bj_allocate(contents.address_count, sizeof(MPI_Aint));
-    contents.types = bj_allocate(contents.type_count, sizeof(MPI_Datatype));
-    bj_mpi.Type_get_contents(handle, contents.integer_count, contents.address_count, contents.type_count,
-                             contents.integers, contents.addresses, contents.types);
-    return contents;
+    struct envelope counts = read_envelope(handle);
+    int *integers = bj_allocate(counts.integers, sizeof(int));
+    MPI_Aint *addresses = bj_allocate(counts.addresses, sizeof(MPI_Aint));
+    MPI_Count *numbers = bj_allocate(counts.integers + counts.addresses + counts.large_counts + 1, sizeof(MPI_Count));
+    MPI_Datatype *types = bj_allocate(counts.types, sizeof(MPI_Datatype));
+    if (counts.large_counts > 0) {
+        bj_mpi.Type_get_contents_c(handle, counts.integers, counts.addresses, counts.large_counts, counts.types, integers,
+                                   addresses, numbers + counts.integers + counts.addresses, types);
+    } else {
+        bj_mpi.Type_get_contents(handle, (int)counts.integers, (int)counts.addresses, (int)counts.types, integers,
+                                 addresses, types);
+    }
+    for (MPI_Count i = 0; i < counts.integers + counts.addresses; i++) {
+        numbers[i] = i < counts.integers ? integers[i] : addresses[i - counts.integers];
+    }
+    free(addresses);
+    free(integers);
+    return (struct contents){counts.combiner, numbers, counts.types, types};
 }
 
 static void free_contents(struct contents *contents)
 {
-    for (int i = 0; i < contents->type_count; i++) {
+    for (MPI_Count i = 0; i < contents->type_count; i++) {
         bj_datatype_release(contents->types[i]);
     }
     free(contents->types);
-    free(contents->addresses);
-    free(contents->integers);
+    free(contents->numbers);
 }
 
 /* Leaves in `dense` only whether the data is as long as its span. */
@@ -89,19 +113,15 @@ static struct bj_datatype analyse(MPI_Datatype handle)
     return type;
 }
 
-static struct segment segment_of(const struct contents *contents, int index, MPI_Aint extent)
+static struct segment segment_of(const struct contents *contents, MPI_Count index, MPI_Aint extent)
 {
-    const int *integers = contents->integers;
-    switch (contents->combiner) {
-    case MPI_COMBINER_INDEXED:
-        return (struct segment){integers[1 + index], integers[1 + integers[0] + index] * extent};
-    case MPI_COMBINER_INDEXED_BLOCK:
-        return (struct segment){integers[1], integers[2 + index] * extent};
-    case MPI_COMBINER_HINDEXED_BLOCK:
-        return (struct segment){integers[1], contents->addresses[index]};
-    default:
-        return (struct segment){integers[1 + index], contents->addresses[index]};
+    const MPI_Count *numbers = contents->numbers;
+    int combiner = contents->combiner;
+    MPI_Aint unit = combiner == MPI_COMBINER_INDEXED || combiner == MPI_COMBINER_INDEXED_BLOCK ? extent : 1;
+    if (combiner == MPI_COMBINER_INDEXED_BLOCK || combiner == MPI_COMBINER_HINDEXED_BLOCK) {
+        return (struct segment){numbers[1], numbers[2 + index] * unit};
     }
+    return (struct segment){numbers[1 + index], numbers[1 + numbers[0] + index] * unit};
 }
 
 /* For the combiners that list their segments: each must begin where the one before it ends. */
@@ -109,7 +129,7 @@ static bool segments_follow_on(const struct contents *contents, MPI_Aint first_b
 {
     MPI_Aint end = first_byte;
     struct bj_datatype old = {0};
-    for (int i = 0; i < contents->integers[0]; i++) {
+    for (MPI_Count i = 0; i < contents->numbers[0]; i++) {
         if (i < contents->type_count) {
             old = analyse(contents->types[i]);
         }
@@ -128,21 +148,21 @@ static bool segments_follow_on(const struct contents *contents, MPI_Aint first_b
 /* For the combiners that repeat one older type by a rule. Whatever is not known to keep order gets packed. */
 static bool repeats_in_order(const struct contents *contents)
 {
-    const int *integers = contents->integers;
+    const MPI_Count *numbers = contents->numbers;
     struct bj_datatype old = analyse(contents->types[0]);
     switch (contents->combiner) {
     case MPI_COMBINER_DUP:
     case MPI_COMBINER_RESIZED:
         return old.dense;
     case MPI_COMBINER_CONTIGUOUS:
-        return bj_datatype_is_contiguous(&old, integers[0]);
+        return bj_datatype_is_contiguous(&old, numbers[0]);
     case MPI_COMBINER_SUBARRAY:
         return bj_datatype_is_contiguous(&old, INT64_MAX);
     case MPI_COMBINER_VECTOR:
     case MPI_COMBINER_HVECTOR: {
-        MPI_Aint stride = contents->combiner == MPI_COMBINER_VECTOR ? integers[2] * old.extent : contents->addresses[0];
-        return bj_datatype_is_contiguous(&old, integers[1]) &&
-               (integers[0] == 1 || stride == integers[1] * (MPI_Aint)old.bytes);
+        MPI_Aint stride = numbers[2] * (contents->combiner == MPI_COMBINER_VECTOR ? old.extent : 1);
+        return bj_datatype_is_contiguous(&old, numbers[1]) &&
+               (numbers[0] == 1 || stride == numbers[1] * (MPI_Aint)old.bytes);
     }
     default:
         return false;
@@ -215,7 +235,7 @@ bool bj_datatype_is_contiguous(const struct bj_datatype *type, int64_t count)
     return type->dense && (count <= 1 || type->extent == (MPI_Aint)type->bytes);
 }
 
-uint64_t bj_datatype_bytes(const struct bj_datatype *type, int count)
+uint64_t bj_datatype_bytes(const struct bj_datatype *type, int64_t count)
 {
     uint64_t bytes = 0;
     return __builtin_mul_overflow(type->bytes, count, &bytes) ? UINT64_MAX : bytes;

@@ -21,7 +21,7 @@ bool bj_datatype_describe(MPI_Datatype handle, struct bj_datatype *type);
 bool bj_datatype_is_contiguous(const struct bj_datatype *type, int64_t count);
 
 /* Returns UINT64_MAX on overflow. */
-uint64_t bj_datatype_bytes(const struct bj_datatype *type, int count);
+uint64_t bj_datatype_bytes(const struct bj_datatype *type, int64_t count);
 
 /* Returns an equal type that stays valid, whatever the program does with its own, until bj_datatype_release. */
 MPI_Datatype bj_datatype_retain(MPI_Datatype handle);

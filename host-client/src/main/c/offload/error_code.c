@@ -36,6 +36,11 @@ int bj_error_code(const struct bj_fault *fault)
         }
     }
     struct code *code = &class->codes[class->causes_seen++ % CODES_PER_CLASS];
+    if (!BJ_HOSTMPI_KEEPS_CAUSES) {
+        bj_log("an alltoall failed: %s", fault->cause);
+        memcpy(code->string, string, sizeof string);
+        return code->value = class_of[fault->kind];
+    }
     if (code->value == MPI_SUCCESS && bj_mpi.Add_error_code(class_of[fault->kind], &code->value) != MPI_SUCCESS) {
         return class_of[fault->kind];
     }
@@ -48,7 +53,7 @@ void bj_error_log_if_fatal(MPI_Comm comm, const struct bj_fault *fault)
 {
     MPI_Errhandler handler = BJ_NO_HANDLE;
     bj_mpi.Comm_get_errhandler(comm, &handler);
-    if (handler == bj_mpi.errors_are_fatal) {
+    if (BJ_HOSTMPI_KEEPS_CAUSES && handler == bj_mpi.errors_are_fatal) {
         bj_log("an alltoall failed: %s", fault->cause);
     }
     bj_mpi.Errhandler_free(&handler);

@@ -4,7 +4,10 @@
 #include "fault.h"
 #include "hostmpi/hostmpi.h"
 
-/* Returns an MPI error code whose class fits the fault and whose string is its cause. One thread at a time. */
+/*
+ * Returns an MPI error code whose class fits the fault and whose string is its cause. Where MPI keeps no such string,
+ * it prints each new cause. One thread at a time.
+ */
 int bj_error_code(const struct bj_fault *fault);
 
 /* Prints the cause if the communicator's handler ends the program. Open MPI 4.1 sometimes loses its own message. */

@@ -1,10 +1,15 @@
 #include "offload/group.h"
 
 #include "base.h"
+#include "offload/lineage.h"
+#include "offload/members.h"
 
 #include <stdlib.h>
 
 #define WORLD_ID 0
+
+/* Names that are broadcast, as the Java client's all are, lie below this. */
+#define FIRST_HASHED_ID (UINT64_C(1) << 62)
 
 static int group_key;
 static int *server_of_world_rank;
@@ -22,30 +27,6 @@ static _Thread_local struct recent {
     uint64_t deletions; /* any deletion since may have given the handle to another communicator */
 } recent;
 static _Atomic uint64_t deletions;
-
-static bool find_world_ranks(struct bj_group *group)
-{
-    int *ranks = bj_allocate(group->members, sizeof(int));
-    int *world_ranks = bj_allocate(group->members, sizeof(int));
-    for (int i = 0; i < group->members; i++) {
-        ranks[i] = i;
-    }
-    MPI_Group members = BJ_NO_HANDLE;
-    MPI_Group world = BJ_NO_HANDLE;
-    bj_mpi.Comm_group(group->comm, &members);
-    bj_mpi.Comm_group(bj_mpi.comm_world, &world);
-    bj_mpi.Group_translate_ranks(members, group->members, ranks, world, world_ranks);
-    bj_mpi.Group_free(&world);
-    bj_mpi.Group_free(&members);
-    free(ranks);
-    group->world_ranks = (uint32_t *)world_ranks;
-    for (int i = 0; i < group->members; i++) {
-        if (world_ranks[i] == MPI_UNDEFINED) {
-            return false;
-        }
-    }
-    return true;
-}
 
 static uint32_t *list_servers(const struct bj_group *group)
 {
@@ -78,13 +59,11 @@ static struct bj_group *create(MPI_Comm comm)
     struct bj_group *group = bj_allocate(1, sizeof *group);
     group->comm = comm;
     TAILQ_INIT(&group->queued);
-    int inter = 0;
-    bj_mpi.Comm_test_inter(comm, &inter);
     bj_mpi.Comm_rank(comm, &group->rank);
-    bj_mpi.Comm_size(comm, &group->members);
-    if (inter) {
+    group->world_ranks = bj_members_list(comm, &group->members);
+    if (bj_comm_is_inter(comm)) {
         group->eligibility = BJ_INTERCOMMUNICATOR;
-    } else if (!find_world_ranks(group)) {
+    } else if (group->world_ranks == NULL) {
         group->eligibility = BJ_BEYOND_WORLD;
     } else {
         group->eligibility = BJ_OFFLOADED;
@@ -170,12 +149,15 @@ void bj_group_ensure_naming(struct bj_group *group)
         return;
     }
     group->used = true;
-    bool is_world = group->comm == bj_mpi.comm_world;
-    bool knows_name = is_world || group->rank == 0;
-    bool broadcasts = !is_world && group->members > 1;
+    uint64_t seed = 0;
+    bool has_seed = bj_lineage_find_seed(group->comm, &seed);
+    bool knows_name = has_seed || group->rank == 0;
+    bool broadcasts = !has_seed && group->members > 1;
     uint64_t id = WORLD_ID;
-    if (!is_world && group->rank == 0) {
+    if (!has_seed) {
         id = (uint64_t)group->world_ranks[0] << 32 | ++names_made;
+    } else if (group->comm != bj_mpi.comm_world) {
+        id = FIRST_HASHED_ID + bj_hash(seed, group->world_ranks[0]) % FIRST_HASHED_ID;
     }
     if (broadcasts) {
         group->broadcast_id = id;

@@ -1,6 +1,7 @@
 /*
  * What the library knows of a communicator. A group is made at the first alltoall on it, hangs on it as an attribute,
- * and goes when it is freed. The servers hear of it at the first offload, when its rank 0 broadcasts a name for it.
+ * and goes when it is freed. The servers hear of it at the first offload. Its name follows from its lineage; if it
+ * has none, its rank 0 broadcasts one.
  *
  * These functions take the library's lock themselves.
  */

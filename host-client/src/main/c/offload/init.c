@@ -6,6 +6,7 @@
 #include "memory/allocation.h"
 #include "memory/pages.h"
 #include "offload/group.h"
+#include "offload/lineage.h"
 #include "offload/offload.h"
 #include "offload/route.h"
 #include "settings.h"
@@ -121,6 +122,7 @@ static void start_offloading(const struct bj_settings *settings, int *server_of)
     bj_mpi.Comm_set_errhandler(bj_mpi.private_self, bj_mpi.errors_return);
     bj_datatype_start();
     open_cache(settings->cache_bytes);
+    bj_lineage_start();
     bj_group_start(server_of);
     bj_route_start(settings->route);
     bj_hostmpi_start_polling(bj_offload_poll);
@@ -171,17 +173,6 @@ static void stop_at_finalize(void)
     bj_mpi.Comm_set_attr(bj_mpi.comm_self, key, NULL);
 }
 
-static void start_on_other_mpi(const struct bj_settings *settings)
-{
-    int rank = bj_hostmpi_rank_from_launcher();
-    if (settings->bad_value.text[0] != '\0') {
-        finalize_and_exit(rank, settings->bad_value.text);
-    }
-    fall_back_or_exit(settings, rank, bj_mpi.mismatch.text);
-    bj_counters_set_folder(settings->counts_folder, rank);
-    bj_offload_disable(BJ_OTHER_MPI);
-}
-
 /* Spawned processes inherit the variables, but the servers and the counts belong to the ranks of the first world. */
 static bool was_spawned(void)
 {
@@ -207,22 +198,13 @@ static void join_run(struct bj_settings *settings)
     }
 }
 
-int bj_init_after_mpi(int status)
+void bj_init_after_mpi(void)
 {
-    /* Some MPIs build their Fortran MPI_Init on the C one. */
-    static bool started;
-    if (status != MPI_SUCCESS || started) {
-        return status;
-    }
-    started = true;
     struct bj_settings settings;
     bj_settings_read(&settings, environ, bj_hostmpi_spans_machines());
-    if (!bj_mpi.usable) {
-        start_on_other_mpi(&settings);
-    } else if (was_spawned()) {
+    if (was_spawned()) {
         bj_offload_disable(BJ_BEYOND_WORLD);
     } else {
         join_run(&settings);
     }
-    return status;
 }

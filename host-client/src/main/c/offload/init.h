@@ -2,8 +2,7 @@
 #ifndef BJ_INIT_H
 #define BJ_INIT_H
 
-/* Takes the status of MPI's own MPI_Init, and returns it. Collective. Ends the process if the settings cannot be met.
- */
-int bj_init_after_mpi(int status);
+/* Collective, and once only. Ends the process if the settings cannot be met. */
+void bj_init_after_mpi(void);
 
 #endif

@@ -114,7 +114,7 @@ static int result_of(const struct request *request, MPI_Comm comm)
 /* A wait or test call gives the error to the handler of MPI_COMM_WORLD. */
 static int on_query(void *request, MPI_Status *status)
 {
-    (void)status;
+    *status = (MPI_Status){.MPI_SOURCE = MPI_ANY_SOURCE, .MPI_TAG = MPI_ANY_TAG};
     return result_of(request, bj_mpi.comm_world);
 }
 

@@ -11,7 +11,7 @@
  */
 bool bj_offload_try_alltoall(const struct bj_call *call, int *status);
 
-/* Whether calls may be offloaded now. If not, handles may be those of another MPI, and must not be looked at. */
+/* Whether calls may be offloaded now. If not, MPI may not be running. */
 bool bj_offload_is_active(void);
 
 /* Offloads calls from now on. The session, the cache and the groups must be ready. */
@@ -22,6 +22,12 @@ void bj_offload_disable(enum bj_decision reason);
 
 /* Whether any request, or any broadcast of a group's name, is unfinished. */
 bool bj_offload_is_busy(void);
+
+/* Whether the bindings must poll in the calls that wait or test, since MPI does not. */
+static inline bool bj_offload_needs_polls(void)
+{
+    return !BJ_HOSTMPI_POLLS && bj_offload_is_busy();
+}
 
 /* Completes the requests that have ended, and returns how much work it did. Any thread may call it, at any time. */
 int bj_offload_poll(void);

@@ -9,7 +9,7 @@ struct bj_block {
     uintptr_t address;
     uint64_t bytes;
     MPI_Datatype type; /* BJ_NO_HANDLE if the block is just the bytes at `address`; else `count` of these are there */
-    int count;
+    int64_t count;
 };
 
 /* Packs or unpacks. Returns false if MPI refuses the block's address. Never blocks in MPI, so a poll may call it. */

@@ -2,6 +2,14 @@
 #include "errors.h"
 #include "exchange.h"
 
+#ifdef OPEN_MPI
+#define CAN_ASK_MPI true
+#define IN_PLACE_CLASS MPI_ERR_ARG
+#else
+#define CAN_ASK_MPI false /* MPICH crashes on some of these, and starts others */
+#define IN_PLACE_CLASS MPI_ERR_BUFFER
+#endif
+
 static int send_data[MAX_PEERS];
 static int receive_data[MAX_PEERS];
 
@@ -72,8 +80,9 @@ static void check_refused(enum call call, struct call_arguments arguments, int c
     /* MPI 4 reports a bad communicator to this one. */
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
     MPI_Request request = MPI_REQUEST_NULL;
-    int own = error_class(call_open_mpi(call, arguments.send, arguments.receive, arguments.comm, &request));
-    REQUIRE(own != MPI_SUCCESS);
+    int own = CAN_ASK_MPI
+                  ? error_class(call_open_mpi(call, arguments.send, arguments.receive, arguments.comm, &request))
+                  : class;
     int code = call_library(call, arguments.send, arguments.receive, arguments.comm, &request);
     CHECK(error_class(code) == own && own == class, "%s gave %s, and Open MPI %s", call_name(call),
           error_text(code).text, error_text(own).text);
@@ -131,7 +140,7 @@ static void in_place_as_the_receive_buffer(void)
 {
     struct call_arguments arguments = valid_arguments();
     arguments.receive.address = MPI_IN_PLACE;
-    check_refused_by_all_calls(arguments, MPI_ERR_ARG);
+    check_refused_by_all_calls(arguments, IN_PLACE_CLASS);
 }
 
 static void null_displacements(void)

@@ -14,25 +14,37 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-extern const struct test_case ARGUMENTS_CASES[], AUTO_CASES[], BLOCKS_CASES[], CACHE_CASES[], CYCLES_CASES[],
-    FAILURES_CASES[], FATAL_CASES[], HOST_CASES[], HUGE_CASES[], INTERCOMMUNICATOR_CASES[], LIMITS_CASES[],
-    MEMORY_CASES[], PAGES_CASES[], PINNING_CASES[], PROGRESS_CASES[], RANDOM_CASES[], REQUESTS_CASES[], THREADS_CASES[],
-    TYPES_CASES[], UNPINNABLE_CASES[];
+extern const struct test_case ARGUMENTS_CASES[], AUTO_CASES[], BLOCKS_CASES[], CACHE_CASES[], COMMUNICATORS_CASES[],
+    LARGE_COUNTS_CASES[], CYCLES_CASES[], FAILURES_CASES[], FATAL_CASES[], HOST_CASES[], HUGE_CASES[],
+    INTERCOMMUNICATOR_CASES[], LIMITS_CASES[], MEMORY_CASES[], PAGES_CASES[], PINNING_CASES[], PROGRESS_CASES[],
+    RANDOM_CASES[], REQUESTS_CASES[], THREADS_CASES[], TYPES_CASES[], UNPINNABLE_CASES[];
 
 static const struct suite {
     const char *name;
     const struct test_case *cases;
 } SUITES[] = {
-    {"arguments", ARGUMENTS_CASES}, {"auto", AUTO_CASES},
-    {"blocks", BLOCKS_CASES},       {"cache", CACHE_CASES},
-    {"cycles", CYCLES_CASES},       {"failures", FAILURES_CASES},
-    {"fatal", FATAL_CASES},         {"host", HOST_CASES},
-    {"huge", HUGE_CASES},           {"intercommunicator", INTERCOMMUNICATOR_CASES},
-    {"limits", LIMITS_CASES},       {"memory", MEMORY_CASES},
-    {"pages", PAGES_CASES},         {"pinning", PINNING_CASES},
-    {"progress", PROGRESS_CASES},   {"random", RANDOM_CASES},
-    {"requests", REQUESTS_CASES},   {"threads", THREADS_CASES},
-    {"types", TYPES_CASES},         {"unpinnable", UNPINNABLE_CASES},
+    {"arguments", ARGUMENTS_CASES},
+    {"auto", AUTO_CASES},
+    {"blocks", BLOCKS_CASES},
+    {"cache", CACHE_CASES},
+    {"communicators", COMMUNICATORS_CASES},
+    {"large-counts", LARGE_COUNTS_CASES},
+    {"cycles", CYCLES_CASES},
+    {"failures", FAILURES_CASES},
+    {"fatal", FATAL_CASES},
+    {"host", HOST_CASES},
+    {"huge", HUGE_CASES},
+    {"intercommunicator", INTERCOMMUNICATOR_CASES},
+    {"limits", LIMITS_CASES},
+    {"memory", MEMORY_CASES},
+    {"pages", PAGES_CASES},
+    {"pinning", PINNING_CASES},
+    {"progress", PROGRESS_CASES},
+    {"random", RANDOM_CASES},
+    {"requests", REQUESTS_CASES},
+    {"threads", THREADS_CASES},
+    {"types", TYPES_CASES},
+    {"unpinnable", UNPINNABLE_CASES},
 };
 
 static const struct test_case *cases_of(const char *suite)

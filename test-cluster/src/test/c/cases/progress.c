@@ -145,11 +145,10 @@ static void data_arrives_while_the_program_sleeps(void)
     }
 }
 
-static void data_arrives_during_sleep_from_a_communicators_second_call(void)
+static void data_arrives_during_sleep_on_a_new_communicator(void)
 {
     MPI_Comm comm = duplicate_world();
     struct exchange exchange = exchange_even(comm, IALLTOALL, 32 * KIB, layout_contiguous(2, layout_int()));
-    exchange_run(&exchange);
     sleep_until_arrival(&exchange);
     MPI_Comm_free(&comm);
 }
@@ -161,6 +160,6 @@ const struct test_case PROGRESS_CASES[] = {
     CASE(more_calls_outstanding_than_any_queue_holds),
     CASE(a_large_message_advances_while_its_receiver_waits_on_the_alltoall),
     CASE(data_arrives_while_the_program_sleeps),
-    CASE(data_arrives_during_sleep_from_a_communicators_second_call),
+    CASE(data_arrives_during_sleep_on_a_new_communicator),
     {0},
 };

@@ -158,6 +158,31 @@ static void mixed_in_testsome(void)
     complete_mix(test_some);
 }
 
+static int wait_all_unseen(MPI_Request *requests, int *indices, MPI_Status *statuses)
+{
+    REQUIRE(PMPI_Waitall(REQUESTS, requests, statuses) == MPI_SUCCESS);
+    return list_all(indices);
+}
+
+static int wait_some_unseen(MPI_Request *requests, int *indices, MPI_Status *statuses)
+{
+    int count;
+    REQUIRE(PMPI_Waitsome(REQUESTS, requests, &count, indices, statuses) == MPI_SUCCESS && count > 0);
+    return count;
+}
+
+/* As a tool in front of the library makes them. */
+static void waits_that_go_straight_to_pmpi(void)
+{
+    complete_mix(wait_all_unseen);
+    complete_mix(wait_some_unseen);
+    struct exchange exchange = exchange_even(MPI_COMM_WORLD, IALLTOALL, 100, layout_int());
+    exchange_prepare(&exchange);
+    exchange_post(&exchange);
+    PMPI_Wait(&exchange.request, MPI_STATUS_IGNORE);
+    exchange_finish(&exchange);
+}
+
 static void test_says_no_until_the_last_rank_has_posted(void)
 {
     struct exchange exchange = exchange_even(MPI_COMM_WORLD, IALLTOALL, 100, layout_int());
@@ -189,6 +214,15 @@ static void get_status_sees_the_end_and_keeps_the_request(void)
     CHECK(exchange_has_arrived(&exchange), "the request was complete before its data");
     exchange_wait(&exchange);
     exchange_finish(&exchange);
+#if MPI_VERSION * 10 + MPI_SUBVERSION >= 41
+    exchange_prepare(&exchange);
+    exchange_post(&exchange);
+    for (int done = false; !done;) {
+        MPI_Request_get_status_all(1, &exchange.request, &done, MPI_STATUSES_IGNORE);
+    }
+    exchange_wait(&exchange);
+    exchange_finish(&exchange);
+#endif
 }
 
 const struct test_case REQUESTS_CASES[] = {
@@ -198,6 +232,7 @@ const struct test_case REQUESTS_CASES[] = {
     CASE(mixed_in_testany),
     CASE(mixed_in_waitsome),
     CASE(mixed_in_testsome),
+    CASE(waits_that_go_straight_to_pmpi),
     CASE(test_says_no_until_the_last_rank_has_posted),
     CASE(get_status_sees_the_end_and_keeps_the_request),
     {0},

@@ -16,6 +16,8 @@ struct tables {
     int counts[MAX_PEERS];
     int displacements[MAX_PEERS];
     MPI_Datatype types[MAX_PEERS];
+    MPI_Count large_counts[MAX_PEERS];
+    MPI_Aint large_displacements[MAX_PEERS];
 };
 
 struct arguments {
@@ -31,6 +33,8 @@ struct operand {
     const int *counts;
     const int *displacements;
     const MPI_Datatype *types;
+    const MPI_Count *large_counts;
+    const MPI_Aint *large_displacements;
 };
 
 static atomic_long offloaded;
@@ -129,6 +133,8 @@ static struct operand describe(const struct exchange *exchange, const struct buf
         tables->counts[peer] = buffer->block[peer].count;
         tables->displacements[peer] = (int)(buffer_displacement(buffer, peer) / unit);
         tables->types[peer] = layout->type;
+        tables->large_counts[peer] = tables->counts[peer];
+        tables->large_displacements[peer] = tables->displacements[peer];
     }
     return (struct operand){
         .address = exchange->null_buffers ? NULL : buffer_address(buffer),
@@ -137,30 +143,40 @@ static struct operand describe(const struct exchange *exchange, const struct buf
         .counts = tables->counts,
         .displacements = tables->displacements,
         .types = tables->types,
+        .large_counts = tables->large_counts,
+        .large_displacements = tables->large_displacements,
     };
 }
 
-static int call_mpi(enum call call, struct operand s, struct operand r, MPI_Comm comm, MPI_Request *request)
-{
-    switch (call) {
-    case IALLTOALL:
-        return MPI_Ialltoall(s.address, s.count, s.type, r.address, r.count, r.type, comm, request);
-    case IALLTOALLV:
-        return MPI_Ialltoallv(s.address, s.counts, s.displacements, s.type, r.address, r.counts, r.displacements,
-                              r.type, comm, request);
-    case IALLTOALLW:
-        return MPI_Ialltoallw(s.address, s.counts, s.displacements, s.types, r.address, r.counts, r.displacements,
-                              r.types, comm, request);
-    case ALLTOALL:
-        return MPI_Alltoall(s.address, s.count, s.type, r.address, r.count, r.type, comm);
-    case ALLTOALLV:
-        return MPI_Alltoallv(s.address, s.counts, s.displacements, s.type, r.address, r.counts, r.displacements, r.type,
-                             comm);
-    default:
-        return MPI_Alltoallw(s.address, s.counts, s.displacements, s.types, r.address, r.counts, r.displacements,
-                             r.types, comm);
+#define DEFINE_CALLER(name, suffix, COUNTS, DISPLACEMENTS)                                                             \
+    static int name(enum call call, struct operand s, struct operand r, MPI_Comm comm, MPI_Request *request)           \
+    {                                                                                                                  \
+        switch (call) {                                                                                                \
+        case IALLTOALL:                                                                                                \
+            return MPI_Ialltoall##suffix(s.address, s.count, s.type, r.address, r.count, r.type, comm, request);       \
+        case IALLTOALLV:                                                                                               \
+            return MPI_Ialltoallv##suffix(s.address, s.COUNTS, s.DISPLACEMENTS, s.type, r.address, r.COUNTS,           \
+                                          r.DISPLACEMENTS, r.type, comm, request);                                     \
+        case IALLTOALLW:                                                                                               \
+            return MPI_Ialltoallw##suffix(s.address, s.COUNTS, s.DISPLACEMENTS, s.types, r.address, r.COUNTS,          \
+                                          r.DISPLACEMENTS, r.types, comm, request);                                    \
+        case ALLTOALL:                                                                                                 \
+            return MPI_Alltoall##suffix(s.address, s.count, s.type, r.address, r.count, r.type, comm);                 \
+        case ALLTOALLV:                                                                                                \
+            return MPI_Alltoallv##suffix(s.address, s.COUNTS, s.DISPLACEMENTS, s.type, r.address, r.COUNTS,            \
+                                         r.DISPLACEMENTS, r.type, comm);                                               \
+        default:                                                                                                       \
+            return MPI_Alltoallw##suffix(s.address, s.COUNTS, s.DISPLACEMENTS, s.types, r.address, r.COUNTS,           \
+                                         r.DISPLACEMENTS, r.types, comm);                                              \
+        }                                                                                                              \
     }
-}
+
+DEFINE_CALLER(call_mpi, , counts, displacements)
+#if MPI_VERSION >= 4 && defined(MPICH_NAME)
+DEFINE_CALLER(call_large_mpi, _c, large_counts, large_displacements)
+#else
+static __typeof__(call_mpi) *call_large_mpi;
+#endif
 
 int exchange_try_post(struct exchange *exchange)
 {
@@ -171,7 +187,8 @@ int exchange_try_post(struct exchange *exchange)
         send = describe(exchange, &exchange->send, &exchange->arguments->send);
     }
     struct operand receive = describe(exchange, &exchange->receive, &exchange->arguments->receive);
-    int code = call_mpi(exchange->call, send, receive, exchange->comm, &exchange->request);
+    int code = (exchange->has_large_counts ? call_large_mpi : call_mpi)(exchange->call, send, receive, exchange->comm,
+                                                                        &exchange->request);
     CHECK(bluejay_last_call_offloaded() == !exchange->stays_on_host, "%s was %s", call_name(exchange->call),
           exchange->stays_on_host ? "offloaded" : "not offloaded");
     return code;

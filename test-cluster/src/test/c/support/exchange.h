@@ -25,8 +25,9 @@ struct exchange {
     int peers;
     bool in_place;
     bool null_buffers;
-    bool stays_on_host; /* otherwise a call that is not offloaded fails the case */
-    struct buffer send; /* unused in place */
+    bool has_large_counts; /* only where the MPI has the _c calls */
+    bool stays_on_host;    /* otherwise a call that is not offloaded fails the case */
+    struct buffer send;    /* unused in place */
     struct buffer receive;
     uint64_t salt; /* makes the data differ from that of every other call */
     struct arguments *arguments;

@@ -12,16 +12,15 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/**
- * A build of the library with the test programs that go with it. The Makefile makes each file at its first use.
- */
+/** The test programs as one MPI builds them. The Makefile makes each file at its first use. */
 enum Build {
     SYSTEM,
     SANITIZED,
-    OPENMPI5;
+    OPENMPI5,
+    MPICH,
+    MPICH5;
 
     private static final Path MODULE = Checkout.ROOT.resolve("test-cluster");
-    private static final Path MPIRUN5 = Checkout.ROOT.resolve(".cache/openmpi5/bin/mpirun");
     private static final Set<String> MADE = ConcurrentHashMap.newKeySet();
 
     String program(String name) {
@@ -29,28 +28,37 @@ enum Build {
     }
 
     String library() {
-        return this == SYSTEM ? Checkout.INSTALLATION + "/lib/libbluejay.so" : make("lib/libbluejay.so");
+        return this == SANITIZED ? make("lib/libbluejay.so") : Checkout.INSTALLATION + "/lib/libbluejay.so";
     }
 
-    /** A run that gives its program this build's library. The servers always use the machine's Open MPI. */
+    boolean isMpich() {
+        return this == MPICH || this == MPICH5;
+    }
+
+    /** A program of this MPI, which must be one from conda-forge. */
+    String fromConda(String program) {
+        Path path = Checkout.ROOT.resolve(".cache/" + name().toLowerCase(Locale.ROOT) + "/bin/" + program);
+        assumeTrue(
+                Files.isExecutable(path), "there is no " + path + ": scripts/test --all installs it with micromamba");
+        return path.toString();
+    }
+
+    /** The launcher finds the program's MPI. The servers always use the machine's Open MPI. */
     Launch launch(int ranks, int nodes, String mode) {
-        return switch (this) {
-            case SYSTEM -> Launch.of(ranks, nodes).options("--mode", mode);
-            // Its programs are linked with the library.
-            case SANITIZED -> launchWithoutLibrary(ranks, nodes, mode);
-            case OPENMPI5 -> launchWithoutLibrary(ranks, nodes, mode).program("env", "LD_PRELOAD=" + library());
-        };
+        // The sanitized programs are linked with their library.
+        return this == SANITIZED
+                ? launchWithoutLibrary(ranks, nodes, mode)
+                : Launch.of(ranks, nodes).options("--mode", mode);
     }
 
     Launch launchWithoutLibrary(int ranks, int nodes, String mode) {
-        Launch launch = Launch.of(ranks, nodes).options("--mode", mode, "--no-preload");
-        return this == OPENMPI5 ? launch.options("--mpirun", MPIRUN5.toString()) : launch;
+        return Launch.of(ranks, nodes).options("--mode", mode, "--no-preload");
     }
 
     private String make(String file) {
-        assumeTrue(
-                this != OPENMPI5 || Files.isExecutable(MPIRUN5),
-                "there is no Open MPI 5 in .cache: scripts/test installs it where there is micromamba");
+        if (this == OPENMPI5 || this == MPICH5) {
+            fromConda("mpicc");
+        }
         String target = "target/programs/" + name().toLowerCase(Locale.ROOT) + "/" + file;
         synchronized (this) {
             if (!MADE.contains(target)) {

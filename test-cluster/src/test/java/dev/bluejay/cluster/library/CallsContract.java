@@ -23,7 +23,17 @@ abstract class CallsContract {
 
     @TestFactory
     Stream<DynamicTest> calls() {
-        return Cases.run(build, launch(8, 3, "always"), "blocks", "types", "requests", "progress", "memory", "pages")
+        return Cases.run(
+                        build,
+                        launch(ranks(8), 3, "always"),
+                        "blocks",
+                        "types",
+                        "requests",
+                        "progress",
+                        "communicators",
+                        "large-counts",
+                        "memory",
+                        "pages")
                 .allOffloaded();
     }
 
@@ -33,7 +43,7 @@ abstract class CallsContract {
         String seed = System.getenv()
                 .getOrDefault("TEST_SEED", "" + ThreadLocalRandom.current().nextLong(Long.MAX_VALUE));
         System.out.println("random calls on " + build + ": TEST_SEED=" + seed);
-        Launch launch = launch(7, 3, "always")
+        Launch launch = launch(ranks(7), 3, "always")
                 .options("--staging", "1MiB")
                 .orElse("--lanes", "3")
                 .env("BLUEJAY_MAX_REGION_MIB", "1");
@@ -50,7 +60,15 @@ abstract class CallsContract {
     @TestFactory
     Stream<DynamicTest> errorsAndIntercommunicators() {
         return Cases.run(build, launch(5, 2, "always"), "failures", "unpinnable", "arguments", "intercommunicator")
-                .tests(result -> assertThat(result.summary()).contains(" failed", " 30 on an intercommunicator"));
+                .tests(result -> {
+                    assertThat(result.summary()).contains(" failed", " 30 on an intercommunicator");
+                    if (build.isMpich()) {
+                        assertThat(result.err())
+                                .contains(
+                                        "an alltoall failed: sizes disagree",
+                                        "rank 1: the send buffer cannot be pinned");
+                    }
+                });
     }
 
     @TestFactory
@@ -59,6 +77,11 @@ abstract class CallsContract {
                 .tests(result -> assertThat(result.summary())
                         .isEqualTo("bluejay: offloaded 32 of 88 alltoall calls (12 below threshold, 12 blocking,"
                                 + " 24 on an intercommunicator, 8 within one node)"));
+    }
+
+    /** MPICH spins without yielding, so many ranks on few cores would take minutes. */
+    private int ranks(int wanted) {
+        return build.isMpich() ? 4 : wanted;
     }
 
     Launch launch(int ranks, int nodes, String mode) {

@@ -17,13 +17,13 @@ import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What a build that users preload must pass besides the C cases, on each version of Open MPI. */
+/** What a build that users preload must pass besides the C cases, on each MPI. */
 abstract class ProgramsContract extends CallsContract {
     private static final List<String> CALLS =
             List.of("ialltoall", "ialltoallv", "ialltoallw", "alltoall", "alltoallv", "alltoallw");
 
-    ProgramsContract(Build build) {
-        super(build);
+    ProgramsContract(Build build, String... options) {
+        super(build, options);
     }
 
     @TestFactory
@@ -94,8 +94,7 @@ abstract class ProgramsContract extends CallsContract {
                 names.add(call + "_on_a_communicator_freed_at_once");
             }
         }
-        Result run =
-                build.launch(5, 2, "always").program(build.program(program)).run();
+        Result run = launch(5, 2, "always").program(build.program(program)).run();
         return new Cases(names, run)
                 .tests(result -> assertThat(result.summary()).endsWith("(30 failed)"));
     }

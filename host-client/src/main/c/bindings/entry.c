@@ -1,0 +1,18 @@
+#include "bindings/entry.h"
+
+#include "offload/init.h"
+
+bj_next_finder *bj_find_next;
+_Thread_local bool bj_passing_on;
+
+const char *bj_family_start(bj_next_finder *find_next)
+{
+    bj_find_next = find_next;
+    return bj_hostmpi_load();
+}
+
+/* The front calls this once MPI has started, from whichever language. */
+void bj_entry_after_init(void)
+{
+    bj_init_after_mpi();
+}

@@ -1,0 +1,218 @@
+/*
+ * The wait and test calls, in C and Fortran. Where MPI runs no poll of ours, each test polls first, and a wait is a loop
+ * of tests for as long as there is something to poll for.
+ */
+#include "bindings/entry.h"
+#include "offload/offload.h"
+
+enum form {
+    ONE,
+    ALL,
+    ANY,
+    SOME,
+};
+
+/* A wait's arguments. The test of the same form has them too. */
+struct call {
+    enum form form;
+    int (*pass_on)(const struct call *call, int *done); /* as a test, or as a wait if `done` is NULL */
+    int spelling;
+    int count;
+    void *requests;
+    int *which; /* the index, or how many */
+    int *indices;
+    void *statuses;
+};
+
+static int test(const struct call *call, int *done)
+{
+    if (bj_offload_needs_polls()) {
+        bj_offload_poll();
+    }
+    return call->pass_on(call, done);
+}
+
+static int await(const struct call *call)
+{
+    while (bj_offload_needs_polls()) {
+        int done = 0;
+        int status = test(call, &done);
+        if (done || status != MPI_SUCCESS) {
+            return status;
+        }
+    }
+    return call->pass_on(call, NULL);
+}
+
+BJ_AS_IN_MPI(Wait);
+BJ_AS_IN_MPI(Waitall);
+BJ_AS_IN_MPI(Waitany);
+BJ_AS_IN_MPI(Waitsome);
+BJ_AS_IN_MPI(Test);
+BJ_AS_IN_MPI(Testall);
+BJ_AS_IN_MPI(Testany);
+BJ_AS_IN_MPI(Testsome);
+BJ_AS_IN_MPI(Request_get_status);
+
+static int pass_on_c(const struct call *c, int *done)
+{
+    switch (c->form) {
+    case ONE:
+        return done != NULL ? BJ_NEXT(Test)(c->requests, done, c->statuses) : BJ_NEXT(Wait)(c->requests, c->statuses);
+    case ALL:
+        return done != NULL ? BJ_NEXT(Testall)(c->count, c->requests, done, c->statuses)
+                            : BJ_NEXT(Waitall)(c->count, c->requests, c->statuses);
+    case ANY:
+        return done != NULL ? BJ_NEXT(Testany)(c->count, c->requests, c->which, done, c->statuses)
+                            : BJ_NEXT(Waitany)(c->count, c->requests, c->which, c->statuses);
+    default:
+        if (done == NULL) {
+            return BJ_NEXT(Waitsome)(c->count, c->requests, c->which, c->indices, c->statuses);
+        }
+        int status = BJ_NEXT(Testsome)(c->count, c->requests, c->which, c->indices, c->statuses);
+        *done = status != MPI_SUCCESS || *c->which != 0;
+        return status;
+    }
+}
+
+static int wait_in_fortran(const struct call *c)
+{
+    int status = MPI_SUCCESS;
+    switch (c->form) {
+    case ONE:
+        BJ_NEXT_FORTRAN(wait, WAIT, c->spelling)(c->requests, c->statuses, &status);
+        break;
+    case ALL:
+        BJ_NEXT_FORTRAN(waitall, WAITALL, c->spelling)(&c->count, c->requests, c->statuses, &status);
+        break;
+    case ANY:
+        BJ_NEXT_FORTRAN(waitany, WAITANY, c->spelling)(&c->count, c->requests, c->which, c->statuses, &status);
+        break;
+    case SOME:
+        BJ_NEXT_FORTRAN(waitsome, WAITSOME, c->spelling)(&c->count, c->requests, c->which, c->indices, c->statuses, &status);
+        break;
+    }
+    return status;
+}
+
+/* Every compiler's .false. is 0. */
+static int test_in_fortran(const struct call *c, int *done)
+{
+    int status = MPI_SUCCESS;
+    switch (c->form) {
+    case ONE:
+        BJ_NEXT_FORTRAN(test, TEST, c->spelling)(c->requests, done, c->statuses, &status);
+        break;
+    case ALL:
+        BJ_NEXT_FORTRAN(testall, TESTALL, c->spelling)(&c->count, c->requests, done, c->statuses, &status);
+        break;
+    case ANY:
+        BJ_NEXT_FORTRAN(testany, TESTANY, c->spelling)(&c->count, c->requests, c->which, done, c->statuses, &status);
+        break;
+    case SOME:
+        BJ_NEXT_FORTRAN(testsome, TESTSOME, c->spelling)(&c->count, c->requests, c->which, c->indices, c->statuses, &status);
+        *done = status != MPI_SUCCESS || *c->which != 0;
+        break;
+    }
+    return status;
+}
+
+static int pass_on_fortran(const struct call *call, int *done)
+{
+    return done != NULL ? test_in_fortran(call, done) : wait_in_fortran(call);
+}
+
+#define C_CALL(form, count, ...) (&(struct call){form, pass_on_c, 0, count, __VA_ARGS__})
+#define FORTRAN_CALL(form, count, ...) (&(struct call){form, pass_on_fortran, spelling, count, __VA_ARGS__})
+
+int bj_entry_MPI_Wait(MPI_Request *request, MPI_Status *status)
+{
+    return await(C_CALL(ONE, 1, request, NULL, NULL, status));
+}
+
+int bj_entry_MPI_Waitall(int count, MPI_Request *requests, MPI_Status *statuses)
+{
+    return await(C_CALL(ALL, count, requests, NULL, NULL, statuses));
+}
+
+int bj_entry_MPI_Waitany(int count, MPI_Request *requests, int *index, MPI_Status *status)
+{
+    return await(C_CALL(ANY, count, requests, index, NULL, status));
+}
+
+int bj_entry_MPI_Waitsome(int count, MPI_Request *requests, int *completed, int *indices, MPI_Status *statuses)
+{
+    return await(C_CALL(SOME, count, requests, completed, indices, statuses));
+}
+
+/* A null flag is MPI's to refuse. It must not turn the test into a wait. */
+
+int bj_entry_MPI_Test(MPI_Request *request, int *done, MPI_Status *status)
+{
+    return done == NULL ? BJ_NEXT(Test)(request, done, status) : test(C_CALL(ONE, 1, request, NULL, NULL, status), done);
+}
+
+int bj_entry_MPI_Testall(int count, MPI_Request *requests, int *done, MPI_Status *statuses)
+{
+    return done == NULL ? BJ_NEXT(Testall)(count, requests, done, statuses)
+                        : test(C_CALL(ALL, count, requests, NULL, NULL, statuses), done);
+}
+
+int bj_entry_MPI_Testany(int count, MPI_Request *requests, int *index, int *done, MPI_Status *status)
+{
+    return done == NULL ? BJ_NEXT(Testany)(count, requests, index, done, status)
+                        : test(C_CALL(ANY, count, requests, index, NULL, status), done);
+}
+
+int bj_entry_MPI_Testsome(int count, MPI_Request *requests, int *completed, int *indices, MPI_Status *statuses)
+{
+    return test(C_CALL(SOME, count, requests, completed, indices, statuses), &(int){0});
+}
+
+int bj_entry_MPI_Request_get_status(MPI_Request request, int *done, MPI_Status *status)
+{
+    if (bj_offload_needs_polls()) {
+        bj_offload_poll();
+    }
+    return BJ_NEXT(Request_get_status)(request, done, status);
+}
+
+/* clang-format off */
+#define FORTRAN(name, NAME, parameters, arguments, action) \
+    static void fortran_##name(int spelling, BJ_LIST parameters, MPI_Fint *ierror) \
+    { \
+        bj_fortran_report(action, ierror); \
+    } \
+    BJ_FORTRAN(name, NAME, (BJ_LIST parameters, MPI_Fint *ierror), (BJ_LIST arguments, ierror))
+
+FORTRAN(wait, WAIT, (int *request, int *status), (request, status),
+        await(FORTRAN_CALL(ONE, 1, request, NULL, NULL, status)))
+FORTRAN(waitall, WAITALL, (const int *count, int *requests, int *statuses), (count, requests, statuses),
+        await(FORTRAN_CALL(ALL, *count, requests, NULL, NULL, statuses)))
+FORTRAN(waitany, WAITANY, (const int *count, int *requests, int *index, int *status), (count, requests, index, status),
+        await(FORTRAN_CALL(ANY, *count, requests, index, NULL, status)))
+FORTRAN(waitsome, WAITSOME, (const int *count, int *requests, int *completed, int *indices, int *statuses),
+        (count, requests, completed, indices, statuses),
+        await(FORTRAN_CALL(SOME, *count, requests, completed, indices, statuses)))
+FORTRAN(test, TEST, (int *request, int *done, int *status), (request, done, status),
+        test(FORTRAN_CALL(ONE, 1, request, NULL, NULL, status), done))
+FORTRAN(testall, TESTALL, (const int *count, int *requests, int *done, int *statuses),
+        (count, requests, done, statuses),
+        test(FORTRAN_CALL(ALL, *count, requests, NULL, NULL, statuses), done))
+FORTRAN(testany, TESTANY, (const int *count, int *requests, int *index, int *done, int *status),
+        (count, requests, index, done, status),
+        test(FORTRAN_CALL(ANY, *count, requests, index, NULL, status), done))
+FORTRAN(testsome, TESTSOME, (const int *count, int *requests, int *completed, int *indices, int *statuses),
+        (count, requests, completed, indices, statuses),
+        test(FORTRAN_CALL(SOME, *count, requests, completed, indices, statuses), &(int){0}))
+/* clang-format on */
+
+static void fortran_request_get_status(int spelling, void *request, void *done, void *status, void *ierror)
+{
+    if (bj_offload_needs_polls()) {
+        bj_offload_poll();
+    }
+    BJ_NEXT_FORTRAN(request_get_status, REQUEST_GET_STATUS, spelling)(request, done, status, ierror);
+}
+BJ_FORTRAN(request_get_status, REQUEST_GET_STATUS, (void *request, void *done, void *status, void *ierror),
+           (request, done, status, ierror))

@@ -1,0 +1,128 @@
+/* hostmpi.h for MPICH and the MPIs that share its ABI, such as MVAPICH and Intel MPI. */
+#include "hostmpi/hostmpi.h"
+
+#ifdef MPICH_NAME
+
+#include "hostmpi/standard.h"
+#include "symbols.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+static __typeof__(PMPIX_Grequest_start) *start_polled_request;
+static int (*_Atomic our_poll)(void);
+static const void *in_place, *bottom;
+
+/* Handles are the same integers in both languages. */
+static int same(int handle)
+{
+    return handle;
+}
+
+const char *bj_hostmpi_load(void)
+{
+    bj_mpi.Comm_f2c = bj_mpi.Comm_c2f = bj_mpi.Type_f2c = bj_mpi.Request_c2f = same;
+    bj_mpi.comm_world = MPI_COMM_WORLD;
+    bj_mpi.comm_self = MPI_COMM_SELF;
+    bj_mpi.comm_null = MPI_COMM_NULL;
+    bj_mpi.byte = MPI_BYTE;
+    bj_mpi.integer = MPI_INT;
+    bj_mpi.datatype_null = MPI_DATATYPE_NULL;
+    bj_mpi.min = MPI_MIN;
+    bj_mpi.errors_return = MPI_ERRORS_RETURN;
+    bj_mpi.errors_are_fatal = MPI_ERRORS_ARE_FATAL;
+    bj_mpi.comm_null_copy = MPI_COMM_NULL_COPY_FN;
+    bj_mpi.type_null_copy = MPI_TYPE_NULL_COPY_FN;
+    bj_mpi.type_null_delete = MPI_TYPE_NULL_DELETE_FN;
+    start_polled_request = bj_standard_need("PMPIX_Grequest_start");
+    return bj_standard_load();
+}
+
+static const void *read_pointer(const char *name)
+{
+    void *const *variable = bj_symbol_find(name);
+    return variable != NULL ? *variable : NULL;
+}
+
+/* The Fortran library notes where its constants lie only when it is first called, which may not have happened. */
+static void find_sentinels(void)
+{
+    void (*note_constants)(void) = bj_symbol_find("mpirinitf_");
+    if (note_constants != NULL) {
+        note_constants();
+    }
+    in_place = read_pointer("MPIR_F_MPI_IN_PLACE");
+    bottom = read_pointer("MPIR_F_MPI_BOTTOM");
+}
+
+const void *bj_hostmpi_buffer_f2c(const void *buffer)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_sentinels);
+    if (buffer == bottom) {
+        return MPI_BOTTOM;
+    }
+    return buffer == in_place ? MPI_IN_PLACE : buffer;
+}
+
+bool bj_hostmpi_spans_machines(void)
+{
+    const char *ranks = getenv("PMI_SIZE");
+    const char *local_ranks = getenv("MPI_LOCALNRANKS");
+    return ranks != NULL && local_ranks != NULL && strcmp(ranks, local_ranks) != 0;
+}
+
+void bj_hostmpi_start_polling(int (*poll)(void))
+{
+    our_poll = poll;
+}
+
+void bj_hostmpi_stop_polling(void)
+{
+    our_poll = NULL;
+}
+
+/* No message ever has this tag, and a probe that finds nothing advances all traffic. */
+void bj_hostmpi_progress(void)
+{
+    int (*poll)(void) = our_poll;
+    if (poll != NULL) {
+        int found = 0;
+        bj_mpi.Iprobe(0, BJ_UNUSED_TAG, bj_mpi.private_self, &found, MPI_STATUS_IGNORE);
+        poll();
+    }
+}
+
+/* These two serve the waits and tests that pass our wrappers by, such as PMPI_Wait. MPI calls them until the end. */
+
+static int on_poll(void *state, MPI_Status *status)
+{
+    (void)state, (void)status;
+    int (*poll)(void) = our_poll;
+    if (poll != NULL) {
+        poll();
+    }
+    return MPI_SUCCESS;
+}
+
+static int on_wait(int count, void **states, double timeout, MPI_Status *status)
+{
+    (void)count, (void)states, (void)timeout, (void)status;
+    bj_hostmpi_progress();
+    return MPI_SUCCESS;
+}
+
+MPI_Request bj_hostmpi_start_request(MPI_Grequest_query_function *query, void *state)
+{
+    MPI_Request request = BJ_NO_HANDLE;
+    start_polled_request(query, bj_standard_free_state, bj_standard_refuse_to_cancel, on_poll, on_wait, state, &request);
+    return request;
+}
+
+void bj_hostmpi_complete_request(MPI_Request request)
+{
+    bj_mpi.Grequest_complete(request);
+}
+
+#endif
