@@ -70,7 +70,8 @@ need_arm64_java() {
   unpack_arm64 "$arm64_java" trixie download openjdk-25-{jre,jdk}-headless libc6 libstdc++6 libgcc-s1 gcc-14-base zlib1g
 }
 
-# Runs a command, such as make or mpicc, with the variables that make it build for Arm.
+# Runs a command, such as make or mpicc, with the variables that make it build for Arm. MPICH's mpi.h needs none: its
+# handles and types are the same on both architectures.
 for_arm64() {
   local libraries=$arm64_root/usr/lib/aarch64-linux-gnu headers=$arm64/mpi/usr/lib/aarch64-linux-gnu/openmpi/include
   CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar OMPI_CC=aarch64-linux-gnu-gcc \

@@ -33,6 +33,17 @@ maven() {
     mvn --batch-mode --no-transfer-progress --file "$root/pom.xml" "$@"
 }
 
+# open_mpi mpirun|mpicc ARGUMENT...: runs that of Open MPI, whatever comes first on the PATH.
+open_mpi() {
+  "$("$root/cli/src/main/dist/libexec/which-open-mpi" "$1")" "${@:2}"
+}
+
+# Tells the Makefiles to build for every MPI on the PATH, unless MPICCS names the compiler wrappers already.
+choose_mpis() {
+  : "${MPICCS:=$(type -ap mpicc mpicc.openmpi mpicc.mpich | grep -v '[[:space:]]' | paste -sd ' ' || true)}"
+  export MPICCS
+}
+
 as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }

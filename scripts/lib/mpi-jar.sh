@@ -4,7 +4,7 @@
 # Prints the mpi.jar that came with the Open MPI on the PATH, or fails.
 installed_mpi_jar() {
   local folder
-  for folder in $(mpicc --showme:libdirs); do
+  for folder in $(open_mpi mpicc --showme:libdirs); do
     [[ -f $folder/mpi.jar ]] && echo "$folder/mpi.jar" && return
   done
   return 1

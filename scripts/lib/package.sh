@@ -49,10 +49,10 @@ add_notices() {
 add_native_files() {
   local build=$1 kit=$PWD/share/bluejay/rebuild
   make --silent --jobs 2 --directory "$root/host-client" BUILD="$build" TRANSPORT_BUILD="$build" KIT="$kit" all kit
-  make --silent --jobs 2 --directory "$root/cli" BUILD="$build" PREFIX="$build" "$build/libexec/bluejay-bench"
+  make --silent --jobs 2 --directory "$root/cli" BUILD="$build" PREFIX="$build" bench
   cp -r "$root/host-client/$build"/{include,lib} "$root/cli/$build/libexec" .
   cp -r "$root/cli/src/main/c" "$kit/bench"
-  "$("${CC:-cc}" -print-prog-name=strip)" --strip-debug lib/libbluejay*.so libexec/bluejay-bench
+  "$("${CC:-cc}" -print-prog-name=strip)" --strip-debug lib/libbluejay*.so libexec/{bluejay-bench,*.so}
 }
 
 # Puts the Arm transport library into its jar, in place of this machine's.
@@ -103,6 +103,7 @@ package() (
   [[ -f $built/lib/bluejay-cli.jar ]] || die "nothing is built; run scripts/setup"
   jdk=$(find_jdk) || die "found no JDK 25; run scripts/setup"
   need_packages unzip binutils
+  choose_mpis
   umask 022
   mkdir "$2"
   cd "$2" || exit

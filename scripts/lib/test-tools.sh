@@ -1,18 +1,33 @@
 # shellcheck shell=bash
 # What the multi-process tests need. Source it after common.sh.
 
-# Installs the compilers, linters and third-party programs, and a second Open MPI under .cache/openmpi5.
-need_library_test_tools() {
-  need_packages g++ gfortran pkgconf binutils clang-format clang-tidy flake8 mypy \
-    hpcc libfftw3-dev libfftw3-mpi-dev libspfft-dev python3-numpy python3-mpi4py python3-mpi4py-fft
-  local prefix=${cache:?}/openmpi5
-  [[ ! -x $prefix/bin/mpirun ]] || return 0
+# need_conda_mpi FOLDER PACKAGE...: installs an MPI from conda-forge under .cache, unless it has all these packages.
+need_conda_mpi() {
+  local prefix=${cache:?}/$1 package verb=create missing=
+  for package in "${@:2}"; do
+    compgen -G "$prefix/conda-meta/${package%=*}-[0-9]*.json" >/dev/null || missing=$package
+  done
+  [[ -n $missing ]] || return 0
   if ! command -v micromamba >/dev/null; then
-    say "found no micromamba to install Open MPI 5 with, so the tests on it will skip"
+    say "found no micromamba to install $2 with, so the tests on it will skip"
     return
   fi
-  say "installing Open MPI 5 from conda-forge"
-  micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge 'openmpi=5.0'
+  say "installing ${*:2} from conda-forge"
+  [[ ! -d $prefix/conda-meta ]] || verb=install
+  micromamba "$verb" --quiet --yes --prefix "$prefix" --channel conda-forge "${@:2}"
+}
+
+# Installs the compilers, linters and third-party programs, MPICH, and a second Open MPI under .cache/openmpi5.
+# Debian ranks Open MPI above MPICH, so that it stays the default.
+need_library_test_tools() {
+  need_packages g++ gfortran pkgconf binutils clang-format clang-tidy flake8 mypy mpich libmpich-dev \
+    hpcc libfftw3-dev libfftw3-mpi-dev libspfft-dev python3-numpy python3-mpi4py python3-mpi4py-fft
+  need_conda_mpi openmpi5 openmpi=5.0
+}
+
+# Installs what only the long tests use.
+need_long_test_tools() {
+  need_conda_mpi mpich5 mpich=5 mpi4py numpy
 }
 
 # Unpacks Debian's promtool into .cache. Installing its package would start a Prometheus, up to Debian 12.

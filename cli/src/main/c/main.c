@@ -57,13 +57,24 @@ static void measure_all(int argc, char **argv)
     bj_progress_thread_stop();
 }
 
-int main(int argc, char **argv)
+static void report_library(void)
+{
+    static char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length = 0;
+    PMPI_Get_library_version(version, &length);
+    if (bj_world.rank == 0) {
+        printf("mpi-library %.*s\n", (int)strcspn(version, "\n"), version);
+    }
+}
+
+int bj_bench_main(int argc, char **argv)
 {
     /* mpirun gives a rank a terminal, to which each line would be written between two timed calls. */
     static char output[1 << 16];
     setvbuf(stdout, output, _IOFBF, sizeof output);
 
     bj_world_join(&argc, &argv);
+    report_library();
     if (argc >= 3 && strcmp(argv[1], "check") == 0) {
         for (int size = 2; size < argc; size++) {
             bj_alltoall_check(parse_number(argv[size], 1));

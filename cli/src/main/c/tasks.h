@@ -2,6 +2,9 @@
 #ifndef BJ_BENCH_TASKS_H
 #define BJ_BENCH_TASKS_H
 
+/* What the loader calls, as main. */
+int bj_bench_main(int argc, char **argv);
+
 /* Makes small offloaded calls until the servers' JVMs have compiled their path, and reports how many. */
 void bj_warm_up(void);
 

@@ -16,12 +16,12 @@
 
 static MPI_Request request;
 
-static void post_to_open_mpi(const struct bj_buffers *buffers)
+static void post_to_mpi(const struct bj_buffers *buffers)
 {
     PMPI_Ialltoall(ARGUMENTS(buffers), &request);
 }
 
-static void wait_for_open_mpi(void)
+static void wait_for_mpi(void)
 {
     PMPI_Wait(&request, MPI_STATUS_IGNORE);
 }
@@ -37,7 +37,7 @@ static void wait_for_bluejay(void)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
-static void block_in_open_mpi(const struct bj_buffers *buffers)
+static void block_in_mpi(const struct bj_buffers *buffers)
 {
     PMPI_Alltoall(ARGUMENTS(buffers));
 }
@@ -53,7 +53,7 @@ static void wait_for_nothing(void)
 
 const struct bj_comparison bj_nonblocking_comparison = {
     .count = 3,
-    .variants = {{"OPEN_MPI", post_to_open_mpi, wait_for_open_mpi, false},
+    .variants = {{"OPEN_MPI", post_to_mpi, wait_for_mpi, false},
                  {"PROGRESS_THREAD", bj_progress_thread_hand_over, bj_progress_thread_await, true},
                  {"BLUEJAY", post_to_bluejay, wait_for_bluejay, false}},
 };
@@ -62,7 +62,7 @@ const struct bj_variant *const bj_bluejay_variant = &bj_nonblocking_comparison.v
 
 const struct bj_comparison bj_blocking_comparison = {
     .count = 2,
-    .variants = {{"OPEN_MPI", block_in_open_mpi, wait_for_nothing, false},
+    .variants = {{"OPEN_MPI", block_in_mpi, wait_for_nothing, false},
                  {"BLUEJAY", block_in_bluejay, wait_for_nothing, false}},
 };
 

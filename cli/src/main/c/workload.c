@@ -103,7 +103,7 @@ static int clamp(int64_t value, int least, int most)
 void bj_workload_measure(struct bj_workload *workload, int samples)
 {
     if (workload->time_work != NULL) {
-        /* Open MPI comes last, since Bluejay's first calls may move the buffers into huge pages for all. */
+        /* MPI's own comes last, since Bluejay's first calls may move the buffers into huge pages for all. */
         for (int variant = workload->comparison->count - 1; variant >= 0; variant--) {
             workload->pure_ns[variant] = estimate_pure_ns(workload, variant);
         }

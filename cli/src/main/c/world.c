@@ -24,7 +24,7 @@ void bj_world_join(int *argc, char ***argv)
     PMPI_Comm_rank(MPI_COMM_WORLD, &bj_world.rank);
     PMPI_Comm_size(MPI_COMM_WORLD, &bj_world.ranks);
     if (provided < MPI_THREAD_SERIALIZED) {
-        bj_world_fail("the progress thread needs MPI_THREAD_SERIALIZED; use an Open MPI built with threads");
+        bj_world_fail("the progress thread needs MPI_THREAD_SERIALIZED; use an MPI built with threads");
     }
     counter = dlsym(RTLD_DEFAULT, "bluejay_counter");
     if (counter == NULL) {

@@ -24,7 +24,7 @@ find_mpirun() {
 find_mpi_folder() {
   # Open MPI 5 says where, and needs to: its daemons may come from a PRRTE that is installed elsewhere.
   local program searched folders=("${OMPI_LIBDIR_LOC:-}")
-  for program in "$(mpi_starter)" "$(readlink -f "$(command -v "$mpirun")")"; do
+  for program in "$(mpi_starter)" "$(readlink -f "$(command -v "${mpirun:-mpirun}")")"; do
     [[ $program != */bin/* ]] || folders+=("${program%/bin/*}"/{"lib/$HOSTTYPE-linux-gnu",lib64,lib})
   done
   IFS=: read -ra searched <<<"${LD_LIBRARY_PATH:-}"
@@ -32,6 +32,17 @@ find_mpi_folder() {
     [[ ! -e $mpi_folder/libmpi.so.40 ]] || return 0
   done
   mpi_folder=
+}
+
+# Takes the MPICH family's folders off the search path, where Open MPI's Java bindings would find their libmpi.so.
+hide_other_mpis() {
+  local folder folders kept=()
+  IFS=: read -ra folders <<<"${LD_LIBRARY_PATH:-}"
+  for folder in "${folders[@]}"; do
+    [[ -e $folder/libmpi.so && ! -e $folder/libmpi.so.40 ]] || kept+=("$folder")
+  done
+  local IFS=:
+  ((${#kept[@]} == ${#folders[@]})) || LD_LIBRARY_PATH=${kept[*]}
 }
 
 # find_mpi_jar HOME: sets mpi_jar to that Open MPI's own, to ours if it was built for that very libmpi, or to nothing.

@@ -39,7 +39,7 @@ final class DoctorCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Doctor doctor = new Doctor(System.out);
-        Cluster cluster = placement.cluster(null, false, role == Role.SERVERS ? Launcher::ofOpenMpi : Launcher::onPath);
+        Cluster cluster = placement.cluster(null, false, Launcher::onPath);
         Supplier<ServerSetup> setup = () -> serverOptions.setUp(cluster, Mode.ALWAYS);
         if (cluster instanceof RemoteCluster remote) {
             doctor.checkMachines(remote, setup);
@@ -48,7 +48,10 @@ final class DoctorCommand implements Callable<Integer> {
                     role != null ? role : Role.SERVERS,
                     serverOptions.transportOptions(addresses),
                     serverOptions.stagingBytes());
-            doctor.report("this machine", checks.findings(cluster.hostSoftware().mpirun()));
+            Launcher named = cluster.hostSoftware().launcher();
+            doctor.report(
+                    "this machine",
+                    role != null ? checks.findings(named, null) : checks.findings(Launcher.ofOpenMpi(), named));
             if (role == null) {
                 doctor.checkTransfer(cluster, setup);
             }

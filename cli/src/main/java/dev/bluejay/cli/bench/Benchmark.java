@@ -2,6 +2,7 @@ package dev.bluejay.cli.bench;
 
 import dev.bluejay.cli.bench.Sample.Metric;
 import dev.bluejay.cli.bench.Sample.Series;
+import dev.bluejay.cli.mpi.LibraryVersion;
 import dev.bluejay.cli.run.Cluster;
 import dev.bluejay.cli.run.Mode;
 import dev.bluejay.cli.run.Program;
@@ -13,6 +14,7 @@ import dev.bluejay.cli.shell.LaunchException;
 import dev.bluejay.cli.units.ByteSize;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -28,6 +30,7 @@ public final class Benchmark {
     private final Samples samples = new Samples();
     private final Progress progress = new Progress();
     private long warmUpCalls;
+    private String mpi;
 
     public Benchmark(Cluster cluster, ServerSetup servers, Mode mode, BenchSettings settings) {
         for (long blockBytes : settings.blockSizes()) {
@@ -46,6 +49,7 @@ public final class Benchmark {
         this.servers = servers;
         this.mode = mode;
         this.settings = settings;
+        mpi = cluster.hostSoftware().dialect().family();
     }
 
     public Report run() {
@@ -62,6 +66,7 @@ public final class Benchmark {
                 servers.transport().provider(),
                 cluster.describe() + servers.transport().describeLanes(),
                 cluster.isEmulated(),
+                mpi,
                 mode.label(),
                 settings.blocking() ? "MPI_Alltoall" : "MPI_Ialltoall",
                 warmUpCalls,
@@ -173,7 +178,10 @@ public final class Benchmark {
     }
 
     private void onLine(String line, Consumer<Sample> taker) {
-        if (line.startsWith(WARM_UP)) {
+        Optional<LibraryVersion> library = LibraryVersion.parse(line);
+        if (library.isPresent()) {
+            mpi = library.get().name();
+        } else if (line.startsWith(WARM_UP)) {
             warmUpCalls = Long.parseLong(line.substring(WARM_UP.length()));
         } else {
             Sample.parse(line).ifPresentOrElse(taker, () -> progress.say(line));

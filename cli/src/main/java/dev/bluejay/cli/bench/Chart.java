@@ -21,22 +21,25 @@ final class Chart {
     private static final double HEADROOM = 1.05;
     private static final String GRID_COLOUR = "#e3e3e3";
 
+    /** In the heading, %s stands for the hosts' MPI. */
     private record Quantity(Figure figure, String heading) {}
 
     private static final List<Quantity> QUANTITIES = List.of(
-            new Quantity(Figure.PURE_RATIO, "Pure time over Open MPI's (lower is better)"),
+            new Quantity(Figure.PURE_RATIO, "Pure time over %s's (lower is better)"),
             new Quantity(Figure.SPEED_UP, "Speed-up with fixed work (higher is better)"));
 
     private final Svg svg;
+    private final String mpi;
     private final List<Row> rows;
     private final List<Long> blockSizes;
     private final List<Variant> compared;
 
     private Chart(Report report) {
         svg = new Svg(WIDTH, HEIGHT, report.title());
+        mpi = report.mpi();
         rows = report.rows(Workload.ALLTOALL).stream()
                 .filter(row -> !row.variant().isBaseline())
-                // Its ratio is not to Open MPI, as the axes say.
+                // Its ratio is not to MPI's own, as the axes say.
                 .filter(row -> row.variant() != Variant.BLUEJAY_ONE_LANE)
                 .toList();
         blockSizes = rows.stream().map(Row::blockBytes).distinct().toList();
@@ -74,7 +77,7 @@ final class Chart {
 
     private void drawLegendEntry(double x, Variant variant) {
         svg.line(x, LEGEND_Y, x + 24, LEGEND_Y, colour(variant), 2);
-        svg.text(x + 30, LEGEND_Y + 4, Anchor.START, 13, variant.label());
+        svg.text(x + 30, LEGEND_Y + 4, Anchor.START, 13, variant.label(mpi));
     }
 
     /** These stay apart for colour-blind readers. */
@@ -107,7 +110,12 @@ final class Chart {
         }
 
         void draw() {
-            svg.text((left + right) / 2, TOP - 14, Anchor.MIDDLE, 14, quantity.heading());
+            svg.text(
+                    (left + right) / 2,
+                    TOP - 14,
+                    Anchor.MIDDLE,
+                    14,
+                    quantity.heading().replace("%s", mpi));
             for (BigDecimal tick : axis.ticks()) {
                 double y = y(tick.doubleValue());
                 svg.line(left, y, right, y, GRID_COLOUR, 1);

@@ -26,6 +26,7 @@ final class Csv {
         }
         RUN.forEach(field -> columns.put(field, _ -> report.path(field)));
         columns.put("route", row -> row.path("route"));
+        columns.put("mpi", _ -> report.path("mpi"));
         StringBuilder text = new StringBuilder(line(columns.keySet().stream()));
         for (JsonNode row : report.path("results")) {
             text.append(

@@ -63,7 +63,7 @@ final class JavaCalls implements AutoCloseable {
         for (int peer = 0; peer < ranks; peer++) {
             if (!new BlockPattern(calls, peer, rank).isIn(block(receive, peer))) {
                 throw new IllegalStateException(
-                        variant.label() + " gave rank " + rank + " wrong data from rank " + peer);
+                        variant.label("Open MPI") + " gave rank " + rank + " wrong data from rank " + peer);
             }
         }
         return new Timed(timing, Timing.meanOverRanks(postingNs));

@@ -13,14 +13,16 @@ import java.util.List;
  * A benchmark's results, and what every form of output says about how they came about.
  *
  * @param emulated whether all ran on one machine, with one clock
+ * @param mpi the name of the hosts' MPI, whose own alltoall is the baseline
  * @param call the MPI function that was measured
  * @param warmUpCalls how many calls each rank had offloaded before the first sample
  */
-@JsonPropertyOrder({"call", "transport", "placement", "dpus", "mode", "warm_up_calls", "results"})
+@JsonPropertyOrder({"call", "transport", "placement", "dpus", "mode", "warm_up_calls", "mpi", "results"})
 public record Report(
         String transport,
         String placement,
         @JsonIgnore boolean emulated,
+        String mpi,
         String mode,
         String call,
         long warmUpCalls,

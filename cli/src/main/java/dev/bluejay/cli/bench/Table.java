@@ -22,6 +22,7 @@ final class Table {
     private static final int TIME_WIDTH = 14;
     private static final int NUMBER_WIDTH = 6;
 
+    /** In the meaning, %s stands for the hosts' MPI. */
     private record Column(
             String heading, int width, Figure figure, Function<Quartiles, String> format, String meaning) {
         static Column time(String heading, Figure figure, String meaning) {
@@ -40,11 +41,11 @@ final class Table {
 
     private static final List<Column> ALLTOALL_COLUMNS = List.of(
             Column.time("pure time", Figure.PURE_US, "the call alone"),
-            Column.number("ratio", Figure.PURE_RATIO, "%.2f", "pure time over Open MPI's in the same language"),
+            Column.number("ratio", Figure.PURE_RATIO, "%.2f", "pure time over %s's in the same language"),
             Column.number(
                     "overlap", Figure.OVERLAP_PERCENT, "%.0f%%", "OSU's: how much of its own pure time is hidden"),
-            Column.time("overall", Figure.OVERALL_US, "post, do work that alone takes Open MPI's pure time, and wait"),
-            Column.number("speed-up", Figure.SPEED_UP, "%.2f", "Open MPI's overall time over this one"),
+            Column.time("overall", Figure.OVERALL_US, "post, do work that alone takes %s's pure time, and wait"),
+            Column.number("speed-up", Figure.SPEED_UP, "%.2f", "%s's overall time over this one"),
             Column.time("posting", Figure.POSTING_US, "what a rank spends in the call, on buffers used before"),
             Column.time(
                     "host CPU",
@@ -52,22 +53,25 @@ final class Table {
                     "a rank's CPU time in the overall run, less the work's; a progress thread counts, a server not"));
 
     private static final List<Column> LATE_RANK_COLUMNS = List.of(
-            Column.time("delay", Figure.WORK_US, "how late the last rank posts: Open MPI's pure time"),
+            Column.time("delay", Figure.WORK_US, "how late the last rank posts: %s's pure time"),
             Column.time("total", Figure.OVERALL_US, "the call with that delay; every rank waits at once"),
-            Column.number("speed-up", Figure.SPEED_UP, "%.2f", "Open MPI's total over this one"));
+            Column.number("speed-up", Figure.SPEED_UP, "%.2f", "%s's total over this one"));
 
     private static final List<Column> TRANSPOSE_COLUMNS = List.of(
             Column.time("compute", Figure.WORK_US, "the work on all slabs, with no exchange"),
             Column.time("exchange", Figure.PURE_US, "the exchange of all slabs, with no work"),
             Column.time("total", Figure.OVERALL_US, "both, with each slab's work overlapping the previous exchange"),
-            Column.number("speed-up", Figure.SPEED_UP, "%.2f", "Open MPI's total over this one"));
+            Column.number("speed-up", Figure.SPEED_UP, "%.2f", "%s's total over this one"));
 
     private final StringBuilder text = new StringBuilder();
+    private final String mpi;
 
-    private Table() {}
+    private Table(String mpi) {
+        this.mpi = mpi;
+    }
 
     static String render(Report report) {
-        Table table = new Table();
+        Table table = new Table(report.mpi());
         IntSummaryStatistics samples =
                 report.rows().stream().mapToInt(Row::samples).summaryStatistics();
         table.paragraph(report.title() + ".");
@@ -121,13 +125,14 @@ final class Table {
                 text.append(ByteSize.format(blockBytes) + " blocks" + describeWork(rows, blockBytes) + "\n");
             }
             line(
-                    "  " + row.variant().label(),
+                    "  " + row.variant().label(mpi),
                     row.offloaded() ? "yes" : "no",
                     columns,
                     column -> row.figure(column.figure()).map(column.format()).orElse(""));
         }
         text.append('\n');
-        columns.forEach(column -> text.append(String.format("  %-10s %s\n", column.heading(), column.meaning())));
+        columns.forEach(column -> text.append(
+                String.format("  %-10s %s\n", column.heading(), column.meaning().replace("%s", mpi))));
     }
 
     /** Shows how close the calibration came, in each language. The transpose has a column for that. */

@@ -99,15 +99,12 @@ public final class Doctor {
     /** Has the machine's own Bluejay check it. */
     private static List<Finding> ask(RemoteMachine machine, ServerSetup setup) {
         List<String> command = Shell.concat(
-                machine.bluejay(
-                        "doctor",
-                        ROLE_OPTION + "=" + machine.role(),
-                        "--mpirun=" + machine.software().mpirun()),
+                machine.bluejay("doctor", ROLE_OPTION + "=" + machine.role()),
                 setup.options(),
                 machine.addresses().stream()
                         .map(address -> ADDRESS_OPTION + "=" + address)
                         .toList());
-        CommandResult result = machine.run(Shell.quote(command), TIMEOUT);
+        CommandResult result = machine.run(Shell.quote(command) + " --mpirun=" + machine.mpirunWord(), TIMEOUT);
         List<Finding> findings = result.lines().stream()
                 .flatMap(line -> Finding.parse(line).stream())
                 .toList();

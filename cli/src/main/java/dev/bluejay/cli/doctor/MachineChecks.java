@@ -6,12 +6,14 @@ import dev.bluejay.cli.devices.ListenChoice;
 import dev.bluejay.cli.devices.Machine;
 import dev.bluejay.cli.devices.TransportChoice;
 import dev.bluejay.cli.devices.TransportOptions;
+import dev.bluejay.cli.mpi.Launcher;
 import dev.bluejay.cli.run.Installation;
 import dev.bluejay.cli.site.Role;
 import dev.bluejay.transport.TransportException;
 import dev.bluejay.transport.TransportKind.Trait;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The checks that one machine can make of itself. */
 public final class MachineChecks {
@@ -34,14 +36,21 @@ public final class MachineChecks {
         pinnedBytes = role == Role.SERVERS ? stagingBytes : HOST_PINNED_BYTES;
     }
 
-    public List<Finding> findings(String mpirun) {
+    /** The launcher is that of the role. A machine that emulates nodes also starts hosts, with a launcher of theirs. */
+    public List<Finding> findings(Launcher launcher, @Nullable Launcher emulatedHosts) {
         List<Finding> findings = new ArrayList<>();
         findings.add(Finding.ok(
                 "version",
                 Installation.version() + ", on Java " + Runtime.version().feature() + " for "
                         + System.getProperty("os.arch")));
-        findings.add(MpiChecks.checkVersion(mpirun));
-        if (role == Role.SERVERS) {
+        if (emulatedHosts != null) {
+            findings.addAll(MpiChecks.checkForHosts(emulatedHosts));
+        }
+        if (role == Role.HOSTS) {
+            findings.addAll(MpiChecks.checkForHosts(launcher));
+        } else {
+            findings.add(
+                    MpiChecks.checkForServers(launcher, emulatedHosts == null ? MpiChecks.SUBJECT : "servers' MPI"));
             findings.add(MpiChecks.checkBindings());
         }
         boolean rdma = transport.has(Trait.RDMA);

@@ -1,5 +1,6 @@
 package dev.bluejay.cli.doctor;
 
+import dev.bluejay.cli.mpi.LibraryVersion;
 import dev.bluejay.cli.run.Cluster;
 import dev.bluejay.cli.run.Mode;
 import dev.bluejay.cli.run.Program;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -47,12 +49,16 @@ final class TransferCheck {
         Program ranks = Program.bench(Shell.concat(List.of("check"), BLOCK_BYTES), cluster.hostSoftware())
                 .withDefault("BLUEJAY_CONNECT_TIMEOUT", "15")
                 .on(Route.AUTO);
+        StringBuilder under = new StringBuilder();
+        Consumer<String> output = line -> LibraryVersion.parse(line)
+                .ifPresentOrElse(library -> under.append(", under ").append(library), () -> System.err.println(line));
         try {
-            Run.Outcome outcome = Run.execute(cluster, setup, Mode.ALWAYS, ranks, System.err::println);
+            Run.Outcome outcome = Run.execute(cluster, setup, Mode.ALWAYS, ranks, output);
             if (outcome.status() == 0 && outcome.summary().offloaded() == (long) BLOCK_BYTES.size() * cluster.ranks()) {
                 Finding right = Finding.ok(
                         SUBJECT,
-                        "an alltoall was offloaded over " + setup.transport().provider() + ", with every byte right");
+                        "an alltoall was offloaded over " + setup.transport().provider() + ", with every byte right"
+                                + under);
                 return Stream.concat(
                                 Stream.of(right, checkCache(outcome.summary())), checkReach(outcome.summary()).stream())
                         .toList();

@@ -41,6 +41,6 @@ final class Examples {
                 samples.add(sample.series(), sample.value());
             }
         });
-        return new Report("local", PLACEMENT, true, "always", "MPI_Ialltoall", 3000, samples.rows());
+        return new Report("local", PLACEMENT, true, "Open MPI", "always", "MPI_Ialltoall", 3000, samples.rows());
     }
 }

@@ -32,8 +32,8 @@ class FormatTest {
 
     @Test
     void keepsTheTableNarrowOnAMachineWithManyCores() {
-        Report wide =
-                new Report("local", "on cores " + "100,".repeat(64), true, "auto", "MPI_Ialltoall", 1, report.rows());
+        Report wide = new Report(
+                "local", "on cores " + "100,".repeat(64), true, "Open MPI", "auto", "MPI_Ialltoall", 1, report.rows());
 
         assertThat(Format.TABLE.render(wide).lines()).allMatch(line -> line.length() <= Table.MAX_COLUMNS);
     }
