@@ -4,6 +4,7 @@ import dev.bluejay.cli.shell.Ssh;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The options and variables of one family of launchers. */
@@ -26,8 +27,12 @@ public sealed interface Dialect permits OpenMpi, Hydra {
     /** The variable with the count of those ranks. */
     String localSizeVariable();
 
-    /** The options that fill the hosts with ranks, in order. */
-    List<String> place(int ranks, List<Slots> hosts);
+    /**
+     * The options that fill the hosts with ranks, in order.
+     *
+     * @param writeFile puts a text where the launcher can read it
+     */
+    List<String> place(int ranks, List<Slots> hosts, Function<String, Path> writeFile);
 
     /** Sets the launcher's variables so that the job keeps to the emulated nodes, and returns the options that do. */
     List<String> confine(Emulation emulation, Map<String, String> environment);

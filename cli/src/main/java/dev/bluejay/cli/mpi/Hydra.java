@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -35,9 +36,14 @@ record Hydra() implements Dialect {
         return "MPI_LOCALNRANKS";
     }
 
+    /** Intel's takes slots only from a file. */
     @Override
-    public List<String> place(int ranks, List<Slots> hosts) {
-        return List.of("-n", "" + ranks, "-hosts", Slots.join(hosts));
+    public List<String> place(int ranks, List<Slots> hosts, Function<String, Path> writeFile) {
+        return List.of(
+                "-n",
+                "" + ranks,
+                "-machinefile",
+                writeFile.apply(Slots.join(hosts, "\n") + "\n").toString());
     }
 
     @Override
@@ -87,6 +93,8 @@ record Hydra() implements Dialect {
         variables.put("HYDRA_LAUNCHER", method);
         variables.put("HYDRA_LAUNCHER_EXEC", agent.getFirst());
         variables.put("HYDRA_LAUNCHER_EXTRA_ARGS", arguments);
+        // Only the machine of mpirun then needs to reach the others.
+        variables.put("I_MPI_HYDRA_BRANCH_COUNT", "0");
         variables.put("I_MPI_HYDRA_BOOTSTRAP", method);
         variables.put("I_MPI_HYDRA_BOOTSTRAP_EXEC", agent.getFirst());
         variables.put("I_MPI_HYDRA_BOOTSTRAP_EXEC_EXTRA_ARGS", arguments);

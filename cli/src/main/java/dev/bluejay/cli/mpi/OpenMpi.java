@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -51,8 +52,8 @@ public record OpenMpi() implements Dialect {
     }
 
     @Override
-    public List<String> place(int ranks, List<Slots> hosts) {
-        return List.of("-n", "" + ranks, "--host", Slots.join(hosts));
+    public List<String> place(int ranks, List<Slots> hosts, Function<String, Path> writeFile) {
+        return List.of("-n", "" + ranks, "--host", Slots.join(hosts, ","));
     }
 
     @Override

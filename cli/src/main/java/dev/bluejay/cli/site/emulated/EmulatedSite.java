@@ -105,7 +105,7 @@ final class EmulatedSite implements Site {
         return builder.command(Shell.concat(
                 network == null ? List.of() : network.enter(),
                 launcher.words(),
-                launcher.dialect().place(processes, nodes),
+                launcher.dialect().place(processes, nodes, lines -> folder.write(role + ".machines", lines)),
                 launcher.dialect().confine(emulation, builder.environment()),
                 List.of("/bin/sh", folder.write(role + ".sh", text).toString())));
     }

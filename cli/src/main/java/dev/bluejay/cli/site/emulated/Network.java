@@ -123,12 +123,15 @@ final class Network {
         }
     }
 
-    /** What mpirun calls in place of ssh, with a namespace's address and a command. */
+    /** What mpirun calls in place of ssh, with any options, a namespace's address and a command. */
     private String agentScript() {
         return byAddress.entrySet().stream()
                 .map(namespace -> namespace.getKey() + ") exec "
                         + Shell.quote(namespace.getValue().enterFromSibling()) + " /bin/sh -c \"$*\" ;;\n")
-                .collect(joining("", "node=$1\nshift\ncase $node in\n", "esac\nexit 1\n"));
+                .collect(joining(
+                        "",
+                        "while [ \"${1#-}\" != \"$1\" ]; do shift; done\nnode=$1\nshift\ncase $node in\n",
+                        "esac\nexit 1\n"));
     }
 
     private String addressOf(Role role, int node) {

@@ -5,6 +5,7 @@ import dev.bluejay.cli.hostfile.Placement;
 import dev.bluejay.cli.run.Mode;
 import dev.bluejay.cli.shell.Shell;
 import java.io.PrintStream;
+import java.nio.file.Path;
 import java.util.List;
 
 /** Says what a run on real machines would do. */
@@ -12,7 +13,7 @@ public final class DryRun {
     private DryRun() {}
 
     public static void print(RemoteCluster cluster, Mode mode, List<String> program, PrintStream out) {
-        RemoteMpiruns mpiruns = new RemoteMpiruns(cluster, "bluejay-RUN");
+        RemoteMpiruns mpiruns = new RemoteMpiruns(cluster, "bluejay-RUN", _ -> Path.of("MACHINES"));
         printPlacement(cluster, out);
         if (mode != Mode.OFF) {
             RemoteMachine first = cluster.dpus().getFirst();

@@ -16,14 +16,16 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 /**
  * The two mpirun commands of a run on real machines. That of the servers runs on the first DPU, since an mpirun works
  * only with daemons of its own version, and DPUs have their vendor's.
  *
  * @param runName tells this run's folders from those of others
+ * @param writeFile puts a list of machines into a file here, for a launcher that wants one
  */
-record RemoteMpiruns(RemoteCluster cluster, String runName) {
+record RemoteMpiruns(RemoteCluster cluster, String runName, Function<String, Path> writeFile) {
     static final String RANK_SCRIPT = "rank.sh";
 
     /** The variables are defaults, which the user's own override. */
@@ -49,7 +51,7 @@ record RemoteMpiruns(RemoteCluster cluster, String runName) {
                 .toList();
         Software software = cluster.hostSoftware();
         List<String> start =
-                Shell.concat(software.launcher().words(), software.dialect().place(cluster.ranks(), slots));
+                Shell.concat(software.launcher().words(), software.dialect().place(cluster.ranks(), slots, writeFile));
         return new Command(
                 software.dialect().variablesToReach(names, cluster.ssh(), folder(Role.HOSTS)),
                 words(Role.HOSTS, software, start));
@@ -61,7 +63,7 @@ record RemoteMpiruns(RemoteCluster cluster, String runName) {
                 .map(name -> new Slots(name, cluster.serversPerDpu()))
                 .toList();
         List<String> where = new ArrayList<>(List.of(cluster.dpuSoftware().mpirun()));
-        where.addAll(Dialect.OPEN_MPI.place(cluster.serverCount(), slots));
+        where.addAll(Dialect.OPEN_MPI.place(cluster.serverCount(), slots, writeFile));
         if (!cluster.dpuSoftware().hasOption("bind-to")) {
             // The JVM's own threads would compete with the engine for one core.
             where.addAll(List.of("--bind-to", "none"));

@@ -42,7 +42,9 @@ final class RemoteSite implements Site {
     RemoteSite(RemoteCluster cluster, Cleanup cleanup) {
         this.cluster = cluster;
         mpiruns = new RemoteMpiruns(
-                cluster, "bluejay-" + Long.toHexString(UUID.randomUUID().getLeastSignificantBits()));
+                cluster,
+                "bluejay-" + Long.toHexString(UUID.randomUUID().getLeastSignificantBits()),
+                lines -> cleanup.start(RunFolder::create).write("machines", lines));
         // mpirun makes the hosts' folder on this machine too, if that is no host.
         cleanup.start(() -> new RunFolder(mpiruns.folder(Role.HOSTS)));
         dpus = cleanup.start(() -> new RemoteFolders(mpiruns.folder(Role.SERVERS), cluster.dpus()));
