@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.bluejay.cluster.harness.Launch;
+import dev.bluejay.cluster.harness.Mpi;
 import dev.bluejay.cluster.harness.Result;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -58,6 +59,24 @@ class BenchTest {
         assertThat(parseXml(plot).getElementsByTagName("circle").getLength()).isEqualTo(2 * 3 * 2);
         assertThat(List.of(result.out(), Files.readString(json), Files.readString(csv), Files.readString(plot)))
                 .allSatisfy(form -> assertThat(form).contains("local", "2 ranks on 2", "emulated"));
+    }
+
+    @Test
+    @Tag("long")
+    void comparesWithMpichsOwnAlltoallAndSaysSo() throws IOException {
+        Path csv = folder.resolve("results.csv");
+        Path plot = folder.resolve("results.svg");
+
+        Result result =
+                bench("--sizes 64KiB --no-app", "--mpirun=" + Mpi.MPICH.mpirun(), "--csv=" + csv, "--plot=" + plot);
+
+        assertThat(outcomes(Files.readString(csv)))
+                .containsExactly(
+                        "alltoall,65536,open_mpi,2,false",
+                        "alltoall,65536,progress_thread,2,false",
+                        "alltoall,65536,bluejay,2,true");
+        assertThat(List.of(result.out(), Files.readString(csv), Files.readString(plot)))
+                .allSatisfy(form -> assertThat(form).contains("MPICH").doesNotContain("Open MPI"));
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.bluejay.cluster.harness.Checkout;
 import dev.bluejay.cluster.harness.Launch;
+import dev.bluejay.cluster.harness.Mpi;
 import dev.bluejay.cluster.harness.Result;
 import dev.bluejay.cluster.harness.Running;
 import java.nio.file.Files;
@@ -12,6 +13,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** {@code bluejay doctor} on this machine. HostfileTest has it on several. */
 class DoctorTest {
@@ -26,6 +29,17 @@ class DoctorTest {
                         "OK   page size",
                         "OK   transfer: an alltoall was offloaded over local",
                         "Ready to offload");
+    }
+
+    @Tag("long")
+    @ParameterizedTest
+    @CsvSource({"OPEN_MPI_5, openmpi, Open MPI 5.", "MPICH, mpich, MPICH ", "MPICH_5, mpich, MPICH 5."})
+    void checksTheNamedLaunchersOwnMpi(Mpi mpi, String family, String version) {
+        assertThat(Launch.command("doctor", "--transport", "local", "--mpirun", mpi.mpirun())
+                        .assertSucceeded()
+                        .out())
+                .contains(
+                        "libbluejay-" + family + ".so", "every byte right, under " + version, "servers' MPI: Open MPI");
     }
 
     @Test
@@ -69,7 +83,7 @@ class DoctorTest {
     }
 
     @Test
-    void namesAnMpirunThatIsNotOpenMpis() {
+    void namesAnMpirunOfNoKnownMpi() {
         Result result = Launch.command("doctor", "--mpirun", "/bin/true");
 
         assertThat(result.status()).isOne();

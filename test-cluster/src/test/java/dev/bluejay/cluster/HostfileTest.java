@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.bluejay.cluster.harness.Checkout;
 import dev.bluejay.cluster.harness.Launch;
+import dev.bluejay.cluster.harness.Mpi;
 import dev.bluejay.cluster.harness.Result;
 import dev.bluejay.cluster.harness.Running;
 import dev.bluejay.cluster.harness.SshCluster;
@@ -15,6 +16,7 @@ import dev.bluejay.cluster.ranks.Straggler;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
@@ -91,6 +93,39 @@ class HostfileTest {
                 .allMatch(line -> line.matches("[02] host1 ofi.tcp://198.19.1.2:.*|[13] host2 ofi.tcp://198.19.2.2:.*"))
                 .allMatch(line -> line.endsWith(folder + " it's `here` [':', '$(exit 1); *', '--mca']"))
                 .extracting(line -> line.split(" ", -1)[2])
+                .hasSize(4)
+                .doesNotHaveDuplicates();
+    }
+
+    /** The DPUs' login shells find MPICH's mpirun first, too. */
+    @Test
+    @Tag("long")
+    void startsAnMpichProgramWithHydraAndServersWithOpenMpi() throws IOException {
+        Path home = folder.resolve("machines/home");
+        Path mpirun = Files.createSymbolicLink(home.resolve("mpirun"), Path.of(Mpi.MPICH.mpirun()));
+        Files.writeString(home.resolve(".bashrc"), "PATH=$HOME:$PATH\n", StandardOpenOption.APPEND);
+        String script = "echo rank $PMI_RANK $(hostname) $BLUEJAY_SERVERS $THREADS; exec \"$0\"";
+        Result result;
+        try {
+            result = Launch.onMachines(4)
+                    .in(folder)
+                    .through(cluster.enter())
+                    .options(SshCluster.dpuOptions())
+                    .options("--hostfile", "hosts", "--dpufile", "dpus", "--servers-per-dpu", "2", "--mode", "always")
+                    .options("--mpirun", Mpi.MPICH.mpirun(), "--mpirun-args=-genv THREADS 8")
+                    .env("THREADS", "1")
+                    .env("UCX_TLS", "self,tcp")
+                    .env("UCX_NET_DEVICES", "eth0")
+                    .program("sh", "-c", script, Mpi.MPICH.compileExample())
+                    .run();
+        } finally {
+            Files.delete(mpirun);
+        }
+
+        assertThat(result.assertAllOffloaded().out()).contains("right on 4 of 4 ranks");
+        assertThat(result.out().lines().filter(line -> line.startsWith("rank ")))
+                .allMatch(line -> line.matches("rank ([01] host1 .*//198.19.1.2|[23] host2 .*//198.19.2.2):.* 8"))
+                .extracting(line -> line.split(" ", -1)[3])
                 .hasSize(4)
                 .doesNotHaveDuplicates();
     }

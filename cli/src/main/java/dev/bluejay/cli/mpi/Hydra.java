@@ -50,6 +50,7 @@ record Hydra() implements Dialect {
     public List<String> confine(Emulation emulation, Map<String, String> environment) {
         // A site's hosts, interface and binding are not those of emulated nodes.
         environment.keySet().removeIf(name -> name.matches("(I_MPI_)?HYDRA_(HOST_FILE|IFACE|BINDING|BOOTSTRAP.*)"));
+        environment.put("I_MPI_HYDRA_IFACE", emulation.device());
         environment.put("I_MPI_PIN", "0");
         environment.put("MV2_ENABLE_AFFINITY", "0");
         environment.put("MVP_ENABLE_AFFINITY", "0");

@@ -46,10 +46,16 @@ public final class SshCluster implements AutoCloseable {
      * node.
      */
     public static String[] options() {
+        String hosts =
+                "--mpirun-args=--mca btl_tcp_if_include eth0 --mca oob_tcp_if_include eth0 --mca mpi_yield_when_idle 1";
+        return Stream.concat(Stream.of(dpuOptions()), Stream.of(hosts)).toArray(String[]::new);
+    }
+
+    /** Those that apply whatever the hosts' MPI is. */
+    public static String[] dpuOptions() {
         return new String[] {
             "--dpu-prefix=/run/arm build",
             "--dpu-mpirun-args=--mca btl_tcp_if_include eth0 --mca oob_tcp_if_include eth0",
-            "--mpirun-args=--mca btl_tcp_if_include eth0 --mca oob_tcp_if_include eth0 --mca mpi_yield_when_idle 1",
             "--staging=16MiB"
         };
     }

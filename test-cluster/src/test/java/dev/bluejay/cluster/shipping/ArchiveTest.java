@@ -1,17 +1,18 @@
 package dev.bluejay.cluster.shipping;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.bluejay.cluster.harness.Checkout;
 import dev.bluejay.cluster.harness.Launch;
+import dev.bluejay.cluster.harness.Mpi;
 import dev.bluejay.cluster.harness.Result;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** This machine's archive, unpacked into a path with a space. scripts/test-arm runs the other. */
 class ArchiveTest {
@@ -32,7 +33,14 @@ class ArchiveTest {
 
     @Test
     void offloadsACProgramWithItsOwnRuntime() {
-        outside.assertOffloadsTheExample(home.resolve("bin/bluejay"), "mpicc", "mpirun");
+        outside.assertOffloadsTheExample(home.resolve("bin/bluejay"), Mpi.OPEN_MPI);
+    }
+
+    @Tag("long")
+    @ParameterizedTest
+    @EnumSource(names = {"OPEN_MPI_5", "MPICH", "MPICH_5"})
+    void offloadsUnderOtherMpisAsItIs(Mpi mpi) {
+        outside.assertOffloadsTheExample(home.resolve("bin/bluejay"), mpi);
     }
 
     @Test
@@ -58,7 +66,7 @@ class ArchiveTest {
     void isLinkedFor64KibPages() {
         Result alignments = outside.shell("""
                 unzip -qjo "$1/lib/bluejay-transport.jar" '*.so'
-                readelf --segments --wide libbluejay-transport.so "$1"/lib{/libbluejay.so,exec/bluejay-bench} | grep LOAD
+                readelf --segments --wide libbluejay-transport.so "$1"/lib{/*.so,exec/{*.so,*-bench}} | grep LOAD
                 """, home);
 
         assertThat(alignments.assertSucceeded().out().lines()).allMatch(line -> line.endsWith(" 0x10000"));
@@ -98,19 +106,26 @@ class ArchiveTest {
 
     @Test
     @Tag("long")
-    void rebuildsItsLibraryForAnotherOpenMpi() {
-        Path openMpi5 = Checkout.ROOT.resolve(".cache/openmpi5/bin");
-        assumeTrue(Files.isDirectory(openMpi5), "there is no Open MPI 5 in .cache: scripts/test installs it");
-        Path copy = outside.folder().resolve("for five");
+    void addsOrReplacesOneFamilyAndBreaksNoOther() {
+        Path copy = outside.folder().resolve("rebuilt");
+        Path bluejay = copy.resolve("bin/bluejay");
+        outside.shell("""
+                cp --recursive --link "$1" "$2"
+                rm "$2/lib/libbluejay-mpich.so" "$2/libexec/bench-mpich.so"
+                """, home, copy).assertSucceeded();
+        Object[] doctor = {bluejay, "doctor", "--transport", "local", "--mpirun", Mpi.MPICH.mpirun()};
+        assertThat(outside.run(doctor).out()).containsPattern("FAIL host library: .*; run bluejay-rebuild");
 
         Result rebuilt = outside.shell("""
-                cp --recursive --link "$1" "$2"
-                "$2/bin/bluejay-rebuild" "$3/mpicc"
-                cd "$2" && sha256sum --check --quiet SHA256SUMS
-                """, home, copy, openMpi5);
+                "$1/bin/bluejay-rebuild" "$2"
+                "$1/bin/bluejay-rebuild" "$3"
+                cd "$1" && sha256sum --check --quiet SHA256SUMS
+                """, copy, Mpi.MPICH.mpicc(), Mpi.OPEN_MPI_5.mpicc());
 
-        assertThat(rebuilt.assertSucceeded().out()).contains("for Open MPI 5.");
-        outside.assertOffloadsTheExample(copy.resolve("bin/bluejay"), openMpi5 + "/mpicc", openMpi5 + "/mpirun");
+        assertThat(rebuilt.assertSucceeded().out()).contains("libbluejay-mpich.so", "libbluejay-openmpi.so");
+        outside.run(doctor).assertSucceeded();
+        outside.assertOffloadsTheExample(bluejay, Mpi.OPEN_MPI);
+        outside.assertOffloadsTheExample(bluejay, Mpi.OPEN_MPI_5);
     }
 
     @Test
@@ -118,6 +133,6 @@ class ArchiveTest {
         Result result = outside.run(home.resolve("bin/bluejay-rebuild"), "cc");
 
         assertThat(result.status()).isEqualTo(1);
-        assertThat(result.err()).contains("cc is not Open MPI's mpicc");
+        assertThat(result.err()).contains("cc is not the mpicc of Open MPI or of the MPICH family");
     }
 }

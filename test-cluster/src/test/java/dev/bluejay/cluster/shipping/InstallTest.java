@@ -3,10 +3,12 @@ package dev.bluejay.cluster.shipping;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bluejay.cluster.harness.Checkout;
+import dev.bluejay.cluster.harness.Mpi;
 import dev.bluejay.cluster.harness.Result;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -81,7 +83,9 @@ class InstallTest {
                         rm -rf clone
                         """, Checkout.ROOT, prefix, repository).assertSucceeded();
 
-        outside.assertOffloadsTheExample(prefix.resolve("bin/bluejay"), "mpicc", "mpirun");
+        for (Mpi mpi : List.of(Mpi.OPEN_MPI, Mpi.MPICH, Mpi.OPEN_MPI_5)) {
+            outside.assertOffloadsTheExample(prefix.resolve("bin/bluejay"), mpi);
+        }
         assertThat(outside.shell(
                                 "for jar in \"$1\"/dev/bluejay/bluejay-client/*/*.jar; do unzip -Z1 \"$jar\"; done",
                                 repository)

@@ -2,7 +2,7 @@ package dev.bluejay.cluster.shipping;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.bluejay.cluster.harness.Checkout;
+import dev.bluejay.cluster.harness.Mpi;
 import dev.bluejay.cluster.harness.Result;
 import dev.bluejay.cluster.harness.Running;
 import java.nio.file.Path;
@@ -27,11 +27,11 @@ record Outside(Path folder) {
     }
 
     /** Compiles the C example and runs it under this command, which is given a JVM that cannot work. */
-    void assertOffloadsTheExample(Path bluejay, String mpicc, String mpirun) {
+    void assertOffloadsTheExample(Path bluejay, Mpi mpi) {
         Result result = shell("""
-                OMPI_CC=cc "$2" -o transpose "$4"
-                BLUEJAY_JAVA=false exec "$1" run -n 2 --transport local --mode always --mpirun "$3" -- ./transpose
-                """, bluejay, mpicc, mpirun, Checkout.ROOT.resolve("examples/transpose.c"));
+                cp "$2" .
+                BLUEJAY_JAVA=false exec "$1" run -n 2 --transport local --mode always -- ./transpose
+                """, bluejay, mpi.compileExample());
 
         assertThat(result.assertAllOffloaded().out()).contains(TRANSPOSED);
     }
