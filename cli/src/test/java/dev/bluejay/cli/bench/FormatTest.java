@@ -56,7 +56,7 @@ class FormatTest {
         assertThat(Format.CSV.render(report))
                 .startsWith("workload,block_bytes,contender,samples,offloaded,pure_us,pure_us_q1,pure_us_q3,")
                 .contains("\nalltoall,1024,bluejay,3,true,120.000,115.000,125.000,")
-                .endsWith(",\"2 ranks on 2 nodes, hosts on <0,1> & servers on \"\"2\"\"\",\n");
+                .endsWith(",\"2 ranks on 2 nodes, hosts on <0,1> & servers on \"\"2\"\"\",,Open MPI\n");
     }
 
     @Test
