@@ -28,6 +28,7 @@ struct bj_call {
     struct bj_side receive;
     MPI_Comm comm;
     MPI_Request *request; /* NULL for a blocking call */
+    const void *caller;   /* the return address of the program's call */
 };
 
 /* Where one side's blocks lie. */

@@ -1,0 +1,222 @@
+#include "offload/profile.h"
+
+#include "base.h"
+#include "offload/timeline.h"
+
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Calls are settled this many at a time. One that outlasts so many others is credited with only its later work. */
+#define BATCH_CALLS 4096
+
+struct bj_profile_row {
+    uint64_t key;
+    struct bj_profile_row *next;
+    enum bj_form form;
+    bool blocking;
+    int members;
+    char *object; /* the file that holds the call site, or NULL */
+    uintptr_t offset;
+
+    uint64_t least_block_bytes;
+    uint64_t most_block_bytes;
+    uint64_t calls;
+    uint64_t bytes;
+    int64_t exposed_ns;
+    int64_t work_ns;
+    int64_t hideable_ns;
+};
+
+static struct {
+    char *path; /* NULL if there is nowhere to write */
+    int ranks;
+    int64_t started_ns;
+
+    pthread_mutex_t lock; /* guards the rest, and the rows */
+    void *rows_by_key;
+    struct bj_profile_row *rows;
+    struct bj_timed_call *batch;
+    int batch_calls;
+    int64_t settled_until_ns;
+} profile = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+void bj_profile_start(const char *folder, int rank, int ranks)
+{
+    char absolute[PATH_MAX];
+    mkdir(folder, ACCESSPERMS);
+    if (realpath(folder, absolute) == NULL || access(absolute, W_OK) != 0 ||
+        asprintf(&profile.path, "%s/profile-%d", absolute, rank) < 0) {
+        bj_log("cannot write in %s: %m; BLUEJAY_PROFILE must name a writable folder", folder);
+        profile.path = NULL;
+    } else {
+        /* Should this run not finish, an earlier one's file must not pass for its own. */
+        unlink(profile.path);
+    }
+    profile.ranks = ranks;
+    profile.batch = bj_allocate(BATCH_CALLS, sizeof *profile.batch);
+    profile.started_ns = profile.settled_until_ns = bj_clock_ns();
+}
+
+static uint64_t element_bytes(MPI_Datatype type)
+{
+    MPI_Count bytes = 0;
+    if (type != BJ_NO_HANDLE && type != bj_mpi.datatype_null) {
+        bj_mpi.Type_size_x(type, &bytes);
+    }
+    return MAX(bytes, 0);
+}
+
+/* What the rank sends, its own block included. */
+static uint64_t bytes_of(const struct bj_call *call, int members)
+{
+    if (call->form == BJ_FORM_EVEN) {
+        return bj_call_block_bytes(call) * members;
+    }
+    const struct bj_side *side = call->send.buffer == MPI_IN_PLACE ? &call->receive : &call->send;
+    if (side->counts == NULL || (call->form == BJ_FORM_W && side->types == NULL) || bj_comm_is_null(call->comm) ||
+        bj_comm_is_inter(call->comm)) {
+        return 0;
+    }
+    uint64_t bytes = 0;
+    uint64_t each = call->form == BJ_FORM_V ? element_bytes(side->type) : 0;
+    for (int i = 0; i < members; i++) {
+        int64_t count = call->has_large_counts ? ((const MPI_Count *)side->counts)[i] : ((const int *)side->counts)[i];
+        if (count > 0) {
+            bytes += count * (call->form == BJ_FORM_W ? element_bytes(side->types[i]) : each);
+        }
+    }
+    return bytes;
+}
+
+/* Done at a row's first call, since the object may be unloaded before the end. */
+static void locate(const void *caller, struct bj_profile_row *row)
+{
+    Dl_info symbol;
+    struct link_map *object = NULL;
+    if (caller != NULL && dladdr1(caller, &symbol, (void **)&object, RTLD_DL_LINKMAP) != 0 && object != NULL) {
+        row->object = realpath(object->l_name[0] != '\0' ? object->l_name : "/proc/self/exe", NULL);
+        row->offset = (uintptr_t)caller - object->l_addr;
+    }
+}
+
+/* Called with the lock, which it gives up meanwhile: the loader's own may be held by a thread that is in a call. */
+static struct bj_profile_row *add_row(uint64_t key, const struct bj_call *call, int members)
+{
+    pthread_mutex_unlock(&profile.lock);
+    struct bj_profile_row *row = bj_allocate(1, sizeof *row);
+    *row = (struct bj_profile_row){.key = key,
+                                   .form = call->form,
+                                   .blocking = call->request == NULL,
+                                   .members = members,
+                                   .least_block_bytes = UINT64_MAX};
+    locate(call->caller, row);
+    pthread_mutex_lock(&profile.lock);
+    struct bj_profile_row *added = bj_tree_add(&profile.rows_by_key, row);
+    if (added == row) {
+        row->next = profile.rows;
+        profile.rows = row;
+    } else {
+        free(row->object);
+        free(row);
+    }
+    return added;
+}
+
+struct bj_profile_row *bj_profile_count(const struct bj_call *call, int members)
+{
+    members = MAX(members, 0);
+    uint64_t bytes = bytes_of(call, members);
+    uint64_t block_bytes = members > 0 ? bytes / members : 0;
+    uint64_t size_class = block_bytes > 0 ? 64 - __builtin_clzll(block_bytes) : 0;
+    uint64_t kind = (uint64_t)call->form << 1 | (call->request == NULL);
+    uint64_t key = bj_hash((uintptr_t)call->caller, (uint64_t)members << 16 | size_class << 8 | kind);
+
+    pthread_mutex_lock(&profile.lock);
+    struct bj_profile_row *row = bj_tree_find(&profile.rows_by_key, key);
+    if (row == NULL) {
+        row = add_row(key, call, members);
+    }
+    row->calls++;
+    row->bytes += bytes;
+    row->least_block_bytes = MIN(row->least_block_bytes, block_bytes);
+    row->most_block_bytes = MAX(row->most_block_bytes, block_bytes);
+    pthread_mutex_unlock(&profile.lock);
+    return row;
+}
+
+static void settle_batch(void)
+{
+    bj_timeline_settle(profile.batch, profile.batch_calls, profile.settled_until_ns);
+    for (int i = 0; i < profile.batch_calls; i++) {
+        const struct bj_timed_call *call = &profile.batch[i];
+        struct bj_profile_row *row = call->owner;
+        row->exposed_ns += call->exposed_ns;
+        if (!row->blocking) {
+            row->work_ns += call->work_ns;
+            row->hideable_ns += call->hideable_ns;
+        }
+        profile.settled_until_ns = MAX(profile.settled_until_ns, call->ended_ns);
+    }
+    profile.batch_calls = 0;
+}
+
+void bj_profile_add(struct bj_profile_row *row, int64_t posted_ns, int64_t ended_ns, int64_t exposed_ns)
+{
+    pthread_mutex_lock(&profile.lock);
+    int at = profile.batch_calls++;
+    for (; at > 0 && profile.batch[at - 1].ended_ns > ended_ns; at--) {
+        profile.batch[at] = profile.batch[at - 1];
+    }
+    profile.batch[at] = (struct bj_timed_call){
+        .posted_ns = posted_ns, .ended_ns = ended_ns, .exposed_ns = MAX(exposed_ns, 0), .owner = row};
+    if (profile.batch_calls == BATCH_CALLS) {
+        settle_batch();
+    }
+    pthread_mutex_unlock(&profile.lock);
+}
+
+static void write_row(FILE *file, const struct bj_profile_row *row)
+{
+    static const char *const suffixes[] = {[BJ_FORM_EVEN] = "", [BJ_FORM_V] = "v", [BJ_FORM_W] = "w"};
+    fprintf(file, "MPI_%slltoall%s %d", row->blocking ? "A" : "Ia", suffixes[row->form], row->members);
+    fprintf(file, " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64, row->least_block_bytes, row->most_block_bytes,
+            row->calls, row->bytes);
+    fprintf(file, " %" PRId64 " %" PRId64 " %" PRId64, row->exposed_ns, row->work_ns, row->hideable_ns);
+    bool fits_a_line = row->object != NULL && strpbrk(row->object, "\r\n") == NULL;
+    fprintf(file, " %" PRIuPTR " %s\n", row->offset, fits_a_line ? row->object : "");
+}
+
+/* The command's RankProfile reads this. The last line shows that the file is whole. */
+static bool write_file(FILE *file, int64_t run_ns)
+{
+    fprintf(file, "bluejay-profile 1 %d %" PRId64 "\n", profile.ranks, run_ns);
+    for (const struct bj_profile_row *row = profile.rows; row != NULL; row = row->next) {
+        write_row(file, row);
+    }
+    fputs("end\n", file);
+    return fclose(file) == 0;
+}
+
+void bj_profile_write(void)
+{
+    if (profile.path == NULL) {
+        return;
+    }
+    int64_t run_ns = bj_clock_ns() - profile.started_ns;
+    pthread_mutex_lock(&profile.lock);
+    settle_batch();
+    FILE *file = fopen(profile.path, "we");
+    if (file == NULL || !write_file(file, run_ns)) {
+        bj_log("cannot write %s: %m; BLUEJAY_PROFILE must name a writable folder", profile.path);
+    }
+    pthread_mutex_unlock(&profile.lock);
+}
