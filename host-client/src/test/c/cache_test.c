@@ -27,6 +27,9 @@ static size_t locked_limit_bytes;
 static struct bj_error error;
 static bool pages_can_be_watched = true;
 static bool pages_are_changing;
+static bool pins_pages = true;
+static int confirmations;
+static int refusals;
 
 bool bj_pages_subscribe(uintptr_t address, size_t bytes)
 {
@@ -34,9 +37,32 @@ bool bj_pages_subscribe(uintptr_t address, size_t bytes)
     return pages_can_be_watched;
 }
 
-bool bj_pages_catch_up(void)
+void bj_pages_pause(uintptr_t address, size_t bytes)
 {
+    (void)address, (void)bytes;
+    CHECK(!pins_pages);
+}
+
+void bj_pages_resume(uintptr_t address, size_t bytes)
+{
+    (void)address, (void)bytes;
+}
+
+void bj_pages_settle(void)
+{
+}
+
+bool bj_pages_confirm(uintptr_t address, size_t bytes)
+{
+    (void)address, (void)bytes;
+    confirmations++;
     return !pages_are_changing;
+}
+
+bool bj_transport_pins_pages(const struct bj_transport *transport)
+{
+    (void)transport;
+    return pins_pages;
 }
 
 int bj_region_register(struct bj_transport *transport, void *address, size_t bytes, enum bj_access access,
@@ -46,6 +72,7 @@ int bj_region_register(struct bj_transport *transport, void *address, size_t byt
     static uint64_t last_key;
     if (locked_bytes + bytes > locked_limit_bytes) {
         snprintf(cause->text, sizeof cause->text, "over the limit");
+        refusals++;
         return -ENOMEM;
     }
     struct fake_region *fake = bj_allocate(1, sizeof *fake);
@@ -74,7 +101,6 @@ static void reopen(size_t limit_bytes, bool sees_releases)
     CHECK(locked_bytes == 0 && bluejay_counter(BLUEJAY_COUNTER_REGISTERED_BYTES) == 0);
     locked_limit_bytes = SIZE_MAX;
     bj_cache_open(NULL, limit_bytes, sees_releases);
-    bj_cache_refresh();
 }
 
 static uint64_t key_after_use(struct bj_pin *pin)
@@ -87,7 +113,6 @@ static uint64_t key_after_use(struct bj_pin *pin)
 
 static uint64_t use(size_t first_page, size_t pages, enum bj_access access)
 {
-    bj_cache_refresh();
     return key_after_use(bj_cache_pin(memory + first_page * page, pages * page, access, &error));
 }
 
@@ -151,7 +176,17 @@ static void trusts_no_registration_while_pages_are_changing(void)
     pages_are_changing = true;
     CHECK(use(0, 1, READ) != key && locked_bytes == page);
     pages_are_changing = false;
-    CHECK(use(0, 1, READ) == key);
+}
+
+static void asks_the_kernel_about_a_hit_only_where_pages_are_pinned(void)
+{
+    for (int pins = 0; pins <= 1; pins++) {
+        pins_pages = pins;
+        reopen(PAGES * page, true);
+        uint64_t key = use(0, 1, READ);
+        confirmations = 0;
+        CHECK(use(0, 1, READ) == key && confirmations == pins);
+    }
 }
 
 static void keeps_no_more_registrations_than_watches(void)
@@ -227,6 +262,39 @@ static void keeps_an_allocation_registered_until_it_is_freed(void)
     CHECK(locked_bytes == 0);
 }
 
+static void registers_an_allocation_anew_when_it_loses_a_page(void)
+{
+    reopen(PAGES * page, true);
+    uintptr_t own = (uintptr_t)bluejay_alloc(2 * page);
+    uint64_t key = key_after_use(bj_allocation_pin(own, 1, READ));
+    bj_watch_on_release(own, page);
+    CHECK(key_after_use(bj_allocation_pin(own, 1, READ)) != key && locked_bytes == 2 * page);
+    bluejay_free((void *)own);
+}
+
+static void tries_only_once_to_register_an_allocation_past_the_limit(void)
+{
+    reopen(PAGES * page, true);
+    locked_limit_bytes = 3 * page;
+    uintptr_t own = (uintptr_t)bluejay_alloc(4 * page);
+    CHECK(bj_allocation_pin(own, 1, READ) == NULL);
+    uint64_t key = use(0, 1, READ);
+    refusals = 0;
+    CHECK(bj_allocation_pin(own, 1, READ) == NULL && refusals == 0 && use(0, 1, READ) == key);
+    bluejay_free((void *)own);
+}
+
+static void takes_the_room_of_an_idle_allocation_for_good(void)
+{
+    reopen(PAGES * page, true);
+    locked_limit_bytes = 3 * page;
+    uintptr_t own = (uintptr_t)bluejay_alloc(2 * page);
+    key_after_use(bj_allocation_pin(own, 1, READ));
+    uint64_t key = use(0, 2, READ);
+    CHECK(bj_allocation_pin(own, 1, READ) == NULL && use(0, 2, READ) == key);
+    bluejay_free((void *)own);
+}
+
 int main(void)
 {
     page = bj_page_bytes();
@@ -244,5 +312,9 @@ int main(void)
     refuses_memory_that_is_not_mapped();
     lends_pooled_memory_to_one_user_at_a_time();
     keeps_an_allocation_registered_until_it_is_freed();
+    registers_an_allocation_anew_when_it_loses_a_page();
+    tries_only_once_to_register_an_allocation_past_the_limit();
+    takes_the_room_of_an_idle_allocation_for_good();
+    asks_the_kernel_about_a_hit_only_where_pages_are_pinned();
     return 0;
 }

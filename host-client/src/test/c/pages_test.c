@@ -5,12 +5,14 @@
 #include "memory/watch.h"
 
 #include <fcntl.h>
+#include <linux/mman.h>
 #include <linux/userfaultfd.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/shm.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -45,9 +47,9 @@ static struct bj_watch *watch_page(const char *memory)
 }
 
 /* As the cache decides it. */
-static bool is_trusted(const struct bj_watch *watch)
+static bool is_trusted(const struct bj_watch *watch, const char *memory)
 {
-    return bj_pages_catch_up() && !bj_watch_has_tripped(watch);
+    return bj_pages_confirm((uintptr_t)memory, page) && !bj_watch_has_tripped(watch);
 }
 
 static void trips_only_for_the_watched_pages(void)
@@ -56,9 +58,10 @@ static void trips_only_for_the_watched_pages(void)
     struct bj_watch *watch = watch_page(memory + page);
     munmap(memory, page);
     madvise(memory + 2 * page, page, MADV_DONTNEED);
-    CHECK(is_trusted(watch));
+    CHECK(is_trusted(watch, memory + page));
     syscall(SYS_munmap, memory + page, (PAGES - 1) * page);
-    CHECK(bj_pages_catch_up() && bj_watch_has_tripped(watch));
+    bj_pages_settle();
+    CHECK(bj_watch_has_tripped(watch));
     bj_watch_remove(watch);
 }
 
@@ -106,6 +109,43 @@ static void lets_the_program_grow_a_mapping_that_holds_a_buffer(void)
     munmap(grown, page * PAGES * 100);
 }
 
+static void notices_a_segment_in_any_page_of_a_range_that_spans_mappings(void)
+{
+    for (size_t replaced = 0; replaced < PAGES; replaced++) {
+        char *memory = map_private();
+        CHECK(mprotect(memory + 3 * page, 2 * page, PROT_READ) == 0);
+        CHECK(subscribe(memory, PAGES) && bj_pages_confirm((uintptr_t)memory, PAGES * page));
+        char *place = memory + replaced * page;
+        struct bj_watch *watch = watch_page(place);
+        int segment = shmget(IPC_PRIVATE, page, 0600);
+        long attached = syscall(SYS_shmat, segment, place, SHM_REMAP);
+        shmctl(segment, IPC_RMID, NULL);
+        CHECK(attached == (long)place && !bj_pages_confirm((uintptr_t)memory, PAGES * page));
+
+        CHECK(mmap(place, page, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == place);
+        CHECK(!is_trusted(watch, place) && subscribe(place, 1) && !is_trusted(watch, place));
+        bj_watch_remove(watch);
+        munmap(memory, PAGES * page);
+    }
+}
+
+/* They are never touched, so none need be reserved. A size that the machine lacks cannot be mapped. */
+static void watches_a_buffer_inside_a_huge_page_of_each_size(void)
+{
+    for (int shift = 16; shift <= 30; shift++) {
+        int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_HUGETLB | shift << MAP_HUGE_SHIFT;
+        char *memory = mmap(NULL, (size_t)1 << shift, PROT_READ | PROT_WRITE, flags, -1, 0);
+        if (memory == MAP_FAILED) {
+            continue;
+        }
+        struct bj_watch *watch = watch_page(memory + page);
+        CHECK(is_trusted(watch, memory + page) && munmap(memory, (size_t)1 << shift) == 0);
+        bj_pages_settle();
+        CHECK(bj_watch_has_tripped(watch));
+        bj_watch_remove(watch);
+    }
+}
+
 static void *unmap_page(void *memory)
 {
     munmap(memory, page);
@@ -123,7 +163,7 @@ static void distrusts_an_address_that_another_thread_has_just_freed(void)
         while (mmap(memory, page, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) != memory) {
             sched_yield();
         }
-        CHECK(!is_trusted(watch));
+        CHECK(!is_trusted(watch, memory));
         pthread_join(other, NULL);
         bj_watch_remove(watch);
     }
@@ -155,13 +195,13 @@ static void goes_on_beside_threads_that_free_and_children_that_unmap(void)
         }
         int status = -1;
         CHECK(waitpid(child, &status, 0) == child && status == 0);
-        bj_pages_catch_up();
+        is_trusted(watch, memory);
     }
     stopping = true;
     for (int i = 0; i < 2; i++) {
         pthread_join(threads[i], NULL);
     }
-    CHECK(is_trusted(watch));
+    CHECK(is_trusted(watch, memory));
 }
 
 /* The process ends only once the reader has, and the unmapping would wait for ever for one that had merely gone. */
@@ -197,6 +237,8 @@ int main(void)
     refuses_what_another_process_could_take_away();
     refuses_what_another_library_watches();
     lets_the_program_grow_a_mapping_that_holds_a_buffer();
+    notices_a_segment_in_any_page_of_a_range_that_spans_mappings();
+    watches_a_buffer_inside_a_huge_page_of_each_size();
     distrusts_an_address_that_another_thread_has_just_freed();
     goes_on_beside_threads_that_free_and_children_that_unmap();
     leaves_no_thread_and_no_subscription();

@@ -37,7 +37,8 @@ struct bj_transport {
     int64_t peer_timeout_ns;
     struct bj_rail *rails[BJ_RAILS];
     int rail_count;
-    bool in_use; /* it has listened or connected */
+    bool in_use;       /* it has listened or connected */
+    bool pins_nothing; /* a provider sets this as it opens, if its regions are only ranges of addresses */
     TAILQ_HEAD(, bj_lane) lanes;
     TAILQ_HEAD(, bj_lane) polled; /* those that do not rest */
     struct bj_quota accepted_lanes;

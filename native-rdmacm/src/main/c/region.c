@@ -124,6 +124,11 @@ const struct bj_registration *bj_region_piece(const struct bj_region *base, cons
                                                           : NULL;
 }
 
+bool bj_transport_pins_pages(const struct bj_transport *transport)
+{
+    return !transport->pins_nothing;
+}
+
 void bj_region_expect_reuse(struct bj_transport *transport, struct bj_region *base)
 {
     for (size_t i = 0; transport->provider->expect_reuse != NULL && i < base->pieces * base->rails; i++) {

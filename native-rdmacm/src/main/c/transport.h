@@ -131,6 +131,9 @@ int bj_region_register(struct bj_transport *transport, void *address, size_t byt
 /* Returns the keys of the pieces that hold part of a range within the region, and how many those are. */
 uint64_t *bj_region_keys(const struct bj_region *region, uint64_t address, uint64_t bytes, size_t *count);
 
+/* Whether a region keeps the pages that it was made with. If not, it reaches whatever lies at its addresses now. */
+bool bj_transport_pins_pages(const struct bj_transport *transport);
+
 /*
  * Says that the region will serve many more transfers, so that slow work which speeds them up is worth doing now. It
  * changes no byte, and may take as long as copying the region.

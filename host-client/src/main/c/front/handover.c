@@ -23,6 +23,7 @@ void (*bj_handover_count_call)(void);
 
 static char folder[PATH_MAX];
 static void *core;
+static void (*_Atomic on_release)(uintptr_t address, size_t bytes);
 static void *family;
 static char cause[PATH_MAX + 512]; /* why there is no family */
 
@@ -48,6 +49,16 @@ static void load_core(void)
     core = load_beside("core");
     if (core == NULL) {
         snprintf(cause, sizeof cause, "%s; link to libbluejay.so, or copy its whole folder", dlerror());
+    } else {
+        on_release = dlsym(core, "bj_watch_on_release");
+    }
+}
+
+void bj_handover_on_release(uintptr_t address, size_t bytes)
+{
+    void (*tell)(uintptr_t, size_t) = on_release;
+    if (tell != NULL) {
+        tell(address, bytes);
     }
 }
 

@@ -11,6 +11,7 @@ struct allocation {
     size_t bytes;
     struct bj_pin *for_reading;
     struct bj_pin *for_writing;
+    bool past_limit; /* the cache registers the parts that calls use, as for any other memory */
     LIST_ENTRY(allocation) link;
 };
 
@@ -33,16 +34,34 @@ static void unpin(struct bj_pin **pin)
     }
 }
 
+/* It is for good, or allocations that do not fit together would displace each other in every call. */
+static bool give_way(void)
+{
+    bool any = false;
+    for (struct allocation *next = LIST_FIRST(&allocations); next != NULL; next = LIST_NEXT(next, link)) {
+        if (next->for_reading != NULL || next->for_writing != NULL) {
+            next->past_limit = any = true;
+        }
+    }
+    bj_allocation_unpin_all();
+    return any;
+}
+
 struct bj_pin *bj_allocation_pin(uintptr_t address, size_t bytes, enum bj_access access)
 {
     struct allocation *allocation = find(address);
-    if (allocation == NULL || bytes > allocation->address + allocation->bytes - address) {
+    if (allocation == NULL || allocation->past_limit || bytes > allocation->address + allocation->bytes - address) {
         return NULL;
     }
     struct bj_pin **pin = access == BJ_ACCESS_REMOTE_READ ? &allocation->for_reading : &allocation->for_writing;
+    if (*pin != NULL && bj_cache_is_stale(*pin, address, bytes)) {
+        unpin(pin);
+    }
     if (*pin == NULL) {
         struct bj_error ignored;
+        bj_cache_on_limit(give_way);
         *pin = bj_cache_pin_uncached(allocation->address, allocation->bytes, access, &ignored);
+        allocation->past_limit |= *pin == NULL;
     }
     return *pin != NULL ? bj_cache_share(*pin) : NULL;
 }

@@ -1,4 +1,5 @@
-/* Memory from bluejay_alloc. We see it freed, so it needs no watch. These functions need the library's lock. */
+/* Memory from bluejay_alloc. It stays registered whole, if the locked-memory limit allows.
+ * These functions need the library's lock. */
 #ifndef BJ_ALLOCATION_H
 #define BJ_ALLOCATION_H
 

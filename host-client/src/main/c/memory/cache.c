@@ -2,6 +2,7 @@
 
 #include "base.h"
 #include "counters.h"
+#include "memory/mappings.h"
 #include "memory/pages.h"
 #include "memory/watch.h"
 
@@ -9,8 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
 #define USES_BEFORE_EXPECTING_REUSE 4
 
@@ -20,14 +19,26 @@ static struct {
     struct bj_transport *transport;
     uint64_t limit_bytes;
     bool sees_releases;
-    bool is_current;      /* the watches knew of every change at the last bj_cache_refresh */
+    bool pins_pages;
+    bool (*give_way)(void);
     struct pin_list pins; /* the most recently used first */
     uint64_t bytes;
-    int count; /* at most BJ_WATCHES, which also keeps a search short */
+    int count;   /* at most BJ_WATCHES, which also keeps a search short */
+    int watches; /* of all pins, cached or not */
 } cache = {.pins = TAILQ_HEAD_INITIALIZER(cache.pins)};
+
+static void unwatch(struct bj_pin *pin)
+{
+    if (pin->watch != NULL) {
+        bj_watch_remove(pin->watch);
+        pin->watch = NULL;
+        cache.watches--;
+    }
+}
 
 static void destroy(struct bj_pin *pin)
 {
+    unwatch(pin);
     bj_region_deregister(cache.transport, pin->region);
     bj_counters_remove_registration(pin->bytes);
     if (pin->pooled) {
@@ -43,10 +54,7 @@ static void evict(struct bj_pin *pin)
     cache.bytes -= pin->bytes;
     cache.count--;
     pin->cached = false;
-    if (pin->watch != NULL) {
-        bj_watch_remove(pin->watch);
-        pin->watch = NULL;
-    }
+    unwatch(pin);
     if (pin->users == 0) {
         destroy(pin);
     }
@@ -54,7 +62,7 @@ static void evict(struct bj_pin *pin)
 
 static bool is_within(uint64_t bytes, int count)
 {
-    return cache.bytes <= bytes && cache.count <= count;
+    return cache.bytes <= bytes && cache.count <= count && cache.watches <= count;
 }
 
 /* Evicts idle pins until the cache is within both bounds, and returns whether it is. */
@@ -96,11 +104,12 @@ void bj_cache_open(struct bj_transport *transport, uint64_t limit_bytes, bool se
     cache.transport = transport;
     cache.limit_bytes = limit_bytes;
     cache.sees_releases = sees_releases;
+    cache.pins_pages = bj_transport_pins_pages(transport);
 }
 
-void bj_cache_refresh(void)
+void bj_cache_on_limit(bool (*give_way)(void))
 {
-    cache.is_current = cache.sees_releases && bj_pages_catch_up();
+    cache.give_way = give_way;
 }
 
 void bj_cache_close(void)
@@ -108,13 +117,16 @@ void bj_cache_close(void)
     shrink_to(0, 0);
 }
 
-struct bj_pin *bj_cache_pin_uncached(uintptr_t address, size_t bytes, enum bj_access access, struct bj_error *error)
+static struct bj_pin *create(uintptr_t address, size_t bytes, enum bj_access access, struct bj_error *error)
 {
     struct bj_region *region = NULL;
     int status = bj_region_register(cache.transport, (void *)address, bytes, access, &region, error);
     if (status < 0 && status != -EFAULT && cache.count > 0) {
         /* Idle registrations count against the locked-memory limit too. */
         shrink_to(0, 0);
+        status = bj_region_register(cache.transport, (void *)address, bytes, access, &region, error);
+    }
+    if (status < 0 && status != -EFAULT && cache.give_way != NULL && cache.give_way()) {
         status = bj_region_register(cache.transport, (void *)address, bytes, access, &region, error);
     }
     if (status < 0) {
@@ -126,71 +138,69 @@ struct bj_pin *bj_cache_pin_uncached(uintptr_t address, size_t bytes, enum bj_ac
     return pin;
 }
 
-/* A device may be able to register a GPU's memory, which a copy on the host would crash on. */
-static bool is_host_memory(uintptr_t address)
-{
-    char byte = 0;
-    struct iovec near = {.iov_base = &byte, .iov_len = 1};
-    struct iovec far = {.iov_base = (void *)address, .iov_len = 1};
-    return process_vm_readv(getpid(), &near, 1, &far, 1, 0) == 1 || errno != EFAULT;
-}
-
-/* Kernels before 5.14 refuse these two kinds of advice even for an empty range, and can tell less. */
-static bool pages_allow(uintptr_t first, size_t bytes, enum bj_access access)
-{
-    int advice = access == BJ_ACCESS_REMOTE_WRITE ? MADV_POPULATE_WRITE : MADV_POPULATE_READ;
-    return madvise((void *)first, bytes, advice) == 0 || errno != EINVAL ||
-           (madvise((void *)first, 0, advice) != 0 && is_host_memory(first));
-}
-
-/*
- * Returns false, and why, unless the whole range is mapped and allows the access. A NIC checks this when it pins. A
- * provider that pins nothing would find out in mid-transfer, at the cost of the whole session.
- */
-static bool check_pages(uintptr_t address, size_t bytes, enum bj_access access, struct bj_error *error)
-{
-    uintptr_t page_mask = bj_page_bytes() - 1;
-    uintptr_t first = address & ~page_mask;
-    uintptr_t last = (address + bytes - 1) & ~page_mask;
-    const char *needed = NULL;
-    if (msync((void *)first, last - first + 1, MS_ASYNC) != 0 && errno == ENOMEM) {
-        needed = "mapped";
-    } else if (!pages_allow(first, last - first + 1, access)) {
-        needed = access == BJ_ACCESS_REMOTE_WRITE ? "writable" : "readable";
-    } else {
-        return true;
-    }
-    snprintf(error->text, sizeof error->text, "the %zu bytes at %p are not all %s; check the buffer and its counts",
-             bytes, (void *)address, needed);
-    return false;
-}
-
 static bool covers(const struct bj_pin *pin, uintptr_t address, size_t bytes)
 {
     return address >= pin->address && bytes <= pin->bytes && address - pin->address <= pin->bytes - bytes;
 }
 
-struct bj_pin *bj_cache_pin(uintptr_t address, size_t bytes, enum bj_access access, struct bj_error *error)
+/* The watch comes first, so that no release falls between the two. */
+static struct bj_pin *create_watched(uintptr_t address, size_t bytes, enum bj_access access, bool subscribed,
+                                     struct bj_error *error)
 {
-    bj_cache_drop_stale();
-    for (struct bj_pin *pin = TAILQ_FIRST(&cache.pins); cache.is_current && pin != NULL; pin = TAILQ_NEXT(pin, link)) {
-        if (!pin->pooled && pin->access == access && covers(pin, address, bytes)) {
-            return reuse(pin);
-        }
-    }
-    if (!check_pages(address, bytes, access, error)) {
-        return NULL;
-    }
-    /* The watch comes first, so that no release falls between the two. */
-    bool keeps =
-        cache.is_current && bytes <= cache.limit_bytes && bj_pages_subscribe(address, bytes) && make_room(bytes);
-    struct bj_watch *watch = keeps ? bj_watch_add(address, bytes) : NULL;
-    struct bj_pin *pin = bj_cache_pin_uncached(address, bytes, access, error);
-    if (watch != NULL && pin != NULL) {
+    struct bj_watch *watch = subscribed ? bj_watch_add(address, bytes) : NULL;
+    struct bj_pin *pin = create(address, bytes, access, error);
+    if (pin != NULL) {
         pin->watch = watch;
-        insert(pin);
+        cache.watches += watch != NULL;
     } else if (watch != NULL) {
         bj_watch_remove(watch);
+    }
+    return pin;
+}
+
+struct bj_pin *bj_cache_pin_uncached(uintptr_t address, size_t bytes, enum bj_access access, struct bj_error *error)
+{
+    bool subscribed = cache.pins_pages && cache.sees_releases && bj_pages_subscribe(address, bytes) && make_room(0);
+    return create_watched(address, bytes, access, subscribed, error);
+}
+
+/* A transport that pins nothing finds the pages anew for each transfer, so a change that is missed does no harm. */
+bool bj_cache_is_stale(const struct bj_pin *pin, uintptr_t address, size_t bytes)
+{
+    return pin->watch != NULL &&
+           ((cache.pins_pages && !bj_pages_confirm(address, bytes)) || bj_watch_has_tripped(pin->watch));
+}
+
+static struct bj_pin *find(uintptr_t address, size_t bytes, enum bj_access access)
+{
+    struct bj_pin *pin = TAILQ_FIRST(&cache.pins);
+    while (pin != NULL && (pin->pooled || pin->access != access || !covers(pin, address, bytes))) {
+        pin = TAILQ_NEXT(pin, link);
+    }
+    return pin;
+}
+
+struct bj_pin *bj_cache_pin(uintptr_t address, size_t bytes, enum bj_access access, struct bj_error *error)
+{
+    bj_pages_settle();
+    bj_cache_drop_stale();
+    struct bj_pin *pin = find(address, bytes, access);
+    if (pin != NULL) {
+        if (!bj_cache_is_stale(pin, address, bytes)) {
+            return reuse(pin);
+        }
+        evict(pin);
+    }
+    /* A NIC checks this as it pins. A provider that pins nothing would find out in mid-transfer, and lose the session.
+     */
+    if (!bj_mappings_allow(address, bytes, access, error)) {
+        return NULL;
+    }
+    bool keeps =
+        cache.sees_releases && bytes <= cache.limit_bytes && bj_pages_subscribe(address, bytes) && make_room(bytes);
+    pin = create_watched(address, bytes, access, keeps, error);
+    if (pin != NULL && pin->watch != NULL) {
+        insert(pin);
     }
     return pin;
 }
@@ -203,7 +213,7 @@ static struct bj_pin *map_pooled(size_t bytes, enum bj_access access, struct bj_
         snprintf(error->text, sizeof error->text, "cannot allocate %zu bytes to pack into: %m", bytes);
         return NULL;
     }
-    struct bj_pin *pin = bj_cache_pin_uncached((uintptr_t)memory, bytes, access, error);
+    struct bj_pin *pin = create((uintptr_t)memory, bytes, access, error);
     if (pin == NULL) {
         munmap(memory, bytes);
         return NULL;
@@ -240,10 +250,19 @@ void bj_cache_release(struct bj_pin *pin)
     }
 }
 
+/* The kernel gathers a subscribed mapping into huge pages only where every small page has been touched. */
 void bj_cache_count_use(struct bj_pin *pin)
 {
-    if (++pin->uses == USES_BEFORE_EXPECTING_REUSE) {
-        bj_region_expect_reuse(cache.transport, pin->region);
+    if (++pin->uses != USES_BEFORE_EXPECTING_REUSE) {
+        return;
+    }
+    bool pauses = pin->watch != NULL && !cache.pins_pages;
+    if (pauses) {
+        bj_pages_pause(pin->address, pin->bytes);
+    }
+    bj_region_expect_reuse(cache.transport, pin->region);
+    if (pauses) {
+        bj_pages_resume(pin->address, pin->bytes);
     }
 }
 

@@ -24,7 +24,7 @@ struct bj_pin {
     uint64_t uses;
     bool cached;
     bool pooled;            /* the cache mapped this memory, and lends it to one user at a time */
-    struct bj_watch *watch; /* on the program's memory, while it is cached */
+    struct bj_watch *watch; /* on the program's memory, unless it serves one call only */
     TAILQ_ENTRY(bj_pin) link;
 };
 
@@ -34,8 +34,8 @@ void bj_cache_open(struct bj_transport *transport, uint64_t limit_bytes, bool se
 /* No pin may be in use. */
 void bj_cache_close(void);
 
-/* Learns of the latest changes to pages. Each call must do so before its bj_cache_pin; it costs a system call. */
-void bj_cache_refresh(void);
+/* Names a last resort for a registration that fails. It releases pins, and returns whether there were any. */
+void bj_cache_on_limit(bool (*give_way)(void));
 
 /* Each of these three returns a pin for bj_cache_release, or NULL and the cause. */
 
@@ -47,6 +47,9 @@ struct bj_pin *bj_cache_pin_uncached(uintptr_t address, size_t bytes, enum bj_ac
 
 /* Lends at least `bytes` of pooled memory. */
 struct bj_pin *bj_cache_borrow(size_t bytes, enum bj_access access, struct bj_error *error);
+
+/* Whether the pin is known to have lost pages of this range. Where pages are pinned, it asks the kernel. */
+bool bj_cache_is_stale(const struct bj_pin *pin, uintptr_t address, size_t bytes);
 
 /* Adds a user. */
 struct bj_pin *bj_cache_share(struct bj_pin *pin);

@@ -1,9 +1,15 @@
 #include "memory/mappings.h"
 
+#include "base.h"
+
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 #define NO_FILE "00:00 0"
 
@@ -74,4 +80,39 @@ bool bj_mappings_widen_if_private(struct bj_range *range)
     bool covered = whole.end >= range->end;
     *range = whole;
     return covered;
+}
+
+/* A device may be able to register a GPU's memory, which a copy on the host would crash on. */
+static bool is_host_memory(uintptr_t address)
+{
+    char byte = 0;
+    struct iovec near = {.iov_base = &byte, .iov_len = 1};
+    struct iovec far = {.iov_base = (void *)address, .iov_len = 1};
+    return process_vm_readv(getpid(), &near, 1, &far, 1, 0) == 1 || errno != EFAULT;
+}
+
+/* Kernels before 5.14 refuse these two kinds of advice even for an empty range, and can tell less. */
+static bool pages_allow(uintptr_t first, size_t bytes, enum bj_access access)
+{
+    int advice = access == BJ_ACCESS_REMOTE_WRITE ? MADV_POPULATE_WRITE : MADV_POPULATE_READ;
+    return madvise((void *)first, bytes, advice) == 0 || errno != EINVAL ||
+           (madvise((void *)first, 0, advice) != 0 && is_host_memory(first));
+}
+
+bool bj_mappings_allow(uintptr_t address, size_t bytes, enum bj_access access, struct bj_error *error)
+{
+    uintptr_t page_mask = bj_page_bytes() - 1;
+    uintptr_t first = address & ~page_mask;
+    uintptr_t last = (address + bytes - 1) & ~page_mask;
+    const char *needed = NULL;
+    if (msync((void *)first, last - first + 1, MS_ASYNC) != 0 && errno == ENOMEM) {
+        needed = "mapped";
+    } else if (!pages_allow(first, last - first + 1, access)) {
+        needed = access == BJ_ACCESS_REMOTE_WRITE ? "writable" : "readable";
+    } else {
+        return true;
+    }
+    snprintf(error->text, sizeof error->text, "the %zu bytes at %p are not all %s; check the buffer and its counts",
+             bytes, (void *)address, needed);
+    return false;
 }

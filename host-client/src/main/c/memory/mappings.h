@@ -2,6 +2,8 @@
 #ifndef BJ_MAPPINGS_H
 #define BJ_MAPPINGS_H
 
+#include "transport.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -16,5 +18,8 @@ struct bj_range {
  * go.
  */
 bool bj_mappings_widen_if_private(struct bj_range *range);
+
+/* Returns false, and why, unless the whole range is the host's own memory, is mapped, and allows the access. */
+bool bj_mappings_allow(uintptr_t address, size_t bytes, enum bj_access access, struct bj_error *error);
 
 #endif

@@ -18,6 +18,7 @@
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -42,6 +43,7 @@ static void on_event(const struct uffd_msg *event)
 {
     if (event->event == UFFD_EVENT_REMAP) {
         bj_watch_on_release(event->arg.remap.from, event->arg.remap.len);
+        bj_watch_on_release(event->arg.remap.to, event->arg.remap.len);
     } else {
         bj_watch_on_release(event->arg.remove.start, event->arg.remove.end - event->arg.remove.start);
     }
@@ -129,10 +131,12 @@ static bool hears_of_munmap(void)
         return false;
     }
     uintptr_t probe = (uintptr_t)guarded + page;
+    bool subscribed = mprotect(guarded + page, page, PROT_READ) == 0 && !bj_pages_confirm(probe, page) &&
+                      bj_pages_subscribe(probe, page) && bj_pages_confirm(probe, page);
     struct bj_watch *watch = bj_watch_add(probe, page);
-    bool subscribed = mprotect(guarded + page, page, PROT_READ) == 0 && bj_pages_subscribe(probe, page);
     munmap(guarded, 3 * page);
-    bool heard = subscribed && bj_pages_catch_up() && bj_watch_has_tripped(watch);
+    bj_pages_settle();
+    bool heard = subscribed && bj_watch_has_tripped(watch);
     bj_watch_remove(watch);
     return heard;
 }
@@ -176,36 +180,86 @@ void bj_pages_stop(void)
 }
 
 /* Registering a part of a mapping would split it, and the program's own mremap of the whole would then fail. */
-bool bj_pages_subscribe(uintptr_t address, size_t bytes)
+static bool find_mappings(uintptr_t address, size_t bytes, struct uffdio_range *whole)
 {
     struct bj_range range = {address, address + bytes};
-    if (!bj_mappings_widen_if_private(&range)) {
+    bool found = bj_mappings_widen_if_private(&range);
+    *whole = (struct uffdio_range){range.start, range.end - range.start};
+    return found;
+}
+
+bool bj_pages_subscribe(uintptr_t address, size_t bytes)
+{
+    struct uffdio_register request = {.mode = UFFDIO_REGISTER_MODE_WP};
+    if (!find_mappings(address, bytes, &request.range)) {
         return false;
     }
-    struct uffdio_register request = {.range = {range.start, range.end - range.start}, .mode = UFFDIO_REGISTER_MODE_WP};
+    /* A watch on a mapping that came unreported would look sound again from here on. */
+    if (!bj_pages_confirm(request.range.start, request.range.len)) {
+        bj_watch_on_release(request.range.start, request.range.len);
+    }
     return ioctl(events_fd, UFFDIO_REGISTER, &request) == 0;
 }
 
-/*
- * The kernel unmaps first and reports afterwards, and in between another thread can map the address and post on it. For
- * that time it answers this request with EAGAIN, before it finds the range empty.
- */
-static bool has_unread_changes(void)
+void bj_pages_pause(uintptr_t address, size_t bytes)
 {
-    struct uffdio_writeprotect nothing = {0};
-    return ioctl(events_fd, UFFDIO_WRITEPROTECT, &nothing) != 0 && errno != EINVAL;
+    struct uffdio_range whole;
+    if (find_mappings(address, bytes, &whole)) {
+        ioctl(events_fd, UFFDIO_UNREGISTER, &whole);
+    }
 }
 
-bool bj_pages_catch_up(void)
+void bj_pages_resume(uintptr_t address, size_t bytes)
 {
-    for (int turn = 0; has_unread_changes(); turn++) {
-        if (turn == CATCH_UP_TURNS) {
-            return false;
-        }
-        sched_yield();
+    struct uffdio_register request = {.mode = UFFDIO_REGISTER_MODE_WP};
+    if (!find_mappings(address, bytes, &request.range) || ioctl(events_fd, UFFDIO_REGISTER, &request) != 0) {
+        bj_watch_on_release(address, bytes);
     }
+}
+
+void bj_pages_settle(void)
+{
     for (unsigned steps = reader_steps; steps % 2 == 1 && steps == reader_steps;) {
         sched_yield();
     }
+}
+
+/*
+ * Asks to resolve a kind of fault that private memory never has, and learns from the refusal, whatever the size:
+ *
+ *     EAGAIN  A change is unread. The kernel unmaps first and reports afterwards, and in between another thread can
+ *             map the address and post on it.
+ *     ENOENT  The range is not within one subscribed mapping. shmat replaces a mapping with no report.
+ *     EINVAL  It is. Huge pages, and a program whose file lies in tmpfs, say so in other ways; those become 0 too.
+ */
+static int ask_about(uintptr_t start, size_t bytes)
+{
+    struct uffdio_continue request = {.range = {start, bytes}, .mode = UFFDIO_CONTINUE_MODE_DONTWAKE};
+    int code = ioctl(events_fd, UFFDIO_CONTINUE, &request) == 0 ? 0 : errno;
+    return code == EINVAL || code == EFAULT || code == EEXIST ? 0 : code;
+}
+
+/* Where the range spans mappings, the step halves to find each boundary, and doubles behind it. */
+bool bj_pages_confirm(uintptr_t address, size_t bytes)
+{
+    size_t page = bj_page_bytes();
+    uintptr_t start = address & ~(page - 1);
+    size_t pages_left = (address + bytes - 1 - start) / page + 1;
+    size_t step = pages_left;
+    for (int turns = 0; pages_left > 0;) {
+        int code = ask_about(start, step * page);
+        if (code == 0) {
+            start += step * page;
+            pages_left -= step;
+            step = MIN(2 * step, pages_left);
+        } else if (code == ENOENT && step > 1) {
+            step /= 2;
+        } else if (code == EAGAIN && turns++ < CATCH_UP_TURNS) {
+            sched_yield();
+        } else {
+            return false;
+        }
+    }
+    bj_pages_settle();
     return true;
 }

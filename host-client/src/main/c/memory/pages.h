@@ -15,14 +15,24 @@ bool bj_pages_start(struct bj_error *error);
 /* Ends the thread soon, if there is one. No watch may be trusted afterwards. */
 void bj_pages_stop(void);
 
-/* Asks for reports on a range, for as long as it is mapped. Returns false if not every change to it would be reported.
+/*
+ * Asks for reports on a range, for as long as it is mapped. Returns false if not every change to it would be reported.
+ * It may trip older watches on the same mappings.
  */
 bool bj_pages_subscribe(uintptr_t address, size_t bytes);
 
-/*
- * Returns true once every change that was made before this call has tripped its watches. Returns false soon if other
- * threads keep changing pages; then no watch may be trusted.
+/* Between these two, changes to the mappings that hold a subscribed range go unnoticed for good. */
+void bj_pages_pause(uintptr_t address, size_t bytes);
+void bj_pages_resume(uintptr_t address, size_t bytes);
+
+/* Returns once every reported change whose own call has returned has tripped its watches. It asks the kernel nothing.
  */
-bool bj_pages_catch_up(void);
+void bj_pages_settle(void);
+
+/*
+ * Returns true if the range is still subscribed, and every change so far has tripped its watches. Returns false soon
+ * if other threads keep changing pages. For a range within one mapping it costs one system call.
+ */
+bool bj_pages_confirm(uintptr_t address, size_t bytes);
 
 #endif

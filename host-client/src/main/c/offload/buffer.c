@@ -2,8 +2,16 @@
 
 #include "base.h"
 #include "memory/allocation.h"
+#include "memory/mappings.h"
 
 #include <stdlib.h>
+
+#if __has_include(<valgrind/memcheck.h>)
+#include <valgrind/memcheck.h>
+#else
+#define RUNNING_ON_VALGRIND 0
+#define VALGRIND_MAKE_MEM_DEFINED_IF_ADDRESSABLE(address, bytes) ((void)(address), (void)(bytes))
+#endif
 
 /* Gaps are pinned and exposed along with the blocks. Beyond both of these bounds, a copy is better. */
 #define HARMLESS_GAP_BYTES (UINT64_C(16) << 20)
@@ -79,24 +87,14 @@ static struct bj_pin *pin_range(uintptr_t address, size_t bytes, enum bj_access 
     return pin;
 }
 
-static void unpin(struct bj_pin *pin)
-{
-    bj_lock();
-    bj_cache_release(pin);
-    bj_unlock();
-}
-
-/* Tells a range that failed for its gaps from one with a bad block, which packing would crash on. */
-static bool can_pin_each_block(const struct bj_layout *layout, enum bj_access access, struct bj_error *error)
+/* These are the blocks that we copy ourselves. MPI packs the others, and may be able to reach a GPU's memory. */
+static bool can_copy_plain_blocks(const struct bj_layout *layout, enum bj_access access, struct bj_error *error)
 {
     for (int i = 0; i < layout->members; i++) {
         struct bj_block block = bj_layout_block(layout, i);
-        if (block.bytes > 0) {
-            struct bj_pin *pin = pin_range(block.address, block.bytes, access, error);
-            if (pin == NULL) {
-                return false;
-            }
-            unpin(pin);
+        if (block.type == BJ_NO_HANDLE && block.bytes > 0 &&
+            !bj_mappings_allow(block.address, block.bytes, access, error)) {
+            return false;
         }
     }
     return true;
@@ -110,9 +108,12 @@ static bool find_memory(struct bj_buffer *buffer, const struct block_range *rang
         buffer->wire.address = range->start;
         buffer->wire.length = range->end - range->start;
         buffer->pin = pin_range(range->start, buffer->wire.length, access, error);
-        if (buffer->pin != NULL || gap_bytes(range) == 0 || !can_pin_each_block(&buffer->layout, access, error)) {
+        if (buffer->pin != NULL || gap_bytes(range) == 0) {
             return buffer->pin != NULL;
         }
+    }
+    if (!can_copy_plain_blocks(&buffer->layout, access, error)) {
+        return false;
     }
     bj_lock();
     buffer->pin = bj_cache_borrow(range->bytes, access, error);
@@ -240,8 +241,20 @@ bool bj_buffer_prepare_receive(struct bj_buffer *buffer, struct bj_fault *fault)
     return true;
 }
 
+/* Valgrind sees no write of the server's. The gaps between the blocks stay as they were. */
+static void tell_valgrind(const struct bj_buffer *buffer)
+{
+    for (int i = 0; i < buffer->layout.members; i++) {
+        struct bj_block block = bj_layout_block(&buffer->layout, i);
+        VALGRIND_MAKE_MEM_DEFINED_IF_ADDRESSABLE(block.address, block.bytes);
+    }
+}
+
 bool bj_buffer_deliver(const struct bj_buffer *buffer, struct bj_fault *fault)
 {
+    if (RUNNING_ON_VALGRIND && !buffer->packed) {
+        tell_valgrind(buffer);
+    }
     return !buffer->packed || copy_blocks(buffer, false, fault);
 }
 

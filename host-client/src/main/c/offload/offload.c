@@ -71,9 +71,6 @@ static int describe_buffers(struct request *request, const struct bj_call *call,
     struct bj_fault *fault = &request->session.fault;
     int error_class =
         bj_call_lay_out(call, group->rank, group->members, &request->send.layout, &request->receive.layout, fault);
-    bj_lock();
-    bj_cache_refresh();
-    bj_unlock();
     if (error_class == MPI_SUCCESS && bj_buffer_prepare_send(&request->send, fault) &&
         bj_buffer_prepare_receive(&request->receive, fault)) {
         request->reason_to_stage =

@@ -44,6 +44,7 @@ static int local_open(struct bj_rail *base, struct bj_error *error)
     struct local_rail *rail = (struct local_rail *)base;
     rail->fork_depth = fork_depth;
     rail->listener_fd = -1;
+    base->transport->pins_nothing = true;
     return bj_region_table_open(&rail->regions, error);
 }
 

@@ -65,9 +65,11 @@ static int explain(int code, pid_t pid, const char *verb, const struct iovec *lo
     case ESRCH:
         return bj_fail(error, code, "the host (process %d) closed the lane or exited", pid);
     case EPERM:
-        return bj_fail(error, code,
-                       "the server may no longer %s process %d, which has changed its user or its PR_SET_PTRACER", verb,
-                       pid);
+        return bj_fail(
+            error, code,
+            "the server may no longer %s process %d, which is no longer dumpable, or has changed its user or "
+            "its PR_SET_PTRACER",
+            verb, pid);
     default:
         return bj_fail(error, code, "cannot %s the memory of process %d: %m", verb, pid);
     }

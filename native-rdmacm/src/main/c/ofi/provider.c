@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -18,6 +19,7 @@ static int open_rail(struct bj_rail *base, struct bj_error *error)
 {
     struct ofi_rail *rail = (struct ofi_rail *)base;
     rail->provider = base->transport->variant[0] == '\0' ? DEFAULT_PROVIDER : base->transport->variant;
+    base->transport->pins_nothing = strcmp(rail->provider, "tcp") == 0;
     rail->process = getpid();
     int status = bj_ofi_load(error);
     if (status == 0) {

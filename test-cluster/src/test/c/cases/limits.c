@@ -55,8 +55,25 @@ static void a_buffer_past_the_limit_fails_with_the_limit_the_need_and_the_remedy
     errors_stop(&comm);
 }
 
+static void parts_of_an_allocation_past_the_limit_are_registered_once(void)
+{
+    unsigned char *memory = bluejay_alloc(OVERSIZED_BYTES);
+    REQUIRE(memory != NULL);
+    struct exchange exchange = exchange_of_bytes(MPI_COMM_WORLD, limit_bytes() / 64);
+    exchange.send.memory = memory;
+    exchange.receive.memory = memory + OVERSIZED_BYTES / 2;
+    exchange_run(&exchange);
+    uint64_t before = bluejay_counter(BLUEJAY_COUNTER_REGISTRATIONS);
+    for (int i = 0; i < 3; i++) {
+        exchange_run(&exchange);
+    }
+    CHECK(bluejay_counter(BLUEJAY_COUNTER_REGISTRATIONS) == before, "later calls registered memory again");
+    bluejay_free(memory);
+}
+
 const struct test_case LIMITS_CASES[] = {
     CASE(buffers_that_fit_one_at_a_time_work),
     CASE(a_buffer_past_the_limit_fails_with_the_limit_the_need_and_the_remedy),
+    CASE(parts_of_an_allocation_past_the_limit_are_registered_once),
     {0},
 };

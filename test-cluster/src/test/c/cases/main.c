@@ -11,13 +11,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 extern const struct test_case ARGUMENTS_CASES[], AUTO_CASES[], BLOCKS_CASES[], CACHE_CASES[], COMMUNICATORS_CASES[],
     LARGE_COUNTS_CASES[], CYCLES_CASES[], FAILURES_CASES[], FATAL_CASES[], HOST_CASES[], HUGE_CASES[],
-    INTERCOMMUNICATOR_CASES[], LIMITS_CASES[], MEMORY_CASES[], PAGES_CASES[], PINNING_CASES[], PROGRESS_CASES[],
-    RANDOM_CASES[], REQUESTS_CASES[], THREADS_CASES[], TYPES_CASES[], UNPINNABLE_CASES[];
+    INTERCOMMUNICATOR_CASES[], LIMITS_CASES[], LOCAL_CASES[], MEMORY_CASES[], PAGES_CASES[], PINNING_CASES[],
+    PROGRESS_CASES[], RANDOM_CASES[], REQUESTS_CASES[], THREADS_CASES[], TYPES_CASES[], UCX_CASES[], UNCOPYABLE_CASES[],
+    UNDUMPABLE_CASES[], UNDUMPABLE_LATER_CASES[], UNPINNABLE_CASES[], VALGRIND_CASES[];
 
 static const struct suite {
     const char *name;
@@ -36,6 +38,7 @@ static const struct suite {
     {"huge", HUGE_CASES},
     {"intercommunicator", INTERCOMMUNICATOR_CASES},
     {"limits", LIMITS_CASES},
+    {"local", LOCAL_CASES},
     {"memory", MEMORY_CASES},
     {"pages", PAGES_CASES},
     {"pinning", PINNING_CASES},
@@ -44,7 +47,12 @@ static const struct suite {
     {"requests", REQUESTS_CASES},
     {"threads", THREADS_CASES},
     {"types", TYPES_CASES},
+    {"ucx", UCX_CASES},
+    {"uncopyable", UNCOPYABLE_CASES},
+    {"undumpable", UNDUMPABLE_CASES},
+    {"undumpable-later", UNDUMPABLE_LATER_CASES},
     {"unpinnable", UNPINNABLE_CASES},
+    {"valgrind", VALGRIND_CASES},
 };
 
 static const struct test_case *cases_of(const char *suite)
@@ -77,6 +85,9 @@ static bool print_name(const struct test_case *test)
 static void start_mpi(char **suites)
 {
     for (; *suites != NULL; suites++) {
+        if (cases_of(*suites) == UNDUMPABLE_CASES) {
+            REQUIRE(prctl(PR_SET_DUMPABLE, 0UL) == 0);
+        }
         if (cases_of(*suites) == THREADS_CASES) {
             int level;
             MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &level);

@@ -6,12 +6,15 @@
 #include <malloc.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/shm.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
     ROUNDS = 3,
     MIXED_ROUNDS = 60,
+    GUARD_INSTALL = 102,
+    GUARD_REMOVE = 103,
 };
 
 typedef void page_change(unsigned char *area);
@@ -62,10 +65,16 @@ static void discard(unsigned char *area)
     REQUIRE(madvise(area, AREA_BYTES, MADV_DONTNEED) == 0);
 }
 
+/* UCX 1.13 hooks the C library's mremap, and loses the new address. */
+static void move(unsigned char *from, size_t bytes, unsigned char *to)
+{
+    REQUIRE(syscall(SYS_mremap, from, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, to) == (long)to);
+}
+
 static void move_start_away(unsigned char *area, size_t bytes)
 {
     unsigned char *elsewhere = map_area(NULL, bytes, 0);
-    REQUIRE(mremap(area, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, elsewhere) == elsewhere);
+    move(area, bytes, elsewhere);
     REQUIRE(map_area(area, bytes, MAP_FIXED_NOREPLACE) == area);
     munmap(elsewhere, bytes);
 }
@@ -84,7 +93,7 @@ static void move_one_page_away(unsigned char *area)
 static void move_other_pages_in(unsigned char *area)
 {
     unsigned char *other = map_area(NULL, AREA_BYTES, 0);
-    REQUIRE(mremap(other, AREA_BYTES, AREA_BYTES, MREMAP_MAYMOVE | MREMAP_FIXED, area) == area);
+    move(other, AREA_BYTES, area);
 }
 
 static void unmap_behind_the_c_library(unsigned char *area)
@@ -99,6 +108,70 @@ static void discard_even_if_locked(unsigned char *area)
     if (madvise(area, AREA_BYTES, MADV_DONTNEED_LOCKED) != 0) {
         discard(area);
     }
+}
+
+/* Kernels before 6.13 have no guard regions. */
+static void guard_for_a_moment(unsigned char *area)
+{
+    if (madvise(area, AREA_BYTES, GUARD_INSTALL) == 0) {
+        REQUIRE(madvise(area, AREA_BYTES, GUARD_REMOVE) == 0);
+    } else {
+        discard(area);
+    }
+}
+
+static void attach_a_segment(unsigned char *area, bool raw)
+{
+    int segment = shmget(IPC_PRIVATE, AREA_BYTES, 0600);
+    void *attached = raw ? (void *)syscall(SYS_shmat, segment, area, SHM_REMAP) : shmat(segment, area, SHM_REMAP);
+    shmctl(segment, IPC_RMID, NULL);
+    REQUIRE(attached == area);
+}
+
+static void attach_a_segment_for_a_moment(unsigned char *area)
+{
+    attach_a_segment(area, false);
+    REQUIRE(shmdt(area) == 0);
+    REQUIRE(map_area(area, AREA_BYTES, MAP_FIXED_NOREPLACE) == area);
+}
+
+static void new_pages_after_a_guard_region(void)
+{
+    run_while_pages_change(guard_for_a_moment);
+}
+
+static void new_pages_after_a_segment_came_and_went(void)
+{
+    run_while_pages_change(attach_a_segment_for_a_moment);
+}
+
+/* A transport that pins nothing may keep its registration here, so only the bytes count. */
+static void new_pages_of_a_segment_attached_by_a_raw_system_call(void)
+{
+    unsigned char *send = map_area(NULL, AREA_BYTES, 0);
+    unsigned char *receive = map_area(NULL, AREA_BYTES, 0);
+    struct exchange exchange = exchange_in(send, receive);
+    exchange_run(&exchange);
+    attach_a_segment(send, true);
+    attach_a_segment(receive, true);
+    exchange_run(&exchange);
+    /* These calls, unlike the two above, tell such a transport to let go. */
+    attach_a_segment(send, false);
+    attach_a_segment(receive, false);
+    REQUIRE(shmdt(send) == 0 && shmdt(receive) == 0);
+}
+
+static void new_pages_in_memory_from_bluejay_alloc(void)
+{
+    unsigned char *send = bluejay_alloc(AREA_BYTES);
+    unsigned char *receive = bluejay_alloc(AREA_BYTES);
+    struct exchange exchange = exchange_in(send, receive);
+    exchange_run(&exchange);
+    discard(send);
+    discard(receive);
+    exchange_run(&exchange);
+    bluejay_free(send);
+    bluejay_free(receive);
 }
 
 static void new_pages_at_the_same_address_after_munmap(void)
@@ -179,9 +252,11 @@ static void new_pages_after_a_file_lost_its_own(void)
 /* Each rank changes its own areas in its own way, and some rounds leave an area alone. */
 static void a_seeded_mix_of_changes_and_calls(void)
 {
-    static page_change *const changes[] = {
-        unmap_and_map,          map_over,           unmap_and_map_one_page, discard,
-        discard_even_if_locked, move_one_page_away, move_other_pages_in,    unmap_behind_the_c_library};
+    static page_change *const changes[] = {unmap_and_map,          map_over,
+                                           unmap_and_map_one_page, discard,
+                                           discard_even_if_locked, move_one_page_away,
+                                           move_other_pages_in,    unmap_behind_the_c_library,
+                                           guard_for_a_moment,     attach_a_segment_for_a_moment};
     chance_seed(1);
     unsigned char *areas[4];
     bool changed[LENGTH(areas)] = {false};
@@ -216,6 +291,10 @@ const struct test_case PAGES_CASES[] = {
     CASE(new_pages_after_a_raw_system_call),
     CASE(new_pages_after_discarding_locked_ones),
     CASE(new_pages_after_a_file_lost_its_own),
+    CASE(new_pages_after_a_guard_region),
+    CASE(new_pages_after_a_segment_came_and_went),
+    CASE(new_pages_of_a_segment_attached_by_a_raw_system_call),
+    CASE(new_pages_in_memory_from_bluejay_alloc),
     CASE(a_seeded_mix_of_changes_and_calls),
     {0},
 };

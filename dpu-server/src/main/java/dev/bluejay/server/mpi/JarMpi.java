@@ -89,7 +89,7 @@ final class JarMpi implements Mpi {
 
         /**
          * mpi.jar frees its copies of the count arrays when this returns, so the collective component must have read
-         * them by then. Open MPI's default, libnbc, has.
+         * them by then. libnbc has, and etc/server-mca-params.conf pins it.
          */
         @Override
         public Collective postUnequal(ByteBuffer send, Shares sent, ByteBuffer receive, Shares received) {
