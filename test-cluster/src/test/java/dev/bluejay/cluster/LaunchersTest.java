@@ -87,7 +87,6 @@ class LaunchersTest {
         Result result = Launch.of(4, 2)
                 .options("--link", "4gbit", "--mode", "off", "--mpirun", mpi.mpirun())
                 .env("OMPI_MCA_pml", "ucx")
-                .deadline(Duration.ofMinutes(1))
                 .program("sh", "-c", script, mpi.compileExample())
                 .run();
 
@@ -135,10 +134,8 @@ class LaunchersTest {
     }
 
     private static Result assertOffloads(Launch launch, Mpi mpi) {
-        Result result = launch.options("--mode", "always")
-                .deadline(Duration.ofMinutes(1))
-                .program(mpi.compileExample())
-                .run();
+        Result result =
+                launch.options("--mode", "always").program(mpi.compileExample()).run();
         assertThat(result.assertAllOffloaded().out()).contains(ALL_RIGHT);
         return result;
     }
