@@ -3,9 +3,10 @@ package dev.bluejay.cli;
 import dev.bluejay.cli.bench.BenchSettings;
 import dev.bluejay.cli.bench.Benchmark;
 import dev.bluejay.cli.bench.Format;
-import dev.bluejay.cli.bench.Outputs;
+import dev.bluejay.cli.bench.Report;
 import dev.bluejay.cli.mpi.Dialect;
 import dev.bluejay.cli.mpi.Launcher;
+import dev.bluejay.cli.output.Outputs;
 import dev.bluejay.cli.run.Cluster;
 import dev.bluejay.cli.run.Installation;
 import dev.bluejay.cli.run.Mode;
@@ -107,7 +108,7 @@ final class BenchCommand implements Runnable {
 
     @Override
     public void run() {
-        Outputs outputs = new Outputs();
+        Outputs<Report> outputs = new Outputs<>(Format.TABLE);
         Optional.ofNullable(json).ifPresent(file -> outputs.add(Format.JSON, file));
         Optional.ofNullable(csv).ifPresent(file -> outputs.add(Format.CSV, file));
         Optional.ofNullable(plot).ifPresent(file -> outputs.add(Format.PLOT, file));

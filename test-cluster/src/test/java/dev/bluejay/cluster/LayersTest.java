@@ -64,7 +64,9 @@ class LayersTest {
             entry("site.emulated", "units hostfile devices shell mpi run"),
             entry("site.remote", "units hostfile devices shell mpi run"),
             entry("doctor", "units hostfile devices shell mpi run site site.remote"),
-            entry("bench", "units devices shell mpi run"));
+            entry("output", "shell"),
+            entry("profile", "units shell output"),
+            entry("bench", "units devices shell output mpi run"));
 
     @Test
     void modulesDependOneWay() {

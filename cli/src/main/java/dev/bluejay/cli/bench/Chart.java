@@ -1,6 +1,7 @@
 package dev.bluejay.cli.bench;
 
-import dev.bluejay.cli.bench.Svg.Anchor;
+import dev.bluejay.cli.output.Svg;
+import dev.bluejay.cli.output.Svg.Anchor;
 import dev.bluejay.cli.units.ByteSize;
 import java.math.BigDecimal;
 import java.util.DoubleSummaryStatistics;

@@ -1,13 +1,16 @@
 package dev.bluejay.cli.bench;
 
+import dev.bluejay.cli.output.Outputs;
+
 /** A way to write a report. */
-public enum Format {
+public enum Format implements Outputs.Form<Report> {
     TABLE,
     JSON,
     CSV,
     PLOT;
 
-    String render(Report report) {
+    @Override
+    public String render(Report report) {
         return switch (this) {
             case TABLE -> Table.render(report);
             case JSON -> report.toTree().toPrettyString() + "\n";

@@ -4,9 +4,7 @@ import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.PropertyNamingStrategies;
-import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
-import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.bluejay.cli.output.Json;
 import java.util.List;
 
 /**
@@ -27,13 +25,9 @@ public record Report(
         String call,
         long warmUpCalls,
         @JsonProperty("results") List<Row> rows) {
-    /** JSON and CSV both come from this. Its numbers keep their three decimals. */
+    /** JSON and CSV both come from this. */
     JsonNode toTree() {
-        return JsonMapper.builder()
-                .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
-                .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
-                .build()
-                .valueToTree(this);
+        return Json.treeOf(this);
     }
 
     List<Row> rows(Workload workload) {

@@ -1,12 +1,12 @@
 package dev.bluejay.cli.bench;
 
+import static dev.bluejay.cli.output.Text.time;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.mapping;
 
+import dev.bluejay.cli.output.Text;
 import dev.bluejay.cli.units.ByteSize;
-import java.math.BigDecimal;
-import java.math.MathContext;
 import java.util.IntSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,7 +17,6 @@ import java.util.function.Function;
 
 /** The report for people. It is ASCII, as a locale may allow no more. */
 final class Table {
-    static final int MAX_COLUMNS = 110;
 
     private static final int TIME_WIDTH = 14;
     private static final int NUMBER_WIDTH = 6;
@@ -74,20 +73,21 @@ final class Table {
         Table table = new Table(report.mpi());
         IntSummaryStatistics samples =
                 report.rows().stream().mapToInt(Row::samples).summaryStatistics();
-        table.paragraph(report.title() + ".");
-        table.paragraph(report.placement() + ".");
-        table.paragraph("Medians of " + samples.getMin()
-                + (samples.getMax() > samples.getMin() ? " to " + samples.getMax() : "")
-                + " samples, with the interquartile range in brackets. Every timed call's data was verified.");
-        table.paragraph(
+        Text.paragraph(table.text, report.title() + ".");
+        Text.paragraph(table.text, report.placement() + ".");
+        Text.paragraph(table.text,
+                "Medians of " + samples.getMin()
+                        + (samples.getMax() > samples.getMin() ? " to " + samples.getMax() : "")
+                        + " samples, with the interquartile range in brackets. Every timed call's data was verified.");
+        Text.paragraph(table.text,
                 report.emulated()
                         ? "Times run from the first rank's start to the last rank's end."
                         : "Times are those of the slowest rank, each by its own clock from the end of a barrier.");
-        table.paragraph("The servers are JVMs, and were warmed up with " + report.warmUpCalls() + " offloaded calls.");
+        Text.paragraph(table.text, "The servers are JVMs, and were warmed up with " + report.warmUpCalls() + " offloaded calls.");
         if (report.rows().stream().anyMatch(row -> row.variant() == Variant.BLUEJAY_ONE_LANE)) {
-            table.paragraph("The ratio of 1 lane is to Bluejay with all lanes, so it is what the others gain.");
+            Text.paragraph(table.text, "The ratio of 1 lane is to Bluejay with all lanes, so it is what the others gain.");
         }
-        describeRoutes(report).ifPresent(table::paragraph);
+        describeRoutes(report).ifPresent(words -> Text.paragraph(table.text, words));
         table.section("", report.rows(Workload.ALLTOALL), ALLTOALL_COLUMNS);
         table.section("A late rank", report.rows(Workload.LATE_RANK), LATE_RANK_COLUMNS);
         table.section("Transpose", report.rows(Workload.TRANSPOSE), TRANSPOSE_COLUMNS);
@@ -155,34 +155,9 @@ final class Table {
         text.append('\n');
     }
 
-    private void paragraph(String words) {
-        int space = words.length() > MAX_COLUMNS ? words.lastIndexOf(' ', MAX_COLUMNS) : -1;
-        int end = space > 0 ? space : Math.min(words.length(), MAX_COLUMNS);
-        text.append(words, 0, end).append('\n');
-        if (end < words.length()) {
-            paragraph(words.substring(end).strip());
-        }
-    }
-
     private static String timeWithRange(Quartiles us) {
         double percent = us.q3() == us.q1() ? 0 : 100 * (us.q3() - us.q1()) / Math.abs(us.median());
         String range = percent < 99.5 ? "(" + Math.round(percent) + "%)" : "(>99)";
         return String.format("%s %5s", time(us.median()), range);
-    }
-
-    /** Three significant digits. */
-    static String time(double us) {
-        double magnitude = Math.abs(us);
-        if (magnitude < 9.995) {
-            return String.format(Locale.ROOT, "%.2f us", us);
-        }
-        int shift = magnitude < 999.5 ? 0 : magnitude < 999_500 ? 3 : 6;
-        BigDecimal scaled = BigDecimal.valueOf(us).round(new MathContext(3)).movePointLeft(shift);
-        int decimals = Math.max(0, 3 - (scaled.precision() - scaled.scale()));
-        return String.format(
-                Locale.ROOT,
-                "%." + decimals + "f %s",
-                scaled,
-                List.of("us", "ms", " s").get(shift / 3));
     }
 }

@@ -24,6 +24,14 @@ public final class ByteSize {
         throw new IllegalArgumentException("'" + text + "' is not a size such as 512, 64KiB or 1GiB");
     }
 
+    /** To about three digits. */
+    public static String round(long bytes) {
+        int unit = Math.min((63 - Long.numberOfLeadingZeros(bytes | 1)) / 10, UNITS.size() - 1);
+        double number = (double) bytes / (1L << (10 * unit));
+        String form = number >= 100 || number == Math.rint(number) ? "%.0f %s" : number >= 10 ? "%.1f %s" : "%.2f %s";
+        return String.format(Locale.ROOT, form, number, UNITS.get(unit));
+    }
+
     /** Uses the largest unit that loses nothing. */
     public static String format(long bytes) {
         int unit = bytes == 0 ? 0 : Math.min(Long.numberOfTrailingZeros(bytes) / 10, UNITS.size() - 1);

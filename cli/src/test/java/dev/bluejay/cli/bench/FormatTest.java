@@ -3,6 +3,7 @@ package dev.bluejay.cli.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.bluejay.cli.output.Text;
 import java.io.StringReader;
 import java.math.BigDecimal;
 import javax.xml.parsers.DocumentBuilderFactory;
@@ -35,13 +36,13 @@ class FormatTest {
         Report wide = new Report(
                 "local", "on cores " + "100,".repeat(64), true, "Open MPI", "auto", "MPI_Ialltoall", 1, report.rows());
 
-        assertThat(Format.TABLE.render(wide).lines()).allMatch(line -> line.length() <= Table.MAX_COLUMNS);
+        assertThat(Format.TABLE.render(wide).lines()).allMatch(line -> line.length() <= Text.MAX_COLUMNS);
     }
 
     @ParameterizedTest
     @CsvSource({"0.204,0.20 us", "-12.34,-12.3 us", "99.96,100 us", "999.6,1.00 ms", "34000,34.0 ms", "2e6,2.00  s"})
     void roundsTimesToThreeDigits(double us, String text) {
-        assertThat(Table.time(us)).isEqualTo(text);
+        assertThat(Text.time(us)).isEqualTo(text);
     }
 
     @Test

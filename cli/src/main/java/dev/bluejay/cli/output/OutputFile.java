@@ -1,4 +1,4 @@
-package dev.bluejay.cli.bench;
+package dev.bluejay.cli.output;
 
 import dev.bluejay.cli.shell.LaunchException;
 import java.io.IOException;

@@ -1,14 +1,14 @@
-package dev.bluejay.cli.bench;
+package dev.bluejay.cli.output;
 
 import java.util.Locale;
 
 /**
- * The few shapes that the chart needs. Chart libraries draw through AWT, which needs fonts that a cluster's nodes often
+ * The few shapes that our charts need. Chart libraries draw through AWT, which needs fonts that a cluster's nodes often
  * lack, and the SVG writer that XChart uses is under the LGPL.
  */
-final class Svg {
+public final class Svg {
     /** Which part of a text is at its position. */
-    enum Anchor {
+    public enum Anchor {
         START,
         MIDDLE,
         END
@@ -16,7 +16,7 @@ final class Svg {
 
     private final StringBuilder text = new StringBuilder();
 
-    Svg(int width, int height, String title) {
+    public Svg(int width, int height, String title) {
         add(
                 "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %1$d %2$d\""
                         + " font-family=\"Helvetica, Arial, DejaVu Sans, sans-serif\">",
@@ -25,25 +25,29 @@ final class Svg {
         add("<rect width=\"%d\" height=\"%d\" fill=\"white\"/>", width, height);
     }
 
-    void line(double x1, double y1, double x2, double y2, String colour, double width) {
+    public void line(double x1, double y1, double x2, double y2, String colour, double width) {
         add(
                 "<line x1=\"%.1f\" y1=\"%.1f\" x2=\"%.1f\" y2=\"%.1f\" stroke=\"%s\" stroke-width=\"%.1f\"/>",
                 x1, y1, x2, y2, colour, width);
     }
 
-    void dot(double x, double y, String colour, boolean filled) {
+    public void bar(double x, double y, double width, double height, String colour) {
+        add("<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" fill=\"%s\"/>", x, y, width, height, colour);
+    }
+
+    public void dot(double x, double y, String colour, boolean filled) {
         add(
                 "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"4\" stroke=\"%s\" stroke-width=\"1.5\" fill=\"%s\"/>",
                 x, y, colour, filled ? colour : "white");
     }
 
-    void text(double x, double y, Anchor anchor, int size, String words) {
+    public void text(double x, double y, Anchor anchor, int size, String words) {
         add(
                 "<text x=\"%.1f\" y=\"%.1f\" text-anchor=\"%s\" font-size=\"%d\" fill=\"#222\">%s</text>",
                 x, y, anchor.name().toLowerCase(Locale.ROOT), size, escape(words));
     }
 
-    String finish() {
+    public String finish() {
         return text + "</svg>\n";
     }
 

@@ -1,0 +1,5 @@
+/** What a program's alltoalls cost it on the host, and the most that offload could save. */
+@NullMarked
+package dev.bluejay.cli.profile;
+
+import org.jspecify.annotations.NullMarked;
