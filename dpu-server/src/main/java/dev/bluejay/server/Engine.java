@@ -1,5 +1,6 @@
 package dev.bluejay.server;
 
+import dev.bluejay.server.ballot.Ballots;
 import dev.bluejay.server.cluster.ControlMessage;
 import dev.bluejay.server.cluster.ControlMessage.Abort;
 import dev.bluejay.server.cluster.ControlMessage.Admission;
@@ -10,6 +11,7 @@ import dev.bluejay.server.cluster.ControlMessage.Rejection;
 import dev.bluejay.server.cluster.ControlMessage.Stop;
 import dev.bluejay.server.cluster.ControlMessage.TelemetryPart;
 import dev.bluejay.server.cluster.ControlMessage.Ticket;
+import dev.bluejay.server.cluster.ControlMessage.ToBallots;
 import dev.bluejay.server.cluster.ControlMessage.ToCoordinator;
 import dev.bluejay.server.cluster.ControlMessage.ToRoute;
 import dev.bluejay.server.cluster.ControlMessage.Unreadable;
@@ -42,11 +44,15 @@ final class Engine {
     enum Load {
         /** Hosts, whose messages wake the transport. */
         IDLE,
+        /** Votes and their results, which are worth short naps but no spin. */
+        VOTING,
         /** Other servers, whose messages wake nobody. */
         AWAITING_SERVERS,
         /** Transfers and collectives, which advance only while it polls. */
         RUNNING
     }
+
+    private static final long NEVER = Long.MIN_VALUE;
 
     /** Hosts connect to the first, and learn of the others there. */
     final List<Address> addresses;
@@ -55,6 +61,7 @@ final class Engine {
     final Mailbox mailbox;
     final Route route;
     final Groups groups;
+    final Ballots ballots;
     final Sessions sessions;
     final Shutdown shutdown;
 
@@ -63,6 +70,7 @@ final class Engine {
     private final Coordinator coordinator;
     private final Consumer<ControlMessage> controlHandler = this::onControl;
     private long pollNs;
+    private long lastBusyNs = NEVER;
 
     Engine(
             Transport transport,
@@ -82,12 +90,13 @@ final class Engine {
         DataLanes dataLanes = new DataLanes();
         route = new Routes(
                 new DirectRoute(staging.direct, dataLanes, mailbox, departures),
-                new StagedRoute(SizeClass.SMALL, staging, exchange, departures),
-                new StagedRoute(SizeClass.LARGE, staging, exchange, departures));
+                new StagedRoute(SizeClass.SMALL, staging, exchange, mailbox, departures),
+                new StagedRoute(SizeClass.LARGE, staging, exchange, mailbox, departures));
         groups = new Groups(mailbox, route, staging.large.areaBytes(), departures, observer);
         wire = settings.hosts().wireFor(exchange.server(), exchange.servers(), addresses);
-        sessions = new Sessions(wire, groups, dataLanes, observer);
-        shutdown = new Shutdown(mailbox, sessions, route, settings.peerTimeout(), observer);
+        ballots = new Ballots(mailbox);
+        sessions = new Sessions(wire, groups, ballots, dataLanes, observer);
+        shutdown = new Shutdown(mailbox, sessions, route, ballots, settings.peerTimeout(), observer);
     }
 
     /** Takes the endpoints of every server's {@link #addresses}, before the first poll. */
@@ -101,12 +110,22 @@ final class Engine {
         if (shutdown.abortCause() == null) {
             work += mailbox.poll(controlHandler);
         }
+        int busyWork = 0;
         if (shutdown.takesTurns()) {
-            work += route.poll(nowNs);
-            work += coordinator.poll(nowNs);
+            busyWork += route.poll(nowNs);
+            busyWork += coordinator.poll(nowNs);
             shutdown.poll(nowNs);
         }
-        return work + sessions.poll(nowNs);
+        busyWork += sessions.poll(nowNs);
+        if (busyWork > 0) {
+            lastBusyNs = nowNs;
+        }
+        return work + busyWork;
+    }
+
+    /** The time since work that more is likely to follow. Ballots are none: they go on while nothing is offloaded. */
+    long quietNs() {
+        return lastBusyNs == NEVER ? Long.MAX_VALUE : pollNs - lastBusyNs;
     }
 
     Load load() {
@@ -116,9 +135,10 @@ final class Engine {
         if (!route.isIdle()) {
             return Load.RUNNING;
         }
-        return groups.awaitsVerdict() || route.awaitsMessages() || shutdown.awaitsOthers()
-                ? Load.AWAITING_SERVERS
-                : Load.IDLE;
+        if (groups.awaitsVerdict() || route.awaitsMessages() || shutdown.awaitsOthers()) {
+            return Load.AWAITING_SERVERS;
+        }
+        return ballots.areActive(pollNs) ? Load.VOTING : Load.IDLE;
     }
 
     /** Ends the run for all servers, whether or not its ranks have finished. Only the coordinator's server can. */
@@ -133,7 +153,11 @@ final class Engine {
     }
 
     private void onControl(ControlMessage message) {
+        if (!(message instanceof ToBallots || message instanceof Heartbeat)) {
+            lastBusyNs = pollNs;
+        }
         switch (message) {
+            case ToBallots ballot -> ballots.onMessage(ballot, pollNs);
             case ToCoordinator request -> coordinator.onMessage(request, pollNs);
             case Ticket ticket -> groups.onTicket(ticket);
             case Rejection rejection -> groups.onRejection(rejection);

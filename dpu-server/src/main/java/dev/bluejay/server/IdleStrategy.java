@@ -24,22 +24,17 @@ final class IdleStrategy {
     private static final int QUIET_PER_NAP = 16;
 
     private final Transport transport;
-    private long lastWorkNs;
 
-    IdleStrategy(Transport transport, long nowNs) {
+    IdleStrategy(Transport transport) {
         this.transport = transport;
-        lastWorkNs = nowNs;
     }
 
-    void idle(int work, Engine.Load load, long nowNs) {
-        if (work > 0) {
-            lastWorkNs = nowNs;
-            return;
-        }
-        long quietNs = nowNs - lastWorkNs;
+    /** The quiet is the time since the engine was last busy. */
+    void idle(Engine.Load load, long quietNs) {
         switch (load) {
             case RUNNING -> Thread.yield();
             case AWAITING_SERVERS -> spinOrNap(quietNs, VERDICT_SPIN_NS, VERDICT_NAP_NS);
+            case VOTING -> spinOrNap(quietNs, IDLE_SPIN_NS, VERDICT_NAP_NS);
             case IDLE -> spinOrNap(quietNs, IDLE_SPIN_NS, IDLE_NAP_NS);
         }
     }

@@ -163,7 +163,7 @@ public final class Server {
     }
 
     private void drive(Engine engine, StatusService status, Transport transport, Watchdog watchdog) {
-        IdleStrategy idleStrategy = new IdleStrategy(transport, System.nanoTime());
+        IdleStrategy idleStrategy = new IdleStrategy(transport);
         while (!engine.shutdown.isComplete()) {
             long nowNs = System.nanoTime();
             if (terminating) {
@@ -177,7 +177,9 @@ public final class Server {
             if (engine.shutdown.isServing()) {
                 status.poll(nowNs);
             }
-            idleStrategy.idle(work, engine.load(), nowNs);
+            if (work == 0) {
+                idleStrategy.idle(engine.load(), engine.quietNs());
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.bluejay.server;
 
+import dev.bluejay.server.ballot.Ballots;
 import dev.bluejay.server.cluster.ControlMessage.Abort;
 import dev.bluejay.server.cluster.ControlMessage.Heartbeat;
 import dev.bluejay.server.cluster.ControlMessage.Stopped;
@@ -11,6 +12,7 @@ import dev.bluejay.server.order.Heartbeats;
 import dev.bluejay.server.route.Route;
 import dev.bluejay.server.session.Sessions;
 import java.time.Duration;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,6 +33,7 @@ final class Shutdown {
     private final Mailbox mailbox;
     private final Sessions sessions;
     private final Route route;
+    private final Ballots ballots;
     private final Duration peerTimeout;
     private final EngineObserver observer;
     private final Heartbeats heartbeats;
@@ -38,13 +41,24 @@ final class Shutdown {
     private State state = State.SERVING;
     private @Nullable String abortCause;
 
-    Shutdown(Mailbox mailbox, Sessions sessions, Route route, Duration peerTimeout, EngineObserver observer) {
+    Shutdown(
+            Mailbox mailbox,
+            Sessions sessions,
+            Route route,
+            Ballots ballots,
+            Duration peerTimeout,
+            EngineObserver observer) {
         this.mailbox = mailbox;
         this.sessions = sessions;
         this.route = route;
+        this.ballots = ballots;
         this.peerTimeout = peerTimeout;
         this.observer = observer;
-        heartbeats = new Heartbeats(mailbox, peerTimeout, route::findStalledServers);
+        heartbeats = new Heartbeats(
+                mailbox,
+                peerTimeout,
+                () -> Stream.concat(route.findStalledServers().stream(), ballots.awaitedServers().stream())
+                        .toList());
     }
 
     void poll(long nowNs) {
@@ -75,6 +89,7 @@ final class Shutdown {
     void onStop() {
         state = State.STOPPING;
         route.stop();
+        ballots.stop();
         sessions.stop("the servers are stopping, since one of them was lost or their launcher is ending");
     }
 
@@ -86,6 +101,7 @@ final class Shutdown {
     void abort(String cause) {
         if (abortCause == null) {
             abortCause = cause;
+            ballots.stop();
             sessions.stop(cause);
         }
     }

@@ -62,6 +62,18 @@ public final class EngineSeam {
         return engine.load() == Engine.Load.IDLE;
     }
 
+    public boolean isVoting() {
+        return engine.load() == Engine.Load.VOTING;
+    }
+
+    public boolean keepsVotes() {
+        return !engine.ballots.areSettled();
+    }
+
+    public long quietNs() {
+        return engine.quietNs();
+    }
+
     public void stopRun() {
         engine.stopRun();
     }

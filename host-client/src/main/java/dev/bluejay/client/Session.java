@@ -172,6 +172,8 @@ final class Session implements LaneListener {
                 case ServerMessage.Welcome welcome -> onWelcome(welcome);
                 case ServerMessage.Failure failure ->
                     onNotice(failure.cookie(), failure.fault().cause());
+                case ServerMessage.BallotResult _ ->
+                    throw new ProtocolException("a ballot's result came without a vote");
                 case ServerMessage.Rerouted rerouted -> onRerouted(rerouted);
                 case ServerMessage.ServerAddress found -> onServerAddress(found);
                 case ServerMessage.Refusal refusal -> lose("refused this rank: " + refusal.cause());

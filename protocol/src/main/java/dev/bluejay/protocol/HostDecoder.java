@@ -3,6 +3,7 @@ package dev.bluejay.protocol;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.bluejay.protocol.HostMessage.BadRequest;
+import dev.bluejay.protocol.HostMessage.CloseBallot;
 import dev.bluejay.protocol.HostMessage.CloseGroup;
 import dev.bluejay.protocol.HostMessage.FindServer;
 import dev.bluejay.protocol.HostMessage.Goodbye;
@@ -12,6 +13,7 @@ import dev.bluejay.protocol.HostMessage.Member;
 import dev.bluejay.protocol.HostMessage.OpenDataLane;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
 import dev.bluejay.protocol.HostMessage.Request;
+import dev.bluejay.protocol.HostMessage.Vote;
 import dev.bluejay.protocol.wire.Wire;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -64,6 +66,8 @@ public final class HostDecoder {
             case OPEN_GROUP -> openGroup(message.getOpenGroup());
             case REQUEST -> request(message.getRequestOrBuilder());
             case CLOSE_GROUP -> new CloseGroup(message.getCloseGroup().getGroup());
+            case VOTE -> vote(message.getVote());
+            case CLOSE_BALLOT -> new CloseBallot(message.getCloseBallot().getBallot());
             case GOODBYE -> new Goodbye();
             case FRAGMENT -> throw new ProtocolException("a fragment holds a fragment");
             case BODY_NOT_SET -> throw new ProtocolException("a message is empty or of an unknown kind");
@@ -113,6 +117,15 @@ public final class HostDecoder {
         return new OpenGroup(open.getGroup(), List.copyOf(members));
     }
 
+    private static Vote vote(Wire.Vote vote) throws ProtocolException {
+        if (vote.getVoters() == 0) {
+            throw new ProtocolException("a ballot must have a voter");
+        }
+        requireBelow("the number of voters", vote.getVoters(), Limits.RANKS + 1);
+        requireBelow("the length of a vote", vote.getNumbersCount(), Limits.VOTE_NUMBERS + 1);
+        return new Vote(vote.getBallot(), vote.getVoters(), List.copyOf(vote.getNumbersList()));
+    }
+
     private static HostMessage request(Wire.RequestOrBuilder request) {
         if (request.hasFault()) {
             return new BadRequest(request.getCookie(), request.getGroup(), Fault.fromWire(request.getFault()));
@@ -123,7 +136,8 @@ public final class HostDecoder {
                     request.getGroup(),
                     buffer("send", request.getSendOrBuilder()),
                     buffer("receive", request.getReceiveOrBuilder()),
-                    route(request));
+                    route(request),
+                    request.getRecoverable());
         } catch (ProtocolException e) {
             return new BadRequest(request.getCookie(), request.getGroup(), Fault.badRequest(e.getMessage()));
         }

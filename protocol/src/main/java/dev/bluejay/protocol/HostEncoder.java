@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.protobuf.ByteString;
 import dev.bluejay.protocol.HostMessage.BadRequest;
+import dev.bluejay.protocol.HostMessage.CloseBallot;
 import dev.bluejay.protocol.HostMessage.CloseGroup;
 import dev.bluejay.protocol.HostMessage.FindServer;
 import dev.bluejay.protocol.HostMessage.Goodbye;
@@ -13,6 +14,7 @@ import dev.bluejay.protocol.HostMessage.Member;
 import dev.bluejay.protocol.HostMessage.OpenDataLane;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
 import dev.bluejay.protocol.HostMessage.Request;
+import dev.bluejay.protocol.HostMessage.Vote;
 import dev.bluejay.protocol.wire.Wire;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,6 +73,7 @@ public final class HostEncoder {
                         .setGroup(request.group())
                         .setSend(toWire(request.send()))
                         .setReceive(toWire(request.receive()))
+                        .setRecoverable(request.recoverable())
                         .setDirect(request.route().direct())
                         .setObstacle(requireNonNullElse(request.route().obstacle(), "")));
             case BadRequest bad ->
@@ -80,6 +83,13 @@ public final class HostEncoder {
                         .setFault(bad.fault().toWire()));
             case CloseGroup close ->
                 wire.setCloseGroup(Wire.CloseGroup.newBuilder().setGroup(close.group()));
+            case Vote vote ->
+                wire.setVote(Wire.Vote.newBuilder()
+                        .setBallot(vote.ballot())
+                        .setVoters(vote.voters())
+                        .addAllNumbers(vote.numbers()));
+            case CloseBallot close ->
+                wire.setCloseBallot(Wire.CloseBallot.newBuilder().setBallot(close.ballot()));
             case Goodbye _ -> wire.setGoodbye(Wire.Goodbye.getDefaultInstance());
         }
         return wire.build();

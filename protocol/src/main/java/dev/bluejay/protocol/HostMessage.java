@@ -37,9 +37,18 @@ public sealed interface HostMessage {
 
     record Member(int rank, int server) {}
 
-    /** One member's part of its group's next alltoall. */
-    record Request(int cookie, long group, HostBuffer send, HostBuffer receive, RouteChoice route)
+    /**
+     * One member's part of its group's next alltoall.
+     *
+     * @param recoverable whether the host redoes a call that fails, so that none may succeed until all have their data
+     */
+    record Request(int cookie, long group, HostBuffer send, HostBuffer receive, RouteChoice route, boolean recoverable)
             implements HostMessage {
+        /** One that the host will not redo. */
+        public Request(int cookie, long group, HostBuffer send, HostBuffer receive, RouteChoice route) {
+            this(cookie, group, send, receive, route, false);
+        }
+
         /** One for the staged route. */
         public Request(int cookie, long group, HostBuffer send, HostBuffer receive) {
             this(cookie, group, send, receive, RouteChoice.STAGED);
@@ -83,6 +92,12 @@ public sealed interface HostMessage {
     record BadRequest(int cookie, long group, Fault fault) implements HostMessage {}
 
     record CloseGroup(long group) implements HostMessage {}
+
+    /** One rank's part in a ballot, which so many votes complete. */
+    record Vote(long ballot, int voters, List<Long> numbers) implements HostMessage {}
+
+    /** Unless the ballot is complete, it never will be. */
+    record CloseBallot(long ballot) implements HostMessage {}
 
     record Goodbye() implements HostMessage {}
 }

@@ -29,6 +29,15 @@ public final class Limits {
     /** The most members, counts and keys in all those groups and requests: two uneven calls among {@link #RANKS}. */
     public static final long TABLE_ENTRIES = 6L * RANKS;
 
+    /** The most votes of one session that await their results. A further one is not counted. */
+    public static final int VOTES = 1 << 16;
+
+    /** The most numbers in a vote. */
+    public static final int VOTE_NUMBERS = 16;
+
+    /** The most results and changes of route that wait for a host which goes on asking, but does not listen. */
+    public static final int UNREAD_MESSAGES = 1 << 18;
+
     /** The most data lanes on one server: enough for 256 nodes of 32 ranks. */
     public static final int DATA_LANES = 8192;
 

@@ -7,8 +7,13 @@ import java.util.List;
 /** What a server says to a host rank. Success needs no message: the request's cookie arrives as immediate data. */
 public sealed interface ServerMessage {
     /** A lane has been admitted. The first one's gives the endpoint of each lane that the host must add. */
-    record Welcome(int version, int server, List<String> furtherLanes, boolean hasDirectRoute)
+    record Welcome(int version, int server, List<String> furtherLanes, boolean hasDirectRoute, boolean hasBallots)
             implements ServerMessage {
+        /** One that offers no ballots. */
+        public Welcome(int version, int server, List<String> furtherLanes, boolean hasDirectRoute) {
+            this(version, server, furtherLanes, hasDirectRoute, false);
+        }
+
         /** One that asks for nothing more. */
         public static Welcome plain(int server) {
             return new Welcome(Limits.VERSION, server, List.of(), false);
@@ -22,6 +27,13 @@ public sealed interface ServerMessage {
     record Rerouted(int cookie, String cause) implements ServerMessage {
         public Rerouted {
             cause = Fault.oneLine(cause);
+        }
+    }
+
+    /** Answers a vote. A ballot that is not complete has no sums. */
+    record BallotResult(long ballot, boolean complete, List<Long> sums) implements ServerMessage {
+        public static BallotResult incomplete(long ballot) {
+            return new BallotResult(ballot, false, List.of());
         }
     }
 
@@ -43,12 +55,18 @@ public sealed interface ServerMessage {
                         .setVersion(welcome.version())
                         .setServer(welcome.server())
                         .addAllFurtherLanes(welcome.furtherLanes())
-                        .setHasDirectRoute(welcome.hasDirectRoute()));
+                        .setHasDirectRoute(welcome.hasDirectRoute())
+                        .setHasBallots(welcome.hasBallots()));
             case ServerAddress address ->
                 wire.setServerAddress(Wire.ServerAddress.newBuilder().setEndpoint(address.endpoint()));
             case Rerouted rerouted ->
                 wire.setRerouted(
                         Wire.Rerouted.newBuilder().setCookie(rerouted.cookie()).setCause(rerouted.cause()));
+            case BallotResult result ->
+                wire.setBallotResult(Wire.BallotResult.newBuilder()
+                        .setBallot(result.ballot())
+                        .setComplete(result.complete())
+                        .addAllSums(result.sums()));
             case Failure failure ->
                 wire.setFailure(Wire.Failure.newBuilder()
                         .setCookie(failure.cookie())
@@ -70,6 +88,7 @@ public sealed interface ServerMessage {
             case SERVER_ADDRESS -> new ServerAddress(wire.getServerAddress().getEndpoint());
             case REROUTED ->
                 new Rerouted(wire.getRerouted().getCookie(), wire.getRerouted().getCause());
+            case BALLOT_RESULT -> ballotResult(wire.getBallotResult());
             case FAILURE ->
                 new Failure(
                         wire.getFailure().getCookie(),
@@ -87,6 +106,11 @@ public sealed interface ServerMessage {
                 welcome.getVersion(),
                 welcome.getServer(),
                 List.copyOf(welcome.getFurtherLanesList()),
-                welcome.getHasDirectRoute());
+                welcome.getHasDirectRoute(),
+                welcome.getHasBallots());
+    }
+
+    private static BallotResult ballotResult(Wire.BallotResult result) {
+        return new BallotResult(result.getBallot(), result.getComplete(), List.copyOf(result.getSumsList()));
     }
 }

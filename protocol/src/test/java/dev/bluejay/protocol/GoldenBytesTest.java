@@ -17,6 +17,8 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class GoldenBytesTest {
+    private static final long BALLOT = Long.MIN_VALUE + 2;
+
     static Stream<Arguments> hostMessages() {
         long group = (1L << 32) + 2;
         Blocks large = new Blocks.Even(1L << 32);
@@ -70,6 +72,9 @@ class GoldenBytesTest {
                 arguments("open-data-lane", new HostMessage.OpenDataLane("sesame", 3, 1, 7)),
                 arguments("direct-request", new Request(1, 0, small, small, RouteChoice.DIRECT)),
                 arguments("obstructed-request", new Request(1, 0, small, small, RouteChoice.stagedFor("far"))),
+                arguments("recoverable-request", new Request(1, 0, small, small, RouteChoice.STAGED, true)),
+                arguments("vote", new HostMessage.Vote(BALLOT, 3, List.of(1L, -1L))),
+                arguments("close-ballot", new HostMessage.CloseBallot(BALLOT)),
                 arguments("close-group", new HostMessage.CloseGroup(9)),
                 arguments("goodbye", new HostMessage.Goodbye()));
     }
@@ -79,6 +84,9 @@ class GoldenBytesTest {
                 arguments("welcome", new ServerMessage.Welcome(1, 2, List.of(), false)),
                 arguments("welcome-with-lanes", new ServerMessage.Welcome(1, 2, List.of("a:1", "b:2"), false)),
                 arguments("welcome-with-direct-route", new ServerMessage.Welcome(1, 2, List.of(), true)),
+                arguments("welcome-with-ballots", new ServerMessage.Welcome(1, 2, List.of(), true, true)),
+                arguments("complete-ballot", new ServerMessage.BallotResult(BALLOT, true, List.of(1L, -1L))),
+                arguments("incomplete-ballot", ServerMessage.BallotResult.incomplete(BALLOT)),
                 arguments("server-address", new ServerMessage.ServerAddress("a:1")),
                 arguments("rerouted", new ServerMessage.Rerouted(3, "far")),
                 arguments("failure", new ServerMessage.Failure(3, new Fault(Fault.Kind.PEER_LOST, "rank 1 was lost"))),

@@ -42,6 +42,7 @@ class LayersTest {
             entry("event", "cluster"),
             entry("order", "cluster collective"),
             entry("session", "cluster event"),
+            entry("ballot", "cluster session"),
             entry("route", "cluster collective event order session"),
             entry("route.staged", "cluster collective event order session"),
             entry("route.direct", "cluster collective event order session"),

@@ -4,11 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.bluejay.protocol.Fault;
+import dev.bluejay.protocol.HostMessage.Vote;
 import dev.bluejay.protocol.Limits;
 import dev.bluejay.protocol.RouteChoice;
+import dev.bluejay.protocol.ServerMessage.BallotResult;
 import dev.bluejay.server.cluster.ControlMessage.Abort;
 import dev.bluejay.server.cluster.ControlMessage.Admission;
 import dev.bluejay.server.cluster.ControlMessage.Arrival;
+import dev.bluejay.server.cluster.ControlMessage.Cast;
+import dev.bluejay.server.cluster.ControlMessage.Closure;
+import dev.bluejay.server.cluster.ControlMessage.Confirmed;
+import dev.bluejay.server.cluster.ControlMessage.Delivered;
 import dev.bluejay.server.cluster.ControlMessage.Departure;
 import dev.bluejay.server.cluster.ControlMessage.Done;
 import dev.bluejay.server.cluster.ControlMessage.Exit;
@@ -24,6 +30,7 @@ import dev.bluejay.server.cluster.ControlMessage.Report;
 import dev.bluejay.server.cluster.ControlMessage.SessionEnded;
 import dev.bluejay.server.cluster.ControlMessage.Stop;
 import dev.bluejay.server.cluster.ControlMessage.Stopped;
+import dev.bluejay.server.cluster.ControlMessage.Tally;
 import dev.bluejay.server.cluster.ControlMessage.TelemetryPart;
 import dev.bluejay.server.cluster.ControlMessage.Ticket;
 import dev.bluejay.server.cluster.ControlMessage.Unreadable;
@@ -63,6 +70,13 @@ public final class ControlCodec {
     private static final byte WRITTEN = 19;
     private static final byte DONE = 20;
     private static final byte UNREADABLE = 21;
+    private static final byte DELIVERED = 22;
+    private static final byte CONFIRMED = 23;
+    private static final byte CAST = 24;
+    private static final byte CLOSURE = 25;
+    private static final byte TALLY = 26;
+
+    private static final List<SizeClass> SIZE_CLASSES = List.of(SizeClass.values());
 
     private final ByteBuffer buffer = ByteBuffer.allocate(Limits.MESSAGE_BYTES);
 
@@ -84,6 +98,19 @@ public final class ControlCodec {
             case Release release -> tag(RELEASE).put(release.job());
             case Written written -> tag(WRITTEN).put(written.job());
             case Done done -> tag(DONE).put(done.job());
+            case Delivered part ->
+                tag(DELIVERED)
+                        .put(part.job())
+                        .put(part.sizeClass())
+                        .putLong(part.ticket())
+                        .put(part.server())
+                        .put(part.servers())
+                        .put(part.whole());
+            case Confirmed all ->
+                tag(CONFIRMED).put(all.job()).put(all.sizeClass()).putLong(all.ticket());
+            case Cast cast -> tag(CAST).put(cast.server()).put(cast.rank()).put(cast.vote());
+            case Closure closure -> tag(CLOSURE).putLong(closure.ballot());
+            case Tally tally -> tag(TALLY).put(tally);
             case Unreadable unreadable -> tag(UNREADABLE).put(unreadable.rank()).put(unreadable.cause());
             case TelemetryPart part -> tag(TELEMETRY_PART).put(part);
             case Ping ping -> tag(PING).put(ping.server());
@@ -109,6 +136,7 @@ public final class ControlCodec {
                         buffer.getInt(),
                         sizes(),
                         route(),
+                        flag(),
                         faultIfAny());
             case WITHDRAWAL -> new Withdrawal(job());
             case SESSION_ENDED -> new SessionEnded(buffer.getInt(), departure());
@@ -118,6 +146,7 @@ public final class ControlCodec {
                         buffer.getLong(),
                         route(),
                         flag(),
+                        flag(),
                         buffer.getLong(),
                         buffer.getLong(),
                         buffer.getInt(),
@@ -126,11 +155,18 @@ public final class ControlCodec {
             case DEPARTURE -> departure();
             case ARRIVAL -> new Arrival(buffer.getInt(), buffer.getInt(), buffer.getInt());
             case ADMISSION -> new Admission(buffer.getInt(), buffer.hasRemaining() ? rest() : null);
-            case OFFER -> new Offer(job(), buffer.getLong(), buffer.getInt(), keys(), extents());
+            case OFFER -> new Offer(job(), buffer.getLong(), buffer.getInt(), numbers(), extents());
             case RECALL -> new Recall(job(), buffer.getInt());
             case RELEASE -> new Release(job());
             case WRITTEN -> new Written(job());
             case DONE -> new Done(job());
+            case DELIVERED ->
+                new Delivered(job(), sizeClass(), buffer.getLong(), buffer.getInt(), buffer.getInt(), flag());
+            case CONFIRMED -> new Confirmed(job(), sizeClass(), buffer.getLong());
+            case CAST ->
+                new Cast(buffer.getInt(), buffer.getInt(), new Vote(buffer.getLong(), buffer.getInt(), numbers()));
+            case CLOSURE -> new Closure(buffer.getLong());
+            case TALLY -> new Tally(ranks(), new BallotResult(buffer.getLong(), flag(), numbers()));
             case UNREADABLE -> new Unreadable(buffer.getInt(), rest());
             case TELEMETRY_PART ->
                 new TelemetryPart(
@@ -157,6 +193,7 @@ public final class ControlCodec {
         buffer.putInt(report.localMembers()).putInt(report.areaBytes());
         put(report.sizes());
         put(report.route());
+        put(report.recoverable());
         Fault fault = report.fault();
         if (fault != null) {
             put(fault);
@@ -172,6 +209,7 @@ public final class ControlCodec {
         put(ticket.job());
         buffer.putLong(ticket.number());
         put(ticket.route());
+        put(ticket.recoverable());
         put(ticket.even());
         buffer.putLong(ticket.largestBytes())
                 .putLong(ticket.mostBytes())
@@ -181,19 +219,48 @@ public final class ControlCodec {
 
     private void put(Offer offer) {
         put(offer.job());
-        buffer.putLong(offer.membersDigest()).putInt(offer.member()).put((byte)
-                offer.keys().size());
-        offer.keys().forEach(buffer::putLong);
+        buffer.putLong(offer.membersDigest()).putInt(offer.member());
+        put(offer.keys());
         for (Extent extent : offer.extents()) {
             buffer.putInt(extent.local()).putLong(extent.blockBytes()).putLong(extent.offset());
             buffer.putLong(extent.address()).putLong(extent.bytes());
         }
     }
 
-    private List<Long> keys() {
-        Long[] keys = new Long[buffer.get()];
-        Arrays.setAll(keys, _ -> buffer.getLong());
-        return List.of(keys);
+    private void put(Vote vote) {
+        putLong(vote.ballot()).put(vote.voters()).put(vote.numbers());
+    }
+
+    private void put(Tally tally) {
+        put(tally.ranks().size());
+        tally.ranks().forEach(buffer::putInt);
+        putLong(tally.result().ballot()).put(tally.result().complete());
+        put(tally.result().sums());
+    }
+
+    private List<Integer> ranks() {
+        Integer[] ranks = new Integer[buffer.getInt()];
+        Arrays.setAll(ranks, _ -> buffer.getInt());
+        return List.of(ranks);
+    }
+
+    private void put(List<Long> numbers) {
+        buffer.put((byte) numbers.size());
+        numbers.forEach(buffer::putLong);
+    }
+
+    private List<Long> numbers() {
+        Long[] numbers = new Long[buffer.get()];
+        Arrays.setAll(numbers, _ -> buffer.getLong());
+        return List.of(numbers);
+    }
+
+    private ControlCodec put(SizeClass sizeClass) {
+        return put(SIZE_CLASSES.indexOf(sizeClass));
+    }
+
+    private SizeClass sizeClass() {
+        return SIZE_CLASSES.get(buffer.getInt());
     }
 
     private List<Extent> extents() {
@@ -279,6 +346,11 @@ public final class ControlCodec {
 
     private ControlCodec put(int number) {
         buffer.putInt(number);
+        return this;
+    }
+
+    private ControlCodec putLong(long number) {
+        buffer.putLong(number);
         return this;
     }
 

@@ -1,7 +1,9 @@
 package dev.bluejay.server.cluster;
 
 import dev.bluejay.protocol.Fault;
+import dev.bluejay.protocol.HostMessage.Vote;
 import dev.bluejay.protocol.RouteChoice;
+import dev.bluejay.protocol.ServerMessage.BallotResult;
 import dev.bluejay.server.collective.Sizes;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -16,6 +18,17 @@ public sealed interface ControlMessage {
         JobId job();
     }
 
+    /** What the direct route says. */
+    sealed interface ToDirectRoute extends ToRoute {}
+
+    /** What the staged route of one size class says. */
+    sealed interface ToStagedRoute extends ToRoute {
+        SizeClass sizeClass();
+    }
+
+    /** What a voter's server and a ballot's counter say to each other. */
+    sealed interface ToBallots extends ControlMessage {}
+
     /** Names the same alltoall on every server: the group's {@code sequence}-th. */
     record JobId(long group, long sequence) {}
 
@@ -25,6 +38,7 @@ public sealed interface ControlMessage {
      * @param servers how many servers the group has
      * @param membersDigest the same on every server, if all were told of the same members
      * @param areaBytes how much the server can send, and receive, in one chunk
+     * @param recoverable whether any member's request is
      * @param fault what is wrong with a member's request
      */
     record Report(
@@ -36,6 +50,7 @@ public sealed interface ControlMessage {
             int areaBytes,
             Sizes sizes,
             RouteChoice route,
+            boolean recoverable,
             @Nullable Fault fault)
             implements ToCoordinator {}
 
@@ -59,6 +74,7 @@ public sealed interface ControlMessage {
      * All members have posted and agree, and every server of the job will take part. Their reports are summed up here,
      * so that all come to the same route and plan.
      *
+     * @param recoverable whether no member may succeed until all have their data
      * @param even whether all blocks of the job have one size
      * @param mostBytes the most that any one server's members send, or receive
      * @param mostLocals the most members that any one server holds
@@ -68,6 +84,7 @@ public sealed interface ControlMessage {
             JobId job,
             long number,
             RouteChoice route,
+            boolean recoverable,
             boolean even,
             long largestBytes,
             long mostBytes,
@@ -102,7 +119,8 @@ public sealed interface ControlMessage {
      *
      * @param keys those of all the extents, by the host's rail; they allow only reading
      */
-    record Offer(JobId job, long membersDigest, int member, List<Long> keys, List<Extent> extents) implements ToRoute {
+    record Offer(JobId job, long membersDigest, int member, List<Long> keys, List<Extent> extents)
+            implements ToDirectRoute {
         /** So many fit a message. */
         public static final int MOST_EXTENTS = 100;
     }
@@ -111,16 +129,36 @@ public sealed interface ControlMessage {
     record Extent(int local, long blockBytes, long offset, long address, long bytes) {}
 
     /** The sender takes back its offers, and will make no more. */
-    record Recall(JobId job, int server) implements ToRoute {}
+    record Recall(JobId job, int server) implements ToDirectRoute {}
 
     /** Answers a {@link Recall}: no read for the job is open here, and none will be. */
-    record Release(JobId job) implements ToRoute {}
+    record Release(JobId job) implements ToDirectRoute {}
 
     /** To the group's first server: the sender has the ticket, and all its members have their blocks. */
-    record Written(JobId job) implements ToRoute {}
+    record Written(JobId job) implements ToDirectRoute {}
 
     /** From the group's first server: all have said {@link Written}, so the job has succeeded. */
-    record Done(JobId job) implements ToRoute {}
+    record Done(JobId job) implements ToDirectRoute {}
+
+    /**
+     * To the group's first server: the sender, one of so many, has taken all its turns in a recoverable job.
+     *
+     * @param whole whether all its members have their blocks
+     */
+    record Delivered(JobId job, SizeClass sizeClass, long ticket, int server, int servers, boolean whole)
+            implements ToStagedRoute {}
+
+    /** From the group's first server: all have {@link Delivered} whole, so the job has succeeded. */
+    record Confirmed(JobId job, SizeClass sizeClass, long ticket) implements ToStagedRoute {}
+
+    /** To a ballot's counter: a rank of the sender has voted. */
+    record Cast(int server, int rank, Vote vote) implements ToBallots {}
+
+    /** To a ballot's counter: a voter cannot wait, or has gone. */
+    record Closure(long ballot) implements ToBallots {}
+
+    /** From a ballot's counter: the result, for these ranks of the receiver. */
+    record Tally(List<Integer> ranks, BallotResult result) implements ToBallots {}
 
     /** To a rank's own server: a job needs the rank's data lane to the sender, which has failed. */
     record Unreadable(int rank, String cause) implements ControlMessage {

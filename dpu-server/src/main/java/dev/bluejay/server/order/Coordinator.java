@@ -121,6 +121,7 @@ public final class Coordinator {
         Report first = reports.getFirst();
         Sizes sizes = Sizes.NONE;
         RouteChoice route = RouteChoice.DIRECT;
+        boolean recoverable = false;
         long mostBytes = 0;
         int mostLocals = 0;
         int areaBytes = Integer.MAX_VALUE;
@@ -131,6 +132,7 @@ public final class Coordinator {
             }
             sizes = sizes.plus(report.sizes());
             route = route.and(report.route());
+            recoverable |= report.recoverable();
             mostBytes = Math.max(
                     mostBytes,
                     Math.max(report.sizes().sentBytes(), report.sizes().receivedBytes()));
@@ -144,6 +146,7 @@ public final class Coordinator {
                         first.job(),
                         nextTicket++,
                         route,
+                        recoverable,
                         sizes.even(),
                         sizes.largestBytes(),
                         mostBytes,

@@ -51,6 +51,7 @@ public final class Job {
     private int posted;
     private Sizes sizes = Sizes.NONE;
     private RouteChoice route;
+    private boolean recoverable;
     private int holds;
     private @Nullable Fault requestFault;
     private int lostRank = NO_RANK;
@@ -117,6 +118,7 @@ public final class Job {
                             ? RouteChoice.stagedFor("rank " + session.rank() + " sends from more than "
                                     + Limits.DIRECT_PIECES + " pieces of memory")
                             : request.route());
+            recoverable |= request.recoverable();
             sizes = sizes.plus(itsSizes);
             addPart(local, new Part(session, request.cookie(), request));
         }
@@ -140,6 +142,7 @@ public final class Job {
                 areaBytes,
                 sizes,
                 route,
+                recoverable,
                 requestFault);
     }
 

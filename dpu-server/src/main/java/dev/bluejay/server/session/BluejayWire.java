@@ -64,7 +64,9 @@ public final class BluejayWire implements WireFormat {
         }
         if (refusal == null) {
             session.admit(1 + furtherLanes.size());
-            session.lanes.getFirst().postMessage(new Welcome(Limits.VERSION, server, furtherLanes, true).encode());
+            session.lanes
+                    .getFirst()
+                    .postMessage(new Welcome(Limits.VERSION, server, furtherLanes, true, true).encode());
         } else {
             session.deny(refusal);
         }

@@ -3,6 +3,7 @@ package dev.bluejay.server.session;
 import dev.bluejay.protocol.Fault;
 import dev.bluejay.protocol.HostMessage;
 import dev.bluejay.protocol.HostMessage.BadRequest;
+import dev.bluejay.protocol.HostMessage.CloseBallot;
 import dev.bluejay.protocol.HostMessage.CloseGroup;
 import dev.bluejay.protocol.HostMessage.FindServer;
 import dev.bluejay.protocol.HostMessage.Goodbye;
@@ -11,6 +12,7 @@ import dev.bluejay.protocol.HostMessage.Join;
 import dev.bluejay.protocol.HostMessage.OpenDataLane;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
 import dev.bluejay.protocol.HostMessage.Request;
+import dev.bluejay.protocol.HostMessage.Vote;
 import dev.bluejay.protocol.ProtocolException;
 import dev.bluejay.protocol.ServerMessage;
 import dev.bluejay.server.cluster.ControlMessage.Departure;
@@ -49,6 +51,7 @@ public abstract class Session extends Connection {
         CLOSED
     }
 
+    private final Sessions owner;
     private final SessionHandler handler;
     private final EngineObserver observer;
     private final State afterGoodbye;
@@ -63,6 +66,7 @@ public abstract class Session extends Connection {
     Session(Lane lane, Sessions owner, boolean closesAtGoodbye) {
         afterGoodbye = closesAtGoodbye ? State.CLOSED : State.LINGERING;
         lanes.add(new SessionLane(lane, this));
+        this.owner = owner;
         handler = owner.handler;
         observer = owner.observer;
     }
@@ -85,18 +89,23 @@ public abstract class Session extends Connection {
         }
         try {
             dispatch(decode(message));
-            quota.check(unsentNotices());
+            quota.check(unsentNotices(), lane.unsentAsides());
         } catch (ProtocolException e) {
             refuse(e.getMessage());
         }
     }
 
     final void dispatch(@Nullable HostMessage message) throws ProtocolException {
+        if (!(message instanceof Vote || message instanceof CloseBallot)) {
+            owner.onBusy();
+        }
         switch (message) {
             case Request request -> handler.onRequest(this, request);
             case BadRequest request -> handler.onBadRequest(this, request);
             case OpenGroup open -> handler.onOpenGroup(this, open);
             case CloseGroup close -> handler.onCloseGroup(this, close.group());
+            case Vote vote -> owner.votes.onVote(this, vote);
+            case CloseBallot close -> owner.votes.onCloseBallot(close.ballot());
             case Goodbye _ -> leave(afterGoodbye, Manner.FINISHED, "has finished");
             case Hello _, Join _, OpenDataLane _ -> throw new ProtocolException("a session may greet only once");
             case FindServer _ -> throw new IllegalStateException("the wire answers this itself");
@@ -121,6 +130,13 @@ public abstract class Session extends Connection {
     public final void reroute(int cookie, String cause) {
         if (isOpen()) {
             lanes.getFirst().postAside(new ServerMessage.Rerouted(cookie, cause).encode());
+        }
+    }
+
+    /** Answers a vote, which only Bluejay's own wire can bring. */
+    public final void announce(ServerMessage.BallotResult result) {
+        if (isOpen()) {
+            lanes.getFirst().postAside(result.encode());
         }
     }
 
@@ -284,6 +300,7 @@ public abstract class Session extends Connection {
         boolean wasInRun = isInRun();
         state = next;
         if (wasInRun) {
+            owner.votes.onEnded(this);
             handler.onEnded(this, new Departure(rank, quota.hasOpenRequests() ? Manner.BUSY : manner, fate));
         }
     }

@@ -61,7 +61,7 @@ final class SessionLane implements LaneListener {
         }
     }
 
-    /** For a message that comes before a request's outcome, and must not count against the quota a second time. */
+    /** For a message that is no request's outcome, and must not count as one against the quota. */
     void postAside(byte[] bytes) {
         if (!notices.isEmpty() || !lane.trySend(bytes)) {
             notices.add(new Message(bytes, true));
@@ -91,6 +91,10 @@ final class SessionLane implements LaneListener {
 
     int unsentNotices() {
         return notices.size() - unsentAsides;
+    }
+
+    int unsentAsides() {
+        return unsentAsides;
     }
 
     boolean isReadOnly() {

@@ -34,9 +34,10 @@ public final class SessionQuota {
     }
 
     /** Outcomes that wait for a host which does not poll are kept too, so they count as requests. */
-    void check(int unsentOutcomes) throws ProtocolException {
+    void check(int unsentOutcomes, int unsentAsides) throws ProtocolException {
         check("groups open", groups, Limits.GROUPS);
         check("requests outstanding", requests + unsentOutcomes, Limits.REQUESTS);
+        check("messages that it has not read", unsentAsides, Limits.UNREAD_MESSAGES);
         check("members, counts and keys in its open groups and requests", tableEntries, Limits.TABLE_ENTRIES);
     }
 

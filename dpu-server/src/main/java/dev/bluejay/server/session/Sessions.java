@@ -14,17 +14,21 @@ public final class Sessions {
     public final DataLanes dataLanes;
 
     final SessionHandler handler;
+    final VoteHandler votes;
     final EngineObserver observer;
 
     private final WireFormat wire;
     private final List<Session> sessions = new ArrayList<>();
     private @Nullable String stopCause;
+    private int busyMessages;
 
-    public Sessions(WireFormat wire, SessionHandler handler, DataLanes dataLanes, EngineObserver observer) {
+    public Sessions(
+            WireFormat wire, SessionHandler handler, VoteHandler votes, DataLanes dataLanes, EngineObserver observer) {
         this.dataLanes = dataLanes;
         this.observer = observer;
         this.wire = wire;
         this.handler = handler;
+        this.votes = votes;
     }
 
     public LaneListener accept(Lane lane) {
@@ -48,9 +52,11 @@ public final class Sessions {
                 .forEach(session -> session.lose(unreadable.cause()));
     }
 
-    /** Posts what has been waiting for room, enforces deadlines, and forgets the sessions that have closed. */
+    /** Posts what has been waiting for room, enforces deadlines, and forgets the sessions that have closed.
+     * The count of work includes the messages since the last poll, but for those of ballots. */
     public int poll(long nowNs) {
-        int work = dataLanes.poll();
+        int work = dataLanes.poll() + busyMessages;
+        busyMessages = 0;
         for (int i = sessions.size() - 1; i >= 0; i--) {
             Session session = sessions.get(i);
             work += session.poll(nowNs);
@@ -75,5 +81,9 @@ public final class Sessions {
 
     public boolean haveStopped() {
         return stopCause != null && sessions.isEmpty();
+    }
+
+    void onBusy() {
+        busyMessages++;
     }
 }

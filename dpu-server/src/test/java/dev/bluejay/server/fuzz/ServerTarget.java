@@ -76,7 +76,7 @@ public final class ServerTarget {
     private static void passOn(String cause) throws ProtocolException {
         Fault fault = Fault.badRequest(cause).ofRank(1);
         JobId job = new JobId(1, 2);
-        check(new Report(job, 1, 2, 3, 4, 5, Sizes.NONE, RouteChoice.stagedFor("a" + cause), fault));
+        check(new Report(job, 1, 2, 3, 4, 5, Sizes.NONE, RouteChoice.stagedFor("a" + cause), true, fault));
         check(new Unreadable(1, cause));
         check(new Rerouted(1, cause));
         check(new Rejection(job, fault));

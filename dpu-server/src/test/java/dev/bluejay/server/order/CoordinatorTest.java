@@ -56,7 +56,7 @@ class CoordinatorTest {
     void sumsUpTheReportsInOneTicketForAll() {
         coordinator.onMessage(report(1, 0, 1, 64), 0);
         coordinator.onMessage(report(2, 0, 100, 64), 0);
-        Ticket ticket = new Ticket(JOB, 0, RouteChoice.STAGED, true, 64, 6400, 100, AREA_BYTES);
+        Ticket ticket = new Ticket(JOB, 0, RouteChoice.STAGED, false, true, 64, 6400, 100, AREA_BYTES);
         assertThat(outgoing.sent).containsExactly(new Sent(1, ticket), new Sent(2, ticket));
     }
 
@@ -137,7 +137,7 @@ class CoordinatorTest {
     /** From one of the job's two servers, whose first rank has the server's number. */
     private static Report report(int server, long membersDigest, int locals, long blockBytes) {
         Sizes sizes = new Sizes(true, blockBytes, server, blockBytes, server, 0, locals * blockBytes, blockBytes);
-        return new Report(JOB, server, 2, membersDigest, locals, AREA_BYTES, sizes, RouteChoice.STAGED, null);
+        return new Report(JOB, server, 2, membersDigest, locals, AREA_BYTES, sizes, RouteChoice.STAGED, false, null);
     }
 
     private record Sent(int server, ControlMessage message) {}

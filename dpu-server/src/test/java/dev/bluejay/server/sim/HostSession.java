@@ -194,6 +194,8 @@ final class HostSession {
             try {
                 switch (ServerMessage.decode(message)) {
                     case Welcome welcome -> onWelcome(number, welcome);
+                    case ServerMessage.BallotResult result ->
+                        throw new Violation("nobody has voted, but got " + result);
                     case Rerouted rerouted -> listener.onRerouted(rerouted.cookie());
                     case ServerAddress address -> listener.onServerAddress(address.endpoint());
                     case Refusal refusal -> listener.onLost(refusal.cause());

@@ -8,6 +8,7 @@ import dev.bluejay.server.cluster.ControlMessage.Offer;
 import dev.bluejay.server.cluster.ControlMessage.Recall;
 import dev.bluejay.server.cluster.ControlMessage.Release;
 import dev.bluejay.server.cluster.ControlMessage.Ticket;
+import dev.bluejay.server.cluster.ControlMessage.ToDirectRoute;
 import dev.bluejay.server.cluster.ControlMessage.ToRoute;
 import dev.bluejay.server.cluster.ControlMessage.Written;
 import dev.bluejay.server.cluster.Mailbox;
@@ -120,8 +121,8 @@ public final class DirectRoute implements Route {
     }
 
     @Override
-    public void onMessage(ToRoute message) {
-        if (stopped) {
+    public void onMessage(ToRoute any) {
+        if (stopped || !(any instanceof ToDirectRoute message)) {
             return;
         }
         DirectJob direct = jobs.get(message.job());

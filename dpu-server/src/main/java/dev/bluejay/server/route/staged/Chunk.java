@@ -51,12 +51,16 @@ final class Chunk {
         strips = new Strips(slot.memory(), areaBytes);
     }
 
+    RunningJob running() {
+        return requireNonNull(running);
+    }
+
     Job job() {
-        return requireNonNull(running).job();
+        return running().job();
     }
 
     Team team() {
-        return requireNonNull(running).team();
+        return running().team();
     }
 
     boolean isLast() {
@@ -64,7 +68,7 @@ final class Chunk {
     }
 
     boolean hasEqualShares() {
-        return requireNonNull(running).hasEqualShares();
+        return running().hasEqualShares();
     }
 
     /** Makes this a chunk of the job: places the share for each peer in the send area, with the reads that fill it. */
@@ -138,8 +142,8 @@ final class Chunk {
         }
     }
 
-    /** A rank that could not be read, or {@link Job#NO_RANK}. */
-    int findUnreadRank() {
+    /** A rank that could not be read, or written, in the last transfers; or {@link Job#NO_RANK}. */
+    int findUnreachedRank() {
         for (int local = 0; local < locals(); local++) {
             if (batches.get(local).hasFailed()) {
                 return job().placement().rankOf(local);
@@ -192,7 +196,7 @@ final class Chunk {
     private int bytesFrom(int[] sources) {
         Plan plan = plan();
         long slice = plan.sliceOf(number);
-        if (requireNonNull(running).ticket().even()) {
+        if (running().ticket().even()) {
             return sources.length * locals() * plan.sliceBytesOf(plan.largestBytes(), slice);
         }
         int bytes = 0;
@@ -243,7 +247,7 @@ final class Chunk {
     }
 
     private Plan plan() {
-        return requireNonNull(running).plan();
+        return running().plan();
     }
 
     private int locals() {

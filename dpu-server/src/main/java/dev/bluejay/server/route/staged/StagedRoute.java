@@ -6,7 +6,10 @@ import dev.bluejay.protocol.Fault;
 import dev.bluejay.protocol.HostBuffer;
 import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.server.cluster.ControlMessage.Ticket;
+import dev.bluejay.server.cluster.ControlMessage.ToRoute;
+import dev.bluejay.server.cluster.ControlMessage.ToStagedRoute;
 import dev.bluejay.server.cluster.Exchange;
+import dev.bluejay.server.cluster.Mailbox;
 import dev.bluejay.server.cluster.SizeClass;
 import dev.bluejay.server.cluster.Team;
 import dev.bluejay.server.order.Departures;
@@ -32,12 +35,15 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A collective cannot be cancelled, so a job that has lost a rank still takes its turn in every chunk. But it touches
  * no host any more, and its requests fail without waiting for those turns.
+ *
+ * <p>A recoverable job succeeds only once all its servers have written all their chunks: see {@link Confirmations}.
  */
 public final class StagedRoute implements Route {
     private final SizeClass sizeClass;
     private final Slots slots;
     private final Exchange exchange;
     private final Departures departures;
+    private final Confirmations confirmations;
 
     /** Each slot's chunk is used again and again, so that moving data allocates nothing. */
     private final @Nullable Chunk[] chunkBySlot = new Chunk[Staging.MOST_SLOTS];
@@ -54,10 +60,12 @@ public final class StagedRoute implements Route {
     private long steps;
     private long stepsAtLastLook;
 
-    public StagedRoute(SizeClass sizeClass, Staging staging, Exchange exchange, Departures departures) {
+    public StagedRoute(
+            SizeClass sizeClass, Staging staging, Exchange exchange, Mailbox mailbox, Departures departures) {
         this.sizeClass = sizeClass;
         this.exchange = exchange;
         this.departures = departures;
+        confirmations = new Confirmations(sizeClass, mailbox);
         slots = sizeClass == SizeClass.SMALL ? staging.small : staging.large;
     }
 
@@ -107,7 +115,7 @@ public final class StagedRoute implements Route {
             return 0;
         }
         if (first.plan().chunks() == 0) {
-            succeedUnlessLost(first.job());
+            finish(first);
         } else {
             Slot slot = slots.tryLease();
             if (slot == null) {
@@ -135,7 +143,7 @@ public final class StagedRoute implements Route {
         Slot slot = chunk.slot;
         chunk.job().observer().onRead(slot.number(), chunk.transferredBytes());
         endTransfers(chunk);
-        loseIfAny(chunk.job(), chunk.findUnreadRank());
+        loseIfAny(chunk.job(), chunk.findUnreachedRank());
         chunk.layOutExchange();
         Team team = chunk.team();
         chunk.collective = chunk.hasEqualShares()
@@ -161,16 +169,19 @@ public final class StagedRoute implements Route {
         return 1;
     }
 
-    /** A write that has failed harms no other rank: its own session has ended. */
+    /** A write that has failed has ended its own session. That harms no other rank, unless the host means to redo the call. */
     private int finishIfWritten() {
         if (writing.isEmpty() || !writing.element().transfersHaveEnded()) {
             return 0;
         }
         Chunk chunk = writing.remove();
         chunk.job().observer().onWritten(chunk.slot.number(), chunk.transferredBytes());
+        if (chunk.transferring && chunk.running().ticket().recoverable()) {
+            loseIfAny(chunk.job(), chunk.findUnreachedRank());
+        }
         endTransfers(chunk);
         if (chunk.isLast()) {
-            succeedUnlessLost(chunk.job());
+            finish(chunk.running());
         }
         chunk.clear();
         slots.release(chunk.slot);
@@ -199,11 +210,14 @@ public final class StagedRoute implements Route {
         }
     }
 
-    /** A job whose chunks have all been exchanged has that rank's data, and goes on. */
+    /** A job whose chunks have all been exchanged has that rank's data, and goes on unless it is recoverable. */
     @Override
     public void failJobsOf(int rank) {
-        Stream<Job> started =
-                Stream.concat(exchanging.stream(), reading.stream()).map(Chunk::job);
+        confirmations.takeJobsOf(rank).forEach(job -> job.lose(rank, departures));
+        Stream<Chunk> recoverable =
+                writing.stream().filter(chunk -> chunk.running().ticket().recoverable());
+        Stream<Job> started = Stream.concat(recoverable, Stream.concat(exchanging.stream(), reading.stream()))
+                .map(Chunk::job);
         Stream.concat(started, queued.stream().map(RunningJob::job))
                 .filter(job -> job.placement().hasMember(rank))
                 .forEach(job -> job.lose(rank, departures));
@@ -215,6 +229,23 @@ public final class StagedRoute implements Route {
     }
 
     @Override
+    public void onMessage(ToRoute message) {
+        if (message instanceof ToStagedRoute own) {
+            confirmations.onMessage(own);
+        }
+    }
+
+    @Override
+    public void stop() {
+        confirmations.stop();
+    }
+
+    @Override
+    public boolean awaitsMessages() {
+        return !confirmations.unconfirmed().isEmpty();
+    }
+
+    @Override
     public long steps() {
         return steps;
     }
@@ -223,7 +254,10 @@ public final class StagedRoute implements Route {
     public List<Integer> findStalledServers() {
         Job job = steps == stepsAtLastLook ? oldestNeedingTeam() : null;
         stepsAtLastLook = steps;
-        return job == null ? List.of() : job.placement().servers();
+        Stream<Integer> confirmers = confirmations.unconfirmed().stream()
+                .map(each -> each.placement().servers().getFirst());
+        return Stream.concat(confirmers, job == null ? Stream.empty() : job.placement().servers().stream())
+                .toList();
     }
 
     @Override
@@ -242,7 +276,9 @@ public final class StagedRoute implements Route {
         if (!exchanging.isEmpty()) {
             return exchanging.element().job();
         }
-        return queued.isEmpty() ? null : queued.element().job();
+        return queued.isEmpty()
+                ? confirmations.unconfirmed().stream().findFirst().orElse(null)
+                : queued.element().job();
     }
 
     private Chunk chunkIn(Slot slot) {
@@ -261,8 +297,11 @@ public final class StagedRoute implements Route {
     }
 
     /** Success goes to each local member's session. */
-    private static void succeedUnlessLost(Job job) {
-        if (!job.hasLostARank()) {
+    private void finish(RunningJob running) {
+        Job job = running.job();
+        if (running.ticket().recoverable() && job.placement().servers().size() > 1) {
+            confirmations.request(job, running.ticket().number());
+        } else if (!job.hasLostARank()) {
             job.succeed();
         }
     }
