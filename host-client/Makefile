@@ -18,7 +18,7 @@ GENERATED := $(BUILD)/generated/host.pb-c
 VERBS := $(BUILD)/generated/verbs.inc
 OBJECTS := $(SOURCES:src/main/c/%.c=$(BUILD)/objects/%.o) $(GENERATED).o
 in_rooms = $(filter $(foreach room,$(1),$(BUILD)/objects/$(room)/%),$(OBJECTS))
-FAMILY_OBJECTS := $(call in_rooms,hostmpi offload bindings)
+FAMILY_OBJECTS := $(call in_rooms,hostmpi recovery offload bindings)
 FRONT_OBJECTS := $(call in_rooms,front)
 CORE_OBJECTS := $(filter-out $(FAMILY_OBJECTS) $(FRONT_OBJECTS),$(OBJECTS))
 TEST_PROGRAMS := $(TEST_SOURCES:src/test/c/%.c=$(BUILD)/tests/%)
@@ -81,7 +81,7 @@ $(foreach family,$(FAMILIES),$(eval $(call family_rules,$(family),$(BUILD)/$(if 
 # What bluejay-rebuild needs, under $(KIT): the source that depends on MPI's headers, and all that it includes.
 kit:
 	mkdir -p "$$KIT/library"
-	cd src/main/c && cp -r --parents *.h */*.h hostmpi offload bindings "$$KIT/library"
+	cd src/main/c && cp -r --parents *.h */*.h hostmpi recovery offload bindings "$$KIT/library"
 	cp $(TRANSPORT)/src/main/c/transport.h "$$KIT/library"
 	echo $(LINK_FLAGS) -Wl,--version-script=library/bindings/family.map >"$$KIT/link-flags"
 
@@ -130,7 +130,7 @@ check: all $(TESTS)
 
 # The rooms, lowest first.
 layers: $(OBJECTS)
-	../scripts/check-c-layers src/main/c $(BUILD)/objects '. session memory hostmpi offload bindings front' $(LANGUAGE_FLAGS)
+	../scripts/check-c-layers src/main/c $(BUILD)/objects '. session memory learning hostmpi recovery offload bindings front' $(LANGUAGE_FLAGS)
 
 # One file a run: clang-tidy 14 carries its model of va_list from one file into the next, and then reports falsely.
 lint: layers $(GENERATED).h $(VERBS)

@@ -16,7 +16,7 @@ static void check_servers(const struct bj_settings *settings)
     const char *rest = settings->servers;
     char address[BJ_TEXT_BYTES];
     for (int rank = 0; rank < servers; rank++) {
-        bj_settings_server_of(settings, rank, servers, address);
+        bj_settings_deal(settings->servers, rank, servers, address);
         CHECK_CONTAINS(address, "://");
         size_t length = strlen(address);
         rest += strspn(rest, SPACES);
@@ -48,7 +48,7 @@ void fuzz_settings(char *text)
         environment[count++] = strsep(&text, "\n");
     }
     struct bj_settings settings;
-    bj_settings_read(&settings, environment, false);
+    bj_settings_read(&settings, environment);
 
     CHECK(settings.policy.mode <= BJ_MODE_OFF);
     CHECK(settings.connect_timeout_ms >= 1000 && settings.peer_timeout_ms >= 1000);

@@ -9,7 +9,7 @@
 bool bj_aside_start(const char *cause)
 {
     struct bj_settings settings;
-    bj_settings_read(&settings, environ, false);
+    bj_settings_read(&settings, environ);
     bool has_bad_value = settings.bad_value.text[0] != '\0';
     bool goes_on = !has_bad_value && settings.policy.mode != BJ_MODE_ALWAYS;
     int rank = bj_launcher_rank();

@@ -15,6 +15,14 @@
 static const char *const decision_names[BJ_DECISIONS] = {
     [BJ_OFFLOADED] = "offloaded",
     [BJ_FAILED] = "failed",
+    [BJ_REDONE] = "redone by the host",
+    [BJ_AFTER_LOSS] = "after a loss",
+    [BJ_LEARNING] = "while learning",
+    [BJ_WAITS_AT_ONCE] = "as the program waits at once",
+    [BJ_NOTHING_TO_HIDE] = "as nothing is left to hide",
+    [BJ_SLOWER] = "as offload was slower",
+    [BJ_UNSEEN_MAKING] = "on a communicator made past Bluejay",
+    [BJ_PROFILING] = "while profiling",
     [BJ_BELOW_THRESHOLD] = "below threshold",
     [BJ_WITHIN_ONE_NODE] = "within one node",
     [BJ_BLOCKING] = "blocking",
@@ -32,14 +40,15 @@ static _Atomic uint64_t direct_calls;
 static _Atomic uint64_t registrations;
 static _Atomic uint64_t registered_bytes;
 static char uncached_cause[BJ_TEXT_BYTES];
+static char loss_cause[BJ_TEXT_BYTES];
 static _Thread_local bool last_call_offloaded;
 
 /* The last one stands for all that find no room. */
-#define STAGED_REASONS 8
-static struct staged_calls {
+#define REASONS 8
+static struct reason {
     uint64_t count;
-    char reason[BJ_TEXT_BYTES];
-} staged_calls[STAGED_REASONS];
+    char text[BJ_TEXT_BYTES];
+} staged_calls[REASONS], redone_calls[REASONS];
 
 static char path[PATH_MAX];
 static pid_t writer; /* 0 when there is nothing to write. A forked child is not the writer */
@@ -61,15 +70,34 @@ void bj_counters_add_direct(void)
     direct_calls++;
 }
 
-void bj_counters_add_staged(const char *reason)
+static void add_reason(struct reason reasons[REASONS], const char *text)
 {
-    struct staged_calls *entry = staged_calls;
-    struct staged_calls *last = &staged_calls[STAGED_REASONS - 1];
-    while (entry != last && entry->count > 0 && strcmp(entry->reason, reason) != 0) {
+    struct reason *entry = reasons;
+    struct reason *last = &reasons[REASONS - 1];
+    while (entry != last && entry->count > 0 && strcmp(entry->text, text) != 0) {
         entry++;
     }
     if (entry->count++ == 0) {
-        snprintf(entry->reason, sizeof entry->reason, "%s", entry == last ? "for other reasons" : reason);
+        snprintf(entry->text, sizeof entry->text, "%s", entry == last ? "for other reasons" : text);
+    }
+}
+
+void bj_counters_add_staged(const char *reason)
+{
+    add_reason(staged_calls, reason);
+}
+
+void bj_counters_add_redo(const char *cause)
+{
+    calls[BJ_OFFLOADED]--;
+    calls[BJ_REDONE]++;
+    add_reason(redone_calls, cause);
+}
+
+void bj_counters_set_lost(const char *cause)
+{
+    if (loss_cause[0] == '\0') {
+        snprintf(loss_cause, sizeof loss_cause, "%s", cause);
     }
 }
 
@@ -97,6 +125,18 @@ void bj_counters_set_folder(const char *folder, int rank)
     }
 }
 
+bool bj_counters_have_reader(void)
+{
+    return path[0] != '\0';
+}
+
+static void write_reasons(FILE *file, const char *word, const struct reason reasons[REASONS])
+{
+    for (int i = 0; i < REASONS && reasons[i].count > 0; i++) {
+        fprintf(file, "%s %" PRIu64 " %s\n", word, reasons[i].count, reasons[i].text);
+    }
+}
+
 static bool write_lines(FILE *file)
 {
     for (int decision = 0; decision < BJ_DECISIONS; decision++) {
@@ -109,8 +149,10 @@ static bool write_lines(FILE *file)
     if (direct_calls > 0) {
         fprintf(file, "direct %" PRIu64 "\n", (uint64_t)direct_calls);
     }
-    for (int i = 0; i < STAGED_REASONS && staged_calls[i].count > 0; i++) {
-        fprintf(file, "staged %" PRIu64 " %s\n", staged_calls[i].count, staged_calls[i].reason);
+    write_reasons(file, "staged", staged_calls);
+    write_reasons(file, "redone", redone_calls);
+    if (loss_cause[0] != '\0') {
+        fprintf(file, "lost 1 %s\n", loss_cause);
     }
     if (uncached_cause[0] != '\0') {
         fprintf(file, "uncached 1 %s\n", uncached_cause);

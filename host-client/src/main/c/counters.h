@@ -2,12 +2,21 @@
 #ifndef BJ_COUNTERS_H
 #define BJ_COUNTERS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
-/* What became of a call. All but the first two are reasons for leaving it to the host's MPI. */
+/* What became of a call. All but the first three are reasons for leaving it to the host's MPI. */
 enum bj_decision {
     BJ_OFFLOADED,
     BJ_FAILED,
+    BJ_REDONE,
+    BJ_AFTER_LOSS,
+    BJ_LEARNING,
+    BJ_WAITS_AT_ONCE,
+    BJ_NOTHING_TO_HIDE,
+    BJ_SLOWER,
+    BJ_UNSEEN_MAKING,
+    BJ_PROFILING,
     BJ_BELOW_THRESHOLD,
     BJ_WITHIN_ONE_NODE,
     BJ_BLOCKING,
@@ -27,6 +36,12 @@ void bj_counters_add_call(enum bj_decision decision);
 /* Moves one call from offloaded to failed. */
 void bj_counters_add_failure(void);
 
+/* Moves one call from offloaded to redone. One thread at a time. */
+void bj_counters_add_redo(const char *cause);
+
+/* Notes why this rank has stopped using its server. The first cause is kept. Needs the library's lock. */
+void bj_counters_set_lost(const char *cause);
+
 /* Counts a call that has succeeded: by the direct route, or by the staged one for this reason. One thread at a time. */
 void bj_counters_add_direct(void);
 void bj_counters_add_staged(const char *reason);
@@ -39,6 +54,9 @@ void bj_counters_remove_registration(size_t bytes);
 
 /* Has the file `rank-N` written in `folder`, if that is not NULL, by bj_counters_write or else at exit. */
 void bj_counters_set_folder(const char *folder, int rank);
+
+/* Whether a launcher will read that file, and tell the user what is in it. */
+bool bj_counters_have_reader(void);
 
 void bj_counters_write(void);
 

@@ -32,6 +32,7 @@ static bool parse_size(const char *value, void *bytes)
     if (!isdigit((unsigned char)value[0]) || errno != 0) {
         return false;
     }
+    rest += strspn(rest, " ");
     const char *unit = *rest == '\0' ? NULL : strchr(units, toupper((unsigned char)*rest));
     uint64_t scale = 1;
     if (unit != NULL) {
@@ -102,6 +103,17 @@ static bool parse_servers(const char *value, void *field)
     }
 }
 
+static bool parse_numbers(const char *value, void *field)
+{
+    const char *next = value;
+    for (size_t digits = 0; (digits = strspn(next, "0123456789")) > 0 && digits < 10; next += digits + 1) {
+        if (next[digits] != ',') {
+            return next[digits] == '\0' && parse_text(value, field);
+        }
+    }
+    return false;
+}
+
 #define FIELD(name) offsetof(struct bj_settings, name)
 
 static const struct variable variables[] = {
@@ -112,6 +124,9 @@ static const struct variable variables[] = {
     {"BLUEJAY_CONNECT_TIMEOUT", parse_timeout, FIELD(connect_timeout_ms), SECONDS},
     {"BLUEJAY_PEER_TIMEOUT", parse_timeout, FIELD(peer_timeout_ms), SECONDS},
     {"BLUEJAY_SERVERS", parse_servers, FIELD(servers), ADDRESSES},
+    {"BLUEJAY_SERVERS_FILE", parse_text, FIELD(servers_file), NULL},
+    {"BLUEJAY_SERVER_NUMBERS", parse_numbers, FIELD(server_numbers), "numbers with commas between"},
+    {"BLUEJAY_PROFILE", parse_text, FIELD(profile_folder), NULL},
     {"BLUEJAY_SECRET", parse_text, FIELD(secret), NULL},
     {"BLUEJAY_TALLY", parse_text, FIELD(counts_folder), NULL},
     {"BLUEJAY_MAX_REGION_MIB", NULL, 0, NULL},
@@ -171,12 +186,11 @@ static void read_variable(struct bj_settings *settings, const char *name, const 
     }
 }
 
-void bj_settings_read(struct bj_settings *settings, char *const *environment, bool spans_machines)
+void bj_settings_read(struct bj_settings *settings, char *const *environment)
 {
     *settings = (struct bj_settings){
-        .policy = {.mode = BJ_MODE_AUTO, .threshold_bytes = BJ_THRESHOLD_BY_SHAPE},
+        .policy = {.mode = BJ_MODE_AUTO, .threshold_bytes = BJ_NO_THRESHOLD},
         .cache_bytes = UINT64_C(1) << 30,
-        .connect_timeout_ms = 30 * 1000,
         .peer_timeout_ms = 30 * 1000,
         .secret = "",
     };
@@ -189,9 +203,11 @@ void bj_settings_read(struct bj_settings *settings, char *const *environment, bo
             read_variable(settings, name, equals + 1);
         }
     }
-    const char *servers = settings->servers;
-    bool has_rdma = servers != NULL && bj_transport_traits(servers + strspn(servers, SPACES)).implies_rdma_nic;
-    settings->policy.costly_messages = spans_machines && !has_rdma;
+    settings->late_connect_timeout_ms = settings->connect_timeout_ms;
+    if (settings->connect_timeout_ms == 0) {
+        settings->connect_timeout_ms = 30 * 1000;
+        settings->late_connect_timeout_ms = 4 * 1000;
+    }
 }
 
 /* Consecutive runs, of which the first ranks % servers are one longer. */
@@ -203,13 +219,13 @@ static int deal(int rank, int ranks, int servers)
     return rank < in_long_runs ? rank / (short_run + 1) : long_runs + (rank - in_long_runs) / short_run;
 }
 
-void bj_settings_server_of(const struct bj_settings *settings, int rank, int ranks, char address[BJ_TEXT_BYTES])
+void bj_settings_deal(const char *list, int rank, int ranks, char item[BJ_TEXT_BYTES])
 {
     int servers = 1;
-    for (const char *next = settings->servers; *next != '\0'; next++) {
+    for (const char *next = list; *next != '\0'; next++) {
         servers += *next == ',';
     }
-    const char *start = settings->servers;
+    const char *start = list;
     for (int skipped = deal(rank, ranks, servers); skipped > 0; skipped--) {
         start += strcspn(start, ",") + 1;
     }
@@ -218,5 +234,5 @@ void bj_settings_server_of(const struct bj_settings *settings, int rank, int ran
     while (strchr(SPACES, start[length - 1]) != NULL) {
         length--;
     }
-    snprintf(address, BJ_TEXT_BYTES, "%.*s", length, start);
+    snprintf(item, BJ_TEXT_BYTES, "%.*s", length, start);
 }

@@ -18,14 +18,14 @@ enum bj_route {
     BJ_ROUTE_DIRECT,
 };
 
-/* No threshold is set, so it follows from how a communicator's ranks are spread over nodes. */
-#define BJ_THRESHOLD_BY_SHAPE UINT64_MAX
+/* No threshold is set, so `auto` learns. */
+#define BJ_NO_THRESHOLD UINT64_MAX
 
 /* What the choice to offload rests on. MPI_Init makes it the same on every rank. */
 struct bj_policy {
     enum bj_mode mode;
     uint64_t threshold_bytes;
-    bool costly_messages; /* the host's MPI crosses a network between nodes, and has no RDMA to do it with */
+    bool profiles; /* and then nothing is offloaded, whatever the mode */
 };
 
 /* The strings point into the environment. */
@@ -34,8 +34,12 @@ struct bj_settings {
     enum bj_route route;
     uint64_t cache_bytes;
     int connect_timeout_ms;
+    int late_connect_timeout_ms; /* once the servers are known to listen, and the program is under way */
     int peer_timeout_ms;
-    const char *servers; /* or NULL */
+    const char *servers;      /* or NULL */
+    const char *servers_file; /* or NULL; in place of `servers`, a file that will list all, with `server_numbers` */
+    const char *server_numbers;
+    const char *profile_folder; /* or NULL */
     const char *secret;
     const char *counts_folder; /* or NULL */
 
@@ -43,10 +47,10 @@ struct bj_settings {
     struct bj_error unknown_name; /* a line for each */
 };
 
-/* `environment` is a list like `environ`. `spans_machines` says whether the ranks are on several machines. */
-void bj_settings_read(struct bj_settings *settings, char *const *environment, bool spans_machines);
+/* `environment` is a list like `environ`. */
+void bj_settings_read(struct bj_settings *settings, char *const *environment);
 
-/* Copies the address of the server that `rank` is dealt to. The settings must have servers. */
-void bj_settings_server_of(const struct bj_settings *settings, int rank, int ranks, char address[BJ_TEXT_BYTES]);
+/* Copies the item that `rank` is dealt, from a list of servers with commas. */
+void bj_settings_deal(const char *list, int rank, int ranks, char item[BJ_TEXT_BYTES]);
 
 #endif

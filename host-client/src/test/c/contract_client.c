@@ -41,7 +41,7 @@ int main(int argc, char **argv)
     int rank = (int)strtol(argv[2], NULL, 10);
     int ranks = (int)strtol(argv[3], NULL, 10);
     struct bj_settings settings;
-    bj_settings_read(&settings, environ, false);
+    bj_settings_read(&settings, environ);
     printf("%s", settings.unknown_name.text);
     if (settings.bad_value.text[0] != '\0') {
         printf("error: %s\n", settings.bad_value.text);
@@ -51,7 +51,7 @@ int main(int argc, char **argv)
         run_session(&settings, rank, ranks);
     } else {
         char address[BJ_TEXT_BYTES];
-        bj_settings_server_of(&settings, rank, ranks, address);
+        bj_settings_deal(settings.servers, rank, ranks, address);
         printf("%s, timeouts %d and %d\n", address, settings.connect_timeout_ms / 1000,
                settings.peer_timeout_ms / 1000);
     }

@@ -100,15 +100,6 @@ static void gives_causes_a_class_and_a_bounded_number_of_codes(void)
     }
 }
 
-static void learns_from_mpirun_whether_ranks_span_machines(void)
-{
-    setenv("OMPI_COMM_WORLD_SIZE", "8", 1);
-    setenv("OMPI_COMM_WORLD_LOCAL_SIZE", "4", 1);
-    CHECK(bj_hostmpi_spans_machines());
-    setenv("OMPI_COMM_WORLD_LOCAL_SIZE", "8", 1);
-    CHECK(!bj_hostmpi_spans_machines());
-}
-
 int main(void)
 {
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 1);
@@ -127,6 +118,5 @@ int main(void)
     sees_permutations_in_types_with_no_gap();
     refuses_null_and_uncommitted_types();
     gives_causes_a_class_and_a_bounded_number_of_codes();
-    learns_from_mpirun_whether_ranks_span_machines();
     return MPI_Finalize();
 }

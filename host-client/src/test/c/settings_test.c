@@ -1,12 +1,12 @@
 #include "check.h"
 #include "settings.h"
 
-#define READ(...) read_settings(false, (char *[]){__VA_ARGS__, NULL})
+#define READ(...) read_settings((char *[]){__VA_ARGS__, NULL})
 
-static struct bj_settings read_settings(bool spans_machines, char *const *environment)
+static struct bj_settings read_settings(char *const *environment)
 {
     struct bj_settings settings;
-    bj_settings_read(&settings, environment, spans_machines);
+    bj_settings_read(&settings, environment);
     return settings;
 }
 
@@ -15,13 +15,6 @@ static void has_defaults_for_what_is_unset_or_empty(void)
     struct bj_settings settings = READ("PATH=/bin", "BLUEJAY_MODE=", "BLUEJAY_SERVERS=");
     CHECK(settings.policy.mode == BJ_MODE_AUTO && settings.servers == NULL && settings.connect_timeout_ms == 30000);
     CHECK(settings.bad_value.text[0] == '\0' && settings.unknown_name.text[0] == '\0');
-}
-
-static void finds_messages_costly_between_machines_with_no_rdma(void)
-{
-    CHECK(read_settings(true, (char *[]){NULL}).policy.costly_messages);
-    CHECK(!read_settings(false, (char *[]){NULL}).policy.costly_messages);
-    CHECK(!read_settings(true, (char *[]){"BLUEJAY_SERVERS=rdmacm://a:1", NULL}).policy.costly_messages);
 }
 
 static void reads_sizes_in_binary_units(void)
@@ -64,7 +57,7 @@ static bool deals(const char *expected)
     int ranks = (int)strlen(expected);
     for (int rank = 0; rank < ranks; rank++) {
         char address[BJ_TEXT_BYTES];
-        bj_settings_server_of(&settings, rank, ranks, address);
+        bj_settings_deal(settings.servers, rank, ranks, address);
         if (strchr(address, ',') != NULL || address[strlen(address) - 1] != expected[rank]) {
             return false;
         }
@@ -83,7 +76,6 @@ static void deals_ranks_in_consecutive_runs(void)
 int main(void)
 {
     has_defaults_for_what_is_unset_or_empty();
-    finds_messages_costly_between_machines_with_no_rdma();
     reads_sizes_in_binary_units();
     names_a_bad_value_and_the_valid_ones();
     offers_the_nearest_name_for_an_unknown_one();

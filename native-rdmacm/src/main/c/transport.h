@@ -72,8 +72,7 @@ struct bj_event {
 };
 
 struct bj_traits {
-    bool needs_rdma_core;  /* a program that is not linked with librdmacm must load it before it opens the transport */
-    bool implies_rdma_nic; /* a host that can use it has one, and so has the host's MPI */
+    bool needs_rdma_core; /* a program that is not linked with librdmacm must load it before it opens the transport */
 };
 
 uint32_t bj_abi_version(void);

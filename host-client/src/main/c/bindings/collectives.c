@@ -1,6 +1,7 @@
 /* The collectives' entry points in C, which C++ and mpi4py use too. */
 #include "bindings/entry.h"
 #include "offload/offload.h"
+#include "offload/stopwatch.h"
 
 /* clang-format off */
 #define PARAMETER(type, side, field) type side##_##field,
@@ -10,12 +11,16 @@
     { \
         struct bj_call call = { \
             .form = BJ_FORM_##FORM, .has_large_counts = sizeof(Count) > sizeof(int), \
+            .caller = __builtin_return_address(0), \
             BJ_PARAMETERS_##FORM(BJ_FIELD, , ) .comm = comm, IF_REQUEST(.request = request)}; \
         int status = MPI_SUCCESS; \
-        if (!bj_passing_on && bj_offload_try_alltoall(&call, &status)) { \
-            return status; \
+        if (bj_passing_on || !bj_offload_try_alltoall(&call, &status)) { \
+            status = BJ_NEXT(Name)(BJ_PARAMETERS_##FORM(BJ_ARGUMENT, , ) comm IF_REQUEST(, request)); \
         } \
-        return BJ_NEXT(Name)(BJ_PARAMETERS_##FORM(BJ_ARGUMENT, , ) comm IF_REQUEST(, request)); \
+        if (call.stopwatch != NULL) { \
+            bj_stopwatch_on_return(call.stopwatch, status, call.request); \
+        } \
+        return status; \
     }
 #define ENTRY_POINTS(Name, name, NAME, FORM, IF_REQUEST) \
     BJ_AS_IN_MPI(Name); \

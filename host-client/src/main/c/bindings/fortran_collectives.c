@@ -2,6 +2,7 @@
 #include "base.h"
 #include "bindings/entry.h"
 #include "offload/offload.h"
+#include "offload/stopwatch.h"
 
 #include <stdlib.h>
 
@@ -14,6 +15,8 @@ struct call {
     } send, receive;
     const MPI_Fint *comm;
     MPI_Fint *request;
+    const void *caller;
+    struct bj_stopwatch *stopwatch;
 };
 
 /* Returns an array to free, or NULL for a communicator on which nothing is offloaded. */
@@ -48,45 +51,57 @@ static struct bj_side convert(const struct side *side, MPI_Comm comm)
     return converted;
 }
 
-static bool try_offload(const struct call *fortran, MPI_Fint *ierror)
+static bool try_offload(struct call *fortran, int *status)
 {
     MPI_Request request = BJ_NO_HANDLE;
-    struct bj_call call = {.form = fortran->form, .request = fortran->request != NULL ? &request : NULL};
-    if (bj_offload_is_active()) {
+    struct bj_call call = {
+        .form = fortran->form, .caller = fortran->caller, .request = fortran->request != NULL ? &request : NULL};
+    if (bj_offload_reads_calls()) {
         call.comm = bj_mpi.Comm_f2c(*fortran->comm);
         call.send = convert(&fortran->send, call.comm);
         call.receive = convert(&fortran->receive, call.comm);
     }
-    int status = MPI_SUCCESS;
-    bool offloaded = bj_offload_try_alltoall(&call, &status);
+    bool offloaded = bj_offload_try_alltoall(&call, status);
     free((void *)call.send.types);
     free((void *)call.receive.types);
-    if (offloaded) {
-        if (fortran->request != NULL && request != BJ_NO_HANDLE) {
-            *fortran->request = bj_mpi.Request_c2f(request);
-        }
-        bj_fortran_report(status, ierror);
+    if (fortran->request != NULL && request != BJ_NO_HANDLE) {
+        *fortran->request = bj_mpi.Request_c2f(request);
     }
+    fortran->stopwatch = call.stopwatch;
     return offloaded;
+}
+
+static void finish(const struct call *call, int status, MPI_Fint *ierror)
+{
+    if (call->stopwatch != NULL) {
+        bool has_request = status == MPI_SUCCESS && call->request != NULL;
+        MPI_Request request = has_request ? bj_mpi.Request_f2c(*call->request) : BJ_NO_HANDLE;
+        bj_stopwatch_on_return(call->stopwatch, status, has_request ? &request : NULL);
+    }
+    bj_fortran_report(status, ierror);
 }
 
 /* clang-format off */
 #define PARAMETER(type, side, field) void *side##_##field,
 #define PARAMETERS(FORM, IF_REQUEST) \
     BJ_PARAMETERS_##FORM(PARAMETER, , ) MPI_Fint *comm, IF_REQUEST(MPI_Fint *request,) MPI_Fint *ierror
-#define ARGUMENTS(FORM, IF_REQUEST) BJ_PARAMETERS_##FORM(BJ_ARGUMENT, , ) comm, IF_REQUEST(request,) ierror
+#define ARGUMENTS(FORM, IF_REQUEST) BJ_PARAMETERS_##FORM(BJ_ARGUMENT, , ) comm, IF_REQUEST(request,)
 #define ENTRY_POINTS(Name, name, NAME, FORM, IF_REQUEST) \
-    static void fortran_##name(int spelling, PARAMETERS(FORM, IF_REQUEST)) \
+    static void fortran_##name(int spelling, const void *caller, PARAMETERS(FORM, IF_REQUEST)) \
     { \
         struct call call = { \
-            .form = BJ_FORM_##FORM, BJ_PARAMETERS_##FORM(BJ_FIELD, , ) .comm = comm, IF_REQUEST(.request = request)}; \
+            .form = BJ_FORM_##FORM, .caller = caller, \
+            BJ_PARAMETERS_##FORM(BJ_FIELD, , ) .comm = comm, IF_REQUEST(.request = request)}; \
         bool came_back = bj_passing_on; \
-        if (came_back || !try_offload(&call, ierror)) { \
+        int status = MPI_SUCCESS; \
+        if (came_back || !try_offload(&call, &status)) { \
             bj_passing_on = true; \
-            BJ_NEXT_FORTRAN(name, NAME, spelling)(ARGUMENTS(FORM, IF_REQUEST)); \
+            BJ_NEXT_FORTRAN(name, NAME, spelling)(ARGUMENTS(FORM, IF_REQUEST) &status); \
             bj_passing_on = came_back; \
         } \
+        finish(&call, status, ierror); \
     } \
-    BJ_FORTRAN(name, NAME, (PARAMETERS(FORM, IF_REQUEST)), (ARGUMENTS(FORM, IF_REQUEST)))
+    BJ_FORTRAN(name, NAME, (PARAMETERS(FORM, IF_REQUEST)), \
+               (__builtin_return_address(0), ARGUMENTS(FORM, IF_REQUEST) ierror))
 /* clang-format on */
 BJ_COLLECTIVES(ENTRY_POINTS)

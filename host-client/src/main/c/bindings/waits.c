@@ -1,9 +1,10 @@
 /*
- * The wait and test calls, in C and Fortran. Where MPI runs no poll of ours, each test polls first, and a wait is a loop
- * of tests for as long as there is something to poll for.
+ * The wait and test calls, in C and Fortran. Where MPI runs no poll of ours, each test polls first, and a wait is a
+ * loop of tests for as long as there is something to poll for. Those that name a timed request are timed.
  */
 #include "bindings/entry.h"
 #include "offload/offload.h"
+#include "offload/stopwatch.h"
 
 enum form {
     ONE,
@@ -24,24 +25,36 @@ struct call {
     void *statuses;
 };
 
-static int test(const struct call *call, int *done)
+static int pass_on_fortran(const struct call *call, int *done);
+
+static inline int poll_and_pass_on(const struct call *call, int *done)
 {
-    if (bj_offload_needs_polls()) {
+    while (bj_offload_needs_polls()) {
         bj_offload_poll();
+        int ended = 0;
+        int status = call->pass_on(call, done != NULL ? done : &ended);
+        if (done != NULL || ended || status != MPI_SUCCESS) {
+            return status;
+        }
     }
     return call->pass_on(call, done);
 }
 
-static int await(const struct call *call)
+static inline int test(const struct call *call, int *done)
 {
-    while (bj_offload_needs_polls()) {
-        int done = 0;
-        int status = test(call, &done);
-        if (done || status != MPI_SUCCESS) {
-            return status;
-        }
+    if (bj_stopwatches_running == 0) {
+        return poll_and_pass_on(call, done);
     }
-    return call->pass_on(call, NULL);
+    struct bj_timed_wait wait = {.requests = call->requests, .in_fortran = call->pass_on == pass_on_fortran};
+    bj_stopwatch_enter_wait(&wait, call->count);
+    int status = poll_and_pass_on(call, done);
+    bj_stopwatch_leave_wait(&wait);
+    return status;
+}
+
+static inline int await(const struct call *call)
+{
+    return test(call, NULL);
 }
 
 BJ_AS_IN_MPI(Wait);
@@ -89,7 +102,8 @@ static int wait_in_fortran(const struct call *c)
         BJ_NEXT_FORTRAN(waitany, WAITANY, c->spelling)(&c->count, c->requests, c->which, c->statuses, &status);
         break;
     case SOME:
-        BJ_NEXT_FORTRAN(waitsome, WAITSOME, c->spelling)(&c->count, c->requests, c->which, c->indices, c->statuses, &status);
+        BJ_NEXT_FORTRAN(waitsome, WAITSOME, c->spelling)
+        (&c->count, c->requests, c->which, c->indices, c->statuses, &status);
         break;
     }
     return status;
@@ -110,7 +124,8 @@ static int test_in_fortran(const struct call *c, int *done)
         BJ_NEXT_FORTRAN(testany, TESTANY, c->spelling)(&c->count, c->requests, c->which, done, c->statuses, &status);
         break;
     case SOME:
-        BJ_NEXT_FORTRAN(testsome, TESTSOME, c->spelling)(&c->count, c->requests, c->which, c->indices, c->statuses, &status);
+        BJ_NEXT_FORTRAN(testsome, TESTSOME, c->spelling)
+        (&c->count, c->requests, c->which, c->indices, c->statuses, &status);
         *done = status != MPI_SUCCESS || *c->which != 0;
         break;
     }
@@ -149,7 +164,8 @@ int bj_entry_MPI_Waitsome(int count, MPI_Request *requests, int *completed, int 
 
 int bj_entry_MPI_Test(MPI_Request *request, int *done, MPI_Status *status)
 {
-    return done == NULL ? BJ_NEXT(Test)(request, done, status) : test(C_CALL(ONE, 1, request, NULL, NULL, status), done);
+    return done == NULL ? BJ_NEXT(Test)(request, done, status)
+                        : test(C_CALL(ONE, 1, request, NULL, NULL, status), done);
 }
 
 int bj_entry_MPI_Testall(int count, MPI_Request *requests, int *done, MPI_Status *statuses)

@@ -34,8 +34,8 @@
 
 /* clang-format off */
 #define BJ_MPI_FUNCTIONS(X) \
-    X(Finalize) X(Allgather) X(Allreduce) X(Bcast) X(Ibcast) X(Irecv) X(Isend) X(Iprobe) X(Test) X(Testall) \
-    X(Grequest_start) X(Grequest_complete) \
+    X(Finalize) X(Allgather) X(Allreduce) X(Bcast) X(Ibcast) X(Ibarrier) \
+    X(Irecv) X(Isend) X(Iprobe) X(Get_count) X(Test) X(Testall) X(Error_class) X(Grequest_start) X(Grequest_complete) \
     X(Add_error_code) X(Add_error_string) X(Comm_call_errhandler) X(Comm_set_errhandler) \
     X(Comm_get_errhandler) X(Errhandler_free) \
     X(Comm_rank) X(Comm_size) X(Comm_test_inter) X(Comm_get_parent) X(Comm_dup) X(Comm_free) \
@@ -55,6 +55,7 @@ extern struct bj_mpi {
     MPI_Comm (*Comm_f2c)(MPI_Fint comm);
     MPI_Fint (*Comm_c2f)(MPI_Comm comm);
     MPI_Datatype (*Type_f2c)(MPI_Fint type);
+    MPI_Request (*Request_f2c)(MPI_Fint request);
     MPI_Fint (*Request_c2f)(MPI_Request request);
 
     /* NULL unless the MPI has large counts. Then only these can read a type that was made with them. */
@@ -66,6 +67,7 @@ extern struct bj_mpi {
 
     MPI_Comm comm_world, comm_self, comm_null;
     MPI_Datatype byte, integer, datatype_null;
+    MPI_Request request_null;
     MPI_Op min;
     MPI_Errhandler errors_return, errors_are_fatal;
     MPI_Comm_copy_attr_function *comm_null_copy;
@@ -82,15 +84,15 @@ const char *bj_hostmpi_load(void);
 /* Turns Fortran's MPI_IN_PLACE and MPI_BOTTOM into those of C. */
 const void *bj_hostmpi_buffer_f2c(const void *buffer);
 
-/* Whether the launcher has put the ranks on several machines. False if it does not say. */
-bool bj_hostmpi_spans_machines(void);
-
 /*
  * Until the stop, MPI runs `poll` at least in a wait or test that names one of our requests. It returns how much work
  * it did. It runs on any thread, on several at once, and again from inside the MPI calls that it makes.
  */
 void bj_hostmpi_start_polling(int (*poll)(void));
 void bj_hostmpi_stop_polling(void);
+
+/* Collective. The last thing that we do inside MPI_Finalize. */
+void bj_hostmpi_prepare_finalize(void);
 
 /* Gives MPI one turn to advance its own traffic, and runs `poll`. Never blocks. */
 void bj_hostmpi_progress(void);

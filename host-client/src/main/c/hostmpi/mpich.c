@@ -9,6 +9,10 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+/* Long enough for ranks that share a core to leave a collective. */
+#define FINALIZE_PAUSE_US 100000
 
 static __typeof__(PMPIX_Grequest_start) *start_polled_request;
 static int (*_Atomic our_poll)(void);
@@ -22,7 +26,8 @@ static int same(int handle)
 
 const char *bj_hostmpi_load(void)
 {
-    bj_mpi.Comm_f2c = bj_mpi.Comm_c2f = bj_mpi.Type_f2c = bj_mpi.Request_c2f = same;
+    bj_mpi.Comm_f2c = bj_mpi.Comm_c2f = bj_mpi.Type_f2c = bj_mpi.Request_f2c = bj_mpi.Request_c2f = same;
+    bj_mpi.request_null = MPI_REQUEST_NULL;
     bj_mpi.comm_world = MPI_COMM_WORLD;
     bj_mpi.comm_self = MPI_COMM_SELF;
     bj_mpi.comm_null = MPI_COMM_NULL;
@@ -66,13 +71,6 @@ const void *bj_hostmpi_buffer_f2c(const void *buffer)
     return buffer == in_place ? MPI_IN_PLACE : buffer;
 }
 
-bool bj_hostmpi_spans_machines(void)
-{
-    const char *ranks = getenv("PMI_SIZE");
-    const char *local_ranks = getenv("MPI_LOCALNRANKS");
-    return ranks != NULL && local_ranks != NULL && strcmp(ranks, local_ranks) != 0;
-}
-
 void bj_hostmpi_start_polling(int (*poll)(void))
 {
     our_poll = poll;
@@ -81,6 +79,29 @@ void bj_hostmpi_start_polling(int (*poll)(void))
 void bj_hostmpi_stop_polling(void)
 {
     our_poll = NULL;
+}
+
+static bool is_old_on_ucx_over_tcp(void)
+{
+    static char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    __typeof__(PMPI_Get_library_version) *get_version = bj_symbol_find("PMPI_Get_library_version");
+    get_version(version, &(int){0});
+    const char *transports = getenv("UCX_TLS");
+    return strstr(version, "ch4:ucx") != NULL && strverscmp(version + strcspn(version, "0123456789"), "4.2") < 0 &&
+           transports != NULL && transports[0] != '^' && strstr(transports, "tcp") != NULL;
+}
+
+/*
+ * Before 4.2, MPICH on UCX over TCP hangs in MPI_Finalize if a rank answers a peer's goodbye from inside an earlier
+ * call: that peer then stops listening before the rank has said its own. So all leave their last call first.
+ */
+void bj_hostmpi_prepare_finalize(void)
+{
+    int is_safe = !is_old_on_ucx_over_tcp();
+    bj_mpi.Allreduce(MPI_IN_PLACE, &is_safe, 1, bj_mpi.integer, bj_mpi.min, bj_mpi.comm_world);
+    if (!is_safe) {
+        usleep(FINALIZE_PAUSE_US);
+    }
 }
 
 /* No message ever has this tag, and a probe that finds nothing advances all traffic. */
@@ -116,7 +137,8 @@ static int on_wait(int count, void **states, double timeout, MPI_Status *status)
 MPI_Request bj_hostmpi_start_request(MPI_Grequest_query_function *query, void *state)
 {
     MPI_Request request = BJ_NO_HANDLE;
-    start_polled_request(query, bj_standard_free_state, bj_standard_refuse_to_cancel, on_poll, on_wait, state, &request);
+    start_polled_request(query, bj_standard_free_state, bj_standard_refuse_to_cancel, on_poll, on_wait, state,
+                         &request);
     return request;
 }
 

@@ -7,8 +7,6 @@
 #include "symbols.h"
 
 #include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* A Fortran common block whose address stands for a constant. RTLD_LOCAL may give a library a copy of its own. */
 struct sentinel {
@@ -31,6 +29,8 @@ const char *bj_hostmpi_load(void)
     bj_mpi.Comm_f2c = bj_standard_need("PMPI_Comm_f2c");
     bj_mpi.Comm_c2f = bj_standard_need("PMPI_Comm_c2f");
     bj_mpi.Type_f2c = bj_standard_need("PMPI_Type_f2c");
+    bj_mpi.request_null = bj_standard_need("ompi_request_null");
+    bj_mpi.Request_f2c = bj_standard_need("PMPI_Request_f2c");
     bj_mpi.Request_c2f = bj_standard_need("PMPI_Request_c2f");
     bj_mpi.comm_world = bj_standard_need("ompi_mpi_comm_world");
     bj_mpi.comm_self = bj_standard_need("ompi_mpi_comm_self");
@@ -77,13 +77,6 @@ const void *bj_hostmpi_buffer_f2c(const void *buffer)
     return is_sentinel(buffer, bottom) ? MPI_BOTTOM : buffer;
 }
 
-bool bj_hostmpi_spans_machines(void)
-{
-    const char *ranks = getenv("OMPI_COMM_WORLD_SIZE");
-    const char *local_ranks = getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
-    return ranks != NULL && local_ranks != NULL && strcmp(ranks, local_ranks) != 0;
-}
-
 void bj_hostmpi_start_polling(int (*poll)(void))
 {
     opal.poll = poll;
@@ -93,6 +86,10 @@ void bj_hostmpi_start_polling(int (*poll)(void))
 void bj_hostmpi_stop_polling(void)
 {
     opal.progress_unregister(opal.poll);
+}
+
+void bj_hostmpi_prepare_finalize(void)
+{
 }
 
 void bj_hostmpi_progress(void)

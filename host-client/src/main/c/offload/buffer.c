@@ -104,7 +104,7 @@ static bool can_copy_plain_blocks(const struct bj_layout *layout, enum bj_access
 static bool find_memory(struct bj_buffer *buffer, const struct block_range *range, enum bj_access access,
                         struct bj_error *error)
 {
-    if (suits_one_region(&buffer->layout, range)) {
+    if (!buffer->must_pack && suits_one_region(&buffer->layout, range)) {
         buffer->wire.address = range->start;
         buffer->wire.length = range->end - range->start;
         buffer->pin = pin_range(range->start, buffer->wire.length, access, error);
@@ -199,10 +199,14 @@ static struct bj_block *stored_blocks(struct bj_layout *layout, int *count)
 }
 
 /* Neighbours with one type share one copy of it. */
-static void retain_types(struct bj_layout *layout)
+void bj_buffer_retain_types(struct bj_buffer *buffer)
 {
+    if (buffer->retains_types) {
+        return;
+    }
+    buffer->retains_types = true;
     int count = 0;
-    struct bj_block *blocks = stored_blocks(layout, &count);
+    struct bj_block *blocks = stored_blocks(&buffer->layout, &count);
     MPI_Datatype original = BJ_NO_HANDLE;
     MPI_Datatype copy = BJ_NO_HANDLE;
     for (int i = 0; i < count; i++) {
@@ -235,8 +239,7 @@ bool bj_buffer_prepare_receive(struct bj_buffer *buffer, struct bj_fault *fault)
         return false;
     }
     if (buffer->packed) {
-        retain_types(&buffer->layout);
-        buffer->retains_types = true;
+        bj_buffer_retain_types(buffer);
     }
     return true;
 }

@@ -10,7 +10,8 @@
 #include "session/wire.h"
 
 struct bj_buffer {
-    struct bj_layout layout; /* the caller fills this in, and zeroes the rest */
+    struct bj_layout layout; /* the caller fills in this and the next, and zeroes the rest */
+    bool must_pack;
     struct bj_wire_buffer wire;
     struct bj_pin *pin; /* NULL if there are no bytes */
     bool packed;
@@ -20,6 +21,9 @@ struct bj_buffer {
 /* After either of these the buffer no longer depends on the call's arrays or datatypes. */
 bool bj_buffer_prepare_send(struct bj_buffer *buffer, struct bj_fault *fault);
 bool bj_buffer_prepare_receive(struct bj_buffer *buffer, struct bj_fault *fault);
+
+/* Keeps the layout usable, whatever the program does with its datatypes. */
+void bj_buffer_retain_types(struct bj_buffer *buffer);
 
 /* Puts what was received where the program wants it. */
 bool bj_buffer_deliver(const struct bj_buffer *buffer, struct bj_fault *fault);

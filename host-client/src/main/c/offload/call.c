@@ -72,6 +72,15 @@ static int64_t number_at(const struct bj_call *call, const void *numbers, int in
     return call->has_large_counts ? ((const MPI_Count *)numbers)[index] : ((const int *)numbers)[index];
 }
 
+uint64_t bj_call_elements(const struct bj_call *call, int members)
+{
+    uint64_t elements = 0;
+    for (int i = 0; call->receive.counts != NULL && i < members; i++) {
+        elements += number_at(call, call->receive.counts, i);
+    }
+    return elements;
+}
+
 static const struct mistake *lay_out_uneven(const struct bj_call *call, const struct bj_side *side,
                                             struct bj_layout *layout)
 {

@@ -27,8 +27,9 @@ struct bj_call {
     struct bj_side send;
     struct bj_side receive;
     MPI_Comm comm;
-    MPI_Request *request; /* NULL for a blocking call */
-    const void *caller;   /* the return address of the program's call */
+    MPI_Request *request;           /* NULL for a blocking call */
+    const void *caller;             /* the return address of the program's call */
+    struct bj_stopwatch *stopwatch; /* set if the call is timed. Then the binding must tell it of the return */
 };
 
 /* Where one side's blocks lie. */
@@ -43,6 +44,9 @@ struct bj_layout {
 
 /* The size of an even call's blocks, from arguments that may be wrong. */
 uint64_t bj_call_block_bytes(const struct bj_call *call);
+
+/* How many elements a v or w call receives, likewise. */
+uint64_t bj_call_elements(const struct bj_call *call, int members);
 
 /*
  * Returns MPI_SUCCESS or, for arguments that MPI refuses, its error class and why. Unlike some MPIs it allows a

@@ -1,7 +1,6 @@
 #include "offload/group.h"
 
 #include "base.h"
-#include "offload/lineage.h"
 #include "offload/members.h"
 
 #include <stdlib.h>
@@ -54,6 +53,21 @@ static void find_distinct_servers(struct bj_group *group)
     }
 }
 
+static void find_birth(struct bj_group *group)
+{
+    const struct bj_birth *birth = bj_lineage_find(group->comm);
+    if (birth != NULL) {
+        group->has_birth = true;
+        group->birth = *birth;
+        uint64_t hashed_id =
+            FIRST_HASHED_ID + bj_hash(birth->seed, UINT64_MAX / 2 - group->world_ranks[0]) % FIRST_HASHED_ID;
+        group->id = group->comm == bj_mpi.comm_world ? WORLD_ID : hashed_id;
+        bj_lock();
+        bj_tutors_retain(&birth->tutors);
+        bj_unlock();
+    }
+}
+
 static struct bj_group *create(MPI_Comm comm)
 {
     struct bj_group *group = bj_allocate(1, sizeof *group);
@@ -68,6 +82,7 @@ static struct bj_group *create(MPI_Comm comm)
     } else {
         group->eligibility = BJ_OFFLOADED;
         find_distinct_servers(group);
+        find_birth(group);
     }
     return group;
 }
@@ -84,6 +99,14 @@ static int on_delete(MPI_Comm comm, int key, void *value, void *context)
     if (group->open) {
         bj_wire_close_group(bj_session_send, group->id);
     }
+    if (group->ledger != NULL) {
+        bj_ledger_close(group->ledger);
+    }
+    for (int i = 0; i < BJ_SIZE_CLASSES; i++) {
+        bj_chooser_release(group->choosers[false][i]);
+        bj_chooser_release(group->choosers[true][i]);
+    }
+    bj_tutors_release(&group->birth.tutors);
     bj_unlock();
     deletions++;
     free(group->distinct_servers);
@@ -149,16 +172,9 @@ void bj_group_ensure_naming(struct bj_group *group)
         return;
     }
     group->used = true;
-    uint64_t seed = 0;
-    bool has_seed = bj_lineage_find_seed(group->comm, &seed);
-    bool knows_name = has_seed || group->rank == 0;
-    bool broadcasts = !has_seed && group->members > 1;
-    uint64_t id = WORLD_ID;
-    if (!has_seed) {
-        id = (uint64_t)group->world_ranks[0] << 32 | ++names_made;
-    } else if (group->comm != bj_mpi.comm_world) {
-        id = FIRST_HASHED_ID + bj_hash(seed, group->world_ranks[0]) % FIRST_HASHED_ID;
-    }
+    bool knows_name = group->has_birth || group->rank == 0;
+    bool broadcasts = !group->has_birth && group->members > 1;
+    uint64_t id = group->has_birth ? group->id : (uint64_t)group->world_ranks[0] << 32 | ++names_made;
     if (broadcasts) {
         group->broadcast_id = id;
         bj_mpi.Ibcast(&group->broadcast_id, sizeof id, bj_mpi.byte, 0, group->comm, &group->broadcast);

@@ -9,10 +9,13 @@
 #define BJ_GROUP_H
 
 #include "counters.h"
-#include "hostmpi/hostmpi.h"
+#include "offload/lineage.h"
+#include "recovery/ledger.h"
 #include "session/session.h"
 
 #include <stdatomic.h>
+
+#define BJ_SIZE_CLASSES 34
 
 struct bj_group {
     enum bj_decision eligibility; /* BJ_OFFLOADED, or why no call on it can be */
@@ -20,6 +23,14 @@ struct bj_group {
     int members;
     int servers;
     uint32_t *distinct_servers; /* in ascending order */
+    uint32_t *world_ranks;
+    bool has_birth; /* and then its name, `id`, from the start */
+    struct bj_birth birth;
+
+    /* These are for `auto`. */
+    uint64_t calls;
+    struct bj_chooser *choosers[2][BJ_SIZE_CLASSES]; /* by whether the call blocks; each NULL until it is needed */
+    struct bj_ledger *ledger;                        /* likewise */
 
     /* These are route.c's. */
     bool tried_data_lanes;
@@ -32,7 +43,6 @@ struct bj_group {
 
     /* The rest is group.c's own. */
     MPI_Comm comm;
-    uint32_t *world_ranks;
     bool used;          /* naming has begun */
     atomic_bool naming; /* `broadcast` is under way */
     MPI_Request broadcast;

@@ -3,12 +3,12 @@
 #include "base.h"
 #include "counters.h"
 #include "hostmpi/hostmpi.h"
-#include "memory/allocation.h"
-#include "memory/pages.h"
-#include "offload/group.h"
+#include "offload/fallback.h"
 #include "offload/lineage.h"
 #include "offload/offload.h"
+#include "offload/profile.h"
 #include "offload/route.h"
+#include "offload/servers.h"
 #include "settings.h"
 
 #include <stdio.h>
@@ -18,6 +18,9 @@
 
 /* A correct program has nothing unfinished at MPI_Finalize, but its peers may still need a name or a fault from us. */
 #define DRAIN_TIMEOUT_NS (2 * BJ_NS_PER_SECOND)
+
+static struct bj_policy policy;
+static bool writes_profile;
 
 struct world {
     int rank;
@@ -74,6 +77,7 @@ static void agree_on_settings(struct world world, struct bj_settings *settings)
     if (share_first_text(world, &settings->bad_value) >= 0) {
         finalize_and_exit(world.rank, settings->bad_value.text);
     }
+    settings->policy.profiles = settings->profile_folder != NULL;
     struct bj_policy own = settings->policy;
     bj_mpi.Bcast(&settings->policy, sizeof own, bj_mpi.byte, 0, bj_mpi.comm_world);
     struct bj_error difference = {""};
@@ -84,11 +88,17 @@ static void agree_on_settings(struct world world, struct bj_settings *settings)
     warn_once(world, &difference);
 }
 
+static bool learns(void)
+{
+    return policy.mode == BJ_MODE_AUTO && policy.threshold_bytes == BJ_NO_THRESHOLD;
+}
+
 /* Collective. Returns the server of each rank, or NULL if any has none. */
 static int *connect_all(struct world world, const struct bj_settings *settings)
 {
     struct bj_error error;
-    int server = bj_session_open(settings, world.rank, world.ranks, &error);
+    bool can_wait = learns() && settings->servers == NULL && settings->servers_file != NULL;
+    int server = (can_wait ? bj_servers_expect : bj_servers_connect)(settings, world.rank, world.ranks, &error);
     if (server >= 0) {
         error.text[0] = '\0';
     }
@@ -98,22 +108,11 @@ static int *connect_all(struct world world, const struct bj_settings *settings)
         bj_mpi.Allgather(&server, 1, bj_mpi.integer, server_of, 1, bj_mpi.integer, bj_mpi.comm_world);
         return server_of;
     }
-    bj_session_leave();
-    bj_session_close();
+    bj_servers_give_up();
     char cause[2 * BJ_TEXT_BYTES];
     snprintf(cause, sizeof cause, "rank %d cannot reach its server: %s", failed_rank, error.text);
     fall_back_or_exit(settings, world.rank, cause);
     return NULL;
-}
-
-static void open_cache(uint64_t limit_bytes)
-{
-    struct bj_error refusal = {"BLUEJAY_CACHE is 0"};
-    bool sees_releases = limit_bytes > 0 && bj_pages_start(&refusal);
-    if (!sees_releases) {
-        bj_counters_set_uncached(refusal.text);
-    }
-    bj_cache_open(bj_session_transport(), limit_bytes, sees_releases);
 }
 
 static void start_offloading(const struct bj_settings *settings, int *server_of)
@@ -121,8 +120,10 @@ static void start_offloading(const struct bj_settings *settings, int *server_of)
     bj_mpi.Comm_dup(bj_mpi.comm_self, &bj_mpi.private_self);
     bj_mpi.Comm_set_errhandler(bj_mpi.private_self, bj_mpi.errors_return);
     bj_datatype_start();
-    open_cache(settings->cache_bytes);
-    bj_lineage_start();
+    if (policy.mode == BJ_MODE_AUTO) {
+        bj_fallback_start();
+    }
+    bj_lineage_start(learns());
     bj_group_start(server_of);
     bj_route_start(settings->route);
     bj_hostmpi_start_polling(bj_offload_poll);
@@ -136,6 +137,10 @@ static void stop_offloading(void)
         bj_hostmpi_progress();
     }
     bj_group_free_deferred();
+    if (policy.mode == BJ_MODE_AUTO) {
+        bj_offload_listen();
+        bj_fallback_stop();
+    }
     bj_lock();
     bj_session_leave();
     bj_unlock();
@@ -143,11 +148,8 @@ static void stop_offloading(void)
     bj_offload_poll();
     bj_hostmpi_stop_polling();
     bj_lock();
-    bj_allocation_unpin_all();
-    bj_cache_close();
-    bj_session_close();
+    bj_servers_close();
     bj_unlock();
-    bj_pages_stop();
     bj_mpi.Comm_free(&bj_mpi.private_self);
 }
 
@@ -156,9 +158,12 @@ static int on_finalize(MPI_Comm comm, int key, void *value, void *context)
     (void)comm, (void)key, (void)value, (void)context;
     if (bj_offload_is_active()) {
         stop_offloading();
+    } else if (writes_profile) {
+        bj_profile_write();
     }
     bj_offload_disable(BJ_NOT_STARTED);
     bj_counters_write();
+    bj_hostmpi_prepare_finalize();
     return MPI_SUCCESS;
 }
 
@@ -187,7 +192,8 @@ static void join_run(struct bj_settings *settings)
     bj_mpi.Comm_rank(bj_mpi.comm_world, &world.rank);
     bj_mpi.Comm_size(bj_mpi.comm_world, &world.ranks);
     agree_on_settings(world, settings);
-    bool off = settings->policy.mode == BJ_MODE_OFF;
+    policy = settings->policy;
+    bool off = policy.mode == BJ_MODE_OFF || policy.profiles;
     int *server_of = off ? NULL : connect_all(world, settings);
     bj_counters_set_folder(settings->counts_folder, world.rank);
     stop_at_finalize();
@@ -196,12 +202,17 @@ static void join_run(struct bj_settings *settings)
     } else {
         bj_offload_disable(off ? BJ_TURNED_OFF : BJ_NO_SERVERS);
     }
+    writes_profile = policy.profiles && settings->profile_folder != NULL;
+    if (writes_profile) {
+        bj_offload_disable(BJ_PROFILING);
+        bj_profile_start(settings->profile_folder, world.rank, world.ranks);
+    }
 }
 
 void bj_init_after_mpi(void)
 {
     struct bj_settings settings;
-    bj_settings_read(&settings, environ, bj_hostmpi_spans_machines());
+    bj_settings_read(&settings, environ);
     if (was_spawned()) {
         bj_offload_disable(BJ_BEYOND_WORLD);
     } else {

@@ -7,79 +7,130 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* How many children some of a communicator's members have made of it with one tag. */
+/* The children that one set of ranks makes of a communicator. MPI orders their making, so it needs no lock. */
 struct brood {
     uint64_t key; /* first, since it is what the tree compares */
     uint64_t children;
+    struct bj_chooser *chooser; /* of their heritage; NULL before the first */
 };
 
 struct lineage {
-    uint64_t seed;
-    uint64_t children; /* MPI allows one collective at a time on a communicator, so this needs no lock */
-    void *broods;      /* a tree, which does */
+    struct bj_birth birth;
+    struct brood of_all;
+    void *of_some; /* a tree, which needs the lock */
 };
 
 static int lineage_key;
+static bool learns;
+
+/* For the MPI_Comm_idup that this thread is making. */
 static _Thread_local MPI_Comm copied;
+static _Thread_local struct lineage *copy;
 
 static struct lineage *create(uint64_t seed)
 {
     struct lineage *lineage = bj_allocate(1, sizeof *lineage);
-    lineage->seed = seed;
+    lineage->birth = (struct bj_birth){.seed = seed, .heritage = {.way = BJ_BY_HOST, .reason = BJ_LEARNING}};
+    lineage->of_all.key = seed;
     return lineage;
+}
+
+static void free_brood(void *brood)
+{
+    bj_chooser_release(((struct brood *)brood)->chooser);
+    free(brood);
+}
+
+static void destroy(struct lineage *lineage)
+{
+    bj_lock();
+    tdestroy(lineage->of_some, free_brood);
+    bj_chooser_release(lineage->of_all.chooser);
+    bj_tutors_release(&lineage->birth.tutors);
+    bj_unlock();
+    free(lineage);
 }
 
 static struct lineage *find(MPI_Comm comm)
 {
     struct lineage *lineage = NULL;
     int found = 0;
-    bj_mpi.Comm_get_attr(comm, lineage_key, &lineage, &found);
+    if (!bj_comm_is_null(comm)) {
+        bj_mpi.Comm_get_attr(comm, lineage_key, &lineage, &found);
+    }
     return found ? lineage : NULL;
 }
 
-static void attach(MPI_Comm comm, uint64_t seed)
+static void attach(MPI_Comm comm, struct lineage *lineage)
 {
-    if (!bj_comm_is_null(comm)) {
-        bj_mpi.Comm_set_attr(comm, lineage_key, create(seed));
+    if (bj_comm_is_null(comm)) {
+        destroy(lineage);
+    } else {
+        bj_mpi.Comm_set_attr(comm, lineage_key, lineage);
     }
 }
 
-static uint64_t next_seed(struct lineage *parent)
+static void bequeath(const struct bj_birth *parent, struct bj_chooser *chooser, struct bj_birth *child)
 {
-    return bj_hash(parent->seed, ++parent->children);
+    if (!bj_learner_try_quietly(&chooser->learner)) {
+        bj_chooser_step(chooser);
+    }
+    bj_lock();
+    child->heritage = bj_learner_heritage(&chooser->learner);
+    for (int i = 0; i < BJ_TUTORS; i++) {
+        child->tutors.of[i] = i == 0 ? chooser : parent->tutors.of[i - 1];
+    }
+    bj_tutors_retain(&child->tutors);
+    bj_unlock();
+}
+
+/* `makers` has all the ranks that make the brood, and only those. */
+static struct lineage *bear(const struct lineage *parent, struct brood *brood, MPI_Comm makers)
+{
+    struct lineage *child = create(bj_hash(brood->key, ++brood->children));
+    if (learns && brood->chooser == NULL) {
+        /* The children of one split share their seed, but not their ballots. */
+        int count = 0;
+        uint32_t *ranks = bj_members_list(makers, &count);
+        brood->chooser = bj_chooser_create(bj_hash(~brood->key, ranks[0]), count, false, parent->birth.heritage);
+        free(ranks);
+    }
+    if (learns) {
+        bequeath(&parent->birth, brood->chooser, &child->birth);
+    }
+    return child;
 }
 
 /* Some MPIs copy attributes in calls that not all the parent's members make, so only a copy that we expect counts. */
-static int on_copy(MPI_Comm parent, int key, void *context, void *value, void *copy, int *copies)
+static int on_copy(MPI_Comm parent, int key, void *context, void *value, void *value_of_copy, int *copies)
 {
-    (void)key, (void)context;
-    *copies = parent == copied;
+    (void)key, (void)context, (void)value;
+    *copies = copy != NULL && parent == copied;
     if (*copies) {
-        *(struct lineage **)copy = create(next_seed(value));
+        *(struct lineage **)value_of_copy = copy;
+        copy = NULL;
     }
     return MPI_SUCCESS;
 }
 
-static int on_delete(MPI_Comm comm, int key, void *value, void *context)
+static int on_delete(MPI_Comm comm, int key, void *lineage, void *context)
 {
     (void)comm, (void)key, (void)context;
-    struct lineage *lineage = value;
-    tdestroy(lineage->broods, free);
-    free(lineage);
+    destroy(lineage);
     return MPI_SUCCESS;
 }
 
-void bj_lineage_start(void)
+void bj_lineage_start(bool auto_learns)
 {
+    learns = auto_learns;
     bj_mpi.Comm_create_keyval(on_copy, on_delete, &lineage_key, NULL);
-    attach(bj_mpi.comm_world, 0);
+    attach(bj_mpi.comm_world, create(0));
 }
 
-bool bj_lineage_find_seed(MPI_Comm comm, uint64_t *seed)
+const struct bj_birth *bj_lineage_find(MPI_Comm comm)
 {
     const struct lineage *lineage = find(comm);
-    *seed = lineage != NULL ? lineage->seed : 0;
-    return lineage != NULL;
+    return lineage != NULL ? &lineage->birth : NULL;
 }
 
 /* Its members have just waited for each other anyway. Those of another run may not have this library. */
@@ -89,9 +140,9 @@ static void seed_merged(MPI_Comm made)
     int count = 0;
     uint32_t *world_ranks = bj_members_list(made, &count);
     if (world_ranks != NULL) {
-        uint64_t seed = bj_hash(~(uint64_t)world_ranks[0], ++merges);
+        uint64_t seed = bj_hash(UINT64_MAX / 2 - world_ranks[0], ++merges);
         bj_mpi.Bcast(&seed, sizeof seed, bj_mpi.byte, 0, made);
-        attach(made, seed);
+        attach(made, create(seed));
     }
     free(world_ranks);
 }
@@ -100,48 +151,50 @@ void bj_lineage_on_made(MPI_Comm parent, MPI_Comm made)
 {
     struct lineage *lineage = find(parent);
     if (lineage != NULL) {
-        attach(made, next_seed(lineage));
+        attach(made, bear(lineage, &lineage->of_all, parent));
     } else if (bj_comm_is_inter(parent) && !bj_comm_is_null(made) && !bj_comm_is_inter(made)) {
         seed_merged(made);
     }
 }
 
-static uint64_t count_child(struct lineage *parent, uint64_t key)
+static struct brood *find_brood(struct lineage *parent, int tag, MPI_Comm members)
 {
     struct brood *brood = bj_allocate(1, sizeof *brood);
-    brood->key = key;
+    int count = 0;
+    uint32_t *world_ranks = bj_members_list(members, &count);
+    brood->key = bj_hash(parent->birth.seed, ~(uint64_t)tag);
+    for (int i = 0; i < count; i++) {
+        brood->key = bj_hash(brood->key, world_ranks[i]);
+    }
+    free(world_ranks);
     bj_lock();
-    struct brood *known = bj_tree_add(&parent->broods, brood);
-    uint64_t children = ++known->children;
+    struct brood *known = bj_tree_add(&parent->of_some, brood);
     bj_unlock();
     if (known != brood) {
         free(brood);
     }
-    return children;
+    return known;
 }
 
 void bj_lineage_on_made_by_members(MPI_Comm parent, int tag, MPI_Comm made)
 {
     struct lineage *lineage = bj_comm_is_null(made) ? NULL : find(parent);
-    if (lineage == NULL) {
-        return;
+    if (lineage != NULL) {
+        attach(made, bear(lineage, find_brood(lineage, tag, made), made));
     }
-    int count = 0;
-    uint32_t *world_ranks = bj_members_list(made, &count);
-    uint64_t key = bj_hash(lineage->seed, ~(uint64_t)tag);
-    for (int i = 0; i < count; i++) {
-        key = bj_hash(key, world_ranks[i]);
-    }
-    free(world_ranks);
-    attach(made, bj_hash(key, count_child(lineage, key)));
 }
 
 void bj_lineage_begin_copy(MPI_Comm parent)
 {
+    struct lineage *lineage = find(parent);
     copied = parent;
+    copy = lineage != NULL ? bear(lineage, &lineage->of_all, parent) : NULL;
 }
 
 void bj_lineage_end_copy(void)
 {
-    copied = BJ_NO_HANDLE;
+    if (copy != NULL) {
+        destroy(copy);
+        copy = NULL;
+    }
 }

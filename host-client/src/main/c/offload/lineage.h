@@ -8,11 +8,19 @@
 #define BJ_LINEAGE_H
 
 #include "hostmpi/hostmpi.h"
+#include "offload/chooser.h"
 
-void bj_lineage_start(void);
+/* What a communicator has from its making. */
+struct bj_birth {
+    uint64_t seed;
+    struct bj_heritage heritage; /* for its non-blocking calls, where `auto` learns */
+    struct bj_tutors tutors;
+};
 
-/* Returns false if the communicator has no seed. */
-bool bj_lineage_find_seed(MPI_Comm comm, uint64_t *seed);
+void bj_lineage_start(bool learns);
+
+/* Returns NULL if the communicator has no seed. */
+const struct bj_birth *bj_lineage_find(MPI_Comm comm);
 
 /* After a call that all the parent's members make. `made` may be null. Merging an intercommunicator broadcasts. */
 void bj_lineage_on_made(MPI_Comm parent, MPI_Comm made);

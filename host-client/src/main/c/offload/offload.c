@@ -7,9 +7,11 @@
 
 #include "base.h"
 #include "memory/watch.h"
-#include "offload/buffer.h"
 #include "offload/error_code.h"
+#include "offload/fallback.h"
+#include "offload/policy.h"
 #include "offload/route.h"
+#include "offload/stopwatch.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -17,72 +19,73 @@
 /* The server may need this core. But a single MPI_Test in the middle of work should not give the core away. */
 #define IDLE_POLLS_PER_YIELD 8
 
-/* Who waits for a request, and so who frees it. */
-enum waiter {
-    WAITER_PROGRAM,       /* through `handle`, in MPI's wait and test calls */
-    WAITER_BLOCKING_CALL, /* on `complete` */
-    WAITER_NONE,          /* the arguments are refused at once, and the request only tells the other members */
-};
-
-/* This rank's part of one offloaded alltoall. */
-struct request {
-    struct bj_session_request session; /* first, so that the session's pointer to it is one to the whole */
-    struct bj_buffer send;
-    struct bj_buffer receive;
-    const char *reason_to_stage; /* or NULL */
-    enum waiter waiter;
-    MPI_Request handle;
-    atomic_bool complete;
-    int error_code;
-};
+/* Listening for other ranks costs as much as some dozens of polls that find nothing. */
+#define POLLS_PER_LISTEN 256
 
 static enum bj_decision eligibility = BJ_NOT_STARTED; /* BJ_OFFLOADED, or why no call can be */
 static struct bj_policy policy;
 static atomic_int open_requests;
 
-static enum bj_decision decide(const struct bj_call *call, struct bj_group **group)
+/* Whether another rank may ask this one for help. Where `auto` learns, none does before this one's first call. */
+static atomic_bool listens;
+
+static struct bj_choice decide(struct bj_call *call, struct bj_group **group)
 {
-    if (eligibility != BJ_OFFLOADED) {
-        return eligibility;
+    if (eligibility == BJ_PROFILING && !bj_comm_is_null(call->comm)) {
+        int members = 0;
+        bj_mpi.Comm_size(call->comm, &members);
+        call->stopwatch = bj_stopwatch_start_for_profile(bj_profile_count(call, members));
     }
-    if (bj_comm_is_null(call->comm)) {
-        return BJ_NULL_COMMUNICATOR;
+    if (eligibility != BJ_OFFLOADED || bj_comm_is_null(call->comm)) {
+        return (struct bj_choice){.decision = eligibility != BJ_OFFLOADED ? eligibility : BJ_NULL_COMMUNICATOR};
     }
     *group = bj_group_of(call->comm);
     if ((*group)->eligibility != BJ_OFFLOADED) {
-        return (*group)->eligibility;
+        return (struct bj_choice){.decision = (*group)->eligibility};
     }
-    struct bj_call_shape shape = {
-        .blocking = call->request == NULL,
-        .even = call->form == BJ_FORM_EVEN,
-        .block_bytes = call->form == BJ_FORM_EVEN ? bj_call_block_bytes(call) : 0,
-        .ranks = (*group)->members,
-        .servers = (*group)->servers,
-    };
-    return bj_policy_decide(&policy, &shape);
+    if (!listens && policy.mode == BJ_MODE_AUTO && (*group)->servers > 1) {
+        listens = true;
+    }
+    (*group)->calls++;
+    return bj_policy_decide(&policy, call, *group);
+}
+
+/* A redo needs the types, and the blocks as they were. So a call in place sends a copy. */
+static void prepare_for_redo(struct bj_request *request, const struct bj_call *call)
+{
+    request->session.route.recoverable = true;
+    request->send.must_pack = call->send.buffer == MPI_IN_PLACE || call->send.buffer == call->receive.buffer;
+    bj_buffer_retain_types(&request->send);
+    bj_buffer_retain_types(&request->receive);
 }
 
 /*
  * Finds the call's blocks, pins or packs them, and chooses a route. Returns an error class for arguments that MPI
  * refuses. After any failure the request carries a fault to all members, in place of its buffers.
  */
-static int describe_buffers(struct request *request, const struct bj_call *call, struct bj_group *group)
+static int describe_buffers(struct bj_request *request, const struct bj_call *call, struct bj_group *group)
 {
     struct bj_fault *fault = &request->session.fault;
     int error_class =
         bj_call_lay_out(call, group->rank, group->members, &request->send.layout, &request->receive.layout, fault);
-    if (error_class == MPI_SUCCESS && bj_buffer_prepare_send(&request->send, fault) &&
+    /* Not every MPI refuses a rank's own block for its size, so that too is left to the redo. */
+    if (request->entry.ledger != NULL && (error_class == MPI_SUCCESS || error_class == MPI_ERR_TRUNCATE)) {
+        error_class = MPI_SUCCESS;
+        prepare_for_redo(request, call);
+    }
+    if (fault->kind == BJ_FAULT_NONE && bj_buffer_prepare_send(&request->send, fault) &&
         bj_buffer_prepare_receive(&request->receive, fault)) {
         request->reason_to_stage =
             bj_route_choose(call, group, &request->send, &request->receive, &request->session.route);
     }
+    request->redo.is_broken = fault->kind == BJ_FAULT_BAD_REQUEST;
     request->session.send = &request->send.wire;
     request->session.receive = &request->receive.wire;
     return error_class;
 }
 
 /* Waits for no other rank. From here on another thread's poll may complete the request. */
-static void post(struct request *request, struct bj_group *group)
+static void post(struct bj_request *request, struct bj_group *group)
 {
     open_requests++;
     bj_group_ensure_naming(group);
@@ -100,7 +103,7 @@ static void post(struct request *request, struct bj_group *group)
     bj_unlock();
 }
 
-static int result_of(const struct request *request, MPI_Comm comm)
+static int result_of(const struct bj_request *request, MPI_Comm comm)
 {
     if (request->error_code != MPI_SUCCESS) {
         bj_error_log_if_fatal(comm, &request->session.fault);
@@ -115,7 +118,7 @@ static int on_query(void *request, MPI_Status *status)
     return result_of(request, bj_mpi.comm_world);
 }
 
-static int await(struct request *request, MPI_Comm comm)
+static int await(struct bj_request *request, MPI_Comm comm)
 {
     while (!request->complete) {
         bj_hostmpi_progress();
@@ -125,27 +128,42 @@ static int await(struct request *request, MPI_Comm comm)
     return status;
 }
 
-bool bj_offload_try_alltoall(const struct bj_call *call, int *status)
+/* Returns NULL for a call that stays on the host. */
+static struct bj_request *admit(struct bj_call *call, struct bj_group **group)
+{
+    struct bj_choice choice = decide(call, group);
+    struct bj_request *request = NULL;
+    if (choice.decision == BJ_OFFLOADED && *group != NULL) {
+        request = bj_allocate(1, sizeof *request);
+        if (policy.mode == BJ_MODE_AUTO && !bj_fallback_admit(request, *group, (*group)->calls - 1, choice.in_doubt)) {
+            free(request);
+            request = NULL;
+            choice.decision = BJ_AFTER_LOSS;
+        }
+    }
+    bj_counters_add_call(choice.decision);
+    return request;
+}
+
+bool bj_offload_try_alltoall(struct bj_call *call, int *status)
 {
     struct bj_group *group = NULL;
-    enum bj_decision decision = decide(call, &group);
-    bj_counters_add_call(decision);
-    if (decision != BJ_OFFLOADED || group == NULL) {
+    struct bj_request *request = admit(call, &group);
+    if (request == NULL) {
         return false;
     }
-    struct request *request = bj_allocate(1, sizeof *request);
     *status = describe_buffers(request, call, group);
     if (*status != MPI_SUCCESS) {
         /* Bad arguments are not left for MPI to refuse: built without its checks, it would start the call alone. */
-        request->waiter = WAITER_NONE;
+        request->waiter = BJ_WAITER_NONE;
         bj_error_log_if_fatal(call->comm, &request->session.fault);
         post(request, group);
     } else if (call->request != NULL) {
-        request->waiter = WAITER_PROGRAM;
+        request->waiter = BJ_WAITER_PROGRAM;
         *call->request = request->handle = bj_hostmpi_start_request(on_query, request);
         post(request, group);
     } else {
-        request->waiter = WAITER_BLOCKING_CALL;
+        request->waiter = BJ_WAITER_BLOCKING_CALL;
         post(request, group);
         *status = await(request, call->comm);
     }
@@ -156,7 +174,7 @@ bool bj_offload_try_alltoall(const struct bj_call *call, int *status)
     return true;
 }
 
-static void count_route(const struct request *request)
+static void count_route(const struct bj_request *request)
 {
     if (request->session.route.direct) {
         bj_counters_add_direct();
@@ -166,26 +184,26 @@ static void count_route(const struct request *request)
     }
 }
 
-static void complete(struct request *request)
+static void complete(struct bj_request *request)
 {
     struct bj_fault *fault = &request->session.fault;
-    if (fault->kind != BJ_FAULT_NONE || !bj_buffer_deliver(&request->receive, fault)) {
+    if (fault->kind != BJ_FAULT_NONE || (!request->redone && !bj_buffer_deliver(&request->receive, fault))) {
         request->error_code = bj_error_code(fault);
         bj_counters_add_failure();
-    } else {
+    } else if (!request->redone) {
         count_route(request);
     }
     bj_buffer_free(&request->send);
     bj_buffer_free(&request->receive);
     open_requests--;
     switch (request->waiter) {
-    case WAITER_PROGRAM:
+    case BJ_WAITER_PROGRAM:
         bj_hostmpi_complete_request(request->handle);
         break;
-    case WAITER_BLOCKING_CALL:
+    case BJ_WAITER_BLOCKING_CALL:
         request->complete = true;
         break;
-    case WAITER_NONE:
+    case BJ_WAITER_NONE:
         free(request);
         break;
     }
@@ -203,10 +221,30 @@ static int complete_ended_requests(void)
     int count = 0;
     for (; ended != NULL; count++) {
         struct bj_session_request *next = TAILQ_NEXT(ended, link);
-        complete((struct request *)ended);
+        struct bj_request *request = (struct bj_request *)ended;
+        if (request->entry.ledger == NULL || !bj_fallback_keeps(request)) {
+            complete(request);
+        }
         ended = next;
     }
     return count;
+}
+
+static int complete_kept_requests(void)
+{
+    int count = 0;
+    for (struct bj_request *request = NULL; (request = bj_fallback_poll()) != NULL; count++) {
+        complete(request);
+    }
+    return count;
+}
+
+static bool is_time_to_listen(void)
+{
+    static atomic_uint polls;
+    unsigned count = atomic_load_explicit(&polls, memory_order_relaxed) + 1;
+    atomic_store_explicit(&polls, count, memory_order_relaxed);
+    return count % POLLS_PER_LISTEN == 0 || bj_fallback_is_busy();
 }
 
 int bj_offload_poll(void)
@@ -214,18 +252,21 @@ int bj_offload_poll(void)
     /* Keeps out other threads, and this one when the MPI calls of a poll run the poll again. */
     static atomic_flag polling = ATOMIC_FLAG_INIT;
     static _Thread_local unsigned idle_polls;
-    if (!bj_offload_is_busy() && !bj_watch_any_tripped()) {
+    bool is_busy = bj_offload_is_busy();
+    bool listens_now = listens && is_time_to_listen();
+    if (!is_busy && !listens_now && !bj_watch_any_tripped()) {
         return 0;
     }
     int work = 0;
     if (!atomic_flag_test_and_set_explicit(&polling, memory_order_acquire)) {
         work = bj_group_poll();
         work += complete_ended_requests();
+        work += listens_now ? complete_kept_requests() : 0;
         atomic_flag_clear_explicit(&polling, memory_order_release);
     }
     if (work > 0) {
         idle_polls = 0;
-    } else if (++idle_polls % IDLE_POLLS_PER_YIELD == 0) {
+    } else if (is_busy && ++idle_polls % IDLE_POLLS_PER_YIELD == 0) {
         sched_yield();
     }
     return work;
@@ -234,6 +275,16 @@ int bj_offload_poll(void)
 bool bj_offload_is_busy(void)
 {
     return open_requests > 0 || bj_group_any_naming();
+}
+
+bool bj_offload_wants_polls(void)
+{
+    return listens || bj_offload_is_busy();
+}
+
+bool bj_offload_reads_calls(void)
+{
+    return eligibility == BJ_OFFLOADED || eligibility == BJ_PROFILING;
 }
 
 bool bj_offload_is_active(void)
@@ -245,9 +296,16 @@ void bj_offload_enable(const struct bj_policy *agreed)
 {
     policy = *agreed;
     eligibility = BJ_OFFLOADED;
+    listens = policy.mode == BJ_MODE_AUTO && policy.threshold_bytes != BJ_NO_THRESHOLD;
+}
+
+void bj_offload_listen(void)
+{
+    listens = true;
 }
 
 void bj_offload_disable(enum bj_decision reason)
 {
     eligibility = reason;
+    listens = false;
 }

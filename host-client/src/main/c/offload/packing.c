@@ -43,10 +43,14 @@ static bool send_to_self(struct elements from, struct elements to)
     return status == MPI_SUCCESS;
 }
 
-/* MPI_Pack counts bytes in an int, which even one element can exceed, and MPICH's refuses MPI_BOTTOM. */
-static bool copy_as_message(const struct bj_block *block, void *packed, bool packing)
+MPI_Datatype bj_block_create_type(const struct bj_block *block)
 {
-    struct elements typed = {(void *)block->address, create_run(block->count, block->type)};
+    return block->type == BJ_NO_HANDLE ? create_run(block->bytes, bj_mpi.byte) : create_run(block->count, block->type);
+}
+
+bool bj_block_copy_by_mpi(const struct bj_block *block, void *packed, bool packing)
+{
+    struct elements typed = {(void *)block->address, bj_block_create_type(block)};
     struct elements plain = {packed, create_run(block->bytes, bj_mpi.byte)};
     bool copied = packing ? send_to_self(typed, plain) : send_to_self(plain, typed);
     bj_mpi.Type_free(&typed.type);
@@ -61,8 +65,9 @@ bool bj_block_copy(const struct bj_block *block, void *packed, bool packing)
         memcpy(packing ? packed : address, packing ? address : packed, block->bytes);
         return true;
     }
+    /* MPI_Pack counts bytes in an int, which even one element can exceed, and MPICH's refuses MPI_BOTTOM. */
     if (block->bytes > INT_MAX || address == MPI_BOTTOM) {
-        return copy_as_message(block, packed, packing);
+        return bj_block_copy_by_mpi(block, packed, packing);
     }
     int bytes = (int)block->bytes;
     int count = (int)block->count;

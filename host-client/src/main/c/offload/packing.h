@@ -15,4 +15,10 @@ struct bj_block {
 /* Packs or unpacks. Returns false if MPI refuses the block's address. Never blocks in MPI, so a poll may call it. */
 bool bj_block_copy(const struct bj_block *block, void *packed, bool packing);
 
+/* The same by a message, which is slower, but works on whatever memory MPI can reach. */
+bool bj_block_copy_by_mpi(const struct bj_block *block, void *packed, bool packing);
+
+/* A committed type for the whole block at its address, which the caller frees. */
+MPI_Datatype bj_block_create_type(const struct bj_block *block);
+
 #endif

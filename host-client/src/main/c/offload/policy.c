@@ -1,46 +1,77 @@
-/* docs/performance.md has the measurements behind these numbers. */
 #include "offload/policy.h"
 
-/* With less than this leaving a node, the servers' round trips take longer than the exchange that they hide. */
-#define WORTH_HIDING_BYTES (UINT64_C(256) << 10)
+#include "base.h"
+#include "offload/fallback.h"
+#include "offload/stopwatch.h"
 
-/* From this many ranks a node, and up to this size, one message for each pair of nodes beats one for each of ranks. */
-#define COMBINING_RANKS 4
-#define COMBINING_BLOCK_BYTES (UINT64_C(4) << 10)
+#include <sys/param.h>
 
-static uint64_t threshold_bytes(const struct bj_policy *policy, const struct bj_call_shape *shape)
+/* Up to this size the staged route sends one message for each pair of nodes. */
+#define COMBINED_BLOCK_BYTES (8 << 10)
+
+/* A communicator that lasts longer than this learns for itself. */
+#define TUTORED_CALLS 64
+
+/* v and w calls have class 0, as no rank knows the others' counts. Even ones have one for each power of two. */
+static int class_of(const struct bj_call *call, uint64_t block_bytes)
 {
-    if (policy->threshold_bytes != BJ_THRESHOLD_BY_SHAPE) {
-        return policy->threshold_bytes;
-    }
-    uint64_t local = shape->ranks / shape->servers;
-    uint64_t blocks_leaving = local * (shape->ranks - local);
-    return (WORTH_HIDING_BYTES + blocks_leaving - 1) / blocks_leaving;
+    int bits = block_bytes == 0 ? 0 : 64 - __builtin_clzll(block_bytes);
+    return call->form != BJ_FORM_EVEN ? 0 : MIN(1 + bits, BJ_SIZE_CLASSES - 1);
 }
 
-static bool is_faster_combined(const struct bj_policy *policy, const struct bj_call_shape *shape)
+static struct bj_chooser *create_chooser(const struct bj_group *group, bool blocking, int size_class)
 {
-    return policy->costly_messages && policy->threshold_bytes == BJ_THRESHOLD_BY_SHAPE && shape->even &&
-           shape->block_bytes > 0 && shape->block_bytes <= COMBINING_BLOCK_BYTES &&
-           shape->ranks / shape->servers >= COMBINING_RANKS;
+    bool is_small = size_class > 1 && UINT64_C(1) << (size_class - 2) <= COMBINED_BLOCK_BYTES;
+    struct bj_heritage none = {.way = BJ_BY_HOST, .reason = BJ_LEARNING};
+    return bj_chooser_create(bj_hash(group->id, 2 * (uint64_t)size_class + blocking), group->members,
+                             is_small && group->members > group->servers, blocking ? none : group->birth.heritage);
 }
 
-enum bj_decision bj_policy_decide(const struct bj_policy *policy, const struct bj_call_shape *shape)
+static struct bj_choice learn(struct bj_call *call, struct bj_group *group, uint64_t block_bytes)
 {
-    if (policy->mode != BJ_MODE_AUTO) {
-        return policy->mode == BJ_MODE_ALWAYS ? BJ_OFFLOADED : BJ_TURNED_OFF;
+    bool blocking = call->request == NULL;
+    int size_class = class_of(call, block_bytes);
+    struct bj_chooser **place = &group->choosers[blocking][size_class];
+    if (*place == NULL) {
+        *place = create_chooser(group, blocking, size_class);
     }
-    if (shape->servers == 1) {
-        return BJ_WITHIN_ONE_NODE;
+    struct bj_learner *learner = &(*place)->learner;
+    if (!bj_learner_try_quietly(learner)) {
+        bj_chooser_step(*place);
+        if (learner->reason == BJ_AFTER_LOSS) {
+            bj_fallback_forewarn(group);
+        }
+        bool is_tutored = !blocking && learner->calls <= TUTORED_CALLS;
+        call->stopwatch =
+            bj_stopwatch_start(*place, is_tutored ? &group->birth.tutors : NULL,
+                               call->form == BJ_FORM_EVEN ? block_bytes : bj_call_elements(call, group->members));
     }
-    if (is_faster_combined(policy, shape)) {
-        return BJ_OFFLOADED;
+    if (learner->way != BJ_BY_HOST) {
+        return (struct bj_choice){BJ_OFFLOADED, learner->way == BJ_IN_DOUBT};
     }
-    if (shape->blocking) {
+    return (struct bj_choice){.decision =
+                                  blocking && learner->reason == BJ_WAITS_AT_ONCE ? BJ_BLOCKING : learner->reason};
+}
+
+static enum bj_decision compare(const struct bj_call *call, uint64_t block_bytes, uint64_t threshold_bytes)
+{
+    if (call->request == NULL) {
         return BJ_BLOCKING;
     }
-    if (shape->even && shape->block_bytes < threshold_bytes(policy, shape)) {
-        return BJ_BELOW_THRESHOLD;
+    return call->form == BJ_FORM_EVEN && block_bytes < threshold_bytes ? BJ_BELOW_THRESHOLD : BJ_OFFLOADED;
+}
+
+struct bj_choice bj_policy_decide(const struct bj_policy *policy, struct bj_call *call, struct bj_group *group)
+{
+    if (policy->mode == BJ_MODE_ALWAYS) {
+        return (struct bj_choice){.decision = BJ_OFFLOADED};
     }
-    return BJ_OFFLOADED;
+    if (group->servers == 1 || !group->has_birth) {
+        return (struct bj_choice){.decision = group->servers == 1 ? BJ_WITHIN_ONE_NODE : BJ_UNSEEN_MAKING};
+    }
+    uint64_t block_bytes = call->form == BJ_FORM_EVEN ? bj_call_block_bytes(call) : 0;
+    if (policy->threshold_bytes != BJ_NO_THRESHOLD) {
+        return (struct bj_choice){.decision = compare(call, block_bytes, policy->threshold_bytes)};
+    }
+    return learn(call, group, block_bytes);
 }

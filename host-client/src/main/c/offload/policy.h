@@ -1,19 +1,16 @@
-/* Which calls go to the servers. */
+/* Which calls go to the servers. All members of a correct call decide alike. */
 #ifndef BJ_POLICY_H
 #define BJ_POLICY_H
 
-#include "counters.h"
-#include "settings.h"
+#include "offload/call.h"
+#include "offload/group.h"
 
-/* Only what every member of a correct call knows alike, so that all decide alike. */
-struct bj_call_shape {
-    bool blocking;
-    bool even;
-    uint64_t block_bytes; /* if even */
-    int ranks;
-    int servers;
+struct bj_choice {
+    enum bj_decision decision;
+    bool in_doubt; /* other members may have decided otherwise, so the group must be settled first */
 };
 
-enum bj_decision bj_policy_decide(const struct bj_policy *policy, const struct bj_call_shape *shape);
+/* For a group that is eligible. It may start the call's stopwatch. */
+struct bj_choice bj_policy_decide(const struct bj_policy *policy, struct bj_call *call, struct bj_group *group);
 
 #endif

@@ -23,9 +23,9 @@ static struct stretch block_of(const struct bj_wire_buffer *buffer, size_t membe
 
 /* Some programs pass one buffer twice for MPI_IN_PLACE. The staged route gets that right too. */
 static bool is_in_place(const struct bj_call *call, const struct bj_wire_buffer *send,
-                        const struct bj_wire_buffer *receive)
+                        const struct bj_wire_buffer *receive, bool sends_copy)
 {
-    bool in_place = call->send.buffer == MPI_IN_PLACE;
+    bool in_place = call->send.buffer == MPI_IN_PLACE && !sends_copy;
     for (size_t member = 0; !in_place && (member == 0 || member < send->table_length); member++) {
         struct stretch sent = block_of(send, member);
         struct stretch received = block_of(receive, member);
@@ -36,7 +36,7 @@ static bool is_in_place(const struct bj_call *call, const struct bj_wire_buffer 
 }
 
 static const char *find_reason_to_stage(const struct bj_call *call, const struct bj_wire_buffer *send,
-                                        const struct bj_wire_buffer *receive)
+                                        const struct bj_wire_buffer *receive, bool sends_copy)
 {
     if (wanted_route == BJ_ROUTE_STAGED) {
         return "as asked";
@@ -50,7 +50,7 @@ static const char *find_reason_to_stage(const struct bj_call *call, const struct
     if (wanted_route == BJ_ROUTE_AUTO && call->form == BJ_FORM_EVEN && send->count <= SMALL_BLOCK_BYTES) {
         return "with small blocks";
     }
-    return is_in_place(call, send, receive) ? "in place" : NULL;
+    return is_in_place(call, send, receive, sends_copy) ? "in place" : NULL;
 }
 
 void bj_route_start(enum bj_route wanted)
@@ -61,7 +61,7 @@ void bj_route_start(enum bj_route wanted)
 const char *bj_route_choose(const struct bj_call *call, struct bj_group *group, const struct bj_buffer *send,
                             const struct bj_buffer *receive, struct bj_wire_route *route)
 {
-    const char *reason = find_reason_to_stage(call, &send->wire, &receive->wire);
+    const char *reason = find_reason_to_stage(call, &send->wire, &receive->wire, send->must_pack);
     if (reason != NULL) {
         return reason;
     }
@@ -71,7 +71,8 @@ const char *bj_route_choose(const struct bj_call *call, struct bj_group *group, 
         group->obstacle = bj_session_open_data_lanes(group->distinct_servers, group->servers);
         bj_unlock();
     }
-    *route = (struct bj_wire_route){.direct = group->obstacle == NULL, .obstacle = group->obstacle};
+    route->direct = group->obstacle == NULL;
+    route->obstacle = group->obstacle;
     return NULL;
 }
 

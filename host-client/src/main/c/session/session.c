@@ -1,6 +1,7 @@
 #include "session/session.h"
 
 #include "base.h"
+#include "session/ballots.h"
 #include "session/data_lanes.h"
 #include "session/verbs.h"
 
@@ -22,6 +23,7 @@ static struct {
     struct bj_further_lanes further_lanes;
     int server;
     bool has_direct_route;
+    bool has_ballots;
     bool crosses_network;
     int connect_timeout_ms;
     bool awaits_endpoint;
@@ -55,16 +57,36 @@ static void end_request(struct bj_session_request *request, const struct bj_faul
     }
 }
 
-/* `cause` may lie in a lane, so it is copied first. Until the lanes are closed, the server may write to buffers. */
-static void end(const char *what_happened, const char *cause)
+/* Until the lanes are closed, the server may write to buffers. */
+static void end_all(void)
 {
-    bj_fault_set(&session.loss, BJ_FAULT_PEER_LOST, "the server at %s %s: %s", session.address, what_happened, cause);
     close_lanes();
+    bj_ballots_on_loss();
     for (int i = 0; i < BUCKETS; i++) {
         while (!TAILQ_EMPTY(&session.posted[i])) {
             end_request(TAILQ_FIRST(&session.posted[i]), &session.loss);
         }
     }
+}
+
+/* `cause` may lie in a lane, so it is copied first. */
+static void end(const char *what_happened, const char *cause)
+{
+    bj_fault_set(&session.loss, BJ_FAULT_PEER_LOST, "the server at %s %s: %s", session.address, what_happened, cause);
+    end_all();
+}
+
+void bj_session_abandon(const char *cause)
+{
+    if (bj_session_is_open()) {
+        bj_fault_set(&session.loss, BJ_FAULT_PEER_LOST, "%s", cause);
+        end_all();
+    }
+}
+
+const char *bj_session_loss(void)
+{
+    return session.loss.cause;
 }
 
 /* Ends the session if there is none. */
@@ -108,6 +130,8 @@ static void on_message(const void *message, size_t bytes)
         end("refused this rank", reply.fault.cause);
     } else if (reply.kind == BJ_REPLY_REROUTED) {
         on_rerouted(&reply);
+    } else if (reply.kind == BJ_REPLY_BALLOT_RESULT) {
+        bj_ballots_on_result(&reply);
     } else if (reply.kind == BJ_REPLY_SERVER_ADDRESS && session.awaits_endpoint) {
         session.awaits_endpoint = false;
         memcpy(session.endpoint, reply.endpoint, sizeof session.endpoint);
@@ -118,6 +142,7 @@ static void on_message(const void *message, size_t bytes)
     } else {
         session.server = (int)reply.server;
         session.has_direct_route |= reply.has_direct_route;
+        session.has_ballots |= reply.has_ballots;
         session.welcomes++;
     }
 }
@@ -149,6 +174,12 @@ static int poll_lanes(void)
         }
     }
     return count;
+}
+
+void bj_session_catch_up(void)
+{
+    while (poll_lanes() > 0) {
+    }
 }
 
 struct bj_session_request *bj_session_poll(void)
@@ -196,6 +227,12 @@ void bj_session_post(struct bj_session_request *request, uint64_t group)
     }
 }
 
+void bj_session_vote(struct bj_ballot *ballot, int voters, const uint64_t *numbers, size_t count)
+{
+    bj_ballots_add(ballot);
+    bj_wire_vote(bj_session_send, ballot->key, voters, numbers, count);
+}
+
 static void send_on_newest(const uint8_t *message, size_t bytes)
 {
     send_on(session.lanes[session.welcomes], message, bytes);
@@ -236,7 +273,7 @@ int bj_session_open(const struct bj_settings *settings, int rank, int ranks, str
     for (int i = 0; i < BUCKETS; i++) {
         TAILQ_INIT(&session.posted[i]);
     }
-    bj_settings_server_of(settings, rank, ranks, session.address);
+    bj_settings_deal(settings->servers, rank, ranks, session.address);
     const char *separator = strstr(session.address, "://");
     char provider[BJ_TEXT_BYTES];
     snprintf(provider, sizeof provider, "%.*s", (int)(separator - session.address), session.address);
@@ -258,6 +295,11 @@ int bj_session_open(const struct bj_settings *settings, int rank, int ranks, str
 bool bj_session_has_direct_route(void)
 {
     return session.has_direct_route;
+}
+
+bool bj_session_has_ballots(void)
+{
+    return session.has_ballots;
 }
 
 bool bj_session_crosses_network(void)

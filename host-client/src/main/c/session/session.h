@@ -2,7 +2,7 @@
 #ifndef BJ_SESSION_H
 #define BJ_SESSION_H
 
-#include "session/wire.h"
+#include "session/ballots.h"
 #include "settings.h"
 
 #include <sys/queue.h>
@@ -28,6 +28,7 @@ bool bj_session_is_open(void);
 struct bj_transport *bj_session_transport(void);
 
 bool bj_session_has_direct_route(void);
+bool bj_session_has_ballots(void);
 
 /* Whether the server is on another machine, as a DPU is. */
 bool bj_session_crosses_network(void);
@@ -43,6 +44,18 @@ void bj_session_send(const uint8_t *message, size_t bytes);
 
 /* Sends a request. If the session has ended, or ends before the answer, the request fails with that cause. */
 void bj_session_post(struct bj_session_request *request, uint64_t group);
+
+/* Sends a vote in `ballot`, whose key is set. The session must be open. */
+void bj_session_vote(struct bj_ballot *ballot, int voters, const uint64_t *numbers, size_t count);
+
+/* Takes all that the server has sent. Requests that end are kept for the next poll. */
+void bj_session_catch_up(void);
+
+/* Closes the lanes, and ends all requests and ballots as a loss does. */
+void bj_session_abandon(const char *cause);
+
+/* Why the session has ended. */
+const char *bj_session_loss(void);
 
 /* Returns the requests that have ended, chained by `link`, or NULL. Nothing touches their buffers any more. */
 struct bj_session_request *bj_session_poll(void);

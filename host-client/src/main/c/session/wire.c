@@ -128,6 +128,7 @@ void bj_wire_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, const 
     request.send = &buffers[0];
     request.receive = &buffers[1];
     request.direct = route.direct;
+    request.recoverable = route.recoverable;
     if (route.obstacle != NULL) {
         request.obstacle = (char *)route.obstacle;
     }
@@ -160,6 +161,23 @@ void bj_wire_close_group(bj_wire_sink *sink, uint64_t group)
     emit(sink, BLUEJAY__HOST_MESSAGE__BODY_CLOSE_GROUP, &close_group);
 }
 
+void bj_wire_vote(bj_wire_sink *sink, uint64_t ballot, uint32_t voters, const uint64_t *numbers, size_t count)
+{
+    Bluejay__Vote vote = BLUEJAY__VOTE__INIT;
+    vote.ballot = ballot;
+    vote.voters = voters;
+    vote.n_numbers = count;
+    vote.numbers = (uint64_t *)numbers;
+    emit(sink, BLUEJAY__HOST_MESSAGE__BODY_VOTE, &vote);
+}
+
+void bj_wire_close_ballot(bj_wire_sink *sink, uint64_t ballot)
+{
+    Bluejay__CloseBallot close_ballot = BLUEJAY__CLOSE_BALLOT__INIT;
+    close_ballot.ballot = ballot;
+    emit(sink, BLUEJAY__HOST_MESSAGE__BODY_CLOSE_BALLOT, &close_ballot);
+}
+
 void bj_wire_goodbye(bj_wire_sink *sink)
 {
     Bluejay__Goodbye goodbye = BLUEJAY__GOODBYE__INIT;
@@ -181,6 +199,16 @@ static void copy_lanes(const Bluejay__Welcome *welcome, struct bj_further_lanes 
     }
 }
 
+static void copy_result(const Bluejay__BallotResult *result, struct bj_reply *reply)
+{
+    reply->kind = BJ_REPLY_BALLOT_RESULT;
+    reply->ballot = result->ballot;
+    reply->complete = result->complete;
+    for (size_t i = 0; i < result->n_sums && i < BJ_BALLOT_NUMBERS; i++) {
+        reply->sums[i] = result->sums[i];
+    }
+}
+
 void bj_wire_decode(const void *message, size_t bytes, struct bj_reply *reply, struct bj_further_lanes *lanes)
 {
     *reply = (struct bj_reply){.kind = BJ_REPLY_GARBAGE};
@@ -193,6 +221,7 @@ void bj_wire_decode(const void *message, size_t bytes, struct bj_reply *reply, s
         reply->version = decoded->welcome->version;
         reply->server = decoded->welcome->server;
         reply->has_direct_route = decoded->welcome->has_direct_route;
+        reply->has_ballots = decoded->welcome->has_ballots;
         if (lanes != NULL) {
             copy_lanes(decoded->welcome, lanes);
         }
@@ -210,6 +239,8 @@ void bj_wire_decode(const void *message, size_t bytes, struct bj_reply *reply, s
     } else if (decoded->body_case == BLUEJAY__SERVER_MESSAGE__BODY_SERVER_ADDRESS) {
         reply->kind = BJ_REPLY_SERVER_ADDRESS;
         snprintf(reply->endpoint, sizeof reply->endpoint, "%s", decoded->server_address->endpoint);
+    } else if (decoded->body_case == BLUEJAY__SERVER_MESSAGE__BODY_BALLOT_RESULT) {
+        copy_result(decoded->ballot_result, reply);
     }
     bluejay__server_message__free_unpacked(decoded, NULL);
 }

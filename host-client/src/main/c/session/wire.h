@@ -9,6 +9,7 @@
 
 #define BJ_PROTOCOL_VERSION 1
 #define BJ_LANES 16
+#define BJ_BALLOT_NUMBERS 16
 
 /* Takes an encoded message, or each of its fragments in order. Either fits a lane. */
 typedef void bj_wire_sink(const uint8_t *message, size_t bytes);
@@ -30,6 +31,7 @@ struct bj_wire_buffer {
 struct bj_wire_route {
     bool direct;
     const char *obstacle; /* or NULL */
+    bool recoverable;     /* on either route */
 };
 
 void bj_wire_hello(bj_wire_sink *sink, const char *secret, uint32_t rank, uint32_t ranks);
@@ -42,15 +44,18 @@ void bj_wire_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, const 
                      const struct bj_wire_buffer *receive, struct bj_wire_route route);
 void bj_wire_bad_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, const struct bj_fault *fault);
 void bj_wire_close_group(bj_wire_sink *sink, uint64_t group);
+void bj_wire_vote(bj_wire_sink *sink, uint64_t ballot, uint32_t voters, const uint64_t *numbers, size_t count);
+void bj_wire_close_ballot(bj_wire_sink *sink, uint64_t ballot);
 void bj_wire_goodbye(bj_wire_sink *sink);
 
 enum bj_reply_kind {
     BJ_REPLY_GARBAGE,
-    BJ_REPLY_WELCOME,        /* with version, server and has_direct_route */
+    BJ_REPLY_WELCOME,        /* with version, server, has_direct_route and has_ballots */
     BJ_REPLY_FAILURE,        /* with cookie and fault */
     BJ_REPLY_REFUSAL,        /* with the cause in fault */
     BJ_REPLY_REROUTED,       /* with cookie, and the cause in fault */
     BJ_REPLY_SERVER_ADDRESS, /* with endpoint */
+    BJ_REPLY_BALLOT_RESULT,  /* with ballot, complete and sums */
 };
 
 struct bj_reply {
@@ -59,6 +64,10 @@ struct bj_reply {
     uint32_t server;
     uint32_t cookie;
     bool has_direct_route;
+    bool has_ballots;
+    bool complete;
+    uint64_t ballot;
+    uint64_t sums[BJ_BALLOT_NUMBERS];
     struct bj_fault fault;
     char endpoint[BJ_TEXT_BYTES];
 };

@@ -1,4 +1,4 @@
-/* What is left to the host's MPI. The cases expect four ranks on two nodes, which gives this threshold. */
+/* What is left to the host's MPI. The cases expect four ranks on two nodes, and this as BLUEJAY_THRESHOLD. */
 #include "exchange.h"
 
 enum {

@@ -189,6 +189,9 @@ int exchange_try_post(struct exchange *exchange)
     struct operand receive = describe(exchange, &exchange->receive, &exchange->arguments->receive);
     int code = (exchange->has_large_counts ? call_large_mpi : call_mpi)(exchange->call, send, receive, exchange->comm,
                                                                         &exchange->request);
+    if (exchange->takes_either_way) {
+        exchange->stays_on_host = !bluejay_last_call_offloaded();
+    }
     CHECK(bluejay_last_call_offloaded() == !exchange->stays_on_host, "%s was %s", call_name(exchange->call),
           exchange->stays_on_host ? "offloaded" : "not offloaded");
     return code;

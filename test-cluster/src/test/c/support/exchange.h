@@ -27,6 +27,7 @@ struct exchange {
     bool null_buffers;
     bool has_large_counts; /* only where the MPI has the _c calls */
     bool stays_on_host;    /* otherwise a call that is not offloaded fails the case */
+    bool takes_either_way; /* then the post sets `stays_on_host` */
     struct buffer send;    /* unused in place */
     struct buffer receive;
     uint64_t salt; /* makes the data differ from that of every other call */

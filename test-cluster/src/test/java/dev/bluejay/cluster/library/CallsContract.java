@@ -25,7 +25,7 @@ abstract class CallsContract {
     Stream<DynamicTest> calls() {
         return Cases.run(
                         build,
-                        launch(ranks(8), 3, "always"),
+                        launch(8, 3, "always"),
                         "blocks",
                         "types",
                         "requests",
@@ -43,7 +43,7 @@ abstract class CallsContract {
         String seed = System.getenv()
                 .getOrDefault("TEST_SEED", "" + ThreadLocalRandom.current().nextLong(Long.MAX_VALUE));
         System.out.println("random calls on " + build + ": TEST_SEED=" + seed);
-        Launch launch = launch(ranks(7), 3, "always")
+        Launch launch = launch(7, 3, "always")
                 .options("--staging", "1MiB")
                 .orElse("--lanes", "3")
                 .env("BLUEJAY_MAX_REGION_MIB", "1");
@@ -72,16 +72,18 @@ abstract class CallsContract {
     }
 
     @TestFactory
-    Stream<DynamicTest> autoMode() {
-        return Cases.run(build, launch(4, 2, "auto"), "auto", "intercommunicator")
+    Stream<DynamicTest> autoModeWithAThreshold() {
+        return Cases.run(build, launch(4, 2, "auto").env("BLUEJAY_THRESHOLD", "64 KiB"), "auto", "intercommunicator")
                 .tests(result -> assertThat(result.summary())
                         .isEqualTo("bluejay: offloaded 32 of 88 alltoall calls (12 below threshold, 12 blocking,"
                                 + " 24 on an intercommunicator, 8 within one node)"));
     }
 
-    /** MPICH spins without yielding, so many ranks on few cores would take minutes. */
-    private int ranks(int wanted) {
-        return build.isMpich() ? 4 : wanted;
+    @TestFactory
+    Stream<DynamicTest> callsThatTheServersReject() {
+        return Cases.run(build, launch(4, 2, "auto").env("BLUEJAY_THRESHOLD", "0"), "rejections")
+                .tests(result -> assertThat(result.summary())
+                        .isEqualTo("bluejay: offloaded 20 of 32 alltoall calls (5 failed, 7 redone by the host)"));
     }
 
     Launch launch(int ranks, int nodes, String mode) {

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class HostMemoryTest {
     @Test
     void autoLeavesAnUndumpableProgramToTheHost() {
-        Cases cases = Cases.run(SYSTEM, withoutTheRightToTrace("auto"), "undumpable");
+        Cases cases = Cases.run(SYSTEM, withoutTheRightToTrace("auto").env("BLUEJAY_THRESHOLD", "0"), "undumpable");
 
         cases.result().assertSucceeded();
         assertThat(cases.result().out()).contains("passed a_call_stays_on_the_host");

@@ -55,7 +55,7 @@ abstract class ProgramsContract extends CallsContract {
     @ValueSource(strings = {"transpose-c", "transpose-fortran"})
     void offloadsTheExample(String program) {
         Result result =
-                build.launch(4, 2, "auto").program(build.program(program)).run();
+                build.launch(4, 2, "always").program(build.program(program)).run();
 
         assertThat(result.assertAllOffloaded().out()).isEqualTo(ProgramsTest.TRANSPOSED);
     }

@@ -25,7 +25,7 @@ class ProgramsTest {
 
     @Test
     void offloadsThePythonExample() {
-        Result result = Launch.of(4, 2).program(PYTHON, "examples/transpose.py").run();
+        Result result = always().program(PYTHON, "examples/transpose.py").run();
 
         assertThat(result.assertAllOffloaded().out()).isEqualTo(TRANSPOSED);
     }
@@ -34,7 +34,7 @@ class ProgramsTest {
     @ValueSource(strings = {"transpose-c-linked", "transpose-fortran-linked"})
     void offloadsAProgramLinkedThroughPkgConfig(String program) {
         Result result = Build.SYSTEM
-                .launchWithoutLibrary(4, 2, "auto")
+                .launchWithoutLibrary(4, 2, "always")
                 .program(Build.SYSTEM.program(program))
                 .run();
 

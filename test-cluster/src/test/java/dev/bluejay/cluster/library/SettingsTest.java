@@ -31,7 +31,7 @@ class SettingsTest {
 
     @Test
     void autoUsesTheHostsMpiOnAllRanksWhenOneCannotReachItsServer() {
-        Cases cases = Cases.run(SYSTEM, withRankTwoStranded("auto"), "host");
+        Cases cases = Cases.run(SYSTEM, withRankTwoStranded("auto").env("BLUEJAY_THRESHOLD", "0"), "host");
 
         cases.assertAllPassed();
         assertThat(cases.result().err()).containsOnlyOnce("using the host's MPI, because rank 2 cannot reach");
@@ -87,7 +87,7 @@ class SettingsTest {
 
     @Test
     void allRanksTakeOnePathThoughTheirSettingsDiffer() {
-        Result result = transpose(onRankTwo(SYSTEM.launch(4, 2, "auto"), "BLUEJAY_MODE=off"));
+        Result result = transpose(onRankTwo(SYSTEM.launch(4, 2, "always"), "BLUEJAY_MODE=off"));
 
         assertThat(result.assertAllOffloaded().err()).containsOnlyOnce("BLUEJAY_MODE differs");
     }

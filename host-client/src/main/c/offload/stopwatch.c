@@ -1,0 +1,149 @@
+#include "offload/stopwatch.h"
+
+#include "base.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+struct bj_stopwatch {
+    uint64_t request; /* first, since it is what the tree compares */
+    int64_t posted_ns;
+    int64_t exposed_ns;
+
+    struct bj_profile_row *row; /* or else: */
+    struct bj_chooser *choosers[1 + BJ_TUTORS];
+    bool offloaded;
+    uint64_t size;
+
+    /* While a wait names it. That may come to us twice, from Fortran and from C. */
+    bool in_wait;
+    int index;
+    struct bj_stopwatch *next;
+};
+
+atomic_int bj_stopwatches_running;
+
+/* Apart from the library's lock, whose holder may be pinning gigabytes. */
+static pthread_mutex_t tree_lock = PTHREAD_MUTEX_INITIALIZER;
+static void *tree;
+
+struct bj_stopwatch *bj_stopwatch_start(struct bj_chooser *chooser, const struct bj_tutors *tutors, uint64_t size)
+{
+    struct bj_stopwatch *stopwatch = bj_allocate(1, sizeof *stopwatch);
+    stopwatch->offloaded = chooser->learner.way == BJ_BY_SERVERS;
+    stopwatch->size = size;
+    bj_lock();
+    for (int i = 0; i <= BJ_TUTORS && chooser != NULL; i++) {
+        bj_chooser_retain(chooser);
+        bj_learner_on_posted(&chooser->learner);
+        stopwatch->choosers[i] = chooser;
+        chooser = tutors != NULL && i < BJ_TUTORS ? tutors->of[i] : NULL;
+    }
+    bj_unlock();
+    stopwatch->posted_ns = bj_clock_ns();
+    return stopwatch;
+}
+
+struct bj_stopwatch *bj_stopwatch_start_for_profile(struct bj_profile_row *row)
+{
+    struct bj_stopwatch *stopwatch = bj_allocate(1, sizeof *stopwatch);
+    stopwatch->row = row;
+    stopwatch->posted_ns = bj_clock_ns();
+    return stopwatch;
+}
+
+/* `ended_ns` is 0 if the call has failed, or its end was not seen. */
+static void end(struct bj_stopwatch *stopwatch, int64_t ended_ns)
+{
+    struct bj_sample sample = {{ended_ns - stopwatch->posted_ns, stopwatch->exposed_ns}, stopwatch->size};
+    if (stopwatch->row == NULL) {
+        bj_lock();
+        for (int i = 0; i <= BJ_TUTORS && stopwatch->choosers[i] != NULL; i++) {
+            bj_learner_on_ended(&stopwatch->choosers[i]->learner, stopwatch->offloaded, ended_ns != 0 ? &sample : NULL);
+            bj_chooser_release(stopwatch->choosers[i]);
+        }
+        bj_unlock();
+    } else if (ended_ns != 0) {
+        bj_profile_add(stopwatch->row, stopwatch->posted_ns, ended_ns, stopwatch->exposed_ns);
+    }
+    free(stopwatch);
+}
+
+/* Returns a stopwatch that is left over, or NULL. A handle that has one already was freed by a call that we did not
+ * see. */
+static struct bj_stopwatch *enter(struct bj_stopwatch *stopwatch)
+{
+    pthread_mutex_lock(&tree_lock);
+    struct bj_stopwatch *old = bj_tree_add(&tree, stopwatch);
+    if (old == stopwatch) {
+        bj_stopwatches_running++;
+        old = NULL;
+    } else if (old->in_wait) {
+        old = stopwatch;
+    } else {
+        bj_tree_remove(&tree, old->request);
+        bj_tree_add(&tree, stopwatch);
+    }
+    pthread_mutex_unlock(&tree_lock);
+    return old;
+}
+
+void bj_stopwatch_on_return(struct bj_stopwatch *stopwatch, int status, const MPI_Request *request)
+{
+    int64_t now_ns = bj_clock_ns();
+    stopwatch->exposed_ns = now_ns - stopwatch->posted_ns;
+    if (status != MPI_SUCCESS || request == NULL) {
+        end(stopwatch, status == MPI_SUCCESS ? now_ns : 0);
+        return;
+    }
+    stopwatch->request = (uintptr_t)*request;
+    struct bj_stopwatch *left_over = enter(stopwatch);
+    if (left_over != NULL) {
+        end(left_over, 0);
+    }
+}
+
+static MPI_Request request_at(const struct bj_timed_wait *wait, int index)
+{
+    return wait->in_fortran ? bj_mpi.Request_f2c(((const MPI_Fint *)wait->requests)[index])
+                            : ((const MPI_Request *)wait->requests)[index];
+}
+
+void bj_stopwatch_enter_wait(struct bj_timed_wait *wait, int request_count)
+{
+    pthread_mutex_lock(&tree_lock);
+    for (int i = 0; wait->requests != NULL && i < request_count && wait->count < bj_stopwatches_running; i++) {
+        struct bj_stopwatch *stopwatch = bj_tree_find(&tree, (uintptr_t)request_at(wait, i));
+        if (stopwatch != NULL && !stopwatch->in_wait) {
+            stopwatch->in_wait = true;
+            stopwatch->index = i;
+            stopwatch->next = wait->first;
+            wait->first = stopwatch;
+            wait->count++;
+        }
+    }
+    pthread_mutex_unlock(&tree_lock);
+    if (wait->count > 0) {
+        wait->begun_ns = bj_clock_ns();
+    }
+}
+
+void bj_stopwatch_leave_wait(const struct bj_timed_wait *wait)
+{
+    int64_t now_ns = wait->count > 0 ? bj_clock_ns() : 0;
+    for (struct bj_stopwatch *stopwatch = wait->first, *next = NULL; stopwatch != NULL; stopwatch = next) {
+        next = stopwatch->next;
+        stopwatch->exposed_ns += (now_ns - wait->begun_ns) / (stopwatch->row != NULL ? wait->count : 1);
+        bool has_ended = request_at(wait, stopwatch->index) == bj_mpi.request_null;
+        pthread_mutex_lock(&tree_lock);
+        stopwatch->in_wait = false;
+        if (has_ended) {
+            bj_tree_remove(&tree, stopwatch->request);
+            bj_stopwatches_running--;
+        }
+        pthread_mutex_unlock(&tree_lock);
+        if (has_ended) {
+            end(stopwatch, now_ns);
+        }
+    }
+}

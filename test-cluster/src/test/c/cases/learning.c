@@ -1,0 +1,112 @@
+/* What `auto` learns, on a network where offload gains at these sizes. Every call's bytes are checked. */
+#include "exchange.h"
+
+#include <unistd.h>
+
+enum {
+    BLOCK_BYTES = 768 * KIB,
+    STREAK = 12, /* more calls in a row than any trial has */
+    MOST_CALLS = 600,
+    CALLS_AHEAD = 1000,
+};
+
+static useconds_t work_us;
+
+/* Returns whether it was offloaded, and checks that all ranks agree on that. The work sleeps, to leave the core free.
+ */
+static bool run_one(MPI_Comm comm, enum call call, bool overlaps)
+{
+    struct exchange exchange = exchange_even(comm, call, BLOCK_BYTES, layout_basic(MPI_BYTE, 1));
+    exchange.takes_either_way = true;
+    exchange_prepare(&exchange);
+    double start = PMPI_Wtime();
+    exchange_post(&exchange);
+    if (overlaps) {
+        usleep(work_us);
+    }
+    exchange_wait(&exchange);
+    if (!overlaps && exchange.stays_on_host) {
+        work_us = (useconds_t)(1e6 * (PMPI_Wtime() - start));
+    }
+    int offloaders = !exchange.stays_on_host;
+    PMPI_Allreduce(MPI_IN_PLACE, &offloaders, 1, MPI_INT, MPI_SUM, comm);
+    CHECK(offloaders == 0 || offloaders == exchange.peers, "only %d ranks offloaded a call", offloaders);
+    exchange_finish(&exchange);
+    layouts_free();
+    return offloaders > 0;
+}
+
+static void run_until_streak(bool overlaps, bool offloaded, int calls_per_comm)
+{
+    MPI_Comm comm = MPI_COMM_WORLD;
+    int streak = 0;
+    for (int call = 0; call < MOST_CALLS && streak < STREAK * (calls_per_comm + 1); call++) {
+        if (calls_per_comm > 0 && call % calls_per_comm == 0) {
+            if (comm != MPI_COMM_WORLD) {
+                MPI_Comm_free(&comm);
+            }
+            MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+        }
+        streak = run_one(comm, calls_per_comm > 0 ? IALLTOALLV : IALLTOALL, overlaps) == offloaded ? streak + 1 : 0;
+    }
+    CHECK(streak >= STREAK, "%d calls did not settle %s", MOST_CALLS, offloaded ? "on offload" : "on the host");
+    if (comm != MPI_COMM_WORLD) {
+        MPI_Comm_free(&comm);
+    }
+}
+
+static void calls_that_are_waited_for_at_once_stay_on_the_host(void)
+{
+    for (int call = 0; call < STREAK; call++) {
+        CHECK(!run_one(MPI_COMM_WORLD, IALLTOALL, false), "call %d was offloaded", call);
+    }
+}
+
+static void it_follows_a_program_that_changes_its_habit(void)
+{
+    run_until_streak(true, true, 0);
+    run_until_streak(false, false, 0);
+    run_until_streak(true, true, 0);
+}
+
+static void it_learns_across_short_lived_communicators(void)
+{
+    run_until_streak(true, true, 2);
+}
+
+/* Rank 0 passes many ballots alone. The others then post the same calls, each the way that it did. */
+static void a_rank_runs_a_thousand_calls_ahead(void)
+{
+    static struct exchange exchanges[CALLS_AHEAD];
+    static char ways[2][CALLS_AHEAD];
+    for (int i = 0; i < STREAK; i++) {
+        run_one(MPI_COMM_WORLD, IALLTOALLW, true);
+    }
+    const struct layout *layout = layout_int();
+    for (int i = 0; i < CALLS_AHEAD; i++) {
+        exchanges[i] = exchange_even(MPI_COMM_WORLD, IALLTOALLW, 10, layout);
+        exchanges[i].takes_either_way = true;
+        exchange_prepare(&exchanges[i]);
+    }
+    for (int turn = 0; turn < 2; turn++) {
+        for (int i = 0; i < CALLS_AHEAD && turn == (world_rank() != 0); i++) {
+            exchange_post(&exchanges[i]);
+            ways[0][i] = ways[1][i] = (char)exchanges[i].stays_on_host;
+        }
+        PMPI_Barrier(MPI_COMM_WORLD);
+    }
+    PMPI_Bcast(ways[0], CALLS_AHEAD, MPI_CHAR, 0, MPI_COMM_WORLD);
+    for (int i = 0; i < CALLS_AHEAD; i++) {
+        REQUIRE(ways[0][i] == ways[1][i]);
+        exchange_wait(&exchanges[i]);
+        exchange_finish(&exchanges[i]);
+    }
+}
+
+const struct test_case LEARNING_CASES[] = {
+    CASE(calls_that_are_waited_for_at_once_stay_on_the_host),
+    CASE(it_follows_a_program_that_changes_its_habit),
+    CASE(it_learns_across_short_lived_communicators),
+    CASE(a_rank_runs_a_thousand_calls_ahead),
+    {0},
+};
