@@ -52,8 +52,6 @@ final class Engine {
         RUNNING
     }
 
-    private static final long NEVER = Long.MIN_VALUE;
-
     /** Hosts connect to the first, and learn of the others there. */
     final List<Address> addresses;
 
@@ -70,7 +68,8 @@ final class Engine {
     private final Coordinator coordinator;
     private final Consumer<ControlMessage> controlHandler = this::onControl;
     private long pollNs;
-    private long lastBusyNs = NEVER;
+    private long lastBusyNs;
+    private boolean hasPolled;
 
     Engine(
             Transport transport,
@@ -117,7 +116,8 @@ final class Engine {
             shutdown.poll(nowNs);
         }
         busyWork += sessions.poll(nowNs);
-        if (busyWork > 0) {
+        if (busyWork > 0 || !hasPolled) {
+            hasPolled = true;
             lastBusyNs = nowNs;
         }
         return work + busyWork;
@@ -125,7 +125,7 @@ final class Engine {
 
     /** The time since work that more is likely to follow. Ballots are none: they go on while nothing is offloaded. */
     long quietNs() {
-        return lastBusyNs == NEVER ? Long.MAX_VALUE : pollNs - lastBusyNs;
+        return pollNs - lastBusyNs;
     }
 
     Load load() {

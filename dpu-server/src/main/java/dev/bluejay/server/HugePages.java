@@ -72,7 +72,7 @@ final class HugePages {
         }
     }
 
-    private static MethodHandle libc(String name, FunctionDescriptor signature) {
+    static MethodHandle libc(String name, FunctionDescriptor signature) {
         Linker linker = Linker.nativeLinker();
         return linker.downcallHandle(linker.defaultLookup().findOrThrow(name), signature);
     }

@@ -132,8 +132,11 @@ public final class Server {
 
     /** The first real job stops it. Its ranks would confuse a detailed log, so there it is left out. */
     private void startWarmUp() {
-        if (!LOG.isDebugEnabled()) {
-            Thread.ofPlatform().daemon().name("warm-up").start(() -> WarmUp.run(() -> !telemetry.hasSeenAJob()));
+        if (!LOG.isDebugEnabled() && !stopRequested) {
+            Thread.ofPlatform().daemon().name("warm-up").start(() -> {
+                WarmUp.giveWay();
+                WarmUp.run(() -> !telemetry.hasSeenAJob() && !stopRequested);
+            });
         }
     }
 

@@ -19,6 +19,8 @@ import dev.bluejay.server.event.ServerEvent;
 import dev.bluejay.server.observe.JobTracker;
 import dev.bluejay.transport.Transport;
 import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -36,11 +38,27 @@ final class WarmUp implements EngineObserver {
     /** The compiler takes a method after about 200 calls, and a round has eight jobs. */
     private static final int ROUNDS = 60;
 
+    /**
+     * A tenth of a core that a rank wants too. With less, the engine would wait long for this thread whenever that holds
+     * a class's lock, or has to stop for the collector.
+     */
+    private static final int NICENESS = 10;
+
     private final JobTracker jobs = new JobTracker();
     private final List<PretendNode> nodes = PretendNode.connected(MEMBERS.size());
     private final List<Engine> engines = new ArrayList<>();
 
     private WarmUp() {}
+
+    /** Lowers the priority of the calling thread alone, for good. On Linux the JVM ignores its own priorities. */
+    static void giveWay() {
+        try {
+            HugePages.libc("nice", FunctionDescriptor.ofVoid(ValueLayout.JAVA_INT))
+                    .invokeExact(NICENESS);
+        } catch (Throwable e) {
+            throw new IllegalStateException(e);
+        }
+    }
 
     /** Goes on until it is done or no longer wanted, and returns how many jobs it has run. */
     static long run(BooleanSupplier wanted) {
@@ -84,7 +102,7 @@ final class WarmUp implements EngineObserver {
                         ? new Blocks.Even(bytes)
                         : new Blocks.Uneven(new long[] {bytes, bytes}, new long[] {0, bytes});
                 HostBuffer buffer = new HostBuffer(0, 2 * bytes, 0, Datatype.BYTE, blocks);
-                sayAll(new Request(0, group, buffer, buffer, route));
+                sayAll(new Request(0, group, buffer, buffer, route, group % 4 < 2));
             }
         }
         sayAll(new CloseGroup(group));

@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class BallotsTest {
@@ -79,6 +80,7 @@ class BallotsTest {
     }
 
     @Test
+    @Tag("long")
     void answersAVotePastTheLimitAtOnceAndDoesNotCountIt() {
         IntStream.range(0, Limits.VOTES).forEach(ballot -> hosts.getFirst().say(new Vote(100 + ballot, 3, List.of())));
         IntStream.range(0, 3).forEach(rank -> vote(rank, 1));
@@ -87,6 +89,7 @@ class BallotsTest {
     }
 
     @Test
+    @Tag("long")
     void keepsResultsForAHostThatDoesNotPollAndServesTheOthers() {
         Host deaf = hosts.getFirst();
         deaf.polls = false;
@@ -102,6 +105,7 @@ class BallotsTest {
     }
 
     @Test
+    @Tag("long")
     void refusesAHostThatVotesOnAndNeverListens() {
         Host deaf = hosts.getFirst();
         deaf.polls = false;
@@ -135,6 +139,21 @@ class BallotsTest {
         vote(1, 1);
         rig.pass(Rig.PEER_TIMEOUT);
         assertThat(resultsOf(hosts.get(1))).singleElement().asString().contains("server 2 was lost");
+    }
+
+    @Test
+    void waitsForHoursForRanksThatComeLate() {
+        Rig late = new Rig(2);
+        for (int rank = 0; rank < 2; rank++) {
+            IntStream.range(0, 3600).forEach(_ -> late.skip(Duration.ofSeconds(1)));
+            assertThat(late.greet(rank, rank, 3).heard)
+                    .singleElement()
+                    .asString()
+                    .startsWith("Welcome");
+        }
+        late.engine(0).stopRun();
+        late.pass(Duration.ofSeconds(3));
+        assertThat(IntStream.range(0, 2)).allMatch(server -> late.engine(server).hasStopped());
     }
 
     private void vote(int rank, long... numbers) {

@@ -10,6 +10,7 @@ import dev.bluejay.protocol.HostMessage.Member;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
 import dev.bluejay.protocol.wire.Wire;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -97,6 +98,16 @@ class HostDecoderTest {
 
         assertThat(fault.cause()).startsWith("a?b?[2J").hasSize(Limits.CAUSE_CHARS);
         assertThat(new ServerMessage.Failure(-1, fault).encode()).hasSizeLessThan(Limits.MESSAGE_BYTES);
+    }
+
+    @Test
+    void boundsAVote() throws ProtocolException {
+        HostMessage most = new HostMessage.Vote(-1, Limits.RANKS, Collections.nCopies(16, -1L));
+
+        assertThat(decoder.decode(bytesOf(most))).isEqualTo(most);
+        assertRefused(bytesOf(new HostMessage.Vote(1, 2, Collections.nCopies(17, 0L))), "the length of a vote is 17");
+        assertRefused(bytesOf(new HostMessage.Vote(1, 0, List.of())), "must have a voter");
+        assertRefused(bytesOf(new HostMessage.Vote(1, -1, List.of())), "the number of voters is 4294967295");
     }
 
     private void assertBad(Wire.Buffer.Builder send, Wire.Buffer receive, String cause) throws ProtocolException {

@@ -75,17 +75,22 @@ final class Table {
                 report.rows().stream().mapToInt(Row::samples).summaryStatistics();
         Text.paragraph(table.text, report.title() + ".");
         Text.paragraph(table.text, report.placement() + ".");
-        Text.paragraph(table.text,
+        Text.paragraph(
+                table.text,
                 "Medians of " + samples.getMin()
                         + (samples.getMax() > samples.getMin() ? " to " + samples.getMax() : "")
                         + " samples, with the interquartile range in brackets. Every timed call's data was verified.");
-        Text.paragraph(table.text,
+        Text.paragraph(
+                table.text,
                 report.emulated()
                         ? "Times run from the first rank's start to the last rank's end."
                         : "Times are those of the slowest rank, each by its own clock from the end of a barrier.");
-        Text.paragraph(table.text, "The servers are JVMs, and were warmed up with " + report.warmUpCalls() + " offloaded calls.");
+        Text.paragraph(
+                table.text,
+                "The servers are JVMs, and were warmed up with " + report.warmUpCalls() + " offloaded calls.");
         if (report.rows().stream().anyMatch(row -> row.variant() == Variant.BLUEJAY_ONE_LANE)) {
-            Text.paragraph(table.text, "The ratio of 1 lane is to Bluejay with all lanes, so it is what the others gain.");
+            Text.paragraph(
+                    table.text, "The ratio of 1 lane is to Bluejay with all lanes, so it is what the others gain.");
         }
         describeRoutes(report).ifPresent(words -> Text.paragraph(table.text, words));
         table.section("", report.rows(Workload.ALLTOALL), ALLTOALL_COLUMNS);

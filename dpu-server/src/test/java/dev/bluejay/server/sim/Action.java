@@ -10,6 +10,12 @@ sealed interface Action {
 
     record Await(Call call) implements Action {}
 
+    /** Each call has a ballot, among the members of its group. */
+    record Vote(Call call) implements Action {}
+
+    /** Closes the ballot unless its result has come, and waits for that. */
+    record NeedResult(Call call) implements Action {}
+
     record Close(Group group) implements Action {}
 
     /** Makes no call for as long as anything else can happen. */

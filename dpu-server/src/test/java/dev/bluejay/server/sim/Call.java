@@ -12,8 +12,10 @@ import java.util.SplittableRandom;
  *
  * @param number its place among the scenario's calls, and every member's cookie for it
  * @param parts by member
+ * @param recoverable whether some of its requests are marked so
  */
-record Call(int number, Group group, List<Part> parts) {
+record Call(int number, Group group, List<Part> parts, boolean recoverable) {
+
     static final int LARGEST_BLOCK_BYTES = 2 << 20;
 
     /** Every block is a stretch of this, from a place of its own. */
@@ -21,6 +23,10 @@ record Call(int number, Group group, List<Part> parts) {
 
     static {
         new SplittableRandom(0).nextBytes(NOISE);
+    }
+
+    Call(int number, Group group, List<Part> parts) {
+        this(number, group, parts, false);
     }
 
     /** A host communicator. */
@@ -68,6 +74,11 @@ record Call(int number, Group group, List<Part> parts) {
                 .filter(Objects::nonNull)
                 .findFirst()
                 .orElse(null);
+    }
+
+    /** One member's mark is enough, and in every third call only the last makes it. */
+    boolean isMarkedRecoverableBy(int member) {
+        return recoverable && (number % 3 != 0 || member == parts.size() - 1);
     }
 
     /** Puts what one member sends to another into a buffer. */

@@ -55,7 +55,7 @@ final class Calls {
                     direct && member != dissenter,
                     member == culprit ? flaw : Flaw.NONE));
         }
-        return new Call(number, group, parts);
+        return new Call(number, group, parts, dice.oneIn(2));
     }
 
     /** Often at or beside a power of two, where thresholds and slices end. */

@@ -171,6 +171,7 @@ final class Cluster {
     private void breakStandstill() {
         if (quietNaps == 0) {
             hosts.forEach(Host::checkArrivals);
+            checkNoVoteIsLeft();
             // Checking is no progress.
             seenEvents = trace.total();
             observer.onStandstill(nodes);
@@ -187,6 +188,14 @@ final class Cluster {
             wakeSome(computing);
         } else {
             nap();
+        }
+    }
+
+    private void checkNoVoteIsLeft() {
+        if (!mpi.outages().haveBegun()
+                && hosts.stream().noneMatch(Host::awaitsAResult)
+                && nodes.stream().anyMatch(Node::keepsVotes)) {
+            throw new Violation("a server keeps a vote whose result nobody awaits");
         }
     }
 

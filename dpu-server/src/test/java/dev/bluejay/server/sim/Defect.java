@@ -12,5 +12,7 @@ enum Defect {
     /** Hosts act on the first copy of an outcome, and not on the last. */
     FIRST_COPY,
     /** A recall is answered at once, and never reaches the server that reads. */
-    NO_RECALL
+    NO_RECALL,
+    /** A recoverable job is confirmed to a server as soon as that one has written its own part. */
+    EARLY_CONFIRMATION
 }

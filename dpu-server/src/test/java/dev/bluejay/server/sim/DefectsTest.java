@@ -18,10 +18,13 @@ class DefectsTest {
     /** Direct calls that are rejected once their last rank has posted, when the others' blocks are on their way. */
     private static final Scenario REJECTED = rejectedCalls();
 
+    private static final Scenario RECOVERABLE = recoverableCalls();
+
     @Test
     void findsNothingWithoutADefect() {
         assertThat(violationsWith(BUSY)).isEmpty();
         assertThat(violationsWith(REJECTED)).isEmpty();
+        assertThat(violationsWith(RECOVERABLE)).isEmpty();
     }
 
     @Test
@@ -48,6 +51,23 @@ class DefectsTest {
     void catchesAReadOfASendBufferWhoseRequestHasEnded() {
         assertThat(violationsWith(REJECTED.with(Defect.NO_RECALL)))
                 .anySatisfy(violation -> assertThat(violation).containsPattern("READ .* has had its outcome"));
+    }
+
+    @Test
+    void catchesASuccessBeforeEveryRankHasItsData() {
+        assertThat(violationsWith(RECOVERABLE.with(Defect.EARLY_CONFIRMATION)))
+                .anySatisfy(violation ->
+                        assertThat(violation).containsPattern("succeeded on rank . while rank . lacks data"));
+    }
+
+    private static Scenario recoverableCalls() {
+        List<Call> calls = BUSY.calls().stream()
+                .map(call -> new Call(call.number(), call.group(), call.parts(), true))
+                .toList();
+        List<Action> script =
+                new ArrayList<>(List.of(new Action.Open(calls.getFirst().group())));
+        calls.forEach(call -> script.add(new Action.Post(call)));
+        return new Scenario(BUSY.dpus(), BUSY.serverByRank(), calls, Collections.nCopies(BUSY.ranks(), script));
     }
 
     private static Scenario rejectedCalls() {

@@ -4,10 +4,13 @@ import dev.bluejay.protocol.Limits;
 import dev.bluejay.server.cluster.ControlCodec;
 import dev.bluejay.server.cluster.ControlMessage;
 import dev.bluejay.server.cluster.ControlMessage.Abort;
+import dev.bluejay.server.cluster.ControlMessage.Confirmed;
+import dev.bluejay.server.cluster.ControlMessage.Delivered;
 import dev.bluejay.server.cluster.ControlMessage.Heartbeat;
 import dev.bluejay.server.cluster.ControlMessage.Offer;
 import dev.bluejay.server.cluster.ControlMessage.Recall;
 import dev.bluejay.server.cluster.ControlMessage.Release;
+import dev.bluejay.server.cluster.ControlMessage.Tally;
 import dev.bluejay.server.cluster.Exchange;
 import dev.bluejay.server.cluster.Shares;
 import dev.bluejay.server.cluster.SizeClass;
@@ -81,6 +84,10 @@ final class FakeExchange implements Exchange {
             mpi.link(to, server).letters().add(new Letter(codec.encode(release), release));
             return;
         }
+        if (letter.message() instanceof Delivered own && defect == Defect.EARLY_CONFIRMATION) {
+            Confirmed confirmed = new Confirmed(own.job(), own.sizeClass(), own.ticket());
+            mpi.link(to, server).letters().add(new Letter(codec.encode(confirmed), confirmed));
+        }
         mpi.link(server, to).letters().add(letter);
     }
 
@@ -105,6 +112,12 @@ final class FakeExchange implements Exchange {
     @Override
     public Team team(List<Integer> members, SizeClass sizeClass) {
         return new FakeTeam(members, sizeClass);
+    }
+
+    boolean isAnnouncing() {
+        return IntStream.range(0, servers())
+                .anyMatch(to ->
+                        mpi.link(server, to).letters().stream().anyMatch(letter -> letter.message() instanceof Tally));
     }
 
     boolean hasOpenCollectives() {

@@ -142,7 +142,11 @@ final class FakeLane implements Lane {
         trace.add(Event.LANE_ENDED);
         closedByHost = true;
         cut();
-        transfers.dropUnseen();
+        landAcknowledged();
+    }
+
+    void landAcknowledged() {
+        transfers.landAll();
     }
 
     boolean carriesNotice(boolean immediate) {

@@ -7,6 +7,7 @@ import dev.bluejay.protocol.HostMessage.Hello;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
 import dev.bluejay.protocol.Limits;
 import dev.bluejay.protocol.RouteChoice;
+import dev.bluejay.protocol.ServerMessage.BallotResult;
 import dev.bluejay.server.sim.Trace.Event;
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
@@ -37,6 +38,7 @@ final class Host implements HostSession.Listener {
     private final Clock clock;
     private final HostSession session;
     private final HostDataLanes dataLanes;
+    private final HostVotes votes;
     private final ArrayDeque<Action> script;
     private final Map<Integer, OpenRequest> openByCookie = new LinkedHashMap<>();
     private State state = State.GREETING;
@@ -52,6 +54,7 @@ final class Host implements HostSession.Listener {
         script = new ArrayDeque<>(scenario.scripts().get(rank));
         Hello hello = new Hello(Limits.VERSION, Node.SECRET, rank, scenario.ranks());
         session = new HostSession(world, hello, servers.get(server()), memory, this);
+        votes = new HostVotes(rank, session, oracle, clock);
         boolean walledOff = !scenario.mishaps().isEmpty() && world.dice().oneIn(20);
         dataLanes = new HostDataLanes(world, rank, servers, memory, session, walledOff);
     }
@@ -74,6 +77,10 @@ final class Host implements HostSession.Listener {
 
     boolean expectsNotice(boolean success) {
         return !openByCookie.isEmpty() && session.expectsNotice(success);
+    }
+
+    boolean awaitsAResult() {
+        return isInRun() && !votes.isEmpty();
     }
 
     boolean isComputing() {
@@ -111,6 +118,7 @@ final class Host implements HostSession.Listener {
     void checkPatience() {
         if (state == State.AWAKE) {
             openByCookie.values().forEach(request -> oracle.checkPatience(request.call(), rank, request.postedNs()));
+            votes.checkPatience();
         }
     }
 
@@ -162,8 +170,8 @@ final class Host implements HostSession.Listener {
     public void onOutcome(int cookie, Fault fault) {
         OpenRequest request = take(cookie);
         if (fault == null) {
-            oracle.checkSuccess(request.call(), rank);
             request.checkData("after it succeeded");
+            oracle.checkSuccess(request.call(), rank);
             if (request.isDirect()) {
                 trace.add(Event.SUCCEEDED_DIRECT);
             }
@@ -177,6 +185,11 @@ final class Host implements HostSession.Listener {
     public void onRerouted(int cookie) {
         openByCookie.get(cookie).onRerouted();
         trace.add(Event.REROUTED);
+    }
+
+    @Override
+    public void onBallotResult(BallotResult result) {
+        votes.onResult(result);
     }
 
     @Override
@@ -212,6 +225,12 @@ final class Host implements HostSession.Listener {
                 }
             }
             case Action.Close close -> session.send(new CloseGroup(close.group().id()));
+            case Action.Vote vote -> votes.vote(vote.call());
+            case Action.NeedResult need -> {
+                if (!votes.tryTakeResult(need.call())) {
+                    return false;
+                }
+            }
             case Action.Compute _ -> state = State.COMPUTING;
             case Action.Await await -> {
                 if (openByCookie.containsKey(await.call().number())) {
@@ -232,6 +251,12 @@ final class Host implements HostSession.Listener {
         }
         OpenRequest request = new OpenRequest(call, rank, route, memory, clock.nowNs());
         openByCookie.put(call.number(), request);
+        if (call.recoverable()) {
+            oracle.agreement.track(call, rank, () -> {
+                session.landAcknowledged();
+                return request.hasAllData();
+            });
+        }
         beingPosted = call;
         session.send(request.message());
         flush();
@@ -248,6 +273,7 @@ final class Host implements HostSession.Listener {
 
     private void leave() {
         state = State.LEAVING;
+        votes.abandon();
         session.send(new Goodbye());
     }
 
@@ -272,6 +298,10 @@ final class Host implements HostSession.Listener {
         OpenRequest request = openByCookie.remove(cookie);
         if (request == null) {
             throw new Violation(this + ", and got an outcome for call " + cookie);
+        }
+        if (request.call().recoverable()) {
+            boolean whole = request.hasAllData();
+            oracle.agreement.track(request.call(), rank, () -> whole);
         }
         request.release();
         return request;

@@ -8,6 +8,7 @@ import dev.bluejay.protocol.HostMessage.Hello;
 import dev.bluejay.protocol.HostMessage.Join;
 import dev.bluejay.protocol.ProtocolException;
 import dev.bluejay.protocol.ServerMessage;
+import dev.bluejay.protocol.ServerMessage.BallotResult;
 import dev.bluejay.protocol.ServerMessage.Failure;
 import dev.bluejay.protocol.ServerMessage.Refusal;
 import dev.bluejay.protocol.ServerMessage.Rerouted;
@@ -34,6 +35,8 @@ final class HostSession {
         void onOutcome(int cookie, Fault fault);
 
         void onRerouted(int cookie);
+
+        void onBallotResult(BallotResult result);
 
         void onServerAddress(String endpoint);
 
@@ -112,6 +115,10 @@ final class HostSession {
             End end = ends.get((first + i) % count);
             end.lane.pollFromHost(end);
         }
+    }
+
+    void landAcknowledged() {
+        ends.forEach(end -> end.lane.landAcknowledged());
     }
 
     void breakOneLane() {
@@ -194,8 +201,7 @@ final class HostSession {
             try {
                 switch (ServerMessage.decode(message)) {
                     case Welcome welcome -> onWelcome(number, welcome);
-                    case ServerMessage.BallotResult result ->
-                        throw new Violation("nobody has voted, but got " + result);
+                    case BallotResult result -> listener.onBallotResult(result);
                     case Rerouted rerouted -> listener.onRerouted(rerouted.cookie());
                     case ServerAddress address -> listener.onServerAddress(address.endpoint());
                     case Refusal refusal -> listener.onLost(refusal.cause());

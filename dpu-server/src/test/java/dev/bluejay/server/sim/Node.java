@@ -50,6 +50,10 @@ final class Node {
         return engine == null;
     }
 
+    boolean keepsVotes() {
+        return !hasExited() && engine.keepsVotes();
+    }
+
     boolean hasJobIn(Stage stage, int rank) {
         return new Probe(engine).hasJobIn(stage, rank);
     }

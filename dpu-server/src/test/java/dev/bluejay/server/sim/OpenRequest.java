@@ -96,19 +96,21 @@ final class OpenRequest {
             case OVERFLOWING_COUNT ->
                 new Request(call.number(), group, withCount(send, Long.MAX_VALUE), receive, route);
             case EXTRA_KEY -> new Request(call.number(), group, send, withExtraKey(receive), route);
-            default -> new Request(call.number(), group, send, receive, route);
+            default -> new Request(call.number(), group, send, receive, route, call.isMarkedRecoverableBy(member));
         };
     }
 
     /** Checks that every block is right, and everything between them untouched. */
     void checkData(String when) {
-        byte[] expected = gaps(part.receive());
-        copyIncomingBlocks(expected);
-        int wrong = Arrays.mismatch(expected, received);
+        int wrong = findWrongByte();
         if (wrong >= 0) {
             throw new Violation("byte " + wrong + " of " + received.length + " is wrong on rank " + rank + " in " + call
                     + ", " + when);
         }
+    }
+
+    boolean hasAllData() {
+        return findWrongByte() < 0;
     }
 
     /** After a failure the blocks may hold anything, but the gaps may not. */
@@ -120,6 +122,12 @@ final class OpenRequest {
     void release() {
         memory.deregister(send.keys());
         memory.deregister(receive.keys());
+    }
+
+    private int findWrongByte() {
+        byte[] expected = gaps(part.receive());
+        copyIncomingBlocks(expected);
+        return Arrays.mismatch(expected, received);
     }
 
     private void copyIncomingBlocks(byte[] buffer) {

@@ -15,6 +15,8 @@ final class Oracle {
     /** How long a request may stay open once its fate is sealed, if no server is out of reach. */
     private static final Duration PROMPTLY = Duration.ofSeconds(5);
 
+    final Agreement agreement;
+
     private final Scenario scenario;
     private final Outages outages;
     private final Trace trace;
@@ -32,6 +34,7 @@ final class Oracle {
         this.scenario = scenario;
         this.outages = outages;
         trace = world.trace();
+        agreement = new Agreement(trace);
         clock = world.clock();
         postsByCall = new int[scenario.calls().size()];
         lastPostNsByCall = new long[postsByCall.length];
@@ -80,9 +83,25 @@ final class Oracle {
         }
     }
 
+    /** The same for a ballot that the rank has closed, which waits for no other rank. */
+    void checkPatienceForResult(int rank, long closedNs) {
+        Duration waited = Duration.ofNanos(
+                clock.nowNs() - (outages.haveBegun() ? Math.max(closedNs, outages.latestNs()) : closedNs));
+        if (waited.compareTo(outages.haveBegun() ? Node.PEER_TIMEOUT : PROMPTLY) > 0) {
+            throw new Violation("rank " + rank + " has no result, " + waited.toMillis() + " ms after closing a ballot");
+        }
+    }
+
+    boolean hasSeenAFault() {
+        return stopped || outages.haveBegun() || !faultNsByRank.isEmpty() || !unreadable.isEmpty();
+    }
+
     void checkSuccess(Call call, int rank) {
         if (call.rejection() != null) {
             throw new Violation(call + " is bad, but succeeded on rank " + rank);
+        }
+        if (call.recoverable()) {
+            agreement.checkSuccess(call, rank);
         }
         trace.add(Event.SUCCEEDED);
     }

@@ -36,6 +36,10 @@ final class Probe {
             case READING -> jobsOfChunks("reading");
             case EXCHANGING -> jobsOfChunks("exchanging");
             case WRITING -> jobsOfChunks("writing");
+            case CONFIRMING ->
+                Stream.of(routes())
+                        .skip(1)
+                        .flatMap(route -> values(get(get(route, "confirmations"), "unconfirmed")).stream());
             case EARLY, TICKETED, WRITTEN, RECALLING ->
                 values(get(routes()[0], "jobs")).stream()
                         .filter(direct -> get(direct, "state").toString().equals(stage.name()))

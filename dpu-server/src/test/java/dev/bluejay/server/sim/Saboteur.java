@@ -66,6 +66,8 @@ final class Saboteur {
         return switch (stage) {
             case ADMITTED -> host.isInRun() && !node.hasExited();
             case JOINING -> host.isJoining();
+            case VOTING -> host.awaitsAResult();
+            case ANNOUNCING -> node.exchange().isAnnouncing();
             case DONE, FAILED -> host.expectsNotice(stage == Stage.DONE);
             default -> node.hasJobIn(stage, host.rank());
         };

@@ -8,6 +8,7 @@ import dev.bluejay.server.sim.Trace.Strike;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Makes up scenarios. */
@@ -28,9 +29,15 @@ final class Scenarios {
         this.dice = dice;
     }
 
-    /** Odd seeds take turns at the strikes, since chance alone would leave some of them out of a short range. */
     Scenario forSeed(long seed) {
-        return seed % 2 == 0 ? random() : aimedAt(Strike.ALL.get(Math.floorMod(seed / 2, Strike.ALL.size())));
+        return aimOf(seed).map(this::aimedAt).orElseGet(this::random);
+    }
+
+    /** Odd seeds take turns at the strikes, since chance alone would leave some of them out of a short range. */
+    static Optional<Strike> aimOf(long seed) {
+        return seed % 2 == 0
+                ? Optional.empty()
+                : Optional.of(Strike.ALL.get(Math.floorMod(seed / 2, Strike.ALL.size())));
     }
 
     /** So many faultless calls of mixed sizes, on three uneven servers. */

@@ -14,6 +14,7 @@ final class Scripts {
     private final Dice dice;
     private final List<Call> unposted;
     private final List<Call> unawaited = new ArrayList<>();
+    private final List<Call> voted = new ArrayList<>();
     private final List<Group> opened = new ArrayList<>();
     private final List<Action> script = new ArrayList<>();
 
@@ -43,6 +44,13 @@ final class Scripts {
                 script.add(new Action.Compute());
             }
             awaitDownTo(mostOutstanding);
+            if (!voted.isEmpty() && dice.oneIn(4)) {
+                script.add(new Action.NeedResult(voted.removeFirst()));
+            }
+        }
+        // Other ranks leave with votes unanswered.
+        if (dice.oneIn(2)) {
+            voted.forEach(call -> script.add(new Action.NeedResult(call)));
         }
         return script;
     }
@@ -54,6 +62,10 @@ final class Scripts {
         }
         int next = indexOfNext(group);
         Call call = unposted.remove(next);
+        if (call.recoverable() && !dice.oneIn(10)) {
+            script.add(new Action.Vote(call));
+            voted.add(call);
+        }
         script.add(new Action.Post(call));
         unawaited.add(call);
         if (indexOfNext(group) < 0 && !dice.oneIn(3)) {

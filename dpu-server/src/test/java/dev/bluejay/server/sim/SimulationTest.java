@@ -36,6 +36,12 @@ class SimulationTest {
             unstruck.removeAll(trace.strikes());
         }
         if (seeds >= DEFAULT_SEEDS) {
+            // A scenario may pass a brief stage by, so strikes that all their turns have missed get further ones.
+            for (long seed = first + seeds; seed < first + 10L * seeds; seed++) {
+                if (Scenarios.aimOf(seed).filter(unstruck::contains).isPresent()) {
+                    unstruck.removeAll(runSeed(seed).strikes());
+                }
+            }
             assertThat(unseen).as("what no scenario brought about").isEmpty();
             assertThat(unstruck).as("where no mishap struck").isEmpty();
         }

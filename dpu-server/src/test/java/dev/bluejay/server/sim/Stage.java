@@ -15,11 +15,17 @@ enum Stage {
     READING,
     EXCHANGING,
     WRITING,
+    /** A recoverable staged job is written here, and awaits word of the other servers. */
+    CONFIRMING,
     /** These four are the states of a job on the direct route. */
     EARLY,
     TICKETED,
     WRITTEN,
     RECALLING,
+    /** The rank awaits the result of a ballot. */
+    VOTING,
+    /** Its server has counted a ballot, and the result is on its way to another. */
+    ANNOUNCING,
     /** A success is on its way to the rank. */
     DONE,
     /** A failure is on its way to the rank. */
@@ -30,6 +36,6 @@ enum Stage {
     }
 
     boolean isStaged() {
-        return List.of(QUEUED, READING, EXCHANGING, WRITING).contains(this);
+        return List.of(QUEUED, READING, EXCHANGING, WRITING, CONFIRMING).contains(this);
     }
 }

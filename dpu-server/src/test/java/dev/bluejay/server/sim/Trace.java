@@ -45,6 +45,9 @@ final class Trace {
         STAGES_OVERLAPPED,
         ARRIVED_UNPOLLED,
         SUCCEEDED,
+        SUCCEEDED_RECOVERABLE,
+        BALLOT_COMPLETE,
+        BALLOT_CLOSED,
         REJECTED,
         PEER_LOST,
         /** A host hears of the loss of a server. */

@@ -135,14 +135,13 @@ final class TransferQueue {
             return;
         }
         for (int pieces = dice.scaled(32); pieces > 0 && !unseen.isEmpty(); pieces--) {
-            Unseen piece = unseen.remove(dice.below(unseen.size()));
-            find(piece.write()).asSlice(piece.offset()).copyFrom(piece.bytes());
-            trace.add(Event.BYTES_MOVED);
+            land(unseen.remove(dice.below(unseen.size())));
         }
     }
 
-    /** The host has closed the lane, so nothing more reaches its memory. */
-    void dropUnseen() {
+    /** What a NIC has acknowledged reaches memory, at the latest when its host closes the lane. */
+    void landAll() {
+        unseen.forEach(this::land);
         unseen.clear();
     }
 
@@ -178,6 +177,11 @@ final class TransferQueue {
         while (!openPosts.isEmpty()) {
             release(openPosts.remove());
         }
+    }
+
+    private void land(Unseen piece) {
+        find(piece.write()).asSlice(piece.offset()).copyFrom(piece.bytes());
+        trace.add(Event.BYTES_MOVED);
     }
 
     private MemorySegment find(Transfer transfer) {

@@ -81,8 +81,8 @@ abstract class ProgramsContract extends CallsContract {
 
         assertThat(symbols.lines())
                 .contains("MPI_Ialltoall", "mpi_ialltoallv_", "mpi_alltoallw_f08_", "bluejay_alloc")
-                .allMatch(symbol ->
-                        symbol.matches("(MPI|mpi|bluejay)_\\w+|((process_)?madvise@|shmat@)?GLIBC_[\\d.]+"));
+                .allMatch(
+                        symbol -> symbol.matches("(MPI|mpi|bluejay)_\\w+|((process_)?madvise@|shmat@)?GLIBC_[\\d.]+"));
     }
 
     /** The program cannot ask the library, so the summary alone shows that its calls were offloaded. */
