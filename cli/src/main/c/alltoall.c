@@ -5,8 +5,6 @@
 #include "workload.h"
 #include "world.h"
 
-#include <time.h>
-
 struct call {
     struct bj_timing timing;
     int64_t posting_ns; /* the mean over the ranks */
@@ -77,7 +75,7 @@ static void sample_all(struct bj_workload *workload, int variant)
     }
 }
 
-/* The late rank sleeps, since work would take its core from the others. So a delay needs no calibrating. */
+/* A delay needs no calibrating. */
 static int64_t time_delay(struct bj_workload *workload, int64_t delay_ns)
 {
     (void)workload;
@@ -92,9 +90,7 @@ static void sample_late_rank(struct bj_workload *workload, int variant)
     int64_t delay_ns = workload->fixed_work;
     bj_buffers_fill(workload->buffers);
     struct bj_stopwatch stopwatch = bj_stopwatch_start();
-    if (bj_world.rank == bj_world.ranks - 1) {
-        nanosleep(&(struct timespec){.tv_sec = delay_ns / 1000000000, .tv_nsec = delay_ns % 1000000000}, NULL);
-    }
+    bj_work_delay_last_rank(delay_ns);
     bj_variant_exchange(caller, workload->buffers);
     bj_workload_report(workload, variant, "OVERALL", bj_stopwatch_stop(stopwatch).elapsed_ns);
     bj_buffers_check(workload->buffers, caller->name);

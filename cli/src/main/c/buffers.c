@@ -2,7 +2,6 @@
 
 #include "world.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -60,6 +59,7 @@ void bj_buffers_fill(struct bj_buffers *buffers)
 {
     size_t bytes = buffers->block_bytes;
     buffers->call = ++calls;
+    buffers->is_stamped = false;
     for (int peer = 0; peer < bj_world.ranks; peer++) {
         fill_block((char *)buffers->send + peer * bytes, bytes, first_word(buffers->call, bj_world.rank, peer));
     }
@@ -70,8 +70,28 @@ void bj_buffers_check(const struct bj_buffers *buffers, const char *variant)
     size_t bytes = buffers->block_bytes;
     for (int peer = 0; peer < bj_world.ranks; peer++) {
         const char *block = (const char *)buffers->receive + peer * bytes;
-        if (!block_holds(block, bytes, first_word(buffers->call, peer, bj_world.rank))) {
+        if (!block_holds(block, bytes - buffers->is_stamped, first_word(buffers->call, peer, bj_world.rank))) {
             bj_world_fail("%s delivered wrong data in the %zu bytes from rank %d", variant, bytes, peer);
+        }
+    }
+}
+
+void bj_buffers_stamp(struct bj_buffers *buffers)
+{
+    size_t bytes = buffers->block_bytes;
+    buffers->is_stamped = true;
+    buffers->stamp++;
+    for (int peer = 0; peer < bj_world.ranks; peer++) {
+        ((uint8_t *)buffers->send)[peer * bytes + bytes - 1] = buffers->stamp;
+    }
+}
+
+void bj_buffers_check_stamps(const struct bj_buffers *buffers, const char *variant)
+{
+    size_t bytes = buffers->block_bytes;
+    for (int peer = 0; peer < bj_world.ranks; peer++) {
+        if (((const uint8_t *)buffers->receive)[peer * bytes + bytes - 1] != buffers->stamp) {
+            bj_world_fail("%s delivered a wrong last byte of the %zu from rank %d", variant, bytes, peer);
         }
     }
 }

@@ -2,6 +2,7 @@
 #ifndef BJ_BENCH_BUFFERS_H
 #define BJ_BENCH_BUFFERS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct bj_buffers {
@@ -9,6 +10,8 @@ struct bj_buffers {
     void *receive;
     int block_bytes;
     uint64_t call; /* names the data last put in */
+    bool is_stamped;
+    uint8_t stamp;
 };
 
 struct bj_buffers bj_buffers_allocate(int block_bytes);
@@ -19,5 +22,9 @@ void bj_buffers_fill(struct bj_buffers *buffers);
 
 /* Ends the run unless every received byte is what its source last put in. */
 void bj_buffers_check(const struct bj_buffers *buffers, const char *variant);
+
+/* For calls in a loop, which filling and checking would slow: changes only the last byte of each block, and checks it. */
+void bj_buffers_stamp(struct bj_buffers *buffers);
+void bj_buffers_check_stamps(const struct bj_buffers *buffers, const char *variant);
 
 #endif

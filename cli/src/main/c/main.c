@@ -15,16 +15,28 @@
 
 #define USAGE                                                                                                          \
     "usage: bluejay-bench SAMPLES PROGRESS_CORES CLOCK [ialltoall=BYTES | alltoall=BYTES | late-rank=BYTES | "         \
-    "transpose]...; or check BYTES..."
+    "transpose]...; or check BYTES...; or sweep MODE SECONDS SLICES CLOCK [HABIT BYTES AMOUNT]..."
 
-static int parse_number(const char *text, int least)
+static long parse_long(const char *text, long least, long most)
 {
     char *rest = NULL;
     long number = strtol(text, &rest, 10);
-    if (rest == text || *rest != '\0' || number < least || number > INT_MAX) {
-        bj_world_fail("'%s' is not a number from %d to %d; " USAGE, text, least, INT_MAX);
+    if (rest == text || *rest != '\0' || number < least || number > most) {
+        bj_world_fail("'%s' is not a number from %ld to %ld; " USAGE, text, least, most);
     }
-    return (int)number;
+    return number;
+}
+
+static int parse_number(const char *text, int least)
+{
+    return (int)parse_long(text, least, INT_MAX);
+}
+
+static void choose_clock(const char *name)
+{
+    if (strcmp(name, "shared-clock") == 0) {
+        bj_stopwatch_share_clock();
+    }
 }
 
 static void measure(const char *task, int samples)
@@ -46,15 +58,37 @@ static void measure(const char *task, int samples)
 static void measure_all(int argc, char **argv)
 {
     int samples = parse_number(argv[1], 0);
-    if (strcmp(argv[3], "shared-clock") == 0) {
-        bj_stopwatch_share_clock();
-    }
+    choose_clock(argv[3]);
     bj_progress_thread_start(argv[2]);
     bj_warm_up();
     for (int task = 4; task < argc; task++) {
         measure(argv[task], samples);
     }
     bj_progress_thread_stop();
+}
+
+static void sweep_all(int argc, char **argv)
+{
+    struct bj_sweep sweep = {.learns = strcmp(argv[2], "auto") == 0,
+                             .loop_ns = parse_number(argv[3], 1) * INT64_C(1000000000),
+                             .slices = parse_number(argv[4], 1)};
+    choose_clock(argv[5]);
+    if (sweep.learns) {
+        bj_wait_cost_measure("BEFORE");
+    } else {
+        bj_warm_up();
+    }
+    for (int word = 6; word < argc; word += 3) {
+        const struct bj_habit *habit = bj_habit_named(argv[word]);
+        if (habit == NULL) {
+            bj_world_fail("there is no habit '%s'; " USAGE, argv[word]);
+        }
+        bj_sweep_measure(&sweep, habit, parse_number(argv[word + 1], 1), parse_long(argv[word + 2], 0, LONG_MAX));
+    }
+    if (sweep.learns) {
+        bj_wait_cost_measure_beside_call("DURING");
+        bj_wait_cost_measure("AFTER");
+    }
 }
 
 static void report_library(void)
@@ -75,10 +109,13 @@ int bj_bench_main(int argc, char **argv)
 
     bj_world_join(&argc, &argv);
     report_library();
+    bj_world_await_servers();
     if (argc >= 3 && strcmp(argv[1], "check") == 0) {
         for (int size = 2; size < argc; size++) {
             bj_alltoall_check(parse_number(argv[size], 1));
         }
+    } else if (argc >= 6 && argc % 3 == 0 && strcmp(argv[1], "sweep") == 0) {
+        sweep_all(argc, argv);
     } else if (argc >= 4) {
         measure_all(argc, argv);
     } else {

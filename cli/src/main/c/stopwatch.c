@@ -4,6 +4,7 @@
 
 #include <mpi.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <time.h>
 
 static bool shared_clock;
@@ -46,4 +47,17 @@ int64_t bj_mean_over_ranks(int64_t value)
 {
     PMPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
     return value / bj_world.ranks;
+}
+
+static int compare(const void *left, const void *right)
+{
+    int64_t a = *(const int64_t *)left;
+    int64_t b = *(const int64_t *)right;
+    return (a > b) - (a < b);
+}
+
+int64_t bj_median_ns(int64_t *times_ns, int count)
+{
+    qsort(times_ns, count, sizeof times_ns[0], compare);
+    return times_ns[count / 2];
 }

@@ -21,6 +21,9 @@ void bj_stopwatch_share_clock(void);
 
 int64_t bj_now_ns(void);
 
+/* Sorts the times. */
+int64_t bj_median_ns(int64_t *times_ns, int count);
+
 /* These three are collective. No rank leaves bj_stopwatch_stop, to take a core for other things, before all have ended.
  */
 struct bj_stopwatch bj_stopwatch_start(void);

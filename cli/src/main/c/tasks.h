@@ -2,6 +2,8 @@
 #ifndef BJ_BENCH_TASKS_H
 #define BJ_BENCH_TASKS_H
 
+#include "habit.h"
+
 /* What the loader calls, as main. */
 int bj_bench_main(int argc, char **argv);
 
@@ -20,5 +22,18 @@ void bj_alltoall_check(int block_bytes);
 
 /* The application case: a distributed transpose, where the work on each slab overlaps the previous one's exchange. */
 void bj_transpose_measure(int samples);
+
+struct bj_sweep {
+    bool learns; /* or else there is only a settled stage */
+    int64_t loop_ns;
+    int slices;
+};
+
+/* Compares a loop with the host MPI's. `amount` is the filler's; with 0, what takes as long as the host MPI's call. */
+void bj_sweep_measure(const struct bj_sweep *sweep, const struct bj_habit *habit, int block_bytes, int64_t amount);
+
+/* Times waits and tests on ordinary requests; the second, while an alltoall is open. `moment` names the result. */
+void bj_wait_cost_measure(const char *moment);
+void bj_wait_cost_measure_beside_call(const char *moment);
 
 #endif

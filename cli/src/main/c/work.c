@@ -1,8 +1,10 @@
 #include "work.h"
 
 #include "stopwatch.h"
+#include "world.h"
 
 #include <sched.h>
+#include <time.h>
 
 #define YIELD_INTERVAL_NS 15000
 #define OPERATIONS_PER_STEP 256
@@ -48,5 +50,12 @@ void bj_work_pass_time(int64_t duration_ns)
     bj_work_yield();
     while (bj_now_ns() < end_ns) {
         step();
+    }
+}
+
+void bj_work_delay_last_rank(int64_t delay_ns)
+{
+    if (bj_world.rank == bj_world.ranks - 1) {
+        nanosleep(&(struct timespec){.tv_sec = delay_ns / 1000000000, .tv_nsec = delay_ns % 1000000000}, NULL);
     }
 }

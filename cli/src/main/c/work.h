@@ -13,6 +13,9 @@ void bj_work_do_steps(int64_t steps);
 /* Computes by the clock, however much of the time this rank gets. */
 void bj_work_pass_time(int64_t duration_ns);
 
+/* That rank sleeps, since work would take its core from the others. */
+void bj_work_delay_last_rank(int64_t delay_ns);
+
 /* For other kinds of work: call the first at the start, and the second every few microseconds. */
 void bj_work_yield(void);
 void bj_work_yield_if_due(void);

@@ -6,7 +6,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #define BUDGET_NS INT64_C(1500000000)
 #define MIN_ROUNDS 7
@@ -35,19 +34,6 @@ static bool add_timing(struct estimate *estimate, int64_t elapsed_ns)
     return estimate->count < MIN_TIMINGS || (estimate->count < MAX_TIMINGS && estimate->spent_ns < ESTIMATE_NS);
 }
 
-static int compare(const void *left, const void *right)
-{
-    int64_t a = *(const int64_t *)left;
-    int64_t b = *(const int64_t *)right;
-    return (a > b) - (a < b);
-}
-
-static int64_t median_ns(struct estimate *estimate)
-{
-    qsort(estimate->times_ns, estimate->count, sizeof estimate->times_ns[0], compare);
-    return estimate->times_ns[estimate->count / 2];
-}
-
 static int64_t estimate_pure_ns(struct bj_workload *workload, int variant)
 {
     struct estimate estimate = {0};
@@ -55,7 +41,7 @@ static int64_t estimate_pure_ns(struct bj_workload *workload, int variant)
     while (add_timing(&estimate, workload->time_pure(workload, variant))) {
     }
     bj_variant_end_turn(&workload->comparison->variants[variant]);
-    return median_ns(&estimate);
+    return bj_median_ns(estimate.times_ns, estimate.count);
 }
 
 static int64_t estimate_work_ns(struct bj_workload *workload, int64_t amount)
@@ -63,11 +49,11 @@ static int64_t estimate_work_ns(struct bj_workload *workload, int64_t amount)
     struct estimate estimate = {0};
     while (add_timing(&estimate, workload->time_work(workload, amount))) {
     }
-    return median_ns(&estimate);
+    return bj_median_ns(estimate.times_ns, estimate.count);
 }
 
 /* Work has a cost that no amount changes, such as the ranks' skew, so scaling the amount only closes in on the time. */
-static int64_t calibrate_work(struct bj_workload *workload, int64_t target_ns)
+int64_t bj_workload_calibrate(struct bj_workload *workload, int64_t target_ns)
 {
     int64_t amount = 1;
     for (int refinement = 0; refinement < MAX_REFINEMENTS; refinement++) {
@@ -107,7 +93,7 @@ void bj_workload_measure(struct bj_workload *workload, int samples)
         for (int variant = workload->comparison->count - 1; variant >= 0; variant--) {
             workload->pure_ns[variant] = estimate_pure_ns(workload, variant);
         }
-        workload->fixed_work = calibrate_work(workload, workload->pure_ns[0]);
+        workload->fixed_work = bj_workload_calibrate(workload, workload->pure_ns[0]);
     }
     int most = samples > 0 ? samples : MAX_SAMPLES;
     int64_t spent_ns = 0;

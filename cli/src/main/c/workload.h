@@ -26,6 +26,9 @@ struct bj_workload {
 /* Takes that many samples of each variant, or with 0 as many as fit in a second or two. */
 void bj_workload_measure(struct bj_workload *workload, int samples);
 
+/* The amount of work that takes so long. It uses only `time_work`. */
+int64_t bj_workload_calibrate(struct bj_workload *workload, int64_t target_ns);
+
 /* Prints a line that the launcher's Sample.java reads. */
 void bj_workload_report(const struct bj_workload *workload, int variant, const char *metric, int64_t value);
 

@@ -7,10 +7,14 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Enough for the few calls of one sample, on buffers of 2 GiB over a slow link. */
 #define DEADLINE_SECONDS 1800
+
+#define NAP_US 10000
+#define NO_SERVERS "none "
 
 struct bj_world bj_world;
 
@@ -32,9 +36,27 @@ void bj_world_join(int *argc, char ***argv)
     }
 }
 
+void bj_world_await_servers(void)
+{
+    const char *path = getenv("BLUEJAY_SERVERS_FILE");
+    if (path == NULL || *path == '\0') {
+        return;
+    }
+    FILE *file = NULL;
+    while ((file = fopen(path, "re")) == NULL) {
+        usleep(NAP_US);
+    }
+    char line[200];
+    if (fgets(line, sizeof line, file) != NULL && strncmp(line, NO_SERVERS, strlen(NO_SERVERS)) == 0) {
+        line[strcspn(line, "\n")] = '\0';
+        bj_world_fail("there are no servers to measure: %s", line + strlen(NO_SERVERS));
+    }
+    fclose(file);
+}
+
 void bj_world_fail(const char *format, ...)
 {
-    char cause[256];
+    char cause[512];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);

@@ -14,6 +14,9 @@ extern struct bj_world bj_world;
 
 void bj_world_join(int *argc, char ***argv);
 
+/* In mode auto a program starts before its servers. */
+void bj_world_await_servers(void);
+
 /* Says why, and ends every rank. */
 __attribute__((noreturn, format(printf, 1, 2))) void bj_world_fail(const char *format, ...);
 

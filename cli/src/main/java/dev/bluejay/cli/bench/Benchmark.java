@@ -1,44 +1,36 @@
 package dev.bluejay.cli.bench;
 
+import static dev.bluejay.cli.bench.Launches.EAGER_BYTES;
+import static dev.bluejay.cli.bench.Launches.WARM_UP;
+
 import dev.bluejay.cli.bench.Sample.Metric;
 import dev.bluejay.cli.bench.Sample.Series;
-import dev.bluejay.cli.mpi.LibraryVersion;
 import dev.bluejay.cli.run.Cluster;
 import dev.bluejay.cli.run.Mode;
 import dev.bluejay.cli.run.Program;
 import dev.bluejay.cli.run.Route;
-import dev.bluejay.cli.run.Run;
 import dev.bluejay.cli.run.ServerSetup;
 import dev.bluejay.cli.run.Summary;
 import dev.bluejay.cli.shell.LaunchException;
 import dev.bluejay.cli.units.ByteSize;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Starts the ranks that measure, and collects what they find. */
 public final class Benchmark {
-    private static final String WARM_UP = "warm-up ";
-    private static final int EAGER_BYTES = 260 << 10;
-
     private final Cluster cluster;
     private final ServerSetup servers;
     private final Mode mode;
     private final BenchSettings settings;
     private final Samples samples = new Samples();
     private final Progress progress = new Progress();
+    private final Launches launches;
     private long warmUpCalls;
-    private String mpi;
 
     public Benchmark(Cluster cluster, ServerSetup servers, Mode mode, BenchSettings settings) {
-        for (long blockBytes : settings.blockSizes()) {
-            if (blockBytes < 1 || blockBytes > Integer.MAX_VALUE / cluster.ranks()) {
-                throw new LaunchException("cannot measure blocks of " + ByteSize.format(blockBytes)
-                        + ": a rank's buffer must hold from 1 byte to under 2 GiB");
-            }
-        }
+        Launches.checkSizes(settings.blockSizes(), cluster);
         if (settings.oneLane() && servers.transport().lanes() == 1) {
             throw new LaunchException("--compare-lanes needs several lanes; give --lanes or --host-links");
         }
@@ -49,7 +41,7 @@ public final class Benchmark {
         this.servers = servers;
         this.mode = mode;
         this.settings = settings;
-        mpi = cluster.hostSoftware().dialect().family();
+        launches = new Launches(cluster);
     }
 
     public Report run() {
@@ -66,7 +58,7 @@ public final class Benchmark {
                 servers.transport().provider(),
                 cluster.describe() + servers.transport().describeLanes(),
                 cluster.isEmulated(),
-                mpi,
+                launches.mpi(),
                 mode.label(),
                 settings.blocking() ? "MPI_Alltoall" : "MPI_Ialltoall",
                 warmUpCalls,
@@ -122,7 +114,7 @@ public final class Benchmark {
     private Program nativeRanks(List<Long> sizes, boolean lateRank, boolean application) {
         // On real hosts no cores stand for a DPU's, and the progress thread may take whichever is idle.
         String progressCores = cluster.emulatedDpuCores().orElse("any");
-        List<String> command = new ArrayList<>(List.of("" + settings.samples(), progressCores, clock()));
+        List<String> command = new ArrayList<>(List.of("" + settings.samples(), progressCores, launches.clock()));
         sizes.forEach(bytes -> command.add((settings.blocking() ? "alltoall=" : "ialltoall=") + bytes));
         if (lateRank) {
             sizes.forEach(bytes -> command.add("late-rank=" + bytes));
@@ -142,7 +134,7 @@ public final class Benchmark {
                 "-cp",
                 cluster.hostSoftware().installation().jar("bluejay-cli").toString(),
                 JavaRank.class.getName(),
-                clock()));
+                launches.clock()));
         for (long bytes : sizes) {
             command.add("" + bytes);
             command.add("" + samples.count(new Series(Workload.ALLTOALL, bytes, Variant.OPEN_MPI, Metric.PURE)));
@@ -150,38 +142,12 @@ public final class Benchmark {
         return Program.find(command, cluster.hostSoftware(), false).on(settings.route());
     }
 
-    private String clock() {
-        return cluster.isEmulated() ? Timing.SHARED_CLOCK : "own-clocks";
-    }
-
     private Summary execute(Program ranks, int socketsPerPeer, ServerSetup setup, Consumer<Sample> taker) {
-        Program tuned = withBestSettings(ranks, socketsPerPeer);
-        Run.Outcome outcome = Run.execute(cluster, setup, mode, tuned, line -> onLine(line, taker));
-        if (outcome.status() != 0) {
-            throw new LaunchException("the benchmark's run failed with status " + outcome.status()
-                    + outcome.failure().map(failure -> "; " + failure).orElse(""));
-        }
-        return outcome.summary();
-    }
-
-    /**
-     * With Open MPI's defaults over TCP, the go-ahead for a large message waits behind the peer's own data, so that the
-     * two directions take turns. So middling messages are sent unasked, as the servers' are, and larger ones get a
-     * second socket. Only they do, since more sockets slow small messages.
-     */
-    private static Program withBestSettings(Program ranks, int socketsPerPeer) {
-        Program tuned = ranks.withDefault("OMPI_MCA_btl_tcp_links", Integer.toString(socketsPerPeer));
-        for (String limit : List.of("eager_limit", "rndv_eager_limit", "max_send_size")) {
-            tuned = tuned.withDefault("OMPI_MCA_btl_tcp_" + limit, Integer.toString(EAGER_BYTES));
-        }
-        return tuned;
+        return launches.execute(ranks, socketsPerPeer, setup, mode, line -> onLine(line, taker));
     }
 
     private void onLine(String line, Consumer<Sample> taker) {
-        Optional<LibraryVersion> library = LibraryVersion.parse(line);
-        if (library.isPresent()) {
-            mpi = library.get().name();
-        } else if (line.startsWith(WARM_UP)) {
+        if (line.startsWith(WARM_UP)) {
             warmUpCalls = Long.parseLong(line.substring(WARM_UP.length()));
         } else {
             Sample.parse(line).ifPresentOrElse(taker, () -> progress.say(line));

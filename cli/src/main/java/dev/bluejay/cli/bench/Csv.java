@@ -27,10 +27,15 @@ final class Csv {
         RUN.forEach(field -> columns.put(field, _ -> report.path(field)));
         columns.put("route", row -> row.path("route"));
         columns.put("mpi", _ -> report.path("mpi"));
+        return render(report, columns);
+    }
+
+    /** A line for each of the report's results. */
+    static String render(JsonNode report, Map<String, Function<JsonNode, JsonNode>> columns) {
         StringBuilder text = new StringBuilder(line(columns.keySet().stream()));
         for (JsonNode row : report.path("results")) {
             text.append(
-                    line(columns.values().stream().map(cell -> cell.apply(row).asText())));
+                    line(columns.values().stream().map(cell -> cell.apply(row).asText(""))));
         }
         return text.toString();
     }

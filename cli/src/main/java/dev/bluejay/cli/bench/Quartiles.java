@@ -28,7 +28,7 @@ record Quartiles(double median, double q1, double q3) {
         return new Decimals(decimal(median), decimal(q1), decimal(q3));
     }
 
-    private static BigDecimal decimal(double value) {
+    static BigDecimal decimal(double value) {
         return BigDecimal.valueOf(value).setScale(3, RoundingMode.HALF_EVEN);
     }
 

@@ -37,6 +37,10 @@ public record Report(
     /** The launcher cannot tell whether the machines of a dpufile are DPUs, so it does not call them real. */
     @JsonProperty
     String dpus() {
+        return dpus(emulated);
+    }
+
+    static String dpus(boolean emulated) {
         return emulated ? "emulated" : "remote";
     }
 
