@@ -23,7 +23,8 @@ void bj_buffers_fill(struct bj_buffers *buffers);
 /* Ends the run unless every received byte is what its source last put in. */
 void bj_buffers_check(const struct bj_buffers *buffers, const char *variant);
 
-/* For calls in a loop, which filling and checking would slow: changes only the last byte of each block, and checks it. */
+/* For calls in a loop, which filling and checking would slow: changes only the last byte of each block, and checks it.
+ */
 void bj_buffers_stamp(struct bj_buffers *buffers);
 void bj_buffers_check_stamps(const struct bj_buffers *buffers, const char *variant);
 

@@ -14,8 +14,16 @@ enum bj_side {
 
 struct bj_habit {
     const char *name; /* as in the launcher's Habit.java */
-    enum { BJ_IALLTOALL, BJ_IALLTOALLV, BJ_ALLTOALL } function;
-    enum { BJ_NO_FILLER, BJ_WORK, BJ_DELAY } filler; /* work between post and wait, or the last rank's before it posts */
+    enum {
+        BJ_IALLTOALL,
+        BJ_IALLTOALLV,
+        BJ_ALLTOALL
+    } function;
+    enum {
+        BJ_NO_FILLER,
+        BJ_WORK,
+        BJ_DELAY
+    } filler; /* work between post and wait, or the last rank's before it posts */
 };
 
 struct bj_loop {

@@ -12,7 +12,7 @@
 
 #define LEARNING_CALLS 40
 #define WARM_UP_CALLS 2
-#define LEAST_SETTLED_CALLS 4
+#define LEAST_SETTLED_CALLS 10
 
 #define PURE_ESTIMATE_NS 100000000
 #define WORK_TIMING_NS 5000000
@@ -21,7 +21,13 @@
 #define LONGEST_BATCH_NS INT64_C(10000000000)
 
 /* As in the launcher's Loop.java. A call may count in two. */
-enum stage { WHOLE, LEARNED, SETTLED, UNCOUNTED, STAGES };
+enum stage {
+    WHOLE,
+    LEARNED,
+    SETTLED,
+    UNCOUNTED,
+    STAGES
+};
 static const char *const stage_names[] = {"WHOLE", "LEARNED", "SETTLED"};
 
 struct tally {

@@ -79,7 +79,7 @@ final class BenchCommand implements Runnable {
             split = ",",
             converter = Converters.Size.class,
             description = "The block sizes: what one rank sends to one other. Default: 1KiB,64KiB,1MiB,4MiB,16MiB;"
- + " with --sweep, 8,1KiB,64KiB,1MiB,16MiB.")
+                    + " with --sweep, 8,1KiB,64KiB,1MiB,16MiB.")
     private @Nullable List<Long> blockSizes;
 
     @Option(
@@ -117,13 +117,15 @@ final class BenchCommand implements Runnable {
             names = "--habits",
             paramLabel = "HABIT",
             split = ",",
-            description = "The sweep's habits: waits, overlaps, blocks, v_waits, v_overlaps or late_rank. Default: all.")
+            description =
+                    "The sweep's habits: waits, overlaps, blocks, v_waits, v_overlaps or late_rank. Default: all.")
     private List<Habit> habits = List.of(Habit.values());
 
     @Option(
             names = "--seconds",
             paramLabel = "SECONDS",
-            description = "How long each of the sweep's loops lasts. A case takes four times that. Default: 5.")
+            description =
+                    "How long each of the sweep's loops lasts. A case takes at least four times that. Default: 5.")
     private Duration loop = Duration.ofSeconds(5);
 
     @Option(
@@ -154,7 +156,14 @@ final class BenchCommand implements Runnable {
     @Override
     public void run() {
         if (sweep) {
-            refuse("does not go with --sweep", "--mode", "--samples", "--blocking", "--late-rank", "--compare-lanes", "--plot");
+            refuse(
+                    "does not go with --sweep",
+                    "--mode",
+                    "--samples",
+                    "--blocking",
+                    "--late-rank",
+                    "--compare-lanes",
+                    "--plot");
             sweep();
         } else {
             refuse("needs --sweep", "--habits", "--seconds", "--slices", "--no-always");
@@ -172,7 +181,9 @@ final class BenchCommand implements Runnable {
     }
 
     private List<Long> sizesOr(List<Long> defaults) {
-        return blockSizes == null ? defaults : blockSizes.stream().sorted().distinct().toList();
+        return blockSizes == null
+                ? defaults
+                : blockSizes.stream().sorted().distinct().toList();
     }
 
     private void sweep() {

@@ -45,8 +45,13 @@ final class Launches {
 
     /** A run that has lost a server fails, even where {@code auto} went on without it. */
     Summary execute(Program ranks, int socketsPerPeer, ServerSetup setup, Mode mode, Consumer<String> output) {
-        Run.Outcome outcome = Run.execute(cluster, setup, mode, withBestSettings(ranks, socketsPerPeer),
-                line -> LibraryVersion.parse(line).ifPresentOrElse(library -> mpi = library.name(), () -> output.accept(line)));
+        Run.Outcome outcome = Run.execute(
+                cluster,
+                setup,
+                mode,
+                withBestSettings(ranks, socketsPerPeer),
+                line -> LibraryVersion.parse(line)
+                        .ifPresentOrElse(library -> mpi = library.name(), () -> output.accept(line)));
         if (outcome.status() != 0 || outcome.failure().isPresent()) {
             throw new LaunchException("the benchmark's run failed"
                     + (outcome.status() != 0 ? " with status " + outcome.status() : "")

@@ -49,8 +49,16 @@ public final class Sweep {
                 .flatMap(habit -> settings.blockSizes().stream().map(bytes -> new Case(habit, bytes)))
                 .toList();
         try (progress) {
-            measure(cases.stream().filter(subject -> subject.blockBytes() <= Launches.EAGER_BYTES).toList(), 1);
-            measure(cases.stream().filter(subject -> subject.blockBytes() > Launches.EAGER_BYTES).toList(), 2);
+            measure(
+                    cases.stream()
+                            .filter(subject -> subject.blockBytes() <= Launches.EAGER_BYTES)
+                            .toList(),
+                    1);
+            measure(
+                    cases.stream()
+                            .filter(subject -> subject.blockBytes() > Launches.EAGER_BYTES)
+                            .toList(),
+                    2);
         }
         return new SweepReport(
                 servers.transport().provider(),
@@ -80,7 +88,9 @@ public final class Sweep {
         List<String> command = new ArrayList<>(List.of(
                 "sweep", mode.label(), "" + settings.loop().toSeconds(), "" + settings.slices(), launches.clock()));
         for (Case subject : cases) {
-            long filler = mode == Mode.AUTO ? 0 : loop(Mode.AUTO, subject, Stage.SETTLED).filler();
+            long filler = mode == Mode.AUTO
+                    ? 0
+                    : loop(Mode.AUTO, subject, Stage.SETTLED).filler();
             command.addAll(List.of(subject.habit().name(), "" + subject.blockBytes(), "" + filler));
         }
         Program ranks = Program.bench(command, cluster.hostSoftware()).on(settings.route());
@@ -111,6 +121,7 @@ public final class Sweep {
     }
 
     private static String describe(Mode mode, Case subject) {
-        return subject.habit().key() + " with " + ByteSize.format(subject.blockBytes()) + " blocks in mode " + mode.label();
+        return subject.habit().key() + " with " + ByteSize.format(subject.blockBytes()) + " blocks in mode "
+                + mode.label();
     }
 }

@@ -25,7 +25,10 @@ public enum SweepFormat implements Outputs.Form<SweepReport> {
 
     private static String csv(JsonNode report) {
         Map<String, Function<JsonNode, JsonNode>> columns = new LinkedHashMap<>();
-        report.path("results").path(0).fieldNames().forEachRemaining(field -> columns.put(field, row -> row.path(field)));
+        report.path("results")
+                .path(0)
+                .fieldNames()
+                .forEachRemaining(field -> columns.put(field, row -> row.path(field)));
         for (JsonNode cost : report.path("wait_costs")) {
             String name = cost.path("call").asText() + "_" + cost.path("moment").asText() + "_added_ns";
             columns.put(name, _ -> cost.path("added_ns"));

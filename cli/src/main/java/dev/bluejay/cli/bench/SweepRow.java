@@ -28,7 +28,7 @@ record SweepRow(
         String alwaysRoute,
         @Nullable BigDecimal gainKept) {
     /** A share of a smaller gain would be mostly noise. */
-    static final double LEAST_GAIN = 0.05;
+    private static final double LEAST_GAIN = 0.05;
 
     static SweepRow of(Loop whole, Loop learned, Loop settled, @Nullable Loop always) {
         double gain = always == null ? 0 : always.speed() - 1;

@@ -15,23 +15,37 @@ final class SweepTable {
 
     private static final List<Column> COLUMNS = List.of(
             new Column("block", row -> ByteSize.format(row.blockBytes()), "what one rank sends to one other"),
-            new Column("host", row -> Text.time(row.hostUs().doubleValue()), "%s's time for a call, with its work or delay"),
+            new Column(
+                    "host",
+                    row -> Text.time(row.hostUs().doubleValue()),
+                    "%s's time for a call, with its work or delay"),
             new Column("calls", row -> "" + row.calls(), "how many the whole loop made"),
-            new Column("whole", row -> speed(row.wholeSpeed()), "auto's speed over %s's in the whole loop, learning included"),
+            new Column(
+                    "whole",
+                    row -> speed(row.wholeSpeed()),
+                    "auto's speed over %s's in the whole loop, learning included"),
             new Column("learned", row -> speed(row.learnedSpeed()), "the same for all calls after the first 40"),
             new Column("offloaded", row -> percent(row.offloadedShare()), "how many of those were offloaded"),
             new Column("route", row -> row.route().isEmpty() ? "-" : row.route(), "which way they went"),
-            new Column("settled", row -> speed(row.settledSpeed()), "auto's speed after both 40 calls and the whole loop"),
+            new Column(
+                    "settled", row -> speed(row.settledSpeed()), "auto's speed after both 40 calls and the whole loop"),
             new Column("always", row -> speed(row.alwaysSpeed()), "the speed of mode always, in a run of its own"),
-            new Column("gain kept", row -> percent(row.gainKept()), "how much of its gain settled auto has, where always gains at least 5%"));
+            new Column(
+                    "gain kept",
+                    row -> percent(row.gainKept()),
+                    "how much of its gain settled auto has, where always gains at least 5%"));
 
     private SweepTable() {}
 
     static String render(SweepReport report) {
         StringBuilder text = new StringBuilder();
-        Text.paragraph(text, "Mode auto against " + report.mpi() + " with " + report.dpus() + " DPUs, transport " + report.transport() + ".");
+        Text.paragraph(
+                text,
+                "Mode auto against " + report.mpi() + " with " + report.dpus() + " DPUs, transport "
+                        + report.transport() + ".");
         Text.paragraph(text, report.placement() + ".");
-        Text.paragraph(text, "Each loop begins unlearned, and lasts " + report.seconds() + " s. Speeds above 1 are gains.");
+        Text.paragraph(
+                text, "Each loop begins unlearned, and lasts " + report.seconds() + " s. Speeds above 1 are gains.");
         text.append('\n');
         line(text, Column::heading);
         Habit habit = null;
@@ -69,6 +83,6 @@ final class SweepTable {
     }
 
     private static String percent(@Nullable BigDecimal share) {
-        return share == null ? "-" : String.format(Locale.ROOT, "%.0f%%", share.movePointRight(2));
+        return share == null ? "-" : String.format(Locale.ROOT, "%.1f%%", share.movePointRight(2));
     }
 }
