@@ -82,12 +82,17 @@ final class RunCommand implements Callable<Integer> {
             return 0;
         }
         Program program = Program.find(command, cluster.hostSoftware(), !noPreload);
-        ServerSetup servers = serverOptions.setUp(cluster, mode);
+        // DPUs that the program can do without are not contacted before it starts.
+        ServerSetup servers = serverOptions.setUp(cluster, Run.needsServers(mode, program) ? mode : Mode.OFF);
         note(cluster.describe() + ", "
                 + (mode == Mode.OFF ? "no servers" : servers.transport().describe()));
         Run.Outcome outcome = Run.execute(cluster, servers, mode, route == null ? program : program.on(route), null);
         outcome.summary().describeRoutes().ifPresent(this::note);
         note(outcome.summary().toString());
+        if (!outcome.fellBack()) {
+            outcome.summary().describeLesson().ifPresent(this::note);
+        }
+        outcome.summary().describeRedoneCalls().forEach(this::note);
         outcome.failure().ifPresent(failure -> System.err.println("bluejay: " + failure));
         return outcome.status();
     }

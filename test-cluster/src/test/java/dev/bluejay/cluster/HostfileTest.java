@@ -213,6 +213,7 @@ class HostfileTest {
                 .in(folder)
                 .through(cluster.enter())
                 .options("--hostfile", "hosts", "--dpufile", "bad", "--dpu-prefix", folder + "/old")
+                .options("--mode", "always")
                 .program("echo", "started")
                 .run();
 

@@ -22,7 +22,7 @@ public interface Cluster {
 
     /**
      * Settles how hosts reach their servers, and finds what mistakes it can before anything starts. This is where other
-     * machines are first contacted.
+     * machines are first contacted: with the mode off, only the hosts.
      */
     TransportSetup chooseTransport(TransportOptions asked, Mode mode);
 

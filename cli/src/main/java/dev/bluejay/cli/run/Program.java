@@ -53,6 +53,13 @@ public record Program(RankScript ranks, boolean preload) {
         return new Program(ranks, true);
     }
 
+    /** Whether its ranks take late servers and survive their loss. The Java client does not, nor may a user's own library. */
+    boolean canDoWithoutServers() {
+        return preload
+                && !Path.of(ranks.command().getFirst()).endsWith(JAVA)
+                && !System.getenv().getOrDefault(RankScript.PRELOAD, "").contains("libbluejay");
+    }
+
     /** The same program with a variable set for its ranks, unless the user has set it. */
     public Program withDefault(String name, String value) {
         return System.getenv(name) != null ? this : new Program(ranks.with(name, value), preload);

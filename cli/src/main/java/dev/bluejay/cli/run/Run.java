@@ -18,63 +18,123 @@ public final class Run {
     /**
      * How a run ended.
      *
-     * @param status the program's, unless that is 0 after a failure
+     * @param status the program's, unless that is 0 after a failure of servers that it needs
      * @param failure names the first rank or server that was lost, or says that {@code always} was not obeyed
+     * @param fellBack whether the host's MPI took over from servers that failed, of which the user has been warned
      */
-    public record Outcome(int status, Summary summary, Optional<String> failure) {}
+    public record Outcome(int status, Summary summary, Optional<String> failure, boolean fellBack) {}
 
+    private static final String THRESHOLD = "BLUEJAY_THRESHOLD";
     private static final int SECRET_BYTES = 16;
     private static final String UNUSED =
             "the mode is always, but no rank used Bluejay: the program never started MPI, or has it linked statically";
 
-    private Run() {}
+    private final Site site;
+    private final Cleanup cleanup;
+    private final ServerSetup setup;
+    private final Program program;
+    private final @Nullable Consumer<String> output;
+    private final Map<String, String> variables = new HashMap<>();
+
+    private Run(Site site, Cleanup cleanup, ServerSetup setup, Program program, @Nullable Consumer<String> output) {
+        this.site = site;
+        this.cleanup = cleanup;
+        this.setup = setup;
+        this.program = program;
+        this.output = output;
+    }
+
+    /** If not, they start beside the program, and nothing that happens to them or their machines fails the run. */
+    public static boolean needsServers(Mode mode, Program program) {
+        return mode == Mode.ALWAYS || (mode == Mode.AUTO && !program.canDoWithoutServers());
+    }
 
     /**
-     * Starts the servers, runs the program to its end, and stops them.
+     * Runs the program to its end, with servers unless the mode is off.
      *
      * @param output takes the program's output line by line; without it the program writes to the launcher's own
      */
     public static Outcome execute(
             Cluster cluster, ServerSetup setup, Mode mode, Program program, @Nullable Consumer<String> output) {
         try (Cleanup cleanup = new Cleanup()) {
-            Site site = cluster.open(cleanup);
-            Map<String, String> variables = new HashMap<>();
-            variables.put("BLUEJAY_MODE", mode.label());
-            variables.put("BLUEJAY_PEER_TIMEOUT", "" + setup.peerTimeout().toSeconds());
-            cluster.hostSoftware().variablesSetByMpirun().forEach(variables::remove);
+            Run run = new Run(cluster.open(cleanup), cleanup, setup, program, output);
+            run.variables.put("BLUEJAY_MODE", mode.label());
+            run.variables.put("BLUEJAY_PEER_TIMEOUT", "" + setup.peerTimeout().toSeconds());
+            cluster.hostSoftware().variablesSetByMpirun().forEach(run.variables::remove);
             if (mode == Mode.OFF) {
-                int status = await(start(site.prepareProgram(program, variables, List.of()), cleanup, output), output);
-                return new Outcome(status, site.summary(), Optional.empty());
+                return run.withNoServers();
             }
             String secret = newSecret();
-            variables.put("BLUEJAY_SECRET", secret);
-            RunFolder statusFolder = cleanup.start(RunFolder::create);
-            ProcessBuilder mpirun = site.prepareServers(setup, secret);
-            Servers servers = cleanup.start(() -> new Servers(mpirun, site, setup.peerTimeout()));
-            Mpirun job = start(site.prepareProgram(program, variables, servers.awaitAddresses()), cleanup, output);
-            new ProgramWatchdog(job, servers, site).start();
-            cleanup.start(() -> StatusSocket.openIn(statusFolder.path(), servers::status));
-            int status = await(job, output);
-            servers.stop();
-            setup.telemetry().writeTrace(servers.trace());
-            Optional<String> loss = servers.describeFailure();
-            Summary summary = site.summary();
-            boolean unused = mode == Mode.ALWAYS && status == 0 && summary.silentRanks() == cluster.ranks();
-            Optional<String> failure = loss.isEmpty() && unused ? Optional.of(UNUSED) : loss;
-            return new Outcome(status == 0 && failure.isPresent() ? 1 : status, summary, failure);
+            run.variables.put("BLUEJAY_SECRET", secret);
+            if (!needsServers(mode, program)) {
+                return run.withOptionalServers(secret);
+            }
+            Outcome outcome = run.withServers(secret);
+            boolean unused = outcome.status() == 0 && outcome.summary().silentRanks() == cluster.ranks();
+            return mode == Mode.ALWAYS && unused
+                    ? new Outcome(1, outcome.summary(), Optional.of(UNUSED), false)
+                    : outcome;
         }
     }
 
-    private static Mpirun start(ProcessBuilder mpirun, Cleanup cleanup, @Nullable Consumer<String> output) {
+    private Outcome withNoServers() {
+        int status = await(start(site.prepareProgram(program, variables, List.of())));
+        return new Outcome(status, site.summary(), Optional.empty(), false);
+    }
+
+    private Outcome withServers(String secret) {
+        RunFolder statusFolder = cleanup.start(RunFolder::create);
+        ProcessBuilder mpirun = site.prepareServers(setup, secret);
+        Servers servers = cleanup.start(() -> new Servers(mpirun, site, setup.peerTimeout(), false));
+        Mpirun job = start(site.prepareProgram(program, variables, servers.awaitAddresses()));
+        new ProgramWatchdog(job, servers, site).start();
+        cleanup.start(() -> StatusSocket.openIn(statusFolder.path(), servers::status));
+        int status = await(job);
+        servers.stopWithin(Servers.STOP_TIMEOUT);
+        setup.telemetry().writeTrace(servers.trace());
+        Optional<String> loss = servers.describeFailure();
+        return new Outcome(status == 0 && loss.isPresent() ? 1 : status, site.summary(), loss, false);
+    }
+
+    private Outcome withOptionalServers(String secret) {
+        OptionalServers servers = new OptionalServers(site, setup, secret, cleanup);
+        // With a threshold, MPI_Init would wait for them anyway.
+        boolean hasThreshold = !System.getenv().getOrDefault(THRESHOLD, "").isEmpty();
+        Mpirun job;
+        if (hasThreshold || setup.isObserved() || !site.knowsServerNumbers()) {
+            job = start(prepareProgramAfter(servers));
+        } else {
+            job = start(site.prepareProgramBeforeServers(program, variables));
+            servers.startBeside();
+        }
+        int status = await(job);
+        Summary summary = site.summary();
+        Optional<String> loss = servers.finish(status, summary);
+        return new Outcome(status, summary, loss, servers.hasWarned());
+    }
+
+    private ProcessBuilder prepareProgramAfter(OptionalServers servers) {
+        List<String> addresses = servers.startFirst();
+        if (!addresses.isEmpty()) {
+            return site.prepareProgram(program, variables, addresses);
+        }
+        // Ranks that have a threshold would repeat the warning.
+        variables.put(THRESHOLD, "");
+        ProcessBuilder mpirun = site.prepareProgramBeforeServers(program, variables);
+        site.announceNone("the servers did not start");
+        return mpirun;
+    }
+
+    private Mpirun start(ProcessBuilder mpirun) {
         mpirun.inheritIO().redirectOutput(output == null ? Redirect.INHERIT : Redirect.PIPE);
         return cleanup.start(() -> new Mpirun(mpirun));
     }
 
-    private static int await(Mpirun program, @Nullable Consumer<String> output) {
+    private int await(Mpirun job) {
         if (output != null) {
-            program.readOutput(output);
+            job.readOutput(output);
         }
-        return program.awaitExit();
+        return job.awaitExit();
     }
 
     private static String newSecret() {

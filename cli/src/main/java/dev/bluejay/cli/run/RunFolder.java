@@ -32,7 +32,7 @@ public final class RunFolder implements AutoCloseable {
                 attempt("make a folder in " + parent, () -> Files.createTempDirectory(parent, RunDirectory.PREFIX)));
     }
 
-    Path path() {
+    public Path path() {
         return path;
     }
 

@@ -13,9 +13,16 @@ public record ServerSetup(
         boolean verbose,
         TelemetryOptions telemetry) {
     public ServerSetup withLanes(int lanes) {
-        TransportSetup changed =
-                new TransportSetup(transport.choice(), transport.options().withLanes(lanes));
+        return with(new TransportSetup(transport.choice(), transport.options().withLanes(lanes)));
+    }
+
+    ServerSetup with(TransportSetup changed) {
         return new ServerSetup(changed, stagingBytes, peerTimeout, verbose, telemetry);
+    }
+
+    /** Whether the user has asked for something that the servers put out, and so expects it for the whole run. */
+    boolean isObserved() {
+        return verbose || telemetry.asksForAnything();
     }
 
     /** The options that give {@code bluejay serve} this set-up. */

@@ -41,12 +41,16 @@ public final class Servers implements AutoCloseable {
     /** Generous, since JVMs under emulation take many seconds. */
     private static final Duration START_TIMEOUT = Duration.ofMinutes(3);
 
-    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
+    static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
 
     /** For mpirun to end the other servers after one has failed. Across a cut link it would wait for ever. */
     private static final Duration COLLAPSE_TIMEOUT = Duration.ofSeconds(5);
 
+    /** For an event to pass through mpirun. */
+    private static final Duration NEWS_TIMEOUT = Duration.ofMillis(500);
+
     private final Mpirun job;
+    private final ServersLog log;
     private final String mpirunName;
     private final Losses losses;
     private final StatusRelay relay = new StatusRelay();
@@ -59,7 +63,9 @@ public final class Servers implements AutoCloseable {
     private final SortedMap<Integer, String> addressByServer = new TreeMap<>();
     private boolean warnedOfSpans;
 
-    Servers(ProcessBuilder mpirun, Site site, Duration peerTimeout) {
+    /** For what {@code terse} means, see {@link ServersLog}. */
+    Servers(ProcessBuilder mpirun, Site site, Duration peerTimeout, boolean terse) {
+        log = new ServersLog(terse);
         mpirunName = site.describeServersMpirun();
         losses = new Losses(peerTimeout);
         job = new Mpirun(mpirun.redirectErrorStream(true));
@@ -87,7 +93,8 @@ public final class Servers implements AutoCloseable {
         if (list.isEmpty()) {
             throw new LaunchException(
                     job.endsWithin(Duration.ofSeconds(1))
-                            ? "the servers did not start: " + mpirunName + " ended with status " + job.awaitExit()
+                            ? "the servers did not start: "
+                                    + log.findCause().orElse(mpirunName + " ended with status " + job.awaitExit())
                             : "the servers did not start in " + START_TIMEOUT.toSeconds() + " s");
         }
         return list;
@@ -117,21 +124,38 @@ public final class Servers implements AutoCloseable {
         return relay.trace();
     }
 
+    boolean hasLostAServer() {
+        return losses.includeAServer();
+    }
+
+    void awaitNewsOfALostServer() {
+        lostOrSilent
+                .copy()
+                .completeOnTimeout(null, NEWS_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+    }
+
     /** Asks the servers to stop, if they have not by themselves. */
-    void stop() {
+    void stopWithin(Duration timeout) {
         job.closeInput();
-        if (!job.endsWithin(STOP_TIMEOUT)) {
+        if (!job.endsWithin(timeout)) {
             job.close();
         }
         outputRead.completeOnTimeout(null, 1, TimeUnit.SECONDS).join();
     }
 
-    /** What went wrong first, if anything. Only for servers that have been stopped. */
+    /** Ends them at once. */
+    void kill() {
+        log.onEnd();
+        job.kill();
+    }
+
+    /** What has gone wrong first, if anything. */
     Optional<String> describeFailure() {
-        int status = job.awaitExit();
         return losses.describeFirst()
-                .or(() -> Optional.of("the servers failed: " + mpirunName + " ended with status " + status)
-                        .filter(_ -> status != 0));
+                .or(() -> job.exitStatus()
+                        .filter(status -> status != 0)
+                        .map(status -> "the servers failed: " + mpirunName + " ended with status " + status));
     }
 
     @Override
@@ -153,7 +177,7 @@ public final class Servers implements AutoCloseable {
         Optional<ServerEvent> event = ServerEvent.parse(line);
         String forUser = event.isEmpty() ? line : line.substring(0, line.indexOf(ServerEvent.MARK));
         if (event.isEmpty() || !TAG.matcher(forUser).matches()) {
-            System.err.println(forUser);
+            log.add(forUser);
         }
         event.ifPresent(found -> onEvent(found, servers));
     }
@@ -163,6 +187,7 @@ public final class Servers implements AutoCloseable {
             case LISTENING -> {
                 addressByServer.put(event.subject(), event.detail());
                 if (addressByServer.size() == servers) {
+                    log.onListening();
                     addresses.complete(List.copyOf(addressByServer.values()));
                 }
             }
@@ -170,6 +195,7 @@ public final class Servers implements AutoCloseable {
                 losses.add(event, System.nanoTime());
                 firstLoss.complete(null);
                 if (losses.includeAServer()) {
+                    log.onEnd();
                     lostOrSilent.complete(null);
                 }
             }

@@ -11,6 +11,9 @@ public interface Site {
     /** The servers' mpirun, in the words of a message. */
     String describeServersMpirun();
 
+    /** Contacts the servers' machines, where the transport was chosen without them, and returns the one that suits all. */
+    TransportSetup checkServerMachines(TransportSetup chosen);
+
     /** The command that starts the servers. It takes their input, and gives their output. */
     ProcessBuilder prepareServers(ServerSetup setup, String secret);
 
@@ -21,6 +24,21 @@ public interface Site {
      * @param addresses of the servers, by number; none with mode off
      */
     ProcessBuilder prepareProgram(Program program, Map<String, String> variables, List<String> addresses);
+
+    /** Whether it is known before they start which servers each host will have. */
+    boolean knowsServerNumbers();
+
+    /** As {@link #prepareProgram}, for ranks that learn of their servers from an announcement. */
+    ProcessBuilder prepareProgramBeforeServers(Program program, Map<String, String> variables);
+
+    /** Tells those ranks the servers' addresses, by number. */
+    void announce(List<String> addresses);
+
+    /** Tells those that can be reached to expect no servers. */
+    void announceNone(String cause);
+
+    /** Has the servers' machines end what is left there, and waits for none of them. */
+    void abandonServers();
 
     /** Whether any rank of the program is still running, on a machine that can be reached. */
     boolean hasRunningRanks(Mpirun program);

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -22,6 +23,7 @@ import java.util.stream.Stream;
  *
  * @param stagedCallsByReason those that succeeded, as are the direct calls
  * @param uncachedRanksByCause those that register their buffers for each call
+ * @param ranksByLoss those that gave up their servers, by the cause that they saw
  * @param silentRanks how many were killed, or never used Bluejay
  */
 public record Summary(
@@ -29,12 +31,30 @@ public record Summary(
         long directCalls,
         Map<String, Long> stagedCallsByReason,
         Map<String, Long> uncachedRanksByCause,
+        Map<String, Long> redoneCallsByCause,
+        Map<String, Long> ranksByLoss,
         int silentRanks) {
     private static final String OFFLOADED = "offloaded";
+    private static final String LEARNING = "while learning";
     private static final Pattern OUTCOME = Pattern.compile("([1-9][0-9]{0,17}) (.+)");
     private static final Pattern DIRECT = Pattern.compile("direct ([1-9][0-9]{0,17})()");
     private static final Pattern STAGED = Pattern.compile("staged ([1-9][0-9]{0,17}) (.+)");
     private static final Pattern UNCACHED = Pattern.compile("uncached (1) (.+)");
+    private static final Pattern REDONE = Pattern.compile("redone ([1-9][0-9]{0,17}) (.+)");
+    private static final Pattern LOST = Pattern.compile("lost (1) (.+)");
+
+    /** For each outcome of learning, what a user can do about it. */
+    private static final Map<String, String> LESSONS = Map.of(
+            "as the program waits at once",
+            "the program waits at once; put work between MPI_Ialltoall and its wait",
+            "as nothing is left to hide",
+            "the host's MPI already ends the calls while the program works, so there is nothing to gain",
+            "as offload was slower",
+            "offload was tried, and was slower; bluejay bench shows at which sizes it pays here",
+            "on a communicator made past Bluejay",
+            "Bluejay did not see the communicator being made; set BLUEJAY_THRESHOLD to offload on it by size",
+            LEARNING,
+            "the program ended before auto had learned whether offload pays; --mode always offloads from the first call");
 
     /** Each group may have an obstacle of its own. */
     private static final int MOST_REASONS = 4;
@@ -50,6 +70,8 @@ public record Summary(
                 addUp(lines, DIRECT).getOrDefault("", 0L),
                 addUp(lines, STAGED),
                 addUp(lines, UNCACHED),
+                addUp(lines, REDONE),
+                addUp(lines, LOST),
                 ranks - (int) files);
     }
 
@@ -87,13 +109,40 @@ public record Summary(
         if (directCalls + stagedCalls == 0) {
             return Optional.empty();
         }
-        String reasons = stagedCallsByReason.entrySet().stream()
-                .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
+        String reasons = commonestFirst(stagedCallsByReason)
                 .limit(MOST_REASONS)
                 .map(staged -> staged.getValue() + " " + staged.getKey())
                 .collect(joining(", ", " (", stagedCallsByReason.size() > MOST_REASONS ? ", and more)" : ")"));
         return Optional.of(
                 "routes: " + directCalls + " direct, " + stagedCalls + " staged" + (stagedCalls > 0 ? reasons : ""));
+    }
+
+    /** Why most of the calls that {@code auto} kept on the host stayed there. Learning counts only if nothing came of it. */
+    public Optional<String> describeLesson() {
+        boolean onlyLearned = callsByOutcome.keySet().equals(Set.of(LEARNING));
+        return commonestFirst(callsByOutcome)
+                .map(Map.Entry::getKey)
+                .filter(outcome -> LESSONS.containsKey(outcome) && (onlyLearned || !outcome.equals(LEARNING)))
+                .findFirst()
+                .map(outcome -> (offloaded() > 0 ? "not all offloaded: " : "not offloaded: ") + LESSONS.get(outcome));
+    }
+
+    /** A line for each of the commonest causes. */
+    public List<String> describeRedoneCalls() {
+        return commonestFirst(redoneCallsByCause)
+                .limit(MOST_REASONS)
+                .map(redone -> "the host redid " + Plural.count(redone.getValue(), "call") + ": " + redone.getKey())
+                .toList();
+    }
+
+    /** Why ranks gave up their servers. The rarest cause is that of the rank which saw the loss for itself. */
+    Optional<String> findLoss() {
+        return ranksByLoss.entrySet().stream().min(Map.Entry.comparingByValue()).map(Map.Entry::getKey);
+    }
+
+    private static Stream<Map.Entry<String, Long>> commonestFirst(Map<String, Long> counts) {
+        return counts.entrySet().stream()
+                .sorted(Map.Entry.<String, Long>comparingByValue().reversed());
     }
 
     /** What has kept a group from the direct route, such as a server out of reach. */

@@ -8,7 +8,7 @@ import java.util.function.Supplier;
 public final class Cleanup implements AutoCloseable {
     private final ArrayDeque<AutoCloseable> started = new ArrayDeque<>();
     private final Thread hook = new Thread(this::closeAll, "cleanup");
-    private boolean closed;
+    private volatile boolean closed;
 
     public Cleanup() {
         Runtime.getRuntime().addShutdownHook(hook);
@@ -22,6 +22,11 @@ public final class Cleanup implements AutoCloseable {
         T resource = starter.get();
         started.push(resource);
         return resource;
+    }
+
+    /** From then on, what fails is only an effect of the clean-up. */
+    public boolean hasBegun() {
+        return closed;
     }
 
     @Override

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -57,6 +58,11 @@ public final class Mpirun implements AutoCloseable {
 
     public int awaitExit() {
         return process.onExit().join().exitValue();
+    }
+
+    /** None while it runs. */
+    public Optional<Integer> exitStatus() {
+        return process.isAlive() ? Optional.empty() : Optional.of(process.exitValue());
     }
 
     public boolean endsWithin(Duration timeout) {

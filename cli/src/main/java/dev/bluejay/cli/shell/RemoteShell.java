@@ -51,6 +51,12 @@ public final class RemoteShell implements AutoCloseable {
         closeAll(List.of(this));
     }
 
+    /** Tells it to end, and waits for nothing. Behind an ssh that has gone, a shell sees the end of its input. */
+    public void abandon() {
+        process.toHandle().destroy();
+        CompletableFuture<Process> _ = end();
+    }
+
     /** Tells all to end before it waits for any, so that they share one time-out. */
     public static void closeAll(List<RemoteShell> shells) {
         CompletableFuture.allOf(shells.stream().map(RemoteShell::end).toArray(CompletableFuture<?>[]::new))

@@ -39,7 +39,7 @@ public final class StatusRelay {
     }
 
     /** What is known of servers that cannot be asked. */
-    static final RunStatus SILENCE = RunStatus.getDefaultInstance();
+    public static final RunStatus SILENCE = RunStatus.getDefaultInstance();
 
     /** Longer than server 0 waits for the others. */
     private static final Duration TIMEOUT = Duration.ofSeconds(4);

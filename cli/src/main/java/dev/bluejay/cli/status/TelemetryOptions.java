@@ -46,6 +46,10 @@ public record TelemetryOptions(
         return new Telemetry(self, settings, System::nanoTime, listener);
     }
 
+    public boolean asksForAnything() {
+        return metrics != null || trace != null || asksForSpans(System.getenv());
+    }
+
     public void checkTrace() {
         if (trace != null) {
             trace.check();

@@ -1,5 +1,7 @@
 package dev.bluejay.cli.site.emulated;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.bluejay.cli.mpi.Emulation;
 import dev.bluejay.cli.mpi.Launcher;
 import dev.bluejay.cli.mpi.Slots;
@@ -12,14 +14,20 @@ import dev.bluejay.cli.run.Servers;
 import dev.bluejay.cli.run.Site;
 import dev.bluejay.cli.run.Software;
 import dev.bluejay.cli.run.Summary;
+import dev.bluejay.cli.run.TransportSetup;
 import dev.bluejay.cli.shell.Cleanup;
+import dev.bluejay.cli.shell.LaunchException;
 import dev.bluejay.cli.shell.Mpirun;
 import dev.bluejay.cli.shell.Shell;
+import dev.bluejay.cli.site.Announcement;
 import dev.bluejay.cli.site.Environment;
 import dev.bluejay.cli.site.Role;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Nodes emulated on this machine, with their network and the run's one folder. */
@@ -47,6 +55,11 @@ final class EmulatedSite implements Site {
     @Override
     public String describeServersMpirun() {
         return "their mpirun";
+    }
+
+    @Override
+    public TransportSetup checkServerMachines(TransportSetup chosen) {
+        return chosen;
     }
 
     @Override
@@ -79,6 +92,39 @@ final class EmulatedSite implements Site {
     }
 
     @Override
+    public boolean knowsServerNumbers() {
+        return true;
+    }
+
+    @Override
+    public ProcessBuilder prepareProgramBeforeServers(Program program, Map<String, String> variables) {
+        ProcessBuilder mpirun = prepareProgram(program, variables, List.of());
+        String numbers =
+                IntStream.range(0, serverCount()).mapToObj(Integer::toString).collect(joining(","));
+        mpirun.environment().putAll(Announcement.variables(folder.path()));
+        mpirun.environment().put(Announcement.NUMBERS_VARIABLE, numbers);
+        return mpirun;
+    }
+
+    @Override
+    public void announce(List<String> addresses) {
+        publish(Announcement.of(addresses));
+    }
+
+    @Override
+    public void announceNone(String cause) {
+        try {
+            publish(Announcement.ofNone(cause));
+        } catch (LaunchException _) {
+            // Ranks that hear nothing stay on the host too.
+        }
+    }
+
+    /** Here they are all below their mpirun, and end with it. */
+    @Override
+    public void abandonServers() {}
+
+    @Override
     public boolean hasRunningRanks(Mpirun program) {
         return program.hasLocalRanks();
     }
@@ -86,6 +132,13 @@ final class EmulatedSite implements Site {
     @Override
     public Summary summary() {
         return Summary.read(counts, cluster.ranks());
+    }
+
+    private void publish(String text) {
+        Path draft = folder.write(Announcement.DRAFT, text);
+        LaunchException.attempt(
+                "tell the ranks of their servers",
+                () -> Files.move(draft, draft.resolveSibling(Announcement.FILE), StandardCopyOption.ATOMIC_MOVE));
     }
 
     private ProcessBuilder prepare(Role role, Launcher launcher, RankScript script) {

@@ -2,10 +2,12 @@ package dev.bluejay.cli.site.remote;
 
 import static dev.bluejay.cli.units.Plural.count;
 
+import dev.bluejay.cli.devices.TransportChoice;
 import dev.bluejay.cli.run.Installation;
 import dev.bluejay.cli.shell.CommandResult;
 import dev.bluejay.cli.shell.LaunchException;
 import dev.bluejay.cli.shell.Parallel;
+import dev.bluejay.cli.shell.RemoteShell;
 import dev.bluejay.cli.shell.Shell;
 import dev.bluejay.cli.site.Role;
 import java.nio.file.Path;
@@ -13,7 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.Function;
 
 /** A look at a machine before anything starts on it: the lines that state facts, and then Bluejay's version. */
 record Inspection(RemoteMachine machine, CommandResult result) {
@@ -22,13 +24,22 @@ record Inspection(RemoteMachine machine, CommandResult result) {
 
     private static final int MOST_NAMED = 8;
 
+    /** In a login of its own. */
+    static Inspection of(RemoteMachine machine) {
+        return new Inspection(machine, machine.run(script(machine), TIMEOUT));
+    }
+
+    /** In a shell that has further uses. */
+    static Inspection through(RemoteShell shell, RemoteMachine machine) {
+        return new Inspection(machine, shell.run("(" + machine.preamble() + script(machine) + ")", TIMEOUT));
+    }
+
     /** Refuses, by name, machines that cannot be reached or do not have this version. */
-    static List<Inspection> requireAll(List<RemoteMachine> hosts, List<RemoteMachine> dpus) {
-        List<Inspection> all =
-                Parallel.map(Stream.concat(hosts.stream(), dpus.stream()).toList(), Inspection::of);
+    static List<Inspection> requireAll(List<RemoteMachine> machines, Function<RemoteMachine, Inspection> inspect) {
+        List<Inspection> all = Parallel.map(machines, inspect);
         List<String> problems = new ArrayList<>();
         all.forEach(inspection -> inspection.problem().ifPresent(problems::add));
-        findOtherUser(all.subList(hosts.size(), all.size())).ifPresent(problems::add);
+        findOtherUser(all).ifPresent(problems::add);
         if (problems.size() > MOST_NAMED) {
             String rest = "and so on, for " + count(problems.size() - MOST_NAMED, "more machine");
             problems.subList(MOST_NAMED, problems.size()).clear();
@@ -40,18 +51,22 @@ record Inspection(RemoteMachine machine, CommandResult result) {
         return all;
     }
 
-    boolean hasRdma() {
-        return fact("rdma").isPresent();
+    /** The choice to which a machine with no RDMA forces all. */
+    static Optional<TransportChoice> findNeedForSockets(List<Inspection> all) {
+        return all.stream()
+                .filter(inspection -> inspection.fact("rdma").isEmpty())
+                .findFirst()
+                .map(inspection ->
+                        TransportChoice.overSockets(inspection.machine.login() + " has no active RDMA port"));
     }
 
-    private static Inspection of(RemoteMachine machine) {
-        String script = "grep -qs ': ACTIVE' /sys/class/infiniband/*/ports/*/state && echo fact:rdma\n"
+    private static String script(RemoteMachine machine) {
+        return "grep -qs ': ACTIVE' /sys/class/infiniband/*/ports/*/state && echo fact:rdma\n"
                 + "command -v " + machine.mpirunWord() + " >/dev/null && echo fact:mpirun\n"
                 + "[ -x "
                 + Shell.quote(machine.software().installation().bench().toString()) + " ] && echo fact:bench\n"
                 + "echo \"fact:user $(id -un)\"\n"
                 + Shell.quote(machine.bluejay("--version"));
-        return new Inspection(machine, machine.run(script, TIMEOUT));
     }
 
     private Optional<String> fact(String name) {
@@ -65,9 +80,10 @@ record Inspection(RemoteMachine machine, CommandResult result) {
     }
 
     /** The first DPU's mpirun logs in to the others as its own user. */
-    private static Optional<String> findOtherUser(List<Inspection> dpus) {
-        List<Inspection> reached =
-                dpus.stream().filter(dpu -> dpu.result.succeeded()).toList();
+    private static Optional<String> findOtherUser(List<Inspection> all) {
+        List<Inspection> reached = all.stream()
+                .filter(each -> each.machine.role() == Role.SERVERS && each.result.succeeded())
+                .toList();
         return reached.stream()
                 .filter(dpu -> !dpu.user().equals(reached.getFirst().user()))
                 .findFirst()

@@ -19,6 +19,7 @@ import dev.bluejay.cli.site.Role;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Hosts and DPUs that are reached through ssh. */
 public record RemoteCluster(
@@ -52,14 +53,13 @@ public record RemoteCluster(
         if (asked.excludesNetwork() && !placement.nodes().stream().allMatch(Placement.Node::isOneMachine)) {
             throw new LaunchException("the transport local cannot cross from a host to its DPU; use rdmacm or ofi");
         }
-        List<Inspection> inspections = Inspection.requireAll(hosts(), mode == Mode.OFF ? List.of() : dpus());
+        List<RemoteMachine> machines = mode == Mode.OFF
+                ? hosts()
+                : Stream.concat(hosts().stream(), dpus().stream()).toList();
         // The launcher's own machine has no say, as it may be a login node.
-        TransportChoice fallback = inspections.stream()
-                .filter(inspection -> !inspection.hasRdma())
-                .findFirst()
-                .map(inspection ->
-                        TransportChoice.overSockets(inspection.machine().login() + " has no active RDMA port"))
-                .orElse(TransportChoice.overRdma("every machine has an active RDMA port"));
+        TransportChoice fallback = Inspection.findNeedForSockets(Inspection.requireAll(machines, Inspection::of))
+                .orElse(TransportChoice.overRdma(
+                        "every " + (mode == Mode.OFF ? "host" : "machine") + " has an active RDMA port"));
         return TransportSetup.of(asked.withAddresses(most.addresses()), fallback);
     }
 

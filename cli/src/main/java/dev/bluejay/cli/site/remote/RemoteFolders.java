@@ -29,6 +29,7 @@ final class RemoteFolders implements AutoCloseable {
                 [ -n "$ids" ] && { kill -s "$1" $ids; true; }
             }
             clean_up() {
+                trap '' TERM
                 exec >/dev/null 2>&1
                 for signal in TERM 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 KILL; do
                     signal_all $signal && sleep 0.2 || break
@@ -61,6 +62,10 @@ final class RemoteFolders implements AutoCloseable {
         }
     }
 
+    List<Inspection> inspect() {
+        return Inspection.requireAll(machines, machine -> Inspection.through(shellOf(machine), machine));
+    }
+
     /** The command that writes a script, which marks its processes as the run's. */
     String write(String name, String script) {
         return "printf %s " + Shell.quote(Shell.export(MARKER, folder.toString()) + script) + " >" + name;
@@ -85,6 +90,13 @@ final class RemoteFolders implements AutoCloseable {
     /** Whether any machine that answers still has a process of the run. */
     boolean haveProcesses(Duration timeout) {
         return tryEach("signal_all 0", timeout).stream().anyMatch(CommandResult::succeeded);
+    }
+
+    /** Leaves each machine to clean up by itself. */
+    synchronized void abandon() {
+        closed = true;
+        shells.values().forEach(RemoteShell::abandon);
+        shells.clear();
     }
 
     @Override

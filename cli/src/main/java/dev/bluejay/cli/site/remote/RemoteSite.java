@@ -11,10 +11,13 @@ import dev.bluejay.cli.run.ServerSetup;
 import dev.bluejay.cli.run.Servers;
 import dev.bluejay.cli.run.Site;
 import dev.bluejay.cli.run.Summary;
+import dev.bluejay.cli.run.TransportSetup;
 import dev.bluejay.cli.shell.Cleanup;
 import dev.bluejay.cli.shell.CommandResult;
+import dev.bluejay.cli.shell.LaunchException;
 import dev.bluejay.cli.shell.Mpirun;
 import dev.bluejay.cli.shell.Shell;
+import dev.bluejay.cli.site.Announcement;
 import dev.bluejay.cli.site.Environment;
 import dev.bluejay.cli.site.Role;
 import java.nio.file.Path;
@@ -23,6 +26,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.IntFunction;
+import java.util.stream.Gatherers;
+import java.util.stream.IntStream;
 
 /**
  * Real machines, each with a folder for the run. The script in a host's folder names the servers of that host's DPU
@@ -62,6 +68,17 @@ final class RemoteSite implements Site {
     }
 
     @Override
+    public TransportSetup checkServerMachines(TransportSetup chosen) {
+        TransportSetup needed = Inspection.findNeedForSockets(dpus.inspect())
+                .map(sockets -> TransportSetup.of(chosen.options(), sockets))
+                .orElse(chosen);
+        if (!needed.provider().equals(chosen.provider())) {
+            System.err.println("bluejay: changing to " + needed.describe());
+        }
+        return needed;
+    }
+
+    @Override
     public ProcessBuilder prepareServers(ServerSetup setup, String secret) {
         String mpirun = dpus.write(
                 MPIRUN_SCRIPT,
@@ -76,6 +93,46 @@ final class RemoteSite implements Site {
 
     @Override
     public ProcessBuilder prepareProgram(Program program, Map<String, String> variables, List<String> addresses) {
+        return prepareRanks(
+                program,
+                variables,
+                addresses.isEmpty() ? Map.of() : chooseServers("BLUEJAY_SERVERS", findServerNumbers(), addresses::get));
+    }
+
+    @Override
+    public boolean knowsServerNumbers() {
+        return !cluster.dpuSoftware().choosesMapping();
+    }
+
+    @Override
+    public ProcessBuilder prepareProgramBeforeServers(Program program, Map<String, String> variables) {
+        Map<String, String> all = new HashMap<>(variables);
+        all.putAll(Announcement.variables(mpiruns.folder(Role.HOSTS)));
+        return prepareRanks(
+                program, all, chooseServers(Announcement.NUMBERS_VARIABLE, usualServerNumbers(), Integer::toString));
+    }
+
+    @Override
+    public void announce(List<String> addresses) {
+        if (!findServerNumbers().equals(usualServerNumbers())) {
+            throw new LaunchException(
+                    "the servers' mpirun has not filled the DPUs in order; name its mapping, as in --dpu-mpirun-args='--map-by slot'");
+        }
+        hosts.runEach("tell the ranks of their servers", _ -> publish(Announcement.of(addresses)));
+    }
+
+    @Override
+    public void announceNone(String cause) {
+        hosts.tryEach(publish(Announcement.ofNone(cause)), ANSWER_TIMEOUT);
+    }
+
+    @Override
+    public void abandonServers() {
+        dpus.abandon();
+    }
+
+    /** The choices are shell commands, by host. */
+    private ProcessBuilder prepareRanks(Program program, Map<String, String> variables, Map<String, String> choices) {
         Path folder = mpiruns.folder(Role.HOSTS);
         Path library = cluster.hostSoftware().installation().hostLibrary();
         String script = program.script(() -> folder.resolve(library.getFileName()))
@@ -83,7 +140,6 @@ final class RemoteSite implements Site {
                 .with("BLUEJAY_TALLY", folder.resolve(COUNTS).toString())
                 .with(OpenMpi.sharedMemoryIn(folder))
                 .text();
-        Map<String, String> choices = addresses.isEmpty() ? Map.of() : chooseServers(addresses);
         String exports = Environment.exportsForHosts(cluster.hostSoftware());
         hosts.open();
         hosts.runEach(
@@ -121,25 +177,44 @@ final class RemoteSite implements Site {
                 + folder.resolve(SERVER_NUMBERS) + "\n" + script.reportingText();
     }
 
+    private static String publish(String text) {
+        return "printf %s " + Shell.quote(text) + " >" + Announcement.DRAFT + " && mv " + Announcement.DRAFT + " "
+                + Announcement.FILE;
+    }
+
+    /** By DPU, the servers that have started there. */
+    private List<List<Integer>> findServerNumbers() {
+        return dpus.runEach("find a server", _ -> "sort -n " + SERVER_NUMBERS).stream()
+                .map(lines -> lines.stream().map(Integer::valueOf).toList())
+                .toList();
+    }
+
+    private List<List<Integer>> usualServerNumbers() {
+        return IntStream.range(0, serverCount())
+                .boxed()
+                .gather(Gatherers.windowFixed(cluster.serversPerDpu()))
+                .toList();
+    }
+
     /**
      * By host, the commands that give each of its ranks one of its DPU's servers, in consecutive runs. The rank works
      * that out itself, since only mpirun knows how many a host gets.
      */
-    private Map<String, String> chooseServers(List<String> addresses) {
-        List<List<String>> numbers = dpus.runEach("find a server", _ -> "sort -n " + SERVER_NUMBERS);
+    private Map<String, String> chooseServers(
+            String variable, List<List<Integer>> numbers, IntFunction<String> valueOf) {
         List<String> names = cluster.placement().dpus().stream().map(Dpu::name).toList();
         Dialect dialect = cluster.hostSoftware().dialect();
         Map<String, String> choices = new HashMap<>();
         for (Placement.Node node : cluster.placement().nodes()) {
             List<String> servers = numbers.get(names.indexOf(node.dpu().name())).stream()
-                    .map(number -> addresses.get(Integer.parseInt(number)))
+                    .map(valueOf::apply)
                     .toList();
             choices.put(node.host().name(), """
                 set -- %s
                 shift $((%s * $# / %s))
-                export BLUEJAY_SERVERS="$1"
+                export %s="$1"
                 """.formatted(
-                            Shell.quote(servers), dialect.localRankVariable(), dialect.localSizeVariable()));
+                            Shell.quote(servers), dialect.localRankVariable(), dialect.localSizeVariable(), variable));
         }
         return choices;
     }
