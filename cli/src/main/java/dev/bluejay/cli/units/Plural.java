@@ -4,7 +4,7 @@ package dev.bluejay.cli.units;
 public final class Plural {
     private Plural() {}
 
-    public static String count(int number, String noun) {
+    public static String count(long number, String noun) {
         return number + " " + noun + (number == 1 ? "" : "s");
     }
 }
