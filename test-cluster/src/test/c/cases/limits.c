@@ -77,3 +77,18 @@ const struct test_case LIMITS_CASES[] = {
     CASE(parts_of_an_allocation_past_the_limit_are_registered_once),
     {0},
 };
+
+static void the_host_does_calls_past_the_limit(void)
+{
+    limit_bytes();
+    for (int in_place = 0; in_place <= 1; in_place++) {
+        struct exchange large = exchange_of_bytes(MPI_COMM_WORLD, OVERSIZED_BYTES);
+        large.in_place = in_place;
+        exchange_run(&large);
+        struct exchange small = exchange_of_bytes(MPI_COMM_WORLD, KIB);
+        exchange_run(&small);
+    }
+}
+
+/* In `auto`, with BLUEJAY_THRESHOLD=0. */
+const struct test_case PAST_LIMITS_CASES[] = {CASE(the_host_does_calls_past_the_limit), {0}};

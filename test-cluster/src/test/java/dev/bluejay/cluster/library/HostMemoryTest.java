@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class HostMemoryTest {
     @Test
     void autoLeavesAnUndumpableProgramToTheHost() {
-        Cases cases = Cases.run(SYSTEM, withoutTheRightToTrace("auto").env("BLUEJAY_THRESHOLD", "0"), "undumpable");
+        Cases cases = Cases.run(SYSTEM, withoutTheRightToTrace(SYSTEM.launch(2, 1, "auto")).env("BLUEJAY_THRESHOLD", "0"), "undumpable");
 
         cases.result().assertSucceeded();
         assertThat(cases.result().out()).contains("passed a_call_stays_on_the_host");
@@ -27,7 +27,7 @@ class HostMemoryTest {
     @ValueSource(strings = {"undumpable", "undumpable-later"})
     void alwaysSaysThatAProgramIsNotDumpable(String suite) {
         Result result =
-                Cases.run(SYSTEM, withoutTheRightToTrace("always"), suite).result();
+                Cases.run(SYSTEM, withoutTheRightToTrace(SYSTEM.launch(2, 1, "always")), suite).result();
 
         assertThat(result.status()).as("the status of %s", result).isNotZero();
         assertThat(result.err()).containsPattern("(must be|no longer) dumpable").doesNotContain(" ERROR ", "Exception");
@@ -60,8 +60,7 @@ class HostMemoryTest {
     }
 
     /** Root may otherwise read any process. */
-    private static Launch withoutTheRightToTrace(String mode) {
-        Launch launch = SYSTEM.launch(2, 1, mode);
+    static Launch withoutTheRightToTrace(Launch launch) {
         return new UnixSystem().getUid() == 0 ? launch.through("setpriv", "--bounding-set=-sys_ptrace") : launch;
     }
 }

@@ -65,6 +65,18 @@ class RealVerbsTest {
 
     @Test
     @Tag("long")
+    void autoHasTheHostDoCallsPastTheLockedMemoryLimit() {
+        Launch launch = unprivileged(SYSTEM.launch(2, 2, "auto")).options("--staging", "4MiB").env("BLUEJAY_THRESHOLD", "0").through("prlimit", LIMIT_8_MIB);
+
+        Result result = Cases.run(SYSTEM, launch, "past-limits").result().assertSucceeded();
+
+        assertThat(result.out()).contains("passed the_host_does_calls_past_the_limit");
+        assertThat(result.summary()).endsWith("4 of 8 alltoall calls (4 redone by the host)");
+        assertThat(result.err()).contains("ulimit -l");
+    }
+
+    @Test
+    @Tag("long")
     void aHostThatCannotPinItsLaneNamesTheLimitTheNeedAndTheRemedy() {
         Result result = unprivileged()
                 .options("--staging", "4MiB")
@@ -98,15 +110,19 @@ class RealVerbsTest {
     }
 
     private static Launch withLittleCache() {
-        return inGuest(2).options("--staging", "4MiB").env("BLUEJAY_CACHE", "4MiB");
+        return inGuest(SYSTEM.launch(2, 2, "always")).options("--staging", "4MiB").env("BLUEJAY_CACHE", "4MiB");
+    }
+
+    private static Launch unprivileged() {
+        return unprivileged(SYSTEM.launch(2, 1, "always"));
     }
 
     /** Root is exempt from the locked-memory limit. */
-    private static Launch unprivileged() {
-        return inGuest(1).env("HOME", "/tmp").through("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups");
+    private static Launch unprivileged(Launch launch) {
+        return inGuest(launch).env("HOME", "/tmp").through("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups");
     }
 
-    private static Launch inGuest(int nodes) {
-        return SYSTEM.launch(2, nodes, "always").inGuest().options("--transport", "rdmacm");
+    private static Launch inGuest(Launch launch) {
+        return launch.inGuest().options("--transport", "rdmacm");
     }
 }
