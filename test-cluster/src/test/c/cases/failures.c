@@ -2,6 +2,7 @@
 #include "errors.h"
 #include "exchange.h"
 
+#include <stdio.h>
 #include <sys/mman.h>
 
 #define DISAGREE "disagree"
@@ -39,12 +40,13 @@ static void check_that_it_still_works(MPI_Comm comm)
     exchange_run(&exchange);
 }
 
-static void check_disagreement(struct exchange *exchange)
+static int check_disagreement(struct exchange *exchange)
 {
     int code = run_to_failure(exchange);
     check_error_says(code, DISAGREE);
     CHECK(error_class(code) == MPI_ERR_TRUNCATE, "the class is %s", error_text(error_class(code)).text);
     check_that_it_still_works(exchange->comm);
+    return code;
 }
 
 static void ranks_disagree_on_a_size(void)
@@ -77,7 +79,10 @@ static void two_ranks_disagree_on_one_count(void)
         if (exchange.rank == 0) {
             exchange.send.block[exchange.peers - 1].count += i % 2 == 0 ? 1 : -1;
         }
-        check_disagreement(&exchange);
+        char cause[80];
+        snprintf(cause, sizeof cause, "rank 0 sends %d bytes to rank %d, which expects 400", i % 2 == 0 ? 404 : 396,
+                 exchange.peers - 1);
+        check_error_says(check_disagreement(&exchange), cause);
     }
     errors_stop(&comm);
 }
@@ -90,7 +95,7 @@ static void counts_disagree_though_all_totals_match(void)
         exchange.receive.block[1].count++;
         exchange.receive.block[2].count--;
     }
-    check_disagreement(&exchange);
+    check_error_says(check_disagreement(&exchange), "rank 1 sends 800 bytes to rank 0, which expects 808");
     errors_stop(&comm);
 }
 

@@ -7,6 +7,7 @@ import dev.bluejay.server.cluster.ControlMessage.Admission;
 import dev.bluejay.server.cluster.ControlMessage.Departure;
 import dev.bluejay.server.cluster.ControlMessage.Exit;
 import dev.bluejay.server.cluster.ControlMessage.Heartbeat;
+import dev.bluejay.server.cluster.ControlMessage.Question;
 import dev.bluejay.server.cluster.ControlMessage.Rejection;
 import dev.bluejay.server.cluster.ControlMessage.Stop;
 import dev.bluejay.server.cluster.ControlMessage.TelemetryPart;
@@ -160,6 +161,7 @@ final class Engine {
             case ToBallots ballot -> ballots.onMessage(ballot, pollNs);
             case ToCoordinator request -> coordinator.onMessage(request, pollNs);
             case Ticket ticket -> groups.onTicket(ticket);
+            case Question question -> groups.onQuestion(question);
             case Rejection rejection -> groups.onRejection(rejection);
             case Departure departure -> {
                 groups.onDeparture(departure);

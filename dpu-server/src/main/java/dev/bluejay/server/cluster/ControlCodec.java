@@ -10,6 +10,7 @@ import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.protocol.ServerMessage.BallotResult;
 import dev.bluejay.server.cluster.ControlMessage.Abort;
 import dev.bluejay.server.cluster.ControlMessage.Admission;
+import dev.bluejay.server.cluster.ControlMessage.Answer;
 import dev.bluejay.server.cluster.ControlMessage.Arrival;
 import dev.bluejay.server.cluster.ControlMessage.Cast;
 import dev.bluejay.server.cluster.ControlMessage.Closure;
@@ -23,6 +24,7 @@ import dev.bluejay.server.cluster.ControlMessage.JobId;
 import dev.bluejay.server.cluster.ControlMessage.Offer;
 import dev.bluejay.server.cluster.ControlMessage.Ping;
 import dev.bluejay.server.cluster.ControlMessage.Pong;
+import dev.bluejay.server.cluster.ControlMessage.Question;
 import dev.bluejay.server.cluster.ControlMessage.Recall;
 import dev.bluejay.server.cluster.ControlMessage.Rejection;
 import dev.bluejay.server.cluster.ControlMessage.Release;
@@ -36,6 +38,7 @@ import dev.bluejay.server.cluster.ControlMessage.Ticket;
 import dev.bluejay.server.cluster.ControlMessage.Unreadable;
 import dev.bluejay.server.cluster.ControlMessage.Withdrawal;
 import dev.bluejay.server.cluster.ControlMessage.Written;
+import dev.bluejay.server.collective.Audit;
 import dev.bluejay.server.collective.Sizes;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -75,6 +78,8 @@ public final class ControlCodec {
     private static final byte CAST = 24;
     private static final byte CLOSURE = 25;
     private static final byte TALLY = 26;
+    private static final byte QUESTION = 27;
+    private static final byte ANSWER = 28;
 
     private static final List<SizeClass> SIZE_CLASSES = List.of(SizeClass.values());
 
@@ -88,6 +93,9 @@ public final class ControlCodec {
             case SessionEnded ended -> tag(SESSION_ENDED).put(ended.server()).put(ended.departure());
             case Ticket ticket -> tag(TICKET).put(ticket);
             case Rejection rejection -> tag(REJECTION).put(rejection.job()).put(rejection.fault());
+            case Question question ->
+                tag(QUESTION).put(question.job()).putLong(question.first()).putLong(question.end());
+            case Answer answer -> tag(ANSWER).put(answer.job()).put(answer.audit());
             case Departure departure -> tag(DEPARTURE).put(departure);
             case Arrival arrival ->
                 tag(ARRIVAL).put(arrival.server()).put(arrival.rank()).put(arrival.ranks());
@@ -157,6 +165,8 @@ public final class ControlCodec {
             case ADMISSION -> new Admission(buffer.getInt(), buffer.hasRemaining() ? rest() : null);
             case OFFER -> new Offer(job(), buffer.getLong(), buffer.getInt(), numbers(), extents());
             case RECALL -> new Recall(job(), buffer.getInt());
+            case QUESTION -> new Question(job(), buffer.getLong(), buffer.getLong());
+            case ANSWER -> new Answer(job(), audit());
             case RELEASE -> new Release(job());
             case WRITTEN -> new Written(job());
             case DONE -> new Done(job());
@@ -311,6 +321,15 @@ public final class ControlCodec {
                 buffer.getLong(),
                 buffer.getLong(),
                 buffer.getLong());
+    }
+
+    private void put(Audit audit) {
+        buffer.putInt(audit.sender()).putInt(audit.receiver()).putLong(audit.balance());
+        buffer.putLong(audit.sentBytes()).putLong(audit.receivedBytes());
+    }
+
+    private Audit audit() {
+        return new Audit(buffer.getInt(), buffer.getInt(), buffer.getLong(), buffer.getLong(), buffer.getLong());
     }
 
     private void put(Departure departure) {

@@ -4,6 +4,7 @@ import dev.bluejay.protocol.Fault;
 import dev.bluejay.protocol.HostMessage.Vote;
 import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.protocol.ServerMessage.BallotResult;
+import dev.bluejay.server.collective.Audit;
 import dev.bluejay.server.collective.Sizes;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -93,6 +94,11 @@ public sealed interface ControlMessage {
             implements ControlMessage {}
 
     record Rejection(JobId job, Fault fault) implements ControlMessage {}
+
+    /** From the coordinator, in place of a verdict: asks for an {@link Audit} of this range of the job's blocks. */
+    record Question(JobId job, long first, long end) implements ControlMessage {}
+
+    record Answer(JobId job, Audit audit) implements ToCoordinator {}
 
     /** A rank has gone. Its groups' jobs fail, except those whose tickets came before and that it has left whole. */
     record Departure(int rank, Manner manner, String cause) implements ControlMessage {

@@ -22,6 +22,10 @@ public record Sizes(
     /** The summary of no request. */
     public static final Sizes NONE = new Sizes(true, Long.MAX_VALUE, 0, 0, 0, 0, 0, 0);
 
+    /** All that a summary can tell of tables that disagree. An {@link Audit} tells where. */
+    public static final Fault IMBALANCE =
+            disagreement("some rank's send count is not the count that its peer receives");
+
     public Sizes plus(Sizes other) {
         if (smallestBytes == NONE.smallestBytes) {
             return other;
@@ -50,10 +54,10 @@ public record Sizes(
             return disagreement("rank " + smallestRank + " has blocks of " + smallestBytes + " bytes, and rank "
                     + largestRank + " of " + largestBytes);
         }
-        return balance == 0 ? null : disagreement("some rank's send count is not the count that its peer receives");
+        return balance == 0 ? null : IMBALANCE;
     }
 
-    private static Fault disagreement(String how) {
+    static Fault disagreement(String how) {
         return new Fault(Fault.Kind.SIZES_DISAGREE, "sizes disagree: " + how);
     }
 }

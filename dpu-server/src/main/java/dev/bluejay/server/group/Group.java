@@ -102,6 +102,11 @@ public final class Group {
         payer.refundGroup(placement.members().size());
     }
 
+    @Nullable
+    Job find(long sequence) {
+        return waiting.get(sequence);
+    }
+
     /** Gives up a job whose verdict has come, unless a departure has taken it first. */
     @Nullable
     Job take(long sequence) {

@@ -6,9 +6,11 @@ import dev.bluejay.protocol.HostMessage.Member;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
 import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.protocol.ProtocolException;
+import dev.bluejay.server.cluster.ControlMessage.Answer;
 import dev.bluejay.server.cluster.ControlMessage.Arrival;
 import dev.bluejay.server.cluster.ControlMessage.Departure;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
+import dev.bluejay.server.cluster.ControlMessage.Question;
 import dev.bluejay.server.cluster.ControlMessage.Rejection;
 import dev.bluejay.server.cluster.ControlMessage.SessionEnded;
 import dev.bluejay.server.cluster.ControlMessage.Ticket;
@@ -120,6 +122,16 @@ public final class Groups implements SessionHandler {
         Job job = take(ticket.job());
         if (job != null && !route.tryStart(job, ticket)) {
             throw new IllegalStateException("no route takes " + ticket);
+        }
+    }
+
+    /** A job that has gone has been withdrawn, which ends the questions. */
+    public void onQuestion(Question question) {
+        Group group = groups.get(question.job().group());
+        Job job = group == null ? null : group.find(question.job().sequence());
+        if (job != null) {
+            Answer answer = new Answer(job.id(), job.audit(question.first(), question.end()));
+            mailbox.send(Coordinator.of(job.placement().servers()), answer);
         }
     }
 

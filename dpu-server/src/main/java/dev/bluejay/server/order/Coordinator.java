@@ -4,6 +4,7 @@ import dev.bluejay.protocol.Fault;
 import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.server.cluster.ControlMessage;
 import dev.bluejay.server.cluster.ControlMessage.Admission;
+import dev.bluejay.server.cluster.ControlMessage.Answer;
 import dev.bluejay.server.cluster.ControlMessage.Arrival;
 import dev.bluejay.server.cluster.ControlMessage.Departure;
 import dev.bluejay.server.cluster.ControlMessage.Exit;
@@ -52,6 +53,7 @@ public final class Coordinator {
     private final Mailbox mailbox;
     private final Duration peerTimeout;
     private final Map<JobId, List<Report>> reportsByJob = new HashMap<>();
+    private final Map<JobId, Inquiry> inquiries = new HashMap<>();
     private final Roster roster = new Roster();
     private final ArrayDeque<Goodbye> goodbyes = new ArrayDeque<>();
     private long lastDepartureNs;
@@ -74,7 +76,12 @@ public final class Coordinator {
             case Stopped _ -> onStopped();
             case ToCoordinator _ when stopped -> {}
             case Report report -> onReport(report);
-            case Withdrawal withdrawal -> reportsByJob.remove(withdrawal.job());
+            case Answer answer ->
+                inquiries.computeIfPresent(answer.job(), (_, inquiry) -> inquiry.onAnswer(answer) ? null : inquiry);
+            case Withdrawal withdrawal -> {
+                reportsByJob.remove(withdrawal.job());
+                inquiries.remove(withdrawal.job());
+            }
             case Arrival arrival ->
                 mailbox.send(arrival.server(), new Admission(arrival.rank(), roster.tryAdmit(arrival)));
             case SessionEnded ended -> onSessionEnded(ended, nowNs);
@@ -110,10 +117,20 @@ public final class Coordinator {
         if (reports.size() == reports.getFirst().servers()) {
             reportsByJob.remove(report.job());
             ControlMessage verdict = judge(reports);
+            if (verdict instanceof Rejection rejection && needsInquiry(rejection, reports)) {
+                inquiries.put(report.job(), new Inquiry(mailbox, reports));
+                return;
+            }
             for (Report each : reports) {
                 mailbox.send(each.server(), verdict);
             }
         }
+    }
+
+    /** Hosts redo a recoverable call, and are better served by a quick rejection than by an exact one. */
+    private static boolean needsInquiry(Rejection rejection, List<Report> reports) {
+        return rejection.fault().equals(Sizes.IMBALANCE)
+                && reports.stream().noneMatch(report -> report.recoverable() || report.fault() != null);
     }
 
     /** Returns a ticket or a rejection, given the reports of all the job's servers. */

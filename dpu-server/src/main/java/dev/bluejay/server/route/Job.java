@@ -10,12 +10,14 @@ import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
 import dev.bluejay.server.cluster.ControlMessage.Report;
 import dev.bluejay.server.cluster.ControlMessage.Ticket;
+import dev.bluejay.server.collective.Audit;
 import dev.bluejay.server.collective.Placement;
 import dev.bluejay.server.collective.Sizes;
 import dev.bluejay.server.event.EngineObserver;
 import dev.bluejay.server.event.JobObserver;
 import dev.bluejay.server.order.Departures;
 import dev.bluejay.server.session.Session;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One alltoall on one server: the requests of the group's local members, and their one outcome. */
@@ -144,6 +146,14 @@ public final class Job {
                 route,
                 recoverable,
                 requestFault);
+    }
+
+    /** For a job that is ready, and whose requests are free of faults. */
+    public Audit audit(long firstBlock, long endBlock) {
+        return IntStream.range(0, parts.length)
+                .mapToObj(local -> Audit.of(placement, local, request(local), firstBlock, endBlock))
+                .reduce(Audit::plus)
+                .orElseThrow();
     }
 
     public void start(Ticket ticket) {

@@ -9,6 +9,7 @@ import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.protocol.ServerMessage.BallotResult;
 import dev.bluejay.server.cluster.ControlMessage.Departure;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
+import dev.bluejay.server.collective.Audit;
 import dev.bluejay.server.collective.Sizes;
 import java.nio.ByteBuffer;
 import java.util.Collections;
@@ -27,6 +28,8 @@ class ControlCodecTest {
                 new ControlMessage.Report(
                         job, 1, 2, -3, 4, 5, Sizes.NONE, RouteChoice.stagedFor("far"), false, Fault.badRequest("bad")),
                 new ControlMessage.Withdrawal(job),
+                new ControlMessage.Question(job, 1L << 33, 1L << 34),
+                new ControlMessage.Answer(job, new Audit(1, 2, -3, 1L << 35, 1L << 36)),
                 new ControlMessage.SessionEnded(2, departure),
                 new ControlMessage.Ticket(job, 6, RouteChoice.STAGED, false, true, 1L << 35, 1L << 36, 7, 8),
                 new ControlMessage.Rejection(job, new Fault(Fault.Kind.SIZES_DISAGREE, "no")),

@@ -19,7 +19,13 @@ class FallbackTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"SYSTEM, staged, 0", "SANITIZED, direct, 0", "OPENMPI5, staged, 1", "MPICH, staged, 1", "MPICH5, direct, 0"})
+    @CsvSource({
+        "SYSTEM, staged, 0",
+        "SANITIZED, direct, 0",
+        "OPENMPI5, staged, 1",
+        "MPICH, staged, 1",
+        "MPICH5, direct, 0"
+    })
     @Tag("long")
     void aProgramOutlivesItsServer(Build build, String route, int server) {
         Launch launch = offloadingAll(build).options("--route", route).program(build.program("cases"), "loss");
@@ -31,7 +37,8 @@ class FallbackTest {
 
             Result result = running.finish("go on\n").assertSucceeded();
 
-            assertThat(result.out().lines().filter(line -> line.startsWith("passed "))).hasSize(3);
+            assertThat(result.out().lines().filter(line -> line.startsWith("passed ")))
+                    .hasSize(3);
             assertThat(result.offloaded()).isGreaterThanOrEqualTo(12);
             assertThat(result.summary()).contains(" after a loss", " redone by the host");
         }

@@ -16,7 +16,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 class HostMemoryTest {
     @Test
     void autoLeavesAnUndumpableProgramToTheHost() {
-        Cases cases = Cases.run(SYSTEM, withoutTheRightToTrace(SYSTEM.launch(2, 1, "auto")).env("BLUEJAY_THRESHOLD", "0"), "undumpable");
+        Cases cases = Cases.run(
+                SYSTEM,
+                withoutTheRightToTrace(SYSTEM.launch(2, 1, "auto")).env("BLUEJAY_THRESHOLD", "0"),
+                "undumpable");
 
         cases.result().assertSucceeded();
         assertThat(cases.result().out()).contains("passed a_call_stays_on_the_host");
@@ -26,8 +29,8 @@ class HostMemoryTest {
     @ParameterizedTest
     @ValueSource(strings = {"undumpable", "undumpable-later"})
     void alwaysSaysThatAProgramIsNotDumpable(String suite) {
-        Result result =
-                Cases.run(SYSTEM, withoutTheRightToTrace(SYSTEM.launch(2, 1, "always")), suite).result();
+        Result result = Cases.run(SYSTEM, withoutTheRightToTrace(SYSTEM.launch(2, 1, "always")), suite)
+                .result();
 
         assertThat(result.status()).as("the status of %s", result).isNotZero();
         assertThat(result.err()).containsPattern("(must be|no longer) dumpable").doesNotContain(" ERROR ", "Exception");

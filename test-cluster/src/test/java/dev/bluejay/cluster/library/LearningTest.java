@@ -37,7 +37,8 @@ class LearningTest {
     @Test
     @Tag("long")
     void leavesAProgramOfBlockingCallsToTheHost() {
-        Result result = Launch.of(2, 2).program(SYSTEM.program("fftw-transform")).run();
+        Result result =
+                Launch.of(2, 2).program(SYSTEM.program("fftw-transform")).run();
 
         assertThat(result.assertSucceeded().offloaded()).isZero();
         assertThat(result.calls()).isPositive();

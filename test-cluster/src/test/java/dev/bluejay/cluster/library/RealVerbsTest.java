@@ -66,7 +66,10 @@ class RealVerbsTest {
     @Test
     @Tag("long")
     void autoHasTheHostDoCallsPastTheLockedMemoryLimit() {
-        Launch launch = unprivileged(SYSTEM.launch(2, 2, "auto")).options("--staging", "4MiB").env("BLUEJAY_THRESHOLD", "0").through("prlimit", LIMIT_8_MIB);
+        Launch launch = unprivileged(SYSTEM.launch(2, 2, "auto"))
+                .options("--staging", "4MiB")
+                .env("BLUEJAY_THRESHOLD", "0")
+                .through("prlimit", LIMIT_8_MIB);
 
         Result result = Cases.run(SYSTEM, launch, "past-limits").result().assertSucceeded();
 
@@ -110,7 +113,9 @@ class RealVerbsTest {
     }
 
     private static Launch withLittleCache() {
-        return inGuest(SYSTEM.launch(2, 2, "always")).options("--staging", "4MiB").env("BLUEJAY_CACHE", "4MiB");
+        return inGuest(SYSTEM.launch(2, 2, "always"))
+                .options("--staging", "4MiB")
+                .env("BLUEJAY_CACHE", "4MiB");
     }
 
     private static Launch unprivileged() {
@@ -119,7 +124,9 @@ class RealVerbsTest {
 
     /** Root is exempt from the locked-memory limit. */
     private static Launch unprivileged(Launch launch) {
-        return inGuest(launch).env("HOME", "/tmp").through("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups");
+        return inGuest(launch)
+                .env("HOME", "/tmp")
+                .through("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups");
     }
 
     private static Launch inGuest(Launch launch) {
