@@ -36,6 +36,7 @@ export OMPI_CC := $(CC)
 export OMPI_FC := gfortran
 export MPICH_CC := $(CC)
 export MPICH_FC := gfortran
+$(MPICH5)/%: export MPICH_FC := $(abspath ../.cache/mpich5/bin/gfortran)
 MPI = $(1)
 $(OPENMPI5)/%: MPI = $(abspath ../.cache/openmpi5/bin/$(1))
 $(MPICH)/%: MPI = $(1).mpich

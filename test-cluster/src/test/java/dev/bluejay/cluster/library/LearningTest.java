@@ -38,7 +38,7 @@ class LearningTest {
     @Tag("long")
     void leavesAProgramOfBlockingCallsToTheHost() {
         Result result =
-                Launch.of(2, 2).program(SYSTEM.program("fftw-transform")).run();
+                Launch.of(4, 2).program(SYSTEM.program("fftw-transform")).run();
 
         assertThat(result.assertSucceeded().offloaded()).isZero();
         assertThat(result.calls()).isPositive();
