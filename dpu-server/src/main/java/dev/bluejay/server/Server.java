@@ -132,10 +132,10 @@ public final class Server {
 
     /** The first real job stops it. Its ranks would confuse a detailed log, so there it is left out. */
     private void startWarmUp() {
-        if (!LOG.isDebugEnabled() && !stopRequested) {
+        if (!LOG.isDebugEnabled()) {
             Thread.ofPlatform().daemon().name("warm-up").start(() -> {
                 WarmUp.giveWay();
-                WarmUp.run(() -> !telemetry.hasSeenAJob() && !stopRequested);
+                WarmUp.run(() -> !telemetry.hasSeenAJob());
             });
         }
     }
