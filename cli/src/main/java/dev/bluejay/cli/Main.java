@@ -35,6 +35,7 @@ public class Main {
     /** With every command, for help and for the shells' completion. */
     @Command(
             subcommands = {
+                ProfileCommand.class,
                 RunCommand.class,
                 ServeCommand.class,
                 StatusCommand.class,

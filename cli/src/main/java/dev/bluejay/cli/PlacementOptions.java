@@ -17,6 +17,7 @@ import dev.bluejay.cli.shell.Ssh;
 import dev.bluejay.cli.site.remote.RemoteCluster;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -112,6 +113,23 @@ final class PlacementOptions {
      * @param usual gives the hosts' launcher if none is named
      */
     Cluster cluster(@Nullable Integer ranks, boolean measuring, Supplier<Launcher> usual) {
+        return cluster(ranks, measuring, usual, this::pairing);
+    }
+
+    /** The same for a run with no servers, whose hosts need no DPUs. */
+    Cluster hostsAlone(int ranks, Supplier<Launcher> usual) {
+        return cluster(
+                ranks,
+                false,
+                usual,
+                dpufile == null && dpuPattern == null ? _ -> Pairing.byPattern(Pairing.HOST) : this::pairing);
+    }
+
+    private Cluster cluster(
+            @Nullable Integer ranks,
+            boolean measuring,
+            Supplier<Launcher> usual,
+            Function<List<Host>, Pairing> pairing) {
         Launcher launcher = mpirun != null ? Launcher.named(mpirun) : usual.get();
         if (hostfile == null && dpufile == null && dpuPattern == null) {
             refuse(REMOTE_ONLY, "is for real machines; give --hostfile and --dpufile");
@@ -125,8 +143,8 @@ final class PlacementOptions {
                 words(dpuMpirunArguments));
         List<Host> hosts = hosts();
         Placement placement = ranks != null
-                ? Placement.deal(ranks, hosts, pairing(hosts), onHosts.choosesMapping())
-                : Placement.oneEach(hosts, pairing(hosts));
+                ? Placement.deal(ranks, hosts, pairing.apply(hosts), onHosts.choosesMapping())
+                : Placement.oneEach(hosts, pairing.apply(hosts));
         Ssh shell = ssh.isBlank() ? Ssh.DEFAULT : new Ssh(Shell.split(ssh));
         return new RemoteCluster(placement, serversPerDpu, onHosts, onDpus, shell);
     }

@@ -26,6 +26,9 @@ public interface Cluster {
      */
     TransportSetup chooseTransport(TransportOptions asked, Mode mode);
 
+    /** For a run with no servers, refuses hosts that cannot take it. */
+    default void checkHosts() {}
+
     /** Makes it ready for one run. */
     Site open(Cleanup cleanup);
 }

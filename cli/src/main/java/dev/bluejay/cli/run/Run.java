@@ -24,6 +24,9 @@ public final class Run {
      */
     public record Outcome(int status, Summary summary, Optional<String> failure, boolean fellBack) {}
 
+    /** How a run under {@code profile} ended, with the lines of all files that its ranks left. */
+    public record Profiled(int status, List<String> lines) {}
+
     private static final String THRESHOLD = "BLUEJAY_THRESHOLD";
     private static final int SECRET_BYTES = 16;
     private static final String UNUSED =
@@ -31,15 +34,13 @@ public final class Run {
 
     private final Site site;
     private final Cleanup cleanup;
-    private final ServerSetup setup;
     private final Program program;
     private final @Nullable Consumer<String> output;
     private final Map<String, String> variables = new HashMap<>();
 
-    private Run(Site site, Cleanup cleanup, ServerSetup setup, Program program, @Nullable Consumer<String> output) {
+    private Run(Site site, Cleanup cleanup, Program program, @Nullable Consumer<String> output) {
         this.site = site;
         this.cleanup = cleanup;
-        this.setup = setup;
         this.program = program;
         this.output = output;
     }
@@ -57,19 +58,19 @@ public final class Run {
     public static Outcome execute(
             Cluster cluster, ServerSetup setup, Mode mode, Program program, @Nullable Consumer<String> output) {
         try (Cleanup cleanup = new Cleanup()) {
-            Run run = new Run(cluster.open(cleanup), cleanup, setup, program, output);
+            Run run = new Run(cluster.open(cleanup), cleanup, program, output);
             run.variables.put("BLUEJAY_MODE", mode.label());
             run.variables.put("BLUEJAY_PEER_TIMEOUT", "" + setup.peerTimeout().toSeconds());
             cluster.hostSoftware().variablesSetByMpirun().forEach(run.variables::remove);
             if (mode == Mode.OFF) {
-                return run.withNoServers();
+                return new Outcome(run.withNoServers(), run.site.summary(), Optional.empty(), false);
             }
             String secret = newSecret();
             run.variables.put("BLUEJAY_SECRET", secret);
             if (!needsServers(mode, program)) {
-                return run.withOptionalServers(secret);
+                return run.withOptionalServers(setup, secret);
             }
-            Outcome outcome = run.withServers(secret);
+            Outcome outcome = run.withServers(setup, secret);
             boolean unused = outcome.status() == 0 && outcome.summary().silentRanks() == cluster.ranks();
             return mode == Mode.ALWAYS && unused
                     ? new Outcome(1, outcome.summary(), Optional.of(UNUSED), false)
@@ -77,12 +78,21 @@ public final class Run {
         }
     }
 
-    private Outcome withNoServers() {
-        int status = await(start(site.prepareProgram(program, variables, List.of())));
-        return new Outcome(status, site.summary(), Optional.empty(), false);
+    /** Runs the program with no servers, and has each rank measure its calls. The output is as for {@link #execute}. */
+    public static Profiled profile(Cluster cluster, Program program, @Nullable Consumer<String> output) {
+        try (Cleanup cleanup = new Cleanup()) {
+            Site site = cluster.open(cleanup);
+            Run run = new Run(site, cleanup, program, output);
+            run.variables.put("BLUEJAY_PROFILE", site.resultsFolder().toString());
+            return new Profiled(run.withNoServers(), site.readResults());
+        }
     }
 
-    private Outcome withServers(String secret) {
+    private int withNoServers() {
+        return await(start(site.prepareProgram(program, variables, List.of())));
+    }
+
+    private Outcome withServers(ServerSetup setup, String secret) {
         RunFolder statusFolder = cleanup.start(RunFolder::create);
         ProcessBuilder mpirun = site.prepareServers(setup, secret);
         Servers servers = cleanup.start(() -> new Servers(mpirun, site, setup.peerTimeout(), false));
@@ -96,7 +106,7 @@ public final class Run {
         return new Outcome(status == 0 && loss.isPresent() ? 1 : status, site.summary(), loss, false);
     }
 
-    private Outcome withOptionalServers(String secret) {
+    private Outcome withOptionalServers(ServerSetup setup, String secret) {
         OptionalServers servers = new OptionalServers(site, setup, secret, cleanup);
         // With a threshold, MPI_Init would wait for them anyway.
         boolean hasThreshold = !System.getenv().getOrDefault(THRESHOLD, "").isEmpty();

@@ -1,6 +1,7 @@
 package dev.bluejay.cli.run;
 
 import dev.bluejay.cli.shell.Mpirun;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
@@ -43,6 +44,15 @@ public interface Site {
     /** Whether any rank of the program is still running, on a machine that can be reached. */
     boolean hasRunningRanks(Mpirun program);
 
-    /** The counts of the ranks that have finished so far. */
-    Summary summary();
+    /** Where ranks leave their files, on their hosts. */
+    Path resultsFolder();
+
+    /** The names and the lines of the files that ranks have left there so far. */
+    List<String> readResults();
+
+    int ranks();
+
+    default Summary summary() {
+        return Summary.of(readResults(), ranks());
+    }
 }

@@ -2,17 +2,10 @@ package dev.bluejay.cli.run;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.bluejay.cli.shell.LaunchException;
 import dev.bluejay.cli.units.Plural;
-import java.io.IOException;
-import java.nio.file.DirectoryStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -84,20 +77,6 @@ public record Summary(
         return calls;
     }
 
-    /** The same for a folder on this machine. */
-    public static Summary read(Path folder, int ranks) {
-        List<String> lines = new ArrayList<>();
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {
-            for (Path file : files) {
-                lines.add(file.getFileName().toString());
-                lines.addAll(Files.readAllLines(file));
-            }
-        } catch (IOException e) {
-            throw new LaunchException("read the ranks' counts", e);
-        }
-        return of(lines, ranks);
-    }
-
     public long offloaded() {
         return callsByOutcome.getOrDefault(OFFLOADED, 0L);
     }
@@ -119,7 +98,8 @@ public record Summary(
 
     /** Why most of the calls that {@code auto} kept on the host stayed there. Learning counts only if nothing came of it. */
     public Optional<String> describeLesson() {
-        boolean onlyLearned = callsByOutcome.keySet().equals(Set.of(LEARNING));
+        boolean onlyLearned = offloaded() == 0
+                && callsByOutcome.keySet().stream().filter(LESSONS::containsKey).allMatch(LEARNING::equals);
         return commonestFirst(callsByOutcome)
                 .map(Map.Entry::getKey)
                 .filter(outcome -> LESSONS.containsKey(outcome) && (onlyLearned || !outcome.equals(LEARNING)))

@@ -2,22 +2,65 @@ package dev.bluejay.cli.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SummaryTest {
     @Test
-    void addsUpTheRanksAndSaysWhichAreMissing(@TempDir Path folder) throws IOException {
-        Files.writeString(folder.resolve("rank-0"), "60 offloaded\n2 below threshold\n0 failed\n");
-        Files.writeString(folder.resolve("rank-1"), "2 below threshold\n60 offloaded\n");
+    void addsUpTheRanksAndSaysWhichAreMissing() {
+        List<String> lines = List.of(
+                "rank-0",
+                "60 offloaded",
+                "2 below threshold",
+                "0 failed",
+                "rank-1",
+                "2 below threshold",
+                "60 offloaded");
 
-        assertThat(Summary.read(folder, 2)).hasToString("offloaded 120 of 124 alltoall calls (4 below threshold)");
-        assertThat(Summary.read(folder, 3).toString()).endsWith("(4 below threshold, no counts from 1 rank)");
-        assertThat(Summary.read(folder, 2).describeRoutes()).isEmpty();
+        assertThat(Summary.of(lines, 2)).hasToString("offloaded 120 of 124 alltoall calls (4 below threshold)");
+        assertThat(Summary.of(lines, 3).toString()).endsWith("(4 below threshold, no counts from 1 rank)");
+        assertThat(Summary.of(lines, 2).describeRoutes()).isEmpty();
+        assertThat(Summary.of(lines, 2).describeLesson()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            90 while learning, 9 as the program waits at once   | not offloaded: the program waits at once; put work
+            3 offloaded, 9 as offload was slower                | not all offloaded: offload was tried, and was slower
+            2 as offload was slower, 9 as nothing is left to hide | not offloaded: the host's MPI already ends the calls
+            4 on a communicator made past Bluejay               | not offloaded: Bluejay did not see the communicator
+            4 while learning                                    | not offloaded: the program ended before auto had learned
+            4 while learning, 1 within one node                 | not offloaded: the program ended before auto had learned
+            """)
+    void saysWhatWasLearnedOfMostCalls(String outcomes, String lesson) {
+        assertThat(Summary.of(List.of(outcomes.split(", ")), 0).describeLesson().orElseThrow())
+                .startsWith(lesson);
+    }
+
+    @Test
+    void hasNoLessonWhereLearningLedToOffload() {
+        assertThat(Summary.of(List.of("8 while learning", "90 offloaded"), 0).describeLesson())
+                .isEmpty();
+    }
+
+    @Test
+    void namesTheCausesOfRedoneCallsAndOfALoss() {
+        Summary summary = Summary.of(
+                List.of(
+                        "3 redone by the host",
+                        "redone 1 no pins",
+                        "redone 2 a cut",
+                        "lost 1 hearsay",
+                        "lost 1 a cut",
+                        "lost 1 hearsay"),
+                0);
+
+        assertThat(summary).hasToString("offloaded 0 of 3 alltoall calls (3 redone by the host)");
+        assertThat(summary.describeRedoneCalls())
+                .containsExactly("the host redid 2 calls: a cut", "the host redid 1 call: no pins");
+        assertThat(summary.findLoss()).contains("a cut");
     }
 
     @Test

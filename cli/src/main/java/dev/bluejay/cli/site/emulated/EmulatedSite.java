@@ -13,7 +13,6 @@ import dev.bluejay.cli.run.ServerSetup;
 import dev.bluejay.cli.run.Servers;
 import dev.bluejay.cli.run.Site;
 import dev.bluejay.cli.run.Software;
-import dev.bluejay.cli.run.Summary;
 import dev.bluejay.cli.run.TransportSetup;
 import dev.bluejay.cli.shell.Cleanup;
 import dev.bluejay.cli.shell.LaunchException;
@@ -22,9 +21,12 @@ import dev.bluejay.cli.shell.Shell;
 import dev.bluejay.cli.site.Announcement;
 import dev.bluejay.cli.site.Environment;
 import dev.bluejay.cli.site.Role;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -130,8 +132,30 @@ final class EmulatedSite implements Site {
     }
 
     @Override
-    public Summary summary() {
-        return Summary.read(counts, cluster.ranks());
+    public Path resultsFolder() {
+        return counts;
+    }
+
+    @Override
+    public List<String> readResults() {
+        return LaunchException.attempt("read the ranks' counts", () -> {
+            List<String> lines = new ArrayList<>();
+            try (DirectoryStream<Path> files = Files.newDirectoryStream(counts)) {
+                for (Path file : files) {
+                    lines.add(file.getFileName().toString());
+                    // A cause that was cut short, or a path, need not be valid UTF-8.
+                    new String(Files.readAllBytes(file), StandardCharsets.UTF_8)
+                            .lines()
+                            .forEach(lines::add);
+                }
+            }
+            return lines;
+        });
+    }
+
+    @Override
+    public int ranks() {
+        return cluster.ranks();
     }
 
     private void publish(String text) {

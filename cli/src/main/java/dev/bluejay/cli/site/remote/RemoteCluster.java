@@ -64,6 +64,11 @@ public record RemoteCluster(
     }
 
     @Override
+    public void checkHosts() {
+        Inspection.requireAll(hosts(), Inspection::of);
+    }
+
+    @Override
     public Site open(Cleanup cleanup) {
         return new RemoteSite(this, cleanup);
     }

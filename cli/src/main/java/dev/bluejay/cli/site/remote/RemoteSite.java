@@ -10,10 +10,8 @@ import dev.bluejay.cli.run.RunFolder;
 import dev.bluejay.cli.run.ServerSetup;
 import dev.bluejay.cli.run.Servers;
 import dev.bluejay.cli.run.Site;
-import dev.bluejay.cli.run.Summary;
 import dev.bluejay.cli.run.TransportSetup;
 import dev.bluejay.cli.shell.Cleanup;
-import dev.bluejay.cli.shell.CommandResult;
 import dev.bluejay.cli.shell.LaunchException;
 import dev.bluejay.cli.shell.Mpirun;
 import dev.bluejay.cli.shell.Shell;
@@ -137,7 +135,7 @@ final class RemoteSite implements Site {
         Path library = cluster.hostSoftware().installation().hostLibrary();
         String script = program.script(() -> folder.resolve(library.getFileName()))
                 .with(variables)
-                .with("BLUEJAY_TALLY", folder.resolve(COUNTS).toString())
+                .with("BLUEJAY_TALLY", resultsFolder().toString())
                 .with(OpenMpi.sharedMemoryIn(folder))
                 .text();
         String exports = Environment.exportsForHosts(cluster.hostSoftware());
@@ -160,12 +158,22 @@ final class RemoteSite implements Site {
         return hosts.haveProcesses(ANSWER_TIMEOUT);
     }
 
+    @Override
+    public Path resultsFolder() {
+        return mpiruns.folder(Role.HOSTS).resolve(COUNTS);
+    }
+
     /** A host that does not answer has only silent ranks. */
     @Override
-    public Summary summary() {
-        List<CommandResult> results = hosts.tryEach("ls " + COUNTS + "; cat " + COUNTS + "/*", ANSWER_TIMEOUT);
-        return Summary.of(
-                results.stream().flatMap(result -> result.lines().stream()).toList(), cluster.ranks());
+    public List<String> readResults() {
+        return hosts.tryEach("ls " + COUNTS + "; cat " + COUNTS + "/*", ANSWER_TIMEOUT).stream()
+                .flatMap(result -> result.lines().stream())
+                .toList();
+    }
+
+    @Override
+    public int ranks() {
+        return cluster.ranks();
     }
 
     private String serverScript(RemoteMachine dpu, ServerSetup setup, String secret) {
