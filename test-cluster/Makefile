@@ -21,7 +21,7 @@ SOAK_RANK := $(wildcard src/test/c/support/*.c src/test/c/soak/*.c)
 SOAK_JAVA := $(filter-out %Test.java,$(wildcard src/test/java/dev/bluejay/cluster/soak/*.java)) \
 	src/test/java/dev/bluejay/cluster/harness/Commands.java
 HEADERS := $(wildcard src/test/c/*/*.h) ../host-client/src/main/c/bluejay.h
-C_SOURCES := $(CASES) $(wildcard src/test/c/*.c src/test/c/soak/*.c src/test/c/tools/*.c) ../examples/transpose.c
+C_SOURCES := $(CASES) $(wildcard src/test/c/*.c src/test/c/soak/*.c src/test/c/tools/*.c ../examples/*.c)
 CXX_SOURCE := ../examples/plane_waves.cpp
 
 LANGUAGE_FLAGS := -std=gnu11 -D_GNU_SOURCE= -Isrc/test/c/support -I../host-client/src/main/c -Wall -Wextra -Werror
@@ -69,6 +69,9 @@ $(SANITIZED)/lib/libbluejay.so: FORCE
 
 %/transpose-c: ../examples/transpose.c | %
 	$(call MPI,mpicc) -std=c11 -Wall -Wextra -Wpedantic -Werror -O2 -o $@ $<
+
+$(SYSTEM)/overlap: ../examples/overlap.c | $(SYSTEM)
+	mpicc -std=c11 -Wall -Wextra -Wpedantic -Werror -O2 -o $@ $<
 
 %/transpose-fortran: ../examples/transpose.f90 | %
 	$(call MPI,mpifort) -std=f2018 $(FORTRAN_FLAGS) -o $@ $<

@@ -81,6 +81,9 @@ static void one_ranks_bad_argument_still_fails_the_call_on_all(void)
     int code = MPI_Ialltoall(send, world_rank() == 1 ? -1 : 1, MPI_INT, receive, 1, MPI_INT, comm, &request);
     int class = error_class(code != MPI_SUCCESS ? code : MPI_Wait(&request, MPI_STATUS_IGNORE));
     CHECK(class == (world_rank() == 1 ? MPI_ERR_COUNT : MPI_ERR_ARG), "the class is %s", error_text(class).text);
+    /* Under MPICH, rank 1 could not answer the others from inside the blocking collective that comes next. */
+    MPI_Ibarrier(comm, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
     struct exchange next = exchange_even(comm, IALLTOALL, 10, layout_int());
     exchange_run(&next);
     errors_stop(&comm);

@@ -44,6 +44,18 @@ class LearningTest {
         assertThat(result.calls()).isPositive();
     }
 
+    @Test
+    @Tag("long")
+    void triesTheExampleThatOverlapsOnTheDirectRoute() {
+        Launch.assumeUserNamespaces();
+        Result result = Launch.of(2, 2)
+                .options("--link", "250mbit", "--dpu-link", "250mbit")
+                .program(SYSTEM.program("overlap"))
+                .run();
+
+        assertThat(result.assertSucceeded().assertDirect().out()).endsWith("right on 2 of 2 ranks.\n");
+    }
+
     private static Stream<DynamicTest> learn(Build build) {
         Launch.assumeUserNamespaces();
         Launch launch = build.launch(2, 2, "auto").options("--link", "250mbit");
