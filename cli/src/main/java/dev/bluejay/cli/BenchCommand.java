@@ -132,8 +132,8 @@ final class BenchCommand implements Runnable {
             names = "--slices",
             paramLabel = "N",
             converter = Converters.Positive.class,
-            description = "In how many slices such a loop alternates with MPI's own. Default: 5.")
-    private int slices = 5;
+            description = "In how many slices such a loop alternates with MPI's own. Default: 20.")
+    private int slices = 20;
 
     @Option(names = "--no-always", description = "Leave out the sweep's comparison with mode always.")
     private boolean noAlways;

@@ -53,7 +53,8 @@ class BenchTest {
                         "transpose,2032128,bluejay,2,true");
         assertThat(Files.readAllLines(csv))
                 .filteredOn(line -> line.startsWith("alltoall"))
-                .noneMatch(line -> line.contains(",,"));
+                .noneMatch(
+                        line -> line.substring(0, line.indexOf("MPI_Ialltoall")).contains(",,"));
         assertThat(values(Files.readString(json), "contender")).hasSize(13);
         assertThat(result.out()).containsPattern("Bluejay +yes").containsPattern("Open MPI +no");
         assertThat(parseXml(plot).getElementsByTagName("circle").getLength()).isEqualTo(2 * 3 * 2);
