@@ -4,6 +4,7 @@
 #include "offload/timeline.h"
 
 #include <dlfcn.h>
+#include <execinfo.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <link.h>
@@ -18,6 +19,9 @@
 /* Calls are settled this many at a time. One that outlasts so many others is credited with only its later work. */
 #define BATCH_CALLS 4096
 
+/* Enough for Bluejay's own, another tool's and those of MPI's Fortran bindings. */
+#define MOST_FRAMES 16
+
 struct bj_profile_row {
     uint64_t key;
     struct bj_profile_row *next;
@@ -26,6 +30,7 @@ struct bj_profile_row {
     int members;
     char *object; /* the file that holds the call site, or NULL */
     uintptr_t offset;
+    bool in_bindings; /* the site is in MPI's own library for Fortran, and the program's is further up the stack */
 
     uint64_t least_block_bytes;
     uint64_t most_block_bytes;
@@ -105,11 +110,13 @@ static void locate(const void *caller, struct bj_profile_row *row)
     if (caller != NULL && dladdr1(caller, &symbol, (void **)&object, RTLD_DL_LINKMAP) != 0 && object != NULL) {
         row->object = realpath(object->l_name[0] != '\0' ? object->l_name : "/proc/self/exe", NULL);
         row->offset = (uintptr_t)caller - object->l_addr;
+        row->in_bindings =
+            strstr(object->l_name, "/libmpichfort.") != NULL || strstr(object->l_name, "/libmpifort.") != NULL;
     }
 }
 
 /* Called with the lock, which it gives up meanwhile: the loader's own may be held by a thread that is in a call. */
-static struct bj_profile_row *add_row(uint64_t key, const struct bj_call *call, int members)
+static struct bj_profile_row *add_row(uint64_t key, const struct bj_call *call, int members, const void *site)
 {
     pthread_mutex_unlock(&profile.lock);
     struct bj_profile_row *row = bj_allocate(1, sizeof *row);
@@ -118,7 +125,7 @@ static struct bj_profile_row *add_row(uint64_t key, const struct bj_call *call, 
                                    .blocking = call->request == NULL,
                                    .members = members,
                                    .least_block_bytes = UINT64_MAX};
-    locate(call->caller, row);
+    locate(site, row);
     pthread_mutex_lock(&profile.lock);
     struct bj_profile_row *added = bj_tree_add(&profile.rows_by_key, row);
     if (added == row) {
@@ -131,6 +138,34 @@ static struct bj_profile_row *add_row(uint64_t key, const struct bj_call *call, 
     return added;
 }
 
+static struct bj_profile_row *row_at(const void *site, uint64_t shape, const struct bj_call *call, int members)
+{
+    uint64_t key = bj_hash((uintptr_t)site, shape);
+    struct bj_profile_row *row = bj_tree_find(&profile.rows_by_key, key);
+    return row != NULL ? row : add_row(key, call, members, site);
+}
+
+/* Called with the lock, as add_row is. */
+static struct bj_profile_row *find_row(uint64_t shape, const struct bj_call *call, int members)
+{
+    struct bj_profile_row *row = row_at(call->caller, shape, call, members);
+    if (!row->in_bindings) {
+        return row;
+    }
+    void *frames[MOST_FRAMES];
+    pthread_mutex_unlock(&profile.lock);
+    int count = backtrace(frames, MOST_FRAMES);
+    pthread_mutex_lock(&profile.lock);
+    int at = 0;
+    while (at < count && frames[at] != call->caller) {
+        at++;
+    }
+    while (row->in_bindings && ++at < count) {
+        row = row_at(frames[at], shape, call, members);
+    }
+    return row;
+}
+
 struct bj_profile_row *bj_profile_count(const struct bj_call *call, int members)
 {
     members = MAX(members, 0);
@@ -138,13 +173,9 @@ struct bj_profile_row *bj_profile_count(const struct bj_call *call, int members)
     uint64_t block_bytes = members > 0 ? bytes / members : 0;
     uint64_t size_class = block_bytes > 0 ? 64 - __builtin_clzll(block_bytes) : 0;
     uint64_t kind = (uint64_t)call->form << 1 | (call->request == NULL);
-    uint64_t key = bj_hash((uintptr_t)call->caller, (uint64_t)members << 16 | size_class << 8 | kind);
 
     pthread_mutex_lock(&profile.lock);
-    struct bj_profile_row *row = bj_tree_find(&profile.rows_by_key, key);
-    if (row == NULL) {
-        row = add_row(key, call, members);
-    }
+    struct bj_profile_row *row = find_row((uint64_t)members << 16 | size_class << 8 | kind, call, members);
     row->calls++;
     row->bytes += bytes;
     row->least_block_bytes = MIN(row->least_block_bytes, block_bytes);
@@ -153,9 +184,62 @@ struct bj_profile_row *bj_profile_count(const struct bj_call *call, int members)
     return row;
 }
 
+static double weight_of(const struct bj_timed_call *call)
+{
+    const struct bj_profile_row *row = call->owner;
+    return (double)row->most_block_bytes * row->members + 1;
+}
+
+static int64_t unhidden_ns(const struct bj_timed_call *call)
+{
+    return ((const struct bj_profile_row *)call->owner)->blocking ? 0 : call->exposed_ns - call->hideable_ns;
+}
+
+/*
+ * A wait moves all calls in flight, so the first of a burst is exposed for the others too. Shared out by bytes, more of
+ * that time may fit behind work, which all of the burst together has `span_ns` for, less what is exposed.
+ */
+static void settle_burst(struct bj_timed_call *calls, int count, int64_t span_ns)
+{
+    double weight = 0;
+    int64_t exposed_ns = 0;
+    int64_t hidden_ns = 0;
+    int64_t left_ns = 0;
+    for (int i = 0; i < count; i++) {
+        weight += weight_of(&calls[i]);
+        exposed_ns += calls[i].exposed_ns;
+        hidden_ns += calls[i].hideable_ns;
+        left_ns += unhidden_ns(&calls[i]);
+    }
+    int64_t fits_ns = 0;
+    for (int i = 0; i < count; i++) {
+        fits_ns += MIN((int64_t)((double)exposed_ns * weight_of(&calls[i]) / weight), calls[i].work_ns);
+    }
+    int64_t more_ns = MIN(fits_ns, span_ns - exposed_ns) - hidden_ns;
+    for (int i = 0; i < count && more_ns > 0 && left_ns > 0; i++) {
+        calls[i].hideable_ns += (int64_t)((double)unhidden_ns(&calls[i]) * MIN(1, (double)more_ns / (double)left_ns));
+    }
+}
+
+/* A burst lasts for as long as any call is in flight. */
+static void settle_bursts(struct bj_timed_call *calls, int count, int64_t since_ns)
+{
+    for (int end = count, first = count; end > 0; end = first) {
+        int64_t begun_ns = calls[--first].posted_ns;
+        while (first > 0 && calls[first - 1].ended_ns > begun_ns) {
+            first--;
+            begun_ns = MIN(begun_ns, calls[first].posted_ns);
+        }
+        if (end - first > 1) {
+            settle_burst(&calls[first], end - first, calls[end - 1].ended_ns - MAX(begun_ns, since_ns));
+        }
+    }
+}
+
 static void settle_batch(void)
 {
     bj_timeline_settle(profile.batch, profile.batch_calls, profile.settled_until_ns);
+    settle_bursts(profile.batch, profile.batch_calls, profile.settled_until_ns);
     for (int i = 0; i < profile.batch_calls; i++) {
         const struct bj_timed_call *call = &profile.batch[i];
         struct bj_profile_row *row = call->owner;
@@ -200,7 +284,9 @@ static bool write_file(FILE *file, int64_t run_ns)
 {
     fprintf(file, "bluejay-profile 1 %d %" PRId64 "\n", profile.ranks, run_ns);
     for (const struct bj_profile_row *row = profile.rows; row != NULL; row = row->next) {
-        write_row(file, row);
+        if (row->calls > 0) {
+            write_row(file, row);
+        }
     }
     fputs("end\n", file);
     return fclose(file) == 0;

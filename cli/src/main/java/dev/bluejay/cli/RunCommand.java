@@ -8,6 +8,7 @@ import dev.bluejay.cli.run.Run;
 import dev.bluejay.cli.run.ServerSetup;
 import dev.bluejay.cli.site.remote.DryRun;
 import dev.bluejay.cli.site.remote.RemoteCluster;
+import dev.bluejay.server.mpi.Binding;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -82,6 +83,10 @@ final class RunCommand implements Callable<Integer> {
             return 0;
         }
         Program program = Program.find(command, cluster.hostSoftware(), !noPreload);
+        if (mode != Mode.OFF) {
+            // From the servers, this mistake would come as a mere warning.
+            Binding _ = Binding.parse(System.getenv(Binding.VARIABLE));
+        }
         // DPUs that the program can do without are not contacted before it starts.
         ServerSetup servers = serverOptions.setUp(cluster, Run.needsServers(mode, program) ? mode : Mode.OFF);
         note(cluster.describe() + ", "

@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What a user sees of the command. */
 class CommandTest {
     @ParameterizedTest
-    @ValueSource(strings = {"--help", "run --help", "serve --help", "bench --help", "devices --help"})
+    @ValueSource(strings = {"--help", "profile --help", "run --help", "serve --help", "bench --help", "devices --help"})
     void explainsItselfWithAnExample(String arguments) {
         assertThat(Launch.command(arguments.split(" ", -1)).assertSucceeded().out())
                 .containsPattern("Example:\n  .*bluejay ");
@@ -28,6 +28,10 @@ class CommandTest {
                     run -n 2 --staging 1KiB -- true     | is not from 64 KiB to 8 GiB
                     run -n 2 -- ./no-such-program       | cannot run ./no-such-program: there is no such program
                     run -n 2 --dry-run -- true          | --dry-run is for real machines
+                    profile -- true                     | give -n RANKS and a PROGRAM
+                    profile --from nowhere              | there is no such folder
+                    profile --from . -n 2               | --from runs nothing
+                    profile -n 1 --plot no/p.svg -- true | its folder does not exist
                     bench --nodes 2 --hostfile h        | --nodes is for emulated nodes
                     bench --sizes 1KiB,large            | 'large' is not a size
                     bench --sizes 2GiB                  | under 2 GiB

@@ -97,6 +97,83 @@ class HostfileTest {
                 .doesNotHaveDuplicates();
     }
 
+    @Test
+    void tellsRanksInAutoOfTheirHostsServersOnceTheyListen() {
+        String script = """
+                until [ -e "$BLUEJAY_SERVERS_FILE" ]; do sleep 0.1; done
+                echo $(hostname) $(sed -n $((BLUEJAY_SERVER_NUMBERS + 1))p "$BLUEJAY_SERVERS_FILE")
+                """;
+        Result result = launch(4)
+                .options("--servers-per-dpu", "2")
+                .program("sh", "-c", script)
+                .run();
+
+        assertThat(result.assertSucceeded().err()).doesNotContain(Result.TOOK_OVER);
+        assertThat(withoutGreetings(result.out()))
+                .allMatch(line -> line.matches("host([12]) ofi.tcp://198.19.\\1.2:\\d+"))
+                .hasSize(4)
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void runsTheProgramInAutoThoughADpuIsOutOfReach() throws IOException {
+        Files.writeString(folder.resolve("half"), "dpu1\nabsent\n");
+        try (Running run = Launch.onMachines(3)
+                .in(folder)
+                .through(cluster.enter())
+                .options(SshCluster.options())
+                .options("--hostfile", "hosts", "--dpufile", "half")
+                .program(Mpi.OPEN_MPI.compileLoop(), "-1", "5", "0")
+                .start()) {
+            run.awaitErrors(Result.TOOK_OVER);
+            Result result = run.finish("\n");
+
+            assertThat(result.assertSucceeded().out()).contains("right");
+            assertThat(result.fallback()).contains("cannot reach DPU absent (half:2): ssh");
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void leavesNoServerThatWasStillStartingWhenTheProgramEnded() {
+        try (Running run = launch(3).program("sh", "-c", "read -r _ || true").start()) {
+            await().atMost(Duration.ofMinutes(2))
+                    .until(() -> !cluster.processesWith("serve").isEmpty());
+
+            assertThat(run.finish("\n").assertSucceeded().err()).doesNotContain(Result.TOOK_OVER);
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void finishesTheProgramInAutoWhenAServerIsKilled() {
+        try (Running run = launch(3)
+                .env("BLUEJAY_THRESHOLD", "1")
+                .program(Mpi.OPEN_MPI.compileLoop(), "-1", "5", "0")
+                .start()) {
+            run.awaitOutput("running");
+            cluster.processesWith("--address=198.19.2.2").getFirst().destroyForcibly();
+            run.awaitErrors(Result.TOOK_OVER);
+            Result result = run.finish("\n");
+
+            assertThat(result.assertSucceeded().out()).contains("right");
+            assertThat(result.fallback()).endsWith("server 1: it was ended by signal 9 on dpu2");
+            assertThat(result.routes()).containsPattern("[1-9]\\d* direct");
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void profilesOnHostsThatHaveNoDpus() {
+        ProcessBuilder profile = new ProcessBuilder(cluster.enter()).directory(folder.toFile());
+        profile.command().addAll(List.of(Checkout.script("bluejay"), "profile", "-n", "3", "--hostfile", "hosts"));
+        profile.command().addAll(List.of(SshCluster.hostOption(), "--", Mpi.OPEN_MPI.compileLoop(), "4", "1", "0"));
+
+        assertThat(Running.run(profile, Duration.ofMinutes(3)).assertSucceeded().out())
+                .contains("Alltoall calls of 3 ranks, in ")
+                .containsPattern("MPI_Ialltoall +3 +256 KiB +12 .* exchange at loop.c");
+    }
+
     /** The DPUs' login shells find MPICH's mpirun first, too. */
     @Test
     @Tag("long")
@@ -150,7 +227,7 @@ class HostfileTest {
         // The program pays no heed to mpirun's signals, and has a child that mpirun does not know.
         String program = "trap '' TERM; setsid sleep 600 & echo $BLUEJAY_SECRET ready; wait";
         try (Running run = launch(2)
-                .options("--mpirun-args=--map-by node")
+                .options("--mpirun-args=--map-by node", "--mode", "always")
                 .program("sh", "-c", program)
                 .start()) {
             String secret =

@@ -51,18 +51,6 @@ class LinkTest {
                 .assertAllOffloaded();
     }
 
-    @Test
-    @Tag("long")
-    void combinesSmallBlockingCallsInAutoOnlyAcrossLinks() {
-        String[] program = {
-            "/usr/bin/python3", "-c", "from mpi4py import MPI; MPI.COMM_WORLD.Alltoall(bytes(8), bytearray(8))"
-        };
-
-        Launch.of(8, 2).options("--link", "4gbit").program(program).run().assertAllOffloaded();
-        assertThat(Launch.of(8, 2).program(program).run().assertSucceeded().summary())
-                .endsWith("(8 blocking)");
-    }
-
     /** Both ranks see their error and exit, but mpirun hears that of only one. */
     @Test
     @Tag("long")

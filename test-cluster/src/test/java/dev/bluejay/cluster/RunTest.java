@@ -91,6 +91,7 @@ class RunTest {
 
         try (Running run = launch.start()) {
             run.awaitOutput("ready");
+            run.awaitServers(2);
             Traces traces = new Traces(run);
 
             assertThat(run.finish("\n").status()).isEqualTo(status);
@@ -223,7 +224,10 @@ class RunTest {
     }
 
     private static Running python(String program) {
-        return Launch.of(1, 1).program("/usr/bin/python3", "-c", program).start();
+        return Launch.of(1, 1)
+                .options("--mode", "always")
+                .program("/usr/bin/python3", "-c", program)
+                .start();
     }
 
     /** mpirun would otherwise end the other ranks before they could say what they saw. */

@@ -31,15 +31,33 @@ public enum Mpi {
 
     /** Builds examples/transpose.c, in a folder of its own. */
     public String compileExample() {
-        String program = Checkout.newFolder().resolve("transpose").toString();
+        return compile("mpicc", "examples/transpose.c", "transpose");
+    }
+
+    public String compileFortranExample() {
+        return compile("mpif90", "examples/transpose.f90", "transpose");
+    }
+
+    /** Builds a loop of calls, whose source says what its arguments are. */
+    public String compileLoop() {
+        return compileProgram("loop");
+    }
+
+    public String compileProgram(String name) {
+        return compile("mpicc", "test-cluster/src/test/resources/programs/" + name + ".c", name);
+    }
+
+    private String compile(String wrapper, String source, String name) {
+        String program = Checkout.newFolder().resolve(name).toString();
         ProcessBuilder compiler = new ProcessBuilder(
                 "env",
                 "OMPI_CC=cc",
                 "MPICH_CC=cc",
-                mpicc(),
+                tool(wrapper).toString(),
+                "-g",
                 "-o",
                 program,
-                Checkout.ROOT.resolve("examples/transpose.c").toString(),
+                Checkout.ROOT.resolve(source).toString(),
                 "-Wl,-rpath," + tool("mpicc").resolveSibling("../lib"));
         Running.run(compiler, Duration.ofMinutes(2)).assertSucceeded();
         return program;

@@ -7,6 +7,9 @@ import java.util.regex.Pattern;
 
 /** How a command ended. */
 public record Result(int status, String out, String err) {
+    /** How the warning begins that a run in auto has lost its servers. */
+    public static final String TOOK_OVER = "bluejay: the host's MPI took over: ";
+
     private static final Pattern SUMMARY = Pattern.compile("bluejay: offloaded (\\d+) of (\\d+) alltoall calls.*");
 
     private static final Pattern ROUTES = Pattern.compile("bluejay: routes: .*");
@@ -46,6 +49,12 @@ public record Result(int status, String out, String err) {
         assertThat(status).as("the status of %s", this).isNotZero();
         assertThat(err.lines()).as("%s", this).last().asString().startsWith("bluejay: the first loss was " + loss);
         return this;
+    }
+
+    /** Asserts that there was one such warning, and returns it. */
+    public String fallback() {
+        assertThat(err).as("%s", this).containsOnlyOnce(TOOK_OVER).doesNotContain("ending the program");
+        return err.lines().filter(line -> line.contains(TOOK_OVER)).findFirst().orElseThrow();
     }
 
     public long offloaded() {

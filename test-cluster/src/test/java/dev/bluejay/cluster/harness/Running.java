@@ -59,10 +59,30 @@ public final class Running implements AutoCloseable {
                 .orElseThrow();
     }
 
+    /** In auto they start after the program. */
+    public void awaitServers(int count) {
+        await().atMost(deadline).until(() -> jvmsOfServers() == count || !process.isAlive());
+    }
+
     /** Waits until the output holds this text, and returns all of it. */
     public String awaitOutput(String text) {
-        await().atMost(deadline).until(() -> read(out).contains(text) || !process.isAlive());
-        String output = read(out);
+        return awaitText(out, text);
+    }
+
+    public void awaitErrors(String text) {
+        awaitText(err, text);
+    }
+
+    /** bin/bluejay and its subshells have the same arguments. */
+    private long jvmsOfServers() {
+        return descendantsWith("serve").stream()
+                .filter(each -> each.info().command().orElse("").endsWith("/java"))
+                .count();
+    }
+
+    private String awaitText(Path file, String text) {
+        await().atMost(deadline).until(() -> read(file).contains(text) || !process.isAlive());
+        String output = read(file);
         if (!output.contains(text)) {
             throw new AssertionError("no '" + text + "' from " + finish(""));
         }

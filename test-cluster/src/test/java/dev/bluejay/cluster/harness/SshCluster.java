@@ -46,9 +46,11 @@ public final class SshCluster implements AutoCloseable {
      * node.
      */
     public static String[] options() {
-        String hosts =
-                "--mpirun-args=--mca btl_tcp_if_include eth0 --mca oob_tcp_if_include eth0 --mca mpi_yield_when_idle 1";
-        return Stream.concat(Stream.of(dpuOptions()), Stream.of(hosts)).toArray(String[]::new);
+        return Stream.concat(Stream.of(dpuOptions()), Stream.of(hostOption())).toArray(String[]::new);
+    }
+
+    public static String hostOption() {
+        return "--mpirun-args=--mca btl_tcp_if_include eth0 --mca oob_tcp_if_include eth0 --mca mpi_yield_when_idle 1";
     }
 
     /** Those that apply whatever the hosts' MPI is. */
