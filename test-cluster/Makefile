@@ -17,7 +17,7 @@ SOAK := target/soak
 INSTALLATION := ../cli/target/bluejay
 
 CASES := $(wildcard src/test/c/support/*.c src/test/c/cases/*.c)
-SOAK_RANK := $(wildcard src/test/c/support/*.c src/test/c/soak/*.c)
+SOAK_SHARED := $(filter-out %rank.c,$(wildcard src/test/c/support/*.c src/test/c/soak/*.c))
 SOAK_JAVA := $(filter-out %Test.java,$(wildcard src/test/java/dev/bluejay/cluster/soak/*.java)) \
 	src/test/java/dev/bluejay/cluster/harness/Commands.java
 HEADERS := $(wildcard src/test/c/*/*.h) ../host-client/src/main/c/bluejay.h
@@ -53,7 +53,7 @@ link_flags = $(shell PKG_CONFIG_PATH=$(abspath $(1))/lib/pkgconfig pkg-config --
 .PHONY: soak lint clean FORCE
 .DELETE_ON_ERROR:
 
-soak: $(SOAK)/rank $(SOAK)/compiled
+soak: $(SOAK)/rank $(SYSTEM)/auto-rank $(if $(shell command -v mpicc.mpich),$(MPICH)/auto-rank) $(SOAK)/compiled
 
 $(PRELOADED) $(SANITIZED) $(SOAK):
 	mkdir -p $@
@@ -113,8 +113,11 @@ $(SYSTEM)/fftw-transform: src/test/c/fftw_transform.c | $(SYSTEM)
 $(SYSTEM)/plane-waves: $(CXX_SOURCE) | $(SYSTEM)
 	mpicxx $(CXX_FLAGS) -O2 -o $@ $< -lspfft
 
-$(SOAK)/rank: $(SOAK_RANK) $(HEADERS) | $(SOAK)
-	mpicc $(C_FLAGS) -DMAX_PEERS=128 -o $@ $(SOAK_RANK)
+$(SOAK)/rank: src/test/c/soak/rank.c $(SOAK_SHARED) $(HEADERS) | $(SOAK)
+	mpicc $(C_FLAGS) -DMAX_PEERS=128 -o $@ $(filter %.c,$^)
+
+%/auto-rank: src/test/c/soak/auto_rank.c $(SOAK_SHARED) $(HEADERS) | %
+	$(call MPI,mpicc) $(C_FLAGS) -DMAX_PEERS=128 -o $@ $(filter %.c,$^)
 
 $(SOAK)/compiled: $(SOAK_JAVA) | $(SOAK)
 	$(JAVA_HOME)/bin/javac -J-XX:TieredStopAtLevel=1 -proc:none -d $(SOAK)/classes -sourcepath src/test/java \

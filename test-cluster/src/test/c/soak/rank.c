@@ -5,43 +5,24 @@
  */
 #include "chance.h"
 #include "errors.h"
+#include "flight.h"
 #include "voice.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
     COMMS = 4, /* the first is the world */
-    MOST_DEPTH = 32,
     ROUND_BYTES = 16 * MIB,
     MOST_STRAGGLE_US = 30000,
     MOST_REST_US = 1000000,
     FOOTPRINT_INTERVAL_US = 250000,
 };
 
-struct flight {
-    struct exchange exchange;
-    void *allocation; /* of the library's, or NULL */
-    int code;
-    long latency_us;
-};
-
 static MPI_Comm comms[COMMS];
 static struct flight flights[MOST_DEPTH];
-static int largest_block_bytes;
-static long calls; /* since the last report, as are the bytes */
-static size_t bytes;
-
-static long now_us(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000 + now.tv_nsec / 1000;
-}
 
 /* Returns whether any rank has had enough. Once a peer is lost, MPI_Finalize could wait for it for ever. */
 static bool vote(MPI_Comm comm, int round, bool enough)
@@ -62,95 +43,8 @@ static bool vote(MPI_Comm comm, int round, bool enough)
         CHECK(votes[peer] / 2 == round, "the vote of rank %d in round %d is wrong", peer, round);
         enough |= votes[peer] % 2;
     }
-    calls++;
-    bytes += (size_t)peers * sizeof(int);
+    flights_count_call((size_t)peers * sizeof(int));
     return enough;
-}
-
-static MPI_Comm random_comm(void)
-{
-    MPI_Comm comm;
-    if (roll_shared(4) == 0) {
-        MPI_Comm_dup(MPI_COMM_WORLD, &comm);
-    } else {
-        int color = roll_own(1 + roll_shared(3));
-        MPI_Comm_split(MPI_COMM_WORLD, color, roll_own(100), &comm);
-    }
-    return comm;
-}
-
-static int random_units(size_t unit_bytes)
-{
-    return roll_shared(2 + largest_block_bytes / (int)unit_bytes);
-}
-
-static void prepare(struct flight *flight, int depth)
-{
-    static uint64_t salt;
-    largest_block_bytes = ROUND_BYTES / depth / world_size() >> roll_shared(20);
-    *flight = (struct flight){.exchange = random_exchange(comms[roll_shared(COMMS)], random_units)};
-    if (roll_own(4) == 0) {
-        struct buffer *receive = &flight->exchange.receive;
-        buffer_arrange(receive);
-        buffer_release(receive);
-        receive->memory = flight->allocation = bluejay_alloc(receive->bytes);
-        REQUIRE(flight->allocation != NULL);
-    }
-    exchange_fill(&flight->exchange, ++salt);
-}
-
-static void post(struct flight *flight)
-{
-    flight->latency_us = -now_us();
-    flight->code = exchange_try_post(&flight->exchange);
-    if (call_blocks(flight->exchange.call)) {
-        flight->latency_us += now_us();
-    }
-}
-
-static void await(struct flight *flight)
-{
-    if (call_blocks(flight->exchange.call)) {
-        return;
-    }
-    bool polls = roll_own(4) == 0;
-    MPI_Request *request = &flight->exchange.request;
-    while (flight->code == MPI_SUCCESS && *request != MPI_REQUEST_NULL) {
-        int done;
-        flight->code = polls ? MPI_Test(request, &done, MPI_STATUS_IGNORE) : MPI_Wait(request, MPI_STATUS_IGNORE);
-    }
-    flight->latency_us += now_us();
-}
-
-static void finish(struct flight *flight)
-{
-    struct exchange *exchange = &flight->exchange;
-    if (flight->code == MPI_SUCCESS) {
-        exchange_finish(exchange);
-        calls++;
-        for (int peer = 0; peer < exchange->peers; peer++) {
-            bytes += (size_t)exchange->receive.block[peer].count * exchange->receive.block[peer].layout->bytes;
-        }
-    } else {
-        voice_say("failed %s", error_text(flight->code).text);
-        exchange_finish_failed(exchange);
-    }
-    bluejay_free(flight->allocation);
-}
-
-static void report(int round, int timed_calls)
-{
-    if (check_has_failed()) {
-        voice_say("wrong a check failed in round %d", round);
-        exit(EXIT_FAILURE);
-    }
-    char latencies[MOST_DEPTH * 24] = "";
-    for (int i = 0, used = 0; i < timed_calls; i++) {
-        used += sprintf(latencies + used, " %ld", flights[i].latency_us);
-    }
-    voice_say("round %ld %zu%s", calls, bytes, latencies);
-    calls = 0;
-    bytes = 0;
 }
 
 static void straggle(bool ragged)
@@ -166,24 +60,17 @@ static bool run_round(int round, bool enough)
     int depth = 1 + roll_shared(1 << roll_shared(6));
     bool ragged = roll_shared(16) == 0;
     for (int i = 0; i < depth; i++) {
-        prepare(&flights[i], depth);
+        int largest_block_bytes = ROUND_BYTES / depth / world_size() >> roll_shared(20);
+        flight_prepare(&flights[i], random_call(comms[roll_shared(COMMS)], true, largest_block_bytes));
     }
     bool last = vote(MPI_COMM_WORLD, round, enough);
     straggle(ragged);
     for (int i = 0; i < depth; i++) {
-        post(&flights[i]);
+        flight_post(&flights[i]);
     }
     straggle(ragged);
-    int order[MOST_DEPTH];
-    shuffle(order, depth);
-    for (int i = 0; i < depth; i++) {
-        await(&flights[order[i]]);
-    }
-    for (int i = 0; i < depth; i++) {
-        finish(&flights[i]);
-    }
-    layouts_free();
-    report(round, ragged ? 0 : depth);
+    flights_await(flights, depth);
+    flights_finish(flights, depth, ragged ? 0 : depth, round);
     return last;
 }
 

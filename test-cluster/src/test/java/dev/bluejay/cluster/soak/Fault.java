@@ -11,9 +11,11 @@ enum Fault {
     KILL_RANK,
     KILL_SERVER,
     TERMINATE_SERVER,
-    /** For longer than the peer time-out. It is the only one that the run must survive. */
+    /** For good, and only with {@code --auto}. */
+    STOP_SERVER,
+    /** For longer than the peer time-out. Without {@code --auto}, it is the only one that the run must survive. */
     STOP_RANK,
-    /** Takes down the link of a server's node. */
+    /** Takes down the link of a server's node or, with {@code --dpu-link}, of the server alone. */
     CUT_LINK;
 
     private static final Duration LOSS_NOTICED = Duration.ofSeconds(5);
@@ -32,7 +34,12 @@ enum Fault {
     }
 
     Duration promisedDelay(Duration peerTimeout) {
-        return this == CUT_LINK ? peerTimeout : LOSS_NOTICED;
+        return isSilent() ? peerTimeout : LOSS_NOTICED;
+    }
+
+    /** Whether only a time-out can notice it. */
+    boolean isSilent() {
+        return this == CUT_LINK || this == STOP_SERVER;
     }
 
     /** What some survivor must be told. */
@@ -57,7 +64,7 @@ enum Fault {
         switch (this) {
             case KILL_RANK, KILL_SERVER -> victim.destroyForcibly();
             case TERMINATE_SERVER -> victim.destroy();
-            case STOP_RANK -> signal("STOP", victim);
+            case STOP_RANK, STOP_SERVER -> signal("STOP", victim);
             case CUT_LINK -> Commands.cutLinkOf(victim);
         }
     }

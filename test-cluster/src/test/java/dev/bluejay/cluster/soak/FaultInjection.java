@@ -37,7 +37,7 @@ final class FaultInjection {
 
     /** Takes a run that has started to its end, and says how that went. */
     String deal(RunFollower follower, Work work) throws IOException, InterruptedException {
-        follower.followFor(lead);
+        follower.followFor(follower.healthy(), lead);
         Map<Integer, ProcessHandle> candidates = follower.processes(fault.hitsServer());
         if (candidates.isEmpty()) {
             throw new SoakFailure("--faults found no process of the run on this machine for " + fault.title());
@@ -62,7 +62,7 @@ final class FaultInjection {
 
     private String survive(RunFollower follower, ProcessHandle victim) throws IOException, InterruptedException {
         follower.healthy().forgiveSilenceUntil(System.nanoTime() + stop().toNanos());
-        follower.followFor(stop());
+        follower.followFor(follower.healthy(), stop());
         Fault.signal("CONT", victim);
         follower.awaitEnd(follower.healthy());
         return "no error in " + seconds(stop()) + " or after";

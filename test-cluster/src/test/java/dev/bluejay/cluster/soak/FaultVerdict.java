@@ -15,7 +15,7 @@ final class FaultVerdict implements Verdict {
      * Warnings and mpirun's banners are to be expected now, but no crash. The exception is mpirun, alone on the switch:
      * it may crash when it is ended while it cannot reach a node.
      */
-    private static final Pattern CRASH = Pattern.compile("Exception in thread|^\\s+at \\S+\\(| needs .* \\(errno"
+    static final Pattern CRASH = Pattern.compile("Exception in thread|^\\s+at \\S+\\(| needs .* \\(errno"
             + "|fatal error has been detected|^(?!\\[switch:).*Process received signal");
 
     private final Fault fault;
@@ -46,7 +46,7 @@ final class FaultVerdict implements Verdict {
     public void onReport(RankReport report, long nowNs) {
         switch (report.kind()) {
             case ROUND -> work.addRound(report.numbers());
-            case HOLDS -> {}
+            case POSTING, WAYS, HOLDS -> {}
             case FAILED -> onFailure(report);
             case STOPPED -> {
                 onFailure(report);

@@ -16,7 +16,7 @@ final class HealthyVerdict implements Verdict {
 
     static final Duration HANG_TIMEOUT = Duration.ofMinutes(2);
 
-    private static final Pattern SUMMARY = Pattern.compile("bluejay: offloaded (\\d+) of (\\d+) alltoall calls.*");
+    static final Pattern SUMMARY = Pattern.compile("bluejay: offloaded (\\d+) of (\\d+) alltoall calls.*");
 
     /** The launcher's notes, what servers say with --verbose, and a race in mpirun that harms nothing. */
     private static final Pattern HARMLESS =
@@ -61,6 +61,7 @@ final class HealthyVerdict implements Verdict {
                 working.set(rank);
                 heardNs[rank] = Math.max(heardNs[rank], nowNs);
             }
+            case POSTING, WAYS -> {}
             case HOLDS -> trends.add("rank " + rank, Footprint.from(report.numbers()));
             case FAILED, STOPPED -> throw new SoakFailure("a call of rank " + rank + " failed: " + report.text());
             case WRONG -> throw new SoakFailure("rank " + rank + " found a wrong result: " + report.text());
@@ -95,14 +96,22 @@ final class HealthyVerdict implements Verdict {
 
     @Override
     public void onExit(int status) {
+        requireSuccess(status);
+        long calls = verifiedCalls();
+        if (!summaries.equals(List.of(calls + " of " + calls))) {
+            throw new SoakFailure("the ranks verified " + calls + " calls, but the run offloaded " + summaries);
+        }
+    }
+
+    void requireSuccess(int status) {
         if (status != 0 || !isOver()) {
             throw new SoakFailure("the run ended with status " + status + ", and " + finished.cardinality() + " of "
                     + heardNs.length + " ranks finished");
         }
-        long calls = work.calls() - callsBefore;
-        if (!summaries.equals(List.of(calls + " of " + calls))) {
-            throw new SoakFailure("the ranks verified " + calls + " calls, but the run offloaded " + summaries);
-        }
+    }
+
+    long verifiedCalls() {
+        return work.calls() - callsBefore;
     }
 
     /** A server lets go of what it holds as its ranks finish. */

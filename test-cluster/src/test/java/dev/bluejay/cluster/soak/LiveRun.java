@@ -66,7 +66,7 @@ final class LiveRun implements AutoCloseable {
         }
         Optional<Line> line = Optional.ofNullable(lines.poll(20, MILLISECONDS));
         line.map(Line::text)
-                .filter(text -> !text.matches("soak \\d+ (round|holds) .*"))
+                .filter(text -> !text.matches("soak \\d+ (round|posting|ways|holds).*"))
                 .ifPresent(this::keep);
         return line;
     }
@@ -74,6 +74,15 @@ final class LiveRun implements AutoCloseable {
     /** Whether the launcher has exited, nothing holds its output open, and every line has been taken. */
     boolean hasEnded() {
         return !launcher.isAlive() && readers.stream().noneMatch(Thread::isAlive) && lines.isEmpty();
+    }
+
+    /** For ranks in {@code auto}, which have no other end. */
+    void askToFinish() throws IOException {
+        Files.createFile(enoughFile());
+    }
+
+    private Path enoughFile() {
+        return Path.of(pipe + ".enough");
     }
 
     int status() {
@@ -145,6 +154,7 @@ final class LiveRun implements AutoCloseable {
         launcher.destroyForcibly();
         processes.forEach(ProcessHandle::destroyForcibly);
         pipe.toFile().delete();
+        enoughFile().toFile().delete();
         pipe.getParent().toFile().delete();
     }
 

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 import picocli.CommandLine;
@@ -14,6 +15,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.TypeConversionException;
 import picocli.CommandLine.Unmatched;
 
@@ -59,13 +61,33 @@ final class Options {
                             + " terminate-server, stop-rank and, with --link, cut-link. Default: all of them.")
     private List<Fault> faults;
 
+    @Option(
+            names = "--auto",
+            description =
+                    "Instead, start runs of C ranks in the mode auto, and deal each a fault that it must survive with"
+                            + " right bytes: kill-server, terminate-server, stop-server and, with --dpu-link, cut-link."
+                            + " --faults narrows them. Every fifth run learns, and the others offload all they can.")
+    boolean auto;
+
+    @Option(names = "--runs", paramLabel = "N", description = "With --auto, in place of --duration. Default: 20.")
+    int runs = 20;
+
+    @Option(names = "--mpich", description = "With --auto, run the ranks under Debian's MPICH.")
+    private boolean mpich;
+
+    @Option(names = "--dpu-link", paramLabel = "RATE", description = "As in bluejay run.")
+    private String dpuLink;
+
     @Option(names = "--link", paramLabel = "RATE", description = "As in bluejay run.")
     private String link;
 
     @Option(names = "--staging", paramLabel = "SIZE", description = "Default: 16MiB, so that calls take many chunks.")
     private String staging = "16MiB";
 
-    @Option(names = "--peer-timeout", paramLabel = "SECONDS", description = "Default: 30, or 10 with --faults.")
+    @Option(
+            names = "--peer-timeout",
+            paramLabel = "SECONDS",
+            description = "Default: 30; 10 with --faults; 3 with --auto.")
     private Integer peerTimeoutS;
 
     @Option(
@@ -89,40 +111,65 @@ final class Options {
     static Options parse(String... arguments) {
         Options options = new Options();
         CommandLine parser = parser(options);
-        boolean seeded = parser.parseArgs(arguments).hasMatchedOption("--seed");
+        ParseResult parsed = parser.parseArgs(arguments);
         if (options.ranks < 2 || options.ranks > MOST_RANKS) {
             throw new ParameterException(parser, "--ranks must be from 2 to " + MOST_RANKS + ", not " + options.ranks);
         }
-        if (options.link == null && options.faults().contains(Fault.CUT_LINK)) {
-            throw new ParameterException(parser, "cut-link needs --link");
+        for (Fault fault : options.faults()) {
+            options.findObstacle(fault).ifPresent(obstacle -> {
+                throw new ParameterException(parser, fault.title() + " " + obstacle);
+            });
         }
-        if (options.faults != null
+        if (!options.auto && (options.mpich || parsed.hasMatchedOption("--runs"))) {
+            throw new ParameterException(parser, "--runs and --mpich need --auto");
+        }
+        if (options.auto && (parsed.hasMatchedOption("--duration") || parsed.hasMatchedOption("--clients"))) {
+            throw new ParameterException(parser, "--auto takes neither --duration nor --clients");
+        }
+        if (options.runs < 1) {
+            throw new ParameterException(parser, "--runs must be at least 1, not " + options.runs);
+        }
+        if (!options.faults().isEmpty()
                 && options.forRun.stream().anyMatch(word -> word.matches("--dpu(file|-pattern).*"))) {
             throw new ParameterException(
                     parser, "--faults can strike only emulated nodes, not the processes of other machines");
         }
         options.arguments.addAll(List.of(arguments));
-        if (!seeded) {
+        if (!parsed.hasMatchedOption("--seed")) {
             options.arguments.addAll(List.of("--seed", Long.toString(options.seed)));
         }
         return options;
     }
 
-    /** Empty without {@code --faults}. */
+    /** Empty without {@code --faults} or {@code --auto}. */
     List<Fault> faults() {
-        if (faults == null) {
+        if (faults == null && !auto) {
             return List.of();
         }
-        if (!faults.isEmpty()) {
+        if (faults != null && !faults.isEmpty()) {
             return faults;
         }
         return Stream.of(Fault.values())
-                .filter(fault -> fault != Fault.CUT_LINK || link != null)
+                .filter(fault -> findObstacle(fault).isEmpty())
                 .toList();
     }
 
+    private Optional<String> findObstacle(Fault fault) {
+        if (auto && !fault.hitsServer()) {
+            return Optional.of("does not go with --auto");
+        }
+        if (!auto && fault == Fault.STOP_SERVER) {
+            return Optional.of("needs --auto");
+        }
+        // No program survives a cut of its own MPI's link.
+        if (fault == Fault.CUT_LINK && (auto ? dpuLink : link) == null) {
+            return Optional.of(auto ? "needs --dpu-link" : "needs --link");
+        }
+        return Optional.empty();
+    }
+
     Duration peerTimeout() {
-        return Duration.ofSeconds(Objects.requireNonNullElse(peerTimeoutS, faults == null ? 30 : 10));
+        return Duration.ofSeconds(Objects.requireNonNullElse(peerTimeoutS, auto ? 3 : faults == null ? 30 : 10));
     }
 
     /** The same calls come in the same order, but how many of them fit the time is up to the machine. */
@@ -133,18 +180,27 @@ final class Options {
         return "scripts/soak " + String.join(" ", words);
     }
 
+    ProcessBuilder launchInAuto(Path pipe, long ranksSeed) {
+        List<String> command = runCommand("auto");
+        command.addAll(mpich ? List.of("--mpirun", "mpirun.mpich") : List.of());
+        Path programs = Checkout.ROOT.resolve("test-cluster/target/programs").resolve(mpich ? "mpich" : "system");
+        command.addAll(List.of("--", programs.resolve("auto-rank").toString(), pipe.toString(), "" + ranksSeed));
+        return new ProcessBuilder(command);
+    }
+
+    private List<String> runCommand(String mode) {
+        List<String> command = new ArrayList<>(List.of(Checkout.script("bluejay"), "run", "-n", "" + ranks));
+        command.addAll(List.of("--mode", mode, "--staging", staging));
+        command.addAll(List.of("--peer-timeout", "" + peerTimeout().toSeconds()));
+        command.addAll(link == null ? List.of() : List.of("--link", link));
+        command.addAll(dpuLink == null ? List.of() : List.of("--dpu-link", dpuLink));
+        command.addAll(forRun);
+        return command;
+    }
+
     ProcessBuilder launch(Client client, Path pipe, long ranksSeed, Duration working) {
         boolean churns = faults == null;
-        List<String> command = new ArrayList<>(List.of(Checkout.script("bluejay"), "run", "-n", "" + ranks));
-        command.addAll(List.of(
-                "--mode",
-                "always",
-                "--staging",
-                staging,
-                "--peer-timeout",
-                "" + peerTimeout().toSeconds()));
-        command.addAll(link == null ? List.of() : List.of("--link", link));
-        command.addAll(forRun);
+        List<String> command = runCommand("always");
         command.addAll(client.program());
         command.addAll(List.of(pipe.toString(), "" + ranksSeed, "" + working.toMillis(), churns ? "churn" : "steady"));
         ProcessBuilder builder = new ProcessBuilder(command);

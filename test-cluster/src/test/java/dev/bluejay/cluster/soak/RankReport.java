@@ -11,6 +11,10 @@ record RankReport(int rank, Kind kind, String text) {
     enum Kind {
         /** The calls and received bytes that it has verified since the last, and then latencies in microseconds. */
         ROUND,
+        /** In {@code auto}: it is about to post a round's calls. */
+        POSTING,
+        /** In {@code auto}, after each round: how many of its calls were staged, direct, and redone by the host. */
+        WAYS,
         /** The numbers of a {@link Footprint}. */
         HOLDS,
         /** The cause of a call's failure. */
@@ -23,7 +27,7 @@ record RankReport(int rank, Kind kind, String text) {
     }
 
     private static final Pattern LINE =
-            Pattern.compile("soak (\\d+) (round|holds|failed|stopped|wrong|finished) ?(.*)");
+            Pattern.compile("soak (\\d+) (round|posting|ways|holds|failed|stopped|wrong|finished) ?(.*)");
 
     static Optional<RankReport> parse(String line) {
         Matcher parts = LINE.matcher(line);

@@ -40,9 +40,9 @@ final class RunFollower {
         servers = run.findServers();
     }
 
-    void followFor(Duration time) throws IOException, InterruptedException {
+    void followFor(Verdict verdict, Duration time) throws IOException, InterruptedException {
         long endNs = System.nanoTime() + time.toNanos();
-        followUntil(healthy, () -> System.nanoTime() - endNs >= 0);
+        followUntil(verdict, () -> System.nanoTime() - endNs >= 0);
     }
 
     void awaitEnd(Verdict verdict) throws IOException, InterruptedException {
@@ -51,7 +51,7 @@ final class RunFollower {
         run.requireNothingLeft(EXIT_TIMEOUT);
     }
 
-    private void followUntil(Verdict verdict, BooleanSupplier done) throws IOException, InterruptedException {
+    void followUntil(Verdict verdict, BooleanSupplier done) throws IOException, InterruptedException {
         while (!done.getAsBoolean()) {
             if (run.hasEnded() && !done.getAsBoolean()) {
                 throw new SoakFailure("the run ended early, with status " + run.status());

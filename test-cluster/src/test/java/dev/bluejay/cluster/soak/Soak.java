@@ -39,7 +39,7 @@ public final class Soak {
             Options options = Options.parse(args);
             if (options.help) {
                 Options.parser(new Options()).usage(System.out);
-            } else if (!new Soak(options).passes()) {
+            } else if (!(options.auto ? new AutoSoak(options).passes() : new Soak(options).passes())) {
                 System.exit(1);
             }
         } catch (ParameterException e) {

@@ -62,6 +62,21 @@ class SoakTest {
                 .containsPattern(fault + " +1 runs as promised");
     }
 
+    /** Seeds 2 to 5 deal each fault once, and the last run learns. Busy machines need the longer time-out. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aProgramInAutoSurvivesEachFault(boolean underMpich) {
+        ProcessBuilder soak = new ProcessBuilder(Checkout.script("soak"), "--auto", "--seed", "2", "--runs", "4");
+        soak.command().addAll(List.of("--link", "unshaped", "--dpu-link", "unshaped", "--peer-timeout", "10"));
+        soak.command().addAll(underMpich ? List.of("--mpich", "--ranks", "2") : List.of());
+
+        assertThat(Running.run(soak, Duration.ofMinutes(8)).assertSucceeded().out())
+                .containsPattern("kill-server +1 runs survived")
+                .containsPattern("terminate-server +1 runs survived, 1 learning")
+                .containsPattern("stop-server +1 runs survived, 0 learning, 1 with calls redone")
+                .containsPattern("cut-link +1 runs survived, 0 learning, 1 with calls redone");
+    }
+
     @Test
     void takesHostsAndDpus(@TempDir Path folder) throws IOException {
         Files.writeString(folder.resolve("hosts"), "host1:2\nhost2:1\n");

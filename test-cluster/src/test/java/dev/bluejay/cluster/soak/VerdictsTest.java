@@ -20,6 +20,11 @@ class VerdictsTest {
     private static final String STOPS = "soak 0 stopped rank 2 was lost: gone|soak 1 stopped rank 2 was lost: gone|";
     private static final String NAMED = "bluejay: the first loss was rank 2: gone";
 
+    private static final String GO_ON = "soak 0 round 3 8|soak 0 ways 0 0 1|soak 1 round 3 8|soak 1 ways 0 0 1|";
+    private static final String WARNED = "bluejay: the host's MPI took over: server 1 is gone|";
+    private static final String FINISH = "soak 0 finished|soak 1 finished|bluejay: offloaded ";
+    private static final String SURVIVED = FINISH + "4 of 10 alltoall calls (4 after a loss, 2 redone by the host)";
+
     @Test
     void passesAHealthyRunOnASlowMachine() {
         Work work = new Work();
@@ -81,6 +86,39 @@ class VerdictsTest {
     }
 
     @Test
+    void passesAProgramThatGoesOnInTime() {
+        SurvivalVerdict verdict = afterKillingAServerInAuto();
+
+        play(verdict, "2|" + GO_ON + WARNED + SURVIVED, 0);
+
+        assertThat(verdict.delay()).hasSeconds(2);
+        assertThat(verdict.redone()).isEqualTo(2);
+        assertThat(verdict.beforeFault()).isEqualTo(new SurvivalVerdict.Ways(1, 3, 0));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ';',
+            quoteCharacter = '"',
+            value = {
+                "soak 0 ways 0 0 1|6; 0; only ranks {0} had gone on",
+                "soak 0 ways 1 0 0|soak 1 ways 0 1 0|6; 0; only ranks {} had gone on",
+                GO_ON + "6|soak 0 ways 0 0 0|" + WARNED + SURVIVED + "; 0; went on only 6.0 s after",
+                "soak 0 failed the server was lost; 0; a call of rank 0 failed",
+                "soak 0 wrong a block; 0; a wrong result",
+                "Exception in thread main; 0; the run logged",
+                GO_ON + "200; 0; a hang",
+                GO_ON + WARNED + SURVIVED + "; 1; status 1",
+                GO_ON + SURVIVED + "; 0; should warn once",
+                GO_ON + WARNED + WARNED + SURVIVED + "; 0; should warn once",
+                GO_ON + WARNED + FINISH + "6 of 10 alltoall calls (4 after a loss); 0; offloaded 4 of 10",
+                GO_ON + WARNED + FINISH + "4 of 10 alltoall calls (6 while learning); 0; left no trace"
+            })
+    void failsAProgramThatDoesNotSurvive(String script, int status, String reason) {
+        assertFails(() -> play(afterKillingAServerInAuto(), script, status), reason);
+    }
+
+    @Test
     void failsGrowthOfEachKind() {
         assertFails(() -> judge(i -> new Footprint(i * (400L << 10), 0, 9)), "16 resident MiB");
         assertFails(() -> judge(i -> new Footprint(1, i * (200L << 10), 9)), "8 pinned MiB");
@@ -103,6 +141,17 @@ class VerdictsTest {
 
     private static FaultVerdict afterKillingRank2() {
         return new FaultVerdict(Fault.KILL_RANK, 2, 3, new Work(), 0, Duration.ofSeconds(5));
+    }
+
+    private static SurvivalVerdict afterKillingAServerInAuto() {
+        SurvivalVerdict verdict = new SurvivalVerdict(new HealthyVerdict(2, new Work(), new Trends(), 0), 2);
+        for (String line : (WORK + "soak 0 ways 1 1 0|soak 1 ways 0 2 0").split("\\|", -1)) {
+            assertThat(verdict.allOffload()).isFalse();
+            verdict.onLine(line, 0);
+        }
+        assertThat(verdict.allOffload()).isTrue();
+        verdict.onStrike(0, Duration.ofSeconds(5));
+        return verdict;
     }
 
     private static void play(Verdict verdict, String script, int status) {
