@@ -15,7 +15,9 @@
 #define FINALIZE_PAUSE_US 100000
 
 static __typeof__(PMPIX_Grequest_start) *start_polled_request;
+static __typeof__(PMPI_Request_get_status) *get_status;
 static int (*_Atomic our_poll)(void);
+static MPI_Request endless; /* open for as long as we poll */
 static const void *in_place, *bottom;
 
 /* Handles are the same integers in both languages. */
@@ -41,6 +43,7 @@ const char *bj_hostmpi_load(void)
     bj_mpi.type_null_copy = MPI_TYPE_NULL_COPY_FN;
     bj_mpi.type_null_delete = MPI_TYPE_NULL_DELETE_FN;
     start_polled_request = bj_standard_need("PMPIX_Grequest_start");
+    get_status = bj_standard_need("PMPI_Request_get_status");
     return bj_standard_load();
 }
 
@@ -71,14 +74,23 @@ const void *bj_hostmpi_buffer_f2c(const void *buffer)
     return buffer == in_place ? MPI_IN_PLACE : buffer;
 }
 
+static int report_success(void *state, MPI_Status *status)
+{
+    (void)state, (void)status;
+    return MPI_SUCCESS;
+}
+
 void bj_hostmpi_start_polling(int (*poll)(void))
 {
+    bj_mpi.Grequest_start(report_success, bj_standard_free_state, bj_standard_refuse_to_cancel, NULL, &endless);
     our_poll = poll;
 }
 
 void bj_hostmpi_stop_polling(void)
 {
     our_poll = NULL;
+    bj_mpi.Grequest_complete(endless);
+    bj_mpi.Test(&endless, &(int){0}, MPI_STATUS_IGNORE);
 }
 
 static bool is_old_on_ucx_over_tcp(void)
@@ -104,13 +116,12 @@ void bj_hostmpi_prepare_finalize(void)
     }
 }
 
-/* No message ever has this tag, and a probe that finds nothing advances all traffic. */
+/* Asking after an open request advances all traffic. In MPICH 5 a probe on a communicator of one does not. */
 void bj_hostmpi_progress(void)
 {
     int (*poll)(void) = our_poll;
     if (poll != NULL) {
-        int found = 0;
-        bj_mpi.Iprobe(0, BJ_UNUSED_TAG, bj_mpi.private_self, &found, MPI_STATUS_IGNORE);
+        get_status(endless, &(int){0}, MPI_STATUS_IGNORE);
         poll();
     }
 }
