@@ -91,6 +91,9 @@ const void *bj_hostmpi_buffer_f2c(const void *buffer);
 void bj_hostmpi_start_polling(int (*poll)(void));
 void bj_hostmpi_stop_polling(void);
 
+/* Until this says otherwise, MPI may skip most polls, which makes its own calls cheaper. Not from inside a poll. */
+void bj_hostmpi_poll_closely(bool closely);
+
 /* Collective. The last thing that we do inside MPI_Finalize. */
 void bj_hostmpi_prepare_finalize(void);
 

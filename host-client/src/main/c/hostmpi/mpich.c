@@ -93,6 +93,11 @@ void bj_hostmpi_stop_polling(void)
     bj_mpi.Test(&endless, &(int){0}, MPI_STATUS_IGNORE);
 }
 
+void bj_hostmpi_poll_closely(bool closely)
+{
+    (void)closely;
+}
+
 static bool is_old_on_ucx_over_tcp(void)
 {
     static char version[MPI_MAX_LIBRARY_VERSION_STRING];

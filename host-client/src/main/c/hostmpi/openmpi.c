@@ -18,6 +18,7 @@ struct sentinel {
 static struct {
     void (*progress)(void);
     int (*progress_register)(int (*callback)(void));
+    int (*progress_register_lp)(int (*callback)(void)); /* for every eighth turn. Either undoes the other */
     int (*progress_unregister)(int (*callback)(void));
     int (*poll)(void);
 } opal;
@@ -46,6 +47,7 @@ const char *bj_hostmpi_load(void)
     bj_mpi.type_null_delete = bj_standard_need("OMPI_C_MPI_TYPE_NULL_DELETE_FN");
     opal.progress = bj_standard_need("opal_progress");
     opal.progress_register = bj_standard_need("opal_progress_register");
+    opal.progress_register_lp = bj_standard_need("opal_progress_register_lp");
     opal.progress_unregister = bj_standard_need("opal_progress_unregister");
     return bj_standard_load();
 }
@@ -80,7 +82,12 @@ const void *bj_hostmpi_buffer_f2c(const void *buffer)
 void bj_hostmpi_start_polling(int (*poll)(void))
 {
     opal.poll = poll;
-    opal.progress_register(poll);
+    opal.progress_register_lp(poll);
+}
+
+void bj_hostmpi_poll_closely(bool closely)
+{
+    (closely ? opal.progress_register : opal.progress_register_lp)(opal.poll);
 }
 
 void bj_hostmpi_stop_polling(void)

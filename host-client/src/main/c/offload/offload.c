@@ -20,11 +20,12 @@
 #define IDLE_POLLS_PER_YIELD 8
 
 /* Listening for other ranks costs as much as some dozens of polls that find nothing. */
-#define POLLS_PER_LISTEN 256
+#define POLLS_PER_LISTEN 128
 
 static enum bj_decision eligibility = BJ_NOT_STARTED; /* BJ_OFFLOADED, or why no call can be */
 static struct bj_policy policy;
 static atomic_int open_requests;
+static atomic_bool polled_closely;
 
 /* Whether another rank may ask this one for help. Where `auto` learns, none does before this one's first call. */
 static atomic_bool listens;
@@ -128,6 +129,17 @@ static int await(struct bj_request *request, MPI_Comm comm)
     return status;
 }
 
+/* A race of threads can only leave polls rarer than they should be, until the next call. */
+static void poll_closely(bool closely)
+{
+    if (polled_closely != closely) {
+        bj_lock();
+        polled_closely = closely;
+        bj_hostmpi_poll_closely(closely);
+        bj_unlock();
+    }
+}
+
 /* Returns NULL for a call that stays on the host. */
 static struct bj_request *admit(struct bj_call *call, struct bj_group **group)
 {
@@ -142,6 +154,7 @@ static struct bj_request *admit(struct bj_call *call, struct bj_group **group)
         }
     }
     bj_counters_add_call(choice.decision);
+    poll_closely(request != NULL || open_requests > 0);
     return request;
 }
 
