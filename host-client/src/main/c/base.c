@@ -50,11 +50,21 @@ size_t bj_page_bytes(void)
     return (size_t)sysconf(_SC_PAGESIZE);
 }
 
-int64_t bj_clock_ns(void)
+static int64_t read_ns(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return now.tv_sec * BJ_NS_PER_SECOND + now.tv_nsec;
+}
+
+int64_t bj_clock_ns(void)
+{
+    return read_ns(CLOCK_MONOTONIC);
+}
+
+int64_t bj_coarse_clock_ns(void)
+{
+    return read_ns(CLOCK_MONOTONIC_COARSE);
 }
 
 int bj_launcher_rank(void)

@@ -26,6 +26,9 @@ size_t bj_page_bytes(void);
 
 int64_t bj_clock_ns(void);
 
+/* The same, up to 10 ms late, for a fifth of the cost. */
+int64_t bj_coarse_clock_ns(void);
+
 /* This process's rank as its launcher gives it, for when MPI cannot be asked. */
 int bj_launcher_rank(void);
 

@@ -227,6 +227,24 @@ static void nothing_is_offloaded_until_all_have_connected(void)
     CHECK(run(overlapping(MS, MS), 0, 2 * SECOND) >= 1.7);
 }
 
+static void losing_a_roll_call_leaves_no_doubt(void)
+{
+    for (int answers = 0; answers < RANKS; answers++) {
+        start(false);
+        for (struct rank *rank = ranks; rank < ranks + RANKS; rank++) {
+            rank->learner.plan.awaits_roll_call = true;
+        }
+        answers_until_loss = answers;
+        for (int call = 0; call < 100 * RANKS; call++) {
+            struct rank *rank = &ranks[call % RANKS];
+            struct habit habit = overlapping(SECOND, SECOND);
+            make_call(rank, &habit);
+            rank->connected = rank->learner.calls < 2;
+            CHECK(rank->learner.way == BJ_BY_HOST);
+        }
+    }
+}
+
 struct coverage {
     int offloaded;
     int split; /* calls that one rank offloads, and another is in doubt about */
@@ -286,6 +304,7 @@ int main(void)
     few_long_calls_gain_soon();
     small_blocks_that_combine_well_are_offloaded_without_overlap();
     nothing_is_offloaded_until_all_have_connected();
+    losing_a_roll_call_leaves_no_doubt();
     ranks_never_disagree();
     return 0;
 }

@@ -56,7 +56,7 @@ void bj_learner_on_incomplete(struct bj_learner *learner)
 void bj_learner_on_lost(struct bj_learner *learner)
 {
     learner->due = 0;
-    learner->in_doubt = true;
+    learner->in_doubt = !learner->plan.awaits_roll_call;
 }
 
 static void measure_period(struct bj_learner *learner, uint64_t call, int64_t now_ns)
@@ -101,7 +101,7 @@ static struct bj_vote make_vote(const struct bj_learner *learner, uint64_t call,
     }
     struct bj_timing usual = bj_samples_typical(steady, trial.total_ns > 0 ? tried : steady, steady);
     return (struct bj_vote){.ballot = usual.total_ns > 0 ? ballot : 0,
-                            .has_hope = bj_plan_could_gain(plan, usual),
+                            .could_gain = bj_plan_could_gain(plan, usual),
                             .numbers = {
                                 [BJ_STEADY_TOTAL_NS] = usual.total_ns,
                                 [BJ_STEADY_EXPOSED_NS] = usual.exposed_ns,

@@ -71,7 +71,7 @@ void bj_learner_on_lost(struct bj_learner *learner);
 
 struct bj_vote {
     uint64_t ballot; /* 0 if it is no time to vote */
-    bool has_hope;   /* by this rank's own timings */
+    bool could_gain; /* by this rank's own timings */
     uint64_t numbers[BJ_NUMBERS];
 };
 

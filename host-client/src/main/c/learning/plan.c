@@ -8,7 +8,7 @@
 
 /* A ballot costs a rank some tens of microseconds. */
 #define SPAN_NS (50 * MS)
-#define HOPELESS_SPAN_NS (400 * MS)
+#define IDLE_SPAN_NS (400 * MS)
 
 /* Offload must win by a twentieth, so that noise does not favour it. And it costs about this much to post and end. */
 #define MARGIN 20
@@ -106,7 +106,8 @@ bool bj_plan_revise(struct bj_plan *plan, uint64_t call, const uint64_t sums[BJ_
     }
     struct bj_timing steady = {means[BJ_STEADY_TOTAL_NS], means[BJ_STEADY_EXPOSED_NS]};
     plan->rested_ns += means[BJ_ELAPSED_NS];
-    bool begins_trial = !plan->in_trial && wants_trial(plan, steady);
+    bool begins_trial = !plan->in_trial && !plan->awaits_roll_call && wants_trial(plan, steady);
+    plan->awaits_roll_call = false;
     if (begins_trial) {
         int64_t quick_calls = MIN(TRIAL_NS / MAX(means[BJ_PERIOD_NS], 1), BJ_SAMPLES);
         plan->in_trial = true;
@@ -117,8 +118,8 @@ bool bj_plan_revise(struct bj_plan *plan, uint64_t call, const uint64_t sums[BJ_
     } else if (plan->in_trial && call > plan->trial_end + 4 * (plan->stride + BJ_SAMPLES)) {
         rest(plan, plan->rest_ns / RESTS_PER_LOSS, steady); /* some member had nothing to compare */
     }
-    bool has_hope = plan->offloads || plan->in_trial || bj_plan_could_gain(plan, steady);
-    plan->span_ns = has_hope ? SPAN_NS : HOPELESS_SPAN_NS;
+    bool could_gain = plan->offloads || plan->in_trial || bj_plan_could_gain(plan, steady);
+    plan->span_ns = could_gain ? SPAN_NS : IDLE_SPAN_NS;
     plan->stride = bj_plan_stride_at(plan, means[BJ_PERIOD_NS]);
     return begins_trial;
 }

@@ -27,6 +27,12 @@ struct bj_plan {
     bool combines; /* the servers would send fewer messages, and so may be faster outright */
     bool offloads; /* the steady way */
 
+    /*
+     * The first complete ballot is to change nothing, so that losing it leaves no doubt. A doubt needs an answer from
+     * every member, and one that has never voted may not be listening.
+     */
+    bool awaits_roll_call;
+
     bool in_trial;      /* the other way is being tried, or has been and awaits its verdict */
     uint64_t trial_end; /* calls before this one take the other way */
 

@@ -10,7 +10,7 @@
 
 /* Connecting takes up to 0.2 s. A rank that has nothing to gain itself does so only this late, for the sake of others.
  */
-#define RELUCTANCE_NS (10 * BJ_NS_PER_SECOND)
+#define LATEST_CONNECT_NS (10 * BJ_NS_PER_SECOND)
 
 _Static_assert(BJ_NUMBERS <= BJ_BALLOT_NUMBERS, "a vote holds all numbers");
 
@@ -32,7 +32,7 @@ static void await_result(struct bj_ballot *ballot)
     if (ballot->state == BJ_BALLOT_OPEN) {
         bj_wire_close_ballot(bj_session_send, ballot->key);
     }
-    while (ballot->state == BJ_BALLOT_OPEN) {
+    for (int64_t since_ns = bj_clock_ns(); ballot->state == BJ_BALLOT_OPEN && bj_session_keeps_waiting(since_ns);) {
         bj_unlock();
         bj_hostmpi_progress();
         sched_yield();
@@ -55,7 +55,7 @@ static void take_result(struct bj_chooser *chooser)
 
 static void try_vote(struct bj_chooser *chooser, const struct bj_vote *vote, int64_t now_ns)
 {
-    if (vote->has_hope || vote->numbers[BJ_ELAPSED_NS] > RELUCTANCE_NS) {
+    if (vote->could_gain || vote->numbers[BJ_ELAPSED_NS] > LATEST_CONNECT_NS) {
         bj_servers_try_connect();
     }
     bj_session_catch_up();

@@ -2,7 +2,7 @@
 
 #include "base.h"
 #include "offload/servers.h"
-#include "recovery/courier.h"
+#include "recovery/mailbox.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -24,7 +24,7 @@ static _Atomic int64_t waiting_since_ns;
 static void send_statement(struct bj_ledgers *unused, int rank, const void *statement, size_t bytes)
 {
     (void)unused;
-    bj_courier_send(BJ_NOTE_STATEMENT, rank, statement, bytes);
+    bj_mailbox_send(BJ_NOTE_STATEMENT, rank, statement, bytes);
 }
 
 static void close_lanes(struct bj_ledgers *unused)
@@ -55,12 +55,12 @@ void bj_fallback_start(void)
 {
     ledgers = (struct bj_ledgers){.send = send_statement, .close_lanes = close_lanes, .retire = retire};
     TAILQ_INIT(&ledgers.decided);
-    bj_courier_start();
+    bj_mailbox_start();
 }
 
 void bj_fallback_stop(void)
 {
-    bj_courier_stop();
+    bj_mailbox_stop();
 }
 
 static void begin_waiting(void)
@@ -108,7 +108,7 @@ bool bj_fallback_admit(struct bj_request *request, struct bj_group *group, uint6
     if (fate != BJ_FATE_OFFLOAD) {
         /* This rank's own statement must be out before it enters a call in which it may not be polled. */
         begin_waiting();
-        for (; fate == BJ_FATE_UNKNOWN || bj_courier_has_unsent(); sched_yield()) {
+        for (; fate == BJ_FATE_UNKNOWN || bj_mailbox_has_unsent(); sched_yield()) {
             bj_hostmpi_progress();
             fate = fate == BJ_FATE_UNKNOWN ? try_admit(request, group, call, in_doubt) : fate;
         }
@@ -117,13 +117,13 @@ bool bj_fallback_admit(struct bj_request *request, struct bj_group *group, uint6
     return fate != BJ_FATE_HOST;
 }
 
-void bj_fallback_forewarn(struct bj_group *group)
+void bj_fallback_answer_early(struct bj_group *group)
 {
     if (!BJ_HOSTMPI_POLLS) {
         bj_lock();
         bj_ledger_settle(ledger_of(group));
         bj_unlock();
-        while (bj_courier_has_unsent()) {
+        while (bj_mailbox_has_unsent()) {
             bj_hostmpi_progress();
         }
     }
@@ -203,7 +203,7 @@ bool bj_fallback_keeps(struct bj_request *request)
 
 bool bj_fallback_is_busy(void)
 {
-    return waiting > 0 || bj_courier_is_sending();
+    return waiting > 0 || bj_mailbox_is_sending();
 }
 
 static void on_note(enum bj_note_kind kind, int sender, const void *note, size_t bytes)
@@ -254,15 +254,16 @@ static void warn_if_stuck(void)
     static bool warned;
     if (!BJ_HOSTMPI_POLLS && !warned && bj_clock_ns() - waiting_since_ns > PATIENCE_NS) {
         warned = true;
-        bj_log("rank %d has waited 20 s for others to help it finish an alltoall on the host. Under this MPI they can "
-               "only in waits, tests and point-to-point calls; one that sits in a blocking collective never will",
-               bj_launcher_rank());
+        bj_log(
+            "rank %d has waited 20 s for others to help it finish an alltoall on the host. Under this MPI they can "
+            "only in waits, tests and the usual sends and receives; one that sits in a blocking collective never will",
+            bj_launcher_rank());
     }
 }
 
 struct bj_request *bj_fallback_poll(void)
 {
-    bj_courier_poll(on_note);
+    bj_mailbox_poll(on_note);
     while (waiting > 0) {
         bj_lock();
         struct bj_entry *entry = bj_ledgers_take_decided(&ledgers);
@@ -279,7 +280,7 @@ struct bj_request *bj_fallback_poll(void)
         start_redo(request);
     }
     /* Others may still need this rank's notes, and it may not be polled again once its own call has ended. */
-    struct bj_redo *redo = bj_courier_has_unsent() ? NULL : bj_redo_poll();
+    struct bj_redo *redo = bj_mailbox_has_unsent() ? NULL : bj_redo_poll();
     if (redo == NULL) {
         return NULL;
     }

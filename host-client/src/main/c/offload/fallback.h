@@ -16,7 +16,7 @@ void bj_fallback_stop(void);
 bool bj_fallback_admit(struct bj_request *request, struct bj_group *group, uint64_t call, bool in_doubt);
 
 /* After a loss, answers the group's members before they ask, where MPI may give us no later chance. */
-void bj_fallback_forewarn(struct bj_group *group);
+void bj_fallback_answer_early(struct bj_group *group);
 
 /* The rest belongs to the thread that polls. */
 

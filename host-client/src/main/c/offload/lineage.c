@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 /* The children that one set of ranks makes of a communicator. MPI orders their making, so it needs no lock. */
-struct brood {
+struct siblings {
     uint64_t key; /* first, since it is what the tree compares */
     uint64_t children;
     struct bj_chooser *chooser; /* of their heritage; NULL before the first */
@@ -16,7 +16,7 @@ struct brood {
 
 struct lineage {
     struct bj_birth birth;
-    struct brood of_all;
+    struct siblings of_all;
     void *of_some; /* a tree, which needs the lock */
 };
 
@@ -35,16 +35,16 @@ static struct lineage *create(uint64_t seed)
     return lineage;
 }
 
-static void free_brood(void *brood)
+static void free_siblings(void *siblings)
 {
-    bj_chooser_release(((struct brood *)brood)->chooser);
-    free(brood);
+    bj_chooser_release(((struct siblings *)siblings)->chooser);
+    free(siblings);
 }
 
 static void destroy(struct lineage *lineage)
 {
     bj_lock();
-    tdestroy(lineage->of_some, free_brood);
+    tdestroy(lineage->of_some, free_siblings);
     bj_chooser_release(lineage->of_all.chooser);
     bj_tutors_release(&lineage->birth.tutors);
     bj_unlock();
@@ -70,7 +70,7 @@ static void attach(MPI_Comm comm, struct lineage *lineage)
     }
 }
 
-static void bequeath(const struct bj_birth *parent, struct bj_chooser *chooser, struct bj_birth *child)
+static void choose_heritage(const struct bj_birth *parent, struct bj_chooser *chooser, struct bj_birth *child)
 {
     if (!bj_learner_try_quietly(&chooser->learner)) {
         bj_chooser_step(chooser);
@@ -84,19 +84,20 @@ static void bequeath(const struct bj_birth *parent, struct bj_chooser *chooser, 
     bj_unlock();
 }
 
-/* `makers` has all the ranks that make the brood, and only those. */
-static struct lineage *bear(const struct lineage *parent, struct brood *brood, MPI_Comm makers)
+/* `makers` has all the ranks that make the siblings, and only those. */
+static struct lineage *create_child(const struct lineage *parent, struct siblings *siblings, MPI_Comm makers)
 {
-    struct lineage *child = create(bj_hash(brood->key, ++brood->children));
-    if (learns && brood->chooser == NULL) {
+    struct lineage *child = create(bj_hash(siblings->key, ++siblings->children));
+    if (learns && siblings->chooser == NULL) {
         /* The children of one split share their seed, but not their ballots. */
         int count = 0;
         uint32_t *ranks = bj_members_list(makers, &count);
-        brood->chooser = bj_chooser_create(bj_hash(~brood->key, ranks[0]), count, false, parent->birth.heritage);
+        siblings->chooser = bj_chooser_create(bj_hash(~siblings->key, ranks[0]), count, false, parent->birth.heritage);
+        siblings->chooser->learner.plan.awaits_roll_call = parent->birth.heritage.way == BJ_BY_HOST;
         free(ranks);
     }
     if (learns) {
-        bequeath(&parent->birth, brood->chooser, &child->birth);
+        choose_heritage(&parent->birth, siblings->chooser, &child->birth);
     }
     return child;
 }
@@ -151,27 +152,27 @@ void bj_lineage_on_made(MPI_Comm parent, MPI_Comm made)
 {
     struct lineage *lineage = find(parent);
     if (lineage != NULL) {
-        attach(made, bear(lineage, &lineage->of_all, parent));
+        attach(made, create_child(lineage, &lineage->of_all, parent));
     } else if (bj_comm_is_inter(parent) && !bj_comm_is_null(made) && !bj_comm_is_inter(made)) {
         seed_merged(made);
     }
 }
 
-static struct brood *find_brood(struct lineage *parent, int tag, MPI_Comm members)
+static struct siblings *find_siblings(struct lineage *parent, int tag, MPI_Comm members)
 {
-    struct brood *brood = bj_allocate(1, sizeof *brood);
+    struct siblings *siblings = bj_allocate(1, sizeof *siblings);
     int count = 0;
     uint32_t *world_ranks = bj_members_list(members, &count);
-    brood->key = bj_hash(parent->birth.seed, ~(uint64_t)tag);
+    siblings->key = bj_hash(parent->birth.seed, ~(uint64_t)tag);
     for (int i = 0; i < count; i++) {
-        brood->key = bj_hash(brood->key, world_ranks[i]);
+        siblings->key = bj_hash(siblings->key, world_ranks[i]);
     }
     free(world_ranks);
     bj_lock();
-    struct brood *known = bj_tree_add(&parent->of_some, brood);
+    struct siblings *known = bj_tree_add(&parent->of_some, siblings);
     bj_unlock();
-    if (known != brood) {
-        free(brood);
+    if (known != siblings) {
+        free(siblings);
     }
     return known;
 }
@@ -180,7 +181,7 @@ void bj_lineage_on_made_by_members(MPI_Comm parent, int tag, MPI_Comm made)
 {
     struct lineage *lineage = bj_comm_is_null(made) ? NULL : find(parent);
     if (lineage != NULL) {
-        attach(made, bear(lineage, find_brood(lineage, tag, made), made));
+        attach(made, create_child(lineage, find_siblings(lineage, tag, made), made));
     }
 }
 
@@ -188,7 +189,7 @@ void bj_lineage_begin_copy(MPI_Comm parent)
 {
     struct lineage *lineage = find(parent);
     copied = parent;
-    copy = lineage != NULL ? bear(lineage, &lineage->of_all, parent) : NULL;
+    copy = lineage != NULL ? create_child(lineage, &lineage->of_all, parent) : NULL;
 }
 
 void bj_lineage_end_copy(void)

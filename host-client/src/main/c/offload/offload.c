@@ -19,8 +19,8 @@
 /* The server may need this core. But a single MPI_Test in the middle of work should not give the core away. */
 #define IDLE_POLLS_PER_YIELD 8
 
-/* Listening for other ranks costs as much as some dozens of polls that find nothing. */
-#define POLLS_PER_LISTEN 128
+/* Listening for other ranks takes two probes, and MPI may look at every peer for each. */
+#define LISTEN_INTERVAL_NS (BJ_NS_PER_SECOND / 100)
 
 static enum bj_decision eligibility = BJ_NOT_STARTED; /* BJ_OFFLOADED, or why no call can be */
 static struct bj_policy policy;
@@ -254,10 +254,13 @@ static int complete_kept_requests(void)
 
 static bool is_time_to_listen(void)
 {
-    static atomic_uint polls;
-    unsigned count = atomic_load_explicit(&polls, memory_order_relaxed) + 1;
-    atomic_store_explicit(&polls, count, memory_order_relaxed);
-    return count % POLLS_PER_LISTEN == 0 || bj_fallback_is_busy();
+    static _Atomic int64_t due_ns;
+    int64_t now_ns = bj_coarse_clock_ns();
+    if (now_ns < due_ns) {
+        return bj_fallback_is_busy();
+    }
+    due_ns = now_ns + LISTEN_INTERVAL_NS;
+    return true;
 }
 
 int bj_offload_poll(void)

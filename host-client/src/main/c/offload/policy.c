@@ -2,26 +2,24 @@
 
 #include "base.h"
 #include "offload/fallback.h"
+#include "offload/route.h"
 #include "offload/stopwatch.h"
 
 #include <sys/param.h>
 
-/* Up to this size the staged route sends one message for each pair of nodes. */
-#define COMBINED_BLOCK_BYTES (8 << 10)
-
 /* A communicator that lasts longer than this learns for itself. */
 #define TUTORED_CALLS 64
 
-/* v and w calls have class 0, as no rank knows the others' counts. Even ones have one for each power of two. */
+/* v and w calls have class 0, as no rank knows the others' counts. Even ones have 1 + n for up to 2^n bytes. */
 static int class_of(const struct bj_call *call, uint64_t block_bytes)
 {
-    int bits = block_bytes == 0 ? 0 : 64 - __builtin_clzll(block_bytes);
+    int bits = block_bytes <= 1 ? 0 : 64 - __builtin_clzll(block_bytes - 1);
     return call->form != BJ_FORM_EVEN ? 0 : MIN(1 + bits, BJ_SIZE_CLASSES - 1);
 }
 
 static struct bj_chooser *create_chooser(const struct bj_group *group, bool blocking, int size_class)
 {
-    bool is_small = size_class > 1 && UINT64_C(1) << (size_class - 2) <= COMBINED_BLOCK_BYTES;
+    bool is_small = size_class > 0 && UINT64_C(1) << (size_class - 1) <= BJ_SMALL_BLOCK_BYTES;
     struct bj_heritage none = {.way = BJ_BY_HOST, .reason = BJ_LEARNING};
     return bj_chooser_create(bj_hash(group->id, 2 * (uint64_t)size_class + blocking), group->members,
                              is_small && group->members > group->servers, blocking ? none : group->birth.heritage);
@@ -39,7 +37,7 @@ static struct bj_choice learn(struct bj_call *call, struct bj_group *group, uint
     if (!bj_learner_try_quietly(learner)) {
         bj_chooser_step(*place);
         if (learner->reason == BJ_AFTER_LOSS) {
-            bj_fallback_forewarn(group);
+            bj_fallback_answer_early(group);
         }
         bool is_tutored = !blocking && learner->calls <= TUTORED_CALLS;
         call->stopwatch =

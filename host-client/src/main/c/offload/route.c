@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-/* Up to this size the staged route wins, as it sends one message for each pair of nodes. */
-#define SMALL_BLOCK_BYTES (8 << 10)
-
 struct stretch {
     uint64_t address;
     uint64_t bytes;
@@ -47,7 +44,7 @@ static const char *find_reason_to_stage(const struct bj_call *call, const struct
     if (wanted_route == BJ_ROUTE_AUTO && !bj_session_crosses_network()) {
         return "with each server on its host's machine";
     }
-    if (wanted_route == BJ_ROUTE_AUTO && call->form == BJ_FORM_EVEN && send->count <= SMALL_BLOCK_BYTES) {
+    if (wanted_route == BJ_ROUTE_AUTO && call->form == BJ_FORM_EVEN && send->count <= BJ_SMALL_BLOCK_BYTES) {
         return "with small blocks";
     }
     return is_in_place(call, send, receive, sends_copy) ? "in place" : NULL;

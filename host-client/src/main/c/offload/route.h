@@ -5,6 +5,9 @@
 #include "offload/buffer.h"
 #include "offload/group.h"
 
+/* Up to this size the staged route wins, as it sends one message for each pair of nodes. A power of two. */
+#define BJ_SMALL_BLOCK_BYTES (8 << 10)
+
 void bj_route_start(enum bj_route wanted);
 
 /*

@@ -6,6 +6,7 @@
 #include "memory/pages.h"
 #include "session/session.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +21,7 @@
 
 static enum bj_servers_state state = BJ_SERVERS_ABSENT;
 
-/* With copies of the strings that are still needed, since the program may change its environment. */
+/* With copies of the strings that are still needed, since the program may change its environment and its folder. */
 static struct {
     struct bj_settings settings;
     int rank;
@@ -31,6 +32,17 @@ static struct {
 static const char *copy_of(const char *text)
 {
     return memcpy(bj_allocate(strlen(text) + 1, 1), text, strlen(text));
+}
+
+static const char *absolute_copy_of(const char *path)
+{
+    char folder[PATH_MAX];
+    char whole[2 * PATH_MAX];
+    if (path[0] == '/' || getcwd(folder, sizeof folder) == NULL) {
+        return copy_of(path);
+    }
+    snprintf(whole, sizeof whole, "%s/%s", folder, path);
+    return copy_of(whole);
 }
 
 static void open_cache(uint64_t limit_bytes)
@@ -109,7 +121,7 @@ int bj_servers_expect(const struct bj_settings *settings, int rank, int ranks, s
     char number[BJ_TEXT_BYTES];
     bj_settings_deal(settings->server_numbers, rank, ranks, number);
     expected.settings = *settings;
-    expected.settings.servers_file = copy_of(settings->servers_file);
+    expected.settings.servers_file = absolute_copy_of(settings->servers_file);
     expected.settings.secret = copy_of(settings->secret);
     expected.rank = rank;
     expected.ranks = ranks;

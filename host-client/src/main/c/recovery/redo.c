@@ -1,7 +1,7 @@
 #include "recovery/redo.h"
 
 #include "base.h"
-#include "recovery/courier.h"
+#include "recovery/mailbox.h"
 
 #include <stdlib.h>
 
@@ -14,14 +14,14 @@ struct note {
 };
 
 /* The notes of one call, which may come before this member has made it. */
-struct muster {
+struct call {
     uint64_t key; /* first, since it is what the tree compares */
     struct bj_redo *redo;
     int count;
     struct note notes[];
 };
 
-static void *musters;
+static void *calls;
 static TAILQ_HEAD(, bj_redo) moving = TAILQ_HEAD_INITIALIZER(moving);
 
 /* A tag comes round again only after more calls than a rank may have open. */
@@ -47,8 +47,8 @@ static void post(struct bj_redo *redo, int member, bool sending, int tag)
     struct bj_message message = redo->message(redo, member, sending);
     MPI_Request *request = &redo->requests[redo->request_count];
     int rank = (int)redo->ranks[member];
-    int status = sending ? bj_mpi.Isend(message.address, 1, message.type, rank, tag, bj_courier_comm(), request)
-                         : bj_mpi.Irecv(message.address, 1, message.type, rank, tag, bj_courier_comm(), request);
+    int status = sending ? bj_mpi.Isend(message.address, 1, message.type, rank, tag, bj_mailbox_comm(), request)
+                         : bj_mpi.Irecv(message.address, 1, message.type, rank, tag, bj_mailbox_comm(), request);
     redo->request_count += status == MPI_SUCCESS;
     note_error(redo, status);
     bj_mpi.Type_free(&message.type);
@@ -76,18 +76,18 @@ static void move_blocks(struct bj_redo *redo, const struct note *notes)
 
 static void add_note(const struct note *note, struct bj_redo *redo)
 {
-    struct muster *muster = bj_tree_find(&musters, note->key);
-    if (muster == NULL) {
-        muster = bj_allocate(1, sizeof *muster + note->members * sizeof *note);
-        muster->key = note->key;
-        bj_tree_add(&musters, muster);
+    struct call *call = bj_tree_find(&calls, note->key);
+    if (call == NULL) {
+        call = bj_allocate(1, sizeof *call + note->members * sizeof *note);
+        call->key = note->key;
+        bj_tree_add(&calls, call);
     }
-    muster->notes[note->from] = *note;
-    muster->redo = redo != NULL ? redo : muster->redo;
-    if (++muster->count == note->members && muster->redo != NULL) {
-        move_blocks(muster->redo, muster->notes);
-        bj_tree_remove(&musters, muster->key);
-        free(muster);
+    call->notes[note->from] = *note;
+    call->redo = redo != NULL ? redo : call->redo;
+    if (++call->count == note->members && call->redo != NULL) {
+        move_blocks(call->redo, call->notes);
+        bj_tree_remove(&calls, call->key);
+        free(call);
     }
 }
 
@@ -111,7 +111,7 @@ void bj_redo_start(struct bj_redo *redo, int member)
     for (int other = 0; other < redo->members; other++) {
         struct note note = note_for(redo, other);
         if (other != member) {
-            bj_courier_send(BJ_NOTE_REDO, (int)redo->ranks[other], &note, sizeof note);
+            bj_mailbox_send(BJ_NOTE_REDO, (int)redo->ranks[other], &note, sizeof note);
         }
     }
     bj_unlock();

@@ -29,6 +29,7 @@ static struct {
     bool awaits_endpoint;
     char endpoint[BJ_TEXT_BYTES]; /* of the server that was last asked for */
     int64_t deadline_ns; /* of the greeting or the goodbye. In between, a server may take as long as it likes */
+    int64_t patience_ns; /* but `auto` waits only so long for an answer, since it can do without */
     struct bj_fault loss;
     uint32_t last_cookie;
     struct bj_session_requests posted[BUCKETS]; /* by cookie */
@@ -190,6 +191,14 @@ struct bj_session_request *bj_session_poll(void)
     return ended;
 }
 
+bool bj_session_keeps_waiting(int64_t since_ns)
+{
+    if (bj_session_is_open() && bj_clock_ns() - since_ns > session.patience_ns) {
+        end("was lost", "it did not answer within the peer time-out");
+    }
+    return bj_session_is_open();
+}
+
 static void await_server(void)
 {
     if (poll_lanes() > 0) {
@@ -204,8 +213,11 @@ static void await_server(void)
 
 static void send_on(struct bj_lane *lane, const uint8_t *message, size_t bytes)
 {
-    while (bj_session_is_open() && bj_lane_send(lane, message, (uint32_t)bytes) != 0) {
-        await_server();
+    for (int64_t since_ns = 0; bj_session_is_open() && bj_lane_send(lane, message, (uint32_t)bytes) != 0;) {
+        since_ns = since_ns != 0 ? since_ns : bj_clock_ns();
+        if (bj_session_keeps_waiting(since_ns)) {
+            await_server();
+        }
     }
 }
 
@@ -269,6 +281,8 @@ int bj_session_open(const struct bj_settings *settings, int rank, int ranks, str
                  settings->servers == NULL ? "BLUEJAY_SERVERS" : "BLUEJAY_SECRET");
         return -1;
     }
+    session.patience_ns =
+        settings->policy.mode == BJ_MODE_AUTO ? settings->peer_timeout_ms * (BJ_NS_PER_SECOND / 1000) : NEVER;
     TAILQ_INIT(&session.ended);
     for (int i = 0; i < BUCKETS; i++) {
         TAILQ_INIT(&session.posted[i]);
@@ -312,7 +326,7 @@ static struct bj_data_lane *open_data_lane(uint32_t server)
 {
     session.awaits_endpoint = true;
     bj_wire_find_server(bj_session_send, server);
-    while (bj_session_is_open() && session.awaits_endpoint) {
+    for (int64_t since_ns = bj_clock_ns(); session.awaits_endpoint && bj_session_keeps_waiting(since_ns);) {
         await_server();
     }
     if (!bj_session_is_open()) {

@@ -51,6 +51,9 @@ void bj_session_vote(struct bj_ballot *ballot, int voters, const uint64_t *numbe
 /* Takes all that the server has sent. Requests that end are kept for the next poll. */
 void bj_session_catch_up(void);
 
+/* Whether it is still open. In `auto`, an answer that has been awaited for the peer time-out ends it. */
+bool bj_session_keeps_waiting(int64_t since_ns);
+
 /* Closes the lanes, and ends all requests and ballots as a loss does. */
 void bj_session_abandon(const char *cause);
 

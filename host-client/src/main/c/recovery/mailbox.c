@@ -1,4 +1,4 @@
-#include "recovery/courier.h"
+#include "recovery/mailbox.h"
 
 #include "base.h"
 
@@ -31,7 +31,7 @@ static STAILQ_HEAD(, note) under_way = STAILQ_HEAD_INITIALIZER(under_way);
 static int under_way_count;
 static struct note *arriving;
 
-void bj_courier_start(void)
+void bj_mailbox_start(void)
 {
     bj_mpi.Comm_dup(bj_mpi.comm_world, &comm);
     bj_mpi.Comm_set_errhandler(comm, bj_mpi.errors_return);
@@ -44,7 +44,7 @@ static bool has_ended(MPI_Request *request)
 }
 
 /* A rank that has finished may wait here for hours, so it naps. */
-void bj_courier_stop(void)
+void bj_mailbox_stop(void)
 {
     MPI_Request barrier = BJ_NO_HANDLE;
     bj_mpi.Ibarrier(comm, &barrier);
@@ -54,7 +54,7 @@ void bj_courier_stop(void)
     }
 }
 
-MPI_Comm bj_courier_comm(void)
+MPI_Comm bj_mailbox_comm(void)
 {
     return comm;
 }
@@ -66,7 +66,7 @@ static struct note *create(enum bj_note_kind kind, int rank, size_t bytes)
     return note;
 }
 
-void bj_courier_send(enum bj_note_kind kind, int rank, const void *text, size_t bytes)
+void bj_mailbox_send(enum bj_note_kind kind, int rank, const void *text, size_t bytes)
 {
     struct note *note = create(kind, rank, bytes);
     memcpy(note->words, text, bytes);
@@ -75,12 +75,12 @@ void bj_courier_send(enum bj_note_kind kind, int rank, const void *text, size_t 
     outgoing_count++;
 }
 
-bool bj_courier_is_sending(void)
+bool bj_mailbox_is_sending(void)
 {
     return outgoing_count > 0;
 }
 
-bool bj_courier_has_unsent(void)
+bool bj_mailbox_has_unsent(void)
 {
     return unsent_count > 0;
 }
@@ -134,7 +134,7 @@ static struct note *begin_receiving(void)
     return NULL;
 }
 
-int bj_courier_poll(bj_note_reader *reader)
+int bj_mailbox_poll(bj_note_reader *reader)
 {
     int count = 0;
     while ((arriving != NULL || (arriving = begin_receiving()) != NULL) && has_ended(&arriving->request)) {
