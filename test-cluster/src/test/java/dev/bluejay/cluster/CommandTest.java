@@ -53,7 +53,7 @@ class CommandTest {
     @Test
     void demonstratesATranspose() {
         Result result = Launch.of(4, 2)
-                .options("--no-preload")
+                .options("--mode", "always", "--no-preload")
                 .program("java", "examples/Transpose.java")
                 .run();
 

@@ -158,7 +158,7 @@ class HostfileTest {
 
             assertThat(result.assertSucceeded().out()).contains("right");
             assertThat(result.fallback()).endsWith("server 1: it was ended by signal 9 on dpu2");
-            assertThat(result.routes()).containsPattern("[1-9]\\d* direct");
+            assertThat(result.routes()).containsPattern("[1-9]\\d* staged");
         }
     }
 

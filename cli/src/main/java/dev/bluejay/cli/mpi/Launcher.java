@@ -18,6 +18,7 @@ public record Launcher(String command, Dialect dialect) {
     public static final String DEFAULT_NAME = "mpirun";
 
     private static final String HYDRA = "mpiexec.hydra";
+    private static final String HYDRA_PROXY = "hydra_pmi_proxy";
     private static final Pattern HYDRA_VERSION = Pattern.compile("HYDRA|Intel\\(R\\) MPI");
     private static final List<String> LIBRARY_FOLDERS = List.of(
             "lib/" + System.getProperty("os.arch").replace("amd64", "x86_64") + "-linux-gnu",
@@ -51,7 +52,18 @@ public record Launcher(String command, Dialect dialect) {
         return fileOf(command)
                 .filter(Launcher::isScriptBesideHydra)
                 .map(script -> List.of("env", "PATH=" + script.getParent() + ":" + System.getenv("PATH"), command))
-                .orElse(List.of(command));
+                .orElseGet(() -> List.of(pastLinkToHydra()));
+    }
+
+    /** Hydra looks for its proxy beside the name by which it was called. */
+    private String pastLinkToHydra() {
+        boolean seesProxy = Programs.find(command)
+                .filter(name -> Files.exists(name.resolveSibling(HYDRA_PROXY)))
+                .isPresent();
+        return fileOf(command)
+                .filter(file -> !seesProxy && file.endsWith(HYDRA))
+                .map(Path::toString)
+                .orElse(command);
     }
 
     /** The libmpi that was installed with it. A wrapper's is not known. */

@@ -29,6 +29,7 @@ record Outside(Path folder) {
     /** Compiles the C example and runs it under this command, which is given a JVM that cannot work. */
     void assertOffloadsTheExample(Path bluejay, Mpi mpi) {
         Result result = shell("""
+                cd "$(mktemp --directory --tmpdir=.)"
                 cp "$2" .
                 BLUEJAY_JAVA=false exec "$1" run -n 2 --transport local --mode always -- ./transpose
                 """, bluejay, mpi.compileExample());
