@@ -3,6 +3,7 @@ package dev.bluejay.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.bluejay.cluster.harness.Checkout;
 import dev.bluejay.cluster.harness.Launch;
 import dev.bluejay.cluster.harness.Mpi;
 import dev.bluejay.cluster.harness.Result;
@@ -141,6 +142,18 @@ class OptionalServersTest {
                 .assertSucceeded();
 
         assertThat(trace).content().contains("server 0", "server 1");
+    }
+
+    @Test
+    @Tag("long")
+    void answersStatusFromTheProgramsStartOn(@TempDir Path folder) {
+        String status = "until \"$0\" status; do sleep 0.1; done";
+        Result result = Launch.of(1, 2)
+                .env("BLUEJAY_RUN_DIR", folder.toString())
+                .program("env", "-u", "LD_PRELOAD", "sh", "-c", status, Checkout.script("bluejay"))
+                .run();
+
+        assertThat(result.assertSucceeded().out()).contains("sessions").containsPattern("(?m)^ +1 ");
     }
 
     @Test

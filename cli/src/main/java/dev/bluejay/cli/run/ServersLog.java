@@ -43,8 +43,9 @@ final class ServersLog {
         }
     }
 
+    /** While it holds back, the cause of a failed start may still be on its way. */
     synchronized void onEnd() {
-        if (terse) {
+        if (terse && state == State.PASSING) {
             state = State.DROPPING;
         }
     }
