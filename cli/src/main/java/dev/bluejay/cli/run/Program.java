@@ -17,6 +17,7 @@ import java.util.function.Supplier;
  */
 public record Program(RankScript ranks, boolean preload) {
     private static final String JAVA = "java";
+    private static final String LIBRARY = "libbluejay.so";
 
     /** Looks the program up as mpirun would, so that a mistake shows before any server has started. */
     public static Program find(List<String> command, Software software, boolean preload) {
@@ -53,11 +54,27 @@ public record Program(RankScript ranks, boolean preload) {
         return new Program(ranks, true);
     }
 
-    /** Whether its ranks take late servers and survive their loss. The Java client does not, nor may a user's own library. */
+    /** Whether its ranks survive the loss of their servers. The Java client's do not. */
     boolean canDoWithoutServers() {
-        return preload
-                && !Path.of(ranks.command().getFirst()).endsWith(JAVA)
-                && !System.getenv().getOrDefault(RankScript.PRELOAD, "").contains("libbluejay");
+        String name = ranks.command().getFirst();
+        return !Path.of(name).endsWith(JAVA) && (preload || preloadsItsOwnLibrary() || isLinkedToLibrary(name));
+    }
+
+    /** A library that is the user's own may be too old for that. */
+    boolean canStartBeforeServers() {
+        return preload && !preloadsItsOwnLibrary();
+    }
+
+    private static boolean preloadsItsOwnLibrary() {
+        return System.getenv().getOrDefault(RankScript.PRELOAD, "").contains(LIBRARY);
+    }
+
+    private static boolean isLinkedToLibrary(String name) {
+        return fileOf(name)
+                .filter(Programs::isCompiled)
+                .map(file -> Programs.ask(List.of("ldd", file.toAbsolutePath().toString())))
+                .filter(libraries -> libraries.contains(LIBRARY))
+                .isPresent();
     }
 
     /** The same program with a variable set for its ranks, unless the user has set it. */

@@ -111,7 +111,7 @@ public final class Run {
         // With a threshold, MPI_Init would wait for them anyway.
         boolean hasThreshold = !System.getenv().getOrDefault(THRESHOLD, "").isEmpty();
         Mpirun job;
-        if (hasThreshold || setup.isObserved() || !site.knowsServerNumbers()) {
+        if (hasThreshold || setup.isObserved() || !program.canStartBeforeServers() || !site.knowsServerNumbers()) {
             job = start(prepareProgramAfter(servers));
         } else {
             job = start(site.prepareProgramBeforeServers(program, variables));
