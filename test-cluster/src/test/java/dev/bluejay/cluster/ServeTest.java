@@ -111,7 +111,8 @@ class ServeTest {
 
     @Test
     void keepsTheServersOfAnEmulatedRunOnLoopback() {
-        Result result = inOwnNetwork(bluejay("run -n 1 --transport ofi --staging 1MiB -- printenv BLUEJAY_SERVERS"));
+        Result result = inOwnNetwork(
+                bluejay("run -n 1 --transport ofi --staging 1MiB --no-preload -- printenv BLUEJAY_SERVERS"));
 
         assertThat(result.assertSucceeded().out()).startsWith("ofi+tcp://127.0.0.1:");
     }
