@@ -34,6 +34,7 @@ class OptionalServersTest {
     void tellsARunningProgramOfItsServers() {
         String script = """
                 echo "[$BLUEJAY_SERVERS] $BLUEJAY_SERVER_NUMBERS"
+                : >"$BLUEJAY_SERVERS_FILE.wanted"
                 until [ -e "$BLUEJAY_SERVERS_FILE" ]; do sleep 0.1; done
                 cat "$BLUEJAY_SERVERS_FILE"
                 """;
@@ -49,7 +50,9 @@ class OptionalServersTest {
     /** Were they waited for, they would cost the run a warning. */
     @Test
     void endsWithoutServersThatAreStillStartingAndLeavesNone() {
-        try (Running run = Launch.of(1, 2).program("sh", "-c", "read -r _").start()) {
+        try (Running run = Launch.of(1, 2)
+                .program("sh", "-c", ": >\"$BLUEJAY_SERVERS_FILE.wanted\"; read -r _")
+                .start()) {
             run.awaitServers(2);
             signal("STOP", run.server(1));
             List<ProcessHandle> processes = run.handle().descendants().toList();
@@ -63,7 +66,7 @@ class OptionalServersTest {
     void warnsOnceOfServersThatCannotStartAndPassesOnTheStatus() {
         try (Running run = Launch.of(2, 2)
                 .env("JAVA_TOOL_OPTIONS", SMALL_HEAP)
-                .program(loop, "-1", "5", "7")
+                .program("sh", "-c", ": >\"$BLUEJAY_SERVERS_FILE.wanted\"; exec \"$0\" -1 5 7", loop)
                 .start()) {
             run.awaitErrors(Result.TOOK_OVER);
             Result result = run.finish("\n");

@@ -87,7 +87,7 @@ class RunTest {
     void passesOnTheStatusAndLeavesNothing(int status) throws IOException {
         Launch launch = Launch.of(1, 2)
                 .env("TMPDIR", temporary.toString())
-                .program("sh", "-c", "echo ready; read -r _; exit " + status);
+                .program("sh", "-c", ": >\"$BLUEJAY_SERVERS_FILE.wanted\"; echo ready; read -r _; exit " + status);
 
         try (Running run = launch.start()) {
             run.awaitOutput("ready");

@@ -20,6 +20,8 @@ final class OptionalServers {
     /** A shorter program could not gain, and on emulated nodes the servers' JVMs would take its cores. */
     private static final Duration HEAD_START = Duration.ofSeconds(1);
 
+    private static final Duration LOOK_INTERVAL = Duration.ofMillis(100);
+
     /** For servers that have nothing to hand over but their last words. */
     private static final Duration BRIEF_STOP_TIMEOUT = Duration.ofSeconds(3);
 
@@ -55,7 +57,7 @@ final class OptionalServers {
     /** For a program that has just been started, and looks for what the site announces. */
     void startBeside() {
         ranksReadFile = true;
-        CompletableFuture<Void> _ = due.completeOnTimeout(null, HEAD_START.toMillis(), TimeUnit.MILLISECONDS);
+        startIfWantedAfter(HEAD_START);
         startThread();
     }
 
@@ -88,6 +90,17 @@ final class OptionalServers {
         Optional<String> loss = listened ? started.describeFailure() : Optional.empty();
         started.kill();
         return loss;
+    }
+
+    private void startIfWantedAfter(Duration delay) {
+        CompletableFuture.delayedExecutor(delay.toMillis(), TimeUnit.MILLISECONDS)
+                .execute(() -> {
+                    if (site.wantsServers()) {
+                        due.complete(null);
+                    } else if (!due.isDone() && !cleanup.hasBegun()) {
+                        startIfWantedAfter(LOOK_INTERVAL);
+                    }
+                });
     }
 
     /** Their mpirun ends with the thread that has started it. */

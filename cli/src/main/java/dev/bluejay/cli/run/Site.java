@@ -32,6 +32,9 @@ public interface Site {
     /** As {@link #prepareProgram}, for ranks that learn of their servers from an announcement. */
     ProcessBuilder prepareProgramBeforeServers(Program program, Map<String, String> variables);
 
+    /** Whether to start servers for those ranks. Where they share the program's machine, not before a rank looks for them. */
+    boolean wantsServers();
+
     /** Tells those ranks the servers' addresses, by number. */
     void announce(List<String> addresses);
 

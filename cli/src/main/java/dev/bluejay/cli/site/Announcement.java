@@ -9,6 +9,9 @@ public final class Announcement {
     public static final String FILE = "addresses";
     public static final String DRAFT = "addresses.new";
 
+    /** What a rank leaves when it has looked in vain. */
+    public static final String WANTED = "addresses.wanted";
+
     /** Lists the servers that are dealt to the ranks. */
     public static final String NUMBERS_VARIABLE = "BLUEJAY_SERVER_NUMBERS";
 

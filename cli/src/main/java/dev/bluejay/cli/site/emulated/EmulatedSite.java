@@ -109,6 +109,11 @@ final class EmulatedSite implements Site {
     }
 
     @Override
+    public boolean wantsServers() {
+        return Files.exists(folder.path().resolve(Announcement.WANTED));
+    }
+
+    @Override
     public void announce(List<String> addresses) {
         publish(Announcement.of(addresses));
     }

@@ -111,6 +111,11 @@ final class RemoteSite implements Site {
     }
 
     @Override
+    public boolean wantsServers() {
+        return true;
+    }
+
+    @Override
     public void announce(List<String> addresses) {
         if (!findServerNumbers().equals(usualServerNumbers())) {
             throw new LaunchException(
