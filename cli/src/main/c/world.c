@@ -3,11 +3,14 @@
 #include "bluejay.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <mpi.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Enough for the few calls of one sample, on buffers of 2 GiB over a slow link. */
@@ -42,6 +45,9 @@ void bj_world_await_servers(void)
     if (path == NULL || *path == '\0') {
         return;
     }
+    char request[PATH_MAX];
+    snprintf(request, sizeof request, "%s.wanted", path);
+    close(creat(request, S_IRUSR | S_IWUSR));
     FILE *file = NULL;
     while ((file = fopen(path, "re")) == NULL) {
         usleep(NAP_US);

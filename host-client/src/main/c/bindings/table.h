@@ -103,11 +103,11 @@ typedef uintptr_t bj_word;
 #define BJ_LIST(...) __VA_ARGS__
 
 /* The value of `lookup`, which is worked out until it is known, and then kept. */
-#define BJ_KEPT(lookup) \
-    ({ \
-        static void *_Atomic kept; \
-        void *known = kept; \
-        __builtin_expect(known != NULL, 1) ? known : (kept = (lookup)); \
+#define BJ_KEPT(lookup)                                                                                                \
+    ({                                                                                                                 \
+        static void *_Atomic kept;                                                                                     \
+        void *known = kept;                                                                                            \
+        __builtin_expect(known != NULL, 1) ? known : (kept = (lookup));                                                \
     })
 
 /* Returns where a call of the program goes on to: the next tool that wraps it, or else MPI. */

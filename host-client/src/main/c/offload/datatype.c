@@ -68,8 +68,8 @@ static struct contents read_contents(MPI_Datatype handle)
     MPI_Count *numbers = bj_allocate(counts.integers + counts.addresses + counts.large_counts + 1, sizeof(MPI_Count));
     MPI_Datatype *types = bj_allocate(counts.types, sizeof(MPI_Datatype));
     if (counts.large_counts > 0) {
-        bj_mpi.Type_get_contents_c(handle, counts.integers, counts.addresses, counts.large_counts, counts.types, integers,
-                                   addresses, numbers + counts.integers + counts.addresses, types);
+        bj_mpi.Type_get_contents_c(handle, counts.integers, counts.addresses, counts.large_counts, counts.types,
+                                   integers, addresses, numbers + counts.integers + counts.addresses, types);
     } else {
         bj_mpi.Type_get_contents(handle, (int)counts.integers, (int)counts.addresses, (int)counts.types, integers,
                                  addresses, types);

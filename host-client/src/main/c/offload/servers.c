@@ -6,10 +6,12 @@
 #include "memory/pages.h"
 #include "session/session.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* As long as the launcher gives them. */
@@ -69,11 +71,24 @@ static int open_session(const struct bj_settings *settings, int rank, int ranks,
     return server;
 }
 
+/* A launcher may put off starting servers that would share the program's cores. */
+static void ask_for_servers(void)
+{
+    static bool asked;
+    if (!asked) {
+        asked = true;
+        char path[2 * PATH_MAX];
+        snprintf(path, sizeof path, "%s.wanted", expected.settings.servers_file);
+        close(open(path, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
+    }
+}
+
 /* Returns false if there is no file yet. `line` is empty if the file has none for this rank's server. */
 static bool read_announcement(char line[BJ_TEXT_BYTES])
 {
     FILE *file = fopen(expected.settings.servers_file, "re");
     if (file == NULL) {
+        ask_for_servers();
         return false;
     }
     line[0] = '\0';
