@@ -8,6 +8,10 @@
 
 #define BJ_NS_PER_SECOND INT64_C(1000000000)
 
+/* Reached without a call. The loader has about 1 KiB for all such variables of libraries that come late, so keep few.
+ */
+#define BJ_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
 /*
  * One lock guards the session, the cache and the lists of groups and requests. Its holder calls nothing in MPI, since
  * MPI may call back into this library from any of its functions.

@@ -41,7 +41,7 @@ static _Atomic uint64_t registrations;
 static _Atomic uint64_t registered_bytes;
 static char uncached_cause[BJ_TEXT_BYTES];
 static char loss_cause[BJ_TEXT_BYTES];
-static _Thread_local bool last_call_offloaded;
+static BJ_THREAD_LOCAL bool last_call_offloaded;
 
 /* The last one stands for all that find no room. */
 #define REASONS 8

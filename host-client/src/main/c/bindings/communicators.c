@@ -1,11 +1,12 @@
 /* The calls that make and free communicators, in C and Fortran. */
+#include "base.h"
 #include "bindings/entry.h"
 #include "offload/group.h"
 #include "offload/lineage.h"
 #include "offload/offload.h"
 
 /* A wrapper behind us may make the same call again, under another name. */
-static _Thread_local int depth;
+static BJ_THREAD_LOCAL int depth;
 
 static bool enter(void)
 {

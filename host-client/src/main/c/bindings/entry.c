@@ -1,9 +1,10 @@
 #include "bindings/entry.h"
 
+#include "base.h"
 #include "offload/init.h"
 
 bj_next_finder *bj_find_next;
-_Thread_local bool bj_passing_on;
+BJ_THREAD_LOCAL bool bj_passing_on;
 
 const char *bj_family_start(bj_next_finder *find_next)
 {

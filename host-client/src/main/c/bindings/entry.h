@@ -2,6 +2,7 @@
 #ifndef BJ_ENTRY_H
 #define BJ_ENTRY_H
 
+#include "base.h"
 #include "bindings/table.h"
 #include "hostmpi/hostmpi.h"
 
@@ -10,7 +11,7 @@ _Static_assert(sizeof(MPI_Fint) == sizeof(int), "Fortran's integers are read as 
 extern bj_next_finder *bj_find_next;
 
 /* Set while a Fortran collective goes on to the host. If a wrapper calls us with it again, it has been decided. */
-extern _Thread_local bool bj_passing_on;
+extern BJ_THREAD_LOCAL bool bj_passing_on;
 
 /* clang-format off */
 

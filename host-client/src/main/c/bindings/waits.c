@@ -140,13 +140,25 @@ static int pass_on_fortran(const struct call *call, int *done)
 #define C_CALL(form, count, ...) (&(struct call){form, pass_on_c, 0, count, __VA_ARGS__})
 #define FORTRAN_CALL(form, count, ...) (&(struct call){form, pass_on_fortran, spelling, count, __VA_ARGS__})
 
+/* The usual two become a jump, since each frame costs a mispredicted return once MPI has yielded. */
+static inline bool has_nothing_to_do(void)
+{
+    return bj_stopwatches_running == 0 && !bj_offload_needs_polls();
+}
+
 int bj_entry_MPI_Wait(MPI_Request *request, MPI_Status *status)
 {
+    if (has_nothing_to_do()) {
+        return BJ_NEXT(Wait)(request, status);
+    }
     return await(C_CALL(ONE, 1, request, NULL, NULL, status));
 }
 
 int bj_entry_MPI_Waitall(int count, MPI_Request *requests, MPI_Status *statuses)
 {
+    if (has_nothing_to_do()) {
+        return BJ_NEXT(Waitall)(count, requests, statuses);
+    }
     return await(C_CALL(ALL, count, requests, NULL, NULL, statuses));
 }
 

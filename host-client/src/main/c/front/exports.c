@@ -1,4 +1,5 @@
 /* All that libbluejay.so exports. Each function finds its target at its first call, and from then on is one jump. */
+#include "base.h"
 #include "bindings/table.h"
 #include "bluejay.h"
 #include "front/handover.h"
@@ -6,7 +7,7 @@
 #define TARGET(symbol) ((__typeof__(symbol) *)BJ_KEPT(bj_handover_target(#symbol)))
 
 /* A Fortran collective may come back as a C one, and counts once. */
-static _Thread_local int collectives_under_way;
+static BJ_THREAD_LOCAL int collectives_under_way;
 
 /* clang-format off */
 

@@ -3,9 +3,9 @@
 #include <stddef.h>
 #include <sys/param.h>
 
-/* Timing a call costs about 0.2 us, so quick ones are timed only this often. */
-#define TIMING_INTERVAL_NS 40000
-#define MOST_UNTIMED_CALLS 126
+/* Timing a call costs up to 1.5 us, so quick ones are timed only this often. */
+#define TIMING_INTERVAL_NS 1000000
+#define MOST_UNTIMED_CALLS 1022
 
 #define PERIOD_WINDOW_NS 25000000
 

@@ -32,7 +32,7 @@ static int density_key;
 static char dense_mark, scattered_mark;
 
 /* A predefined type never changes, and most programs exchange only one. */
-static _Thread_local struct bj_datatype last_predefined;
+static BJ_THREAD_LOCAL struct bj_datatype last_predefined;
 
 static bool is_dense(const struct bj_datatype *type);
 

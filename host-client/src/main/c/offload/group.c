@@ -20,7 +20,7 @@ static atomic_int naming_count;
 static atomic_int freed_count;
 
 /* After a program has computed, MPI's attribute tables are cold, and a look-up takes microseconds. */
-static _Thread_local struct recent {
+static BJ_THREAD_LOCAL struct recent {
     MPI_Comm comm;
     struct bj_group *group;
     uint64_t deletions; /* any deletion since may have given the handle to another communicator */

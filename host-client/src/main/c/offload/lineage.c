@@ -24,8 +24,8 @@ static int lineage_key;
 static bool learns;
 
 /* For the MPI_Comm_idup that this thread is making. */
-static _Thread_local MPI_Comm copied;
-static _Thread_local struct lineage *copy;
+static BJ_THREAD_LOCAL MPI_Comm copied;
+static BJ_THREAD_LOCAL struct lineage *copy;
 
 static struct lineage *create(uint64_t seed)
 {

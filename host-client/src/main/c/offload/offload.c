@@ -267,7 +267,7 @@ int bj_offload_poll(void)
 {
     /* Keeps out other threads, and this one when the MPI calls of a poll run the poll again. */
     static atomic_flag polling = ATOMIC_FLAG_INIT;
-    static _Thread_local unsigned idle_polls;
+    static BJ_THREAD_LOCAL unsigned idle_polls;
     bool is_busy = bj_offload_is_busy();
     bool listens_now = listens && is_time_to_listen();
     if (!is_busy && !listens_now && !bj_watch_any_tripped()) {
