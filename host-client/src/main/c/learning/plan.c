@@ -23,6 +23,7 @@
 
 /* After a trial come so many times what it has lost, and at least the shortest rest. Both double with each loss. */
 #define RESTS_PER_LOSS 32
+#define RESTS_PER_LOSS_TO_OFFLOAD 128 /* the host needs no warming up, so a second try seldom differs */
 #define SHORT_RESTS_PER_LOSS 8
 #define SHORTEST_REST_NS (250 * MS)
 #define MOST_DOUBLINGS 6
@@ -61,7 +62,8 @@ static void rest(struct bj_plan *plan, int64_t loss_ns, struct bj_timing habit)
 {
     plan->in_trial = false;
     plan->rested_ns = 0;
-    plan->rest_ns = MAX(loss_ns * RESTS_PER_LOSS, SHORTEST_REST_NS) << MIN(plan->lost_trials, MOST_DOUBLINGS);
+    int rests = plan->offloads ? RESTS_PER_LOSS_TO_OFFLOAD : RESTS_PER_LOSS;
+    plan->rest_ns = MAX(loss_ns * rests, SHORTEST_REST_NS) << MIN(plan->lost_trials, MOST_DOUBLINGS);
     plan->short_rest_ns = MAX(loss_ns * SHORT_RESTS_PER_LOSS, SHORTEST_REST_NS);
     plan->habit = habit;
 }
@@ -116,7 +118,7 @@ bool bj_plan_revise(struct bj_plan *plan, uint64_t call, const uint64_t sums[BJ_
         judge(plan, steady, (struct bj_timing){means[BJ_TRIAL_TOTAL_NS], means[BJ_TRIAL_EXPOSED_NS]},
               means[BJ_TRIAL_CALLS]);
     } else if (plan->in_trial && call > plan->trial_end + 4 * (plan->stride + BJ_SAMPLES)) {
-        rest(plan, plan->rest_ns / RESTS_PER_LOSS, steady); /* some member had nothing to compare */
+        rest(plan, plan->short_rest_ns / SHORT_RESTS_PER_LOSS, steady); /* some member had nothing to compare */
     }
     bool could_gain = plan->offloads || plan->in_trial || bj_plan_could_gain(plan, steady);
     plan->span_ns = could_gain ? SPAN_NS : IDLE_SPAN_NS;
