@@ -9,7 +9,7 @@
 enum {
     BLOCK_VALUES = 1 << 17,
     DEFAULT_STEPS = 150,
-    TERMS = 12000000,
+    TERMS = 5000000,
 };
 
 static double value(long step, int from, int to, int index)

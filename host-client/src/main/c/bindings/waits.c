@@ -27,12 +27,24 @@ struct call {
 
 static int pass_on_fortran(const struct call *call, int *done);
 
+/* MPICH's MPI_Test advances all traffic even for a request that has ended. Its MPI_Wait and MPI_Testany do not. */
+static inline int test_for_wait(const struct call *call, int *ended)
+{
+    struct call test = *call;
+    int index = 0;
+    if (call->form == ONE) {
+        test.form = ANY;
+        test.which = &index;
+    }
+    return test.pass_on(&test, ended);
+}
+
 static inline int poll_and_pass_on(const struct call *call, int *done)
 {
     while (bj_offload_needs_polls()) {
         bj_offload_poll();
         int ended = 0;
-        int status = call->pass_on(call, done != NULL ? done : &ended);
+        int status = done != NULL ? call->pass_on(call, done) : test_for_wait(call, &ended);
         if (done != NULL || ended || status != MPI_SUCCESS) {
             return status;
         }

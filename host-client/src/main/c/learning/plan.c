@@ -14,7 +14,7 @@
 #define MARGIN 20
 #define OVERHEAD_NS (10 * US)
 
-/* Combining cannot beat a call that is shorter than the way to the servers and back. */
+/* The way to the servers and back, which the work must hide too, and combining must make up for. */
 #define ROUND_TRIP_NS (30 * US)
 
 /* A trial has so many rounds of the calls that are in flight together, one to warm up; more if they are quick. */
@@ -45,7 +45,7 @@ static bool is_worth_it(int64_t gain_ns, struct bj_timing timing)
 
 bool bj_plan_could_gain(const struct bj_plan *plan, struct bj_timing timing)
 {
-    int64_t hidden_ns = MIN(timing.exposed_ns, work_ns(timing));
+    int64_t hidden_ns = MIN(timing.exposed_ns, work_ns(timing) - ROUND_TRIP_NS);
     return is_worth_it(plan->combines ? MAX(hidden_ns, timing.exposed_ns - ROUND_TRIP_NS) : hidden_ns, timing);
 }
 

@@ -36,14 +36,22 @@ static int compare(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* The lower of two in the middle, since noise only ever adds time. */
-static int64_t median(int64_t *values, int count)
+/*
+ * Without the largest, since noise only ever adds time. A median would miss the few calls of a batch whose waits do the
+ * waiting for all.
+ */
+static int64_t trimmed_mean(int64_t *values, int count)
 {
     qsort(values, count, sizeof *values, compare);
-    return values[(count - 1) / 2];
+    int kept = count == 1 ? 1 : count - MAX(count / 12, 1);
+    int64_t sum = 0;
+    for (int i = 0; i < kept; i++) {
+        sum += values[i];
+    }
+    return sum / kept;
 }
 
-static struct bj_timing median_at(const struct bj_samples *samples, uint64_t size)
+static struct bj_timing mean_at(const struct bj_samples *samples, uint64_t size)
 {
     int64_t totals_ns[BJ_SAMPLES];
     int64_t exposed_ns[BJ_SAMPLES];
@@ -54,7 +62,8 @@ static struct bj_timing median_at(const struct bj_samples *samples, uint64_t siz
             exposed_ns[count++] = samples->latest[i].timing.exposed_ns;
         }
     }
-    return count == 0 ? (struct bj_timing){0} : (struct bj_timing){median(totals_ns, count), median(exposed_ns, count)};
+    return count == 0 ? (struct bj_timing){0}
+                      : (struct bj_timing){trimmed_mean(totals_ns, count), trimmed_mean(exposed_ns, count)};
 }
 
 struct bj_timing bj_samples_typical(const struct bj_samples *samples, const struct bj_samples *mix,
@@ -66,7 +75,7 @@ struct bj_timing bj_samples_typical(const struct bj_samples *samples, const stru
     for (int i = 0; i < count_of(mix); i++) {
         uint64_t size = mix->latest[i].size;
         if (i == 0 || size != mix->latest[i - 1].size) {
-            timing = median_at(also_in, size).total_ns > 0 ? median_at(samples, size) : (struct bj_timing){0};
+            timing = mean_at(also_in, size).total_ns > 0 ? mean_at(samples, size) : (struct bj_timing){0};
         }
         sum.total_ns += timing.total_ns;
         sum.exposed_ns += timing.exposed_ns;
