@@ -120,8 +120,8 @@ bool bj_plan_revise(struct bj_plan *plan, uint64_t call, const uint64_t sums[BJ_
     } else if (plan->in_trial && call > plan->trial_end + 4 * (plan->stride + BJ_SAMPLES)) {
         rest(plan, plan->short_rest_ns / SHORT_RESTS_PER_LOSS, steady); /* some member had nothing to compare */
     }
-    bool could_gain = plan->offloads || plan->in_trial || bj_plan_could_gain(plan, steady);
-    plan->span_ns = could_gain ? SPAN_NS : IDLE_SPAN_NS;
+    bool may_try_soon = bj_plan_could_gain(plan, steady) && plan->rest_ns - plan->rested_ns < IDLE_SPAN_NS;
+    plan->span_ns = plan->offloads || plan->in_trial || may_try_soon ? SPAN_NS : IDLE_SPAN_NS;
     plan->stride = bj_plan_stride_at(plan, means[BJ_PERIOD_NS]);
     return begins_trial;
 }

@@ -8,9 +8,10 @@
 #include <sched.h>
 #include <stdlib.h>
 
-/* Connecting takes up to 0.2 s. A rank that has nothing to gain itself does so only this late, for the sake of others.
+/* Loading libfabric takes up to 0.4 s. A rank that has nothing to gain itself does so only this late, for the sake of
+ * others.
  */
-#define LATEST_CONNECT_NS (10 * BJ_NS_PER_SECOND)
+#define LATEST_CONNECT_NS (60 * BJ_NS_PER_SECOND)
 
 _Static_assert(BJ_NUMBERS <= BJ_BALLOT_NUMBERS, "a vote holds all numbers");
 

@@ -4,11 +4,13 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 struct bj_stopwatch {
     uint64_t request; /* first, since it is what the tree compares */
     int64_t posted_ns;
-    int64_t exposed_ns;
+    int64_t exposed_ns;         /* its share of the waits that name it */
+    int64_t earlier_exposed_ns; /* `all_exposed_ns` at its post */
 
     struct bj_profile_row *row; /* or else: */
     struct bj_chooser *choosers[1 + BJ_TUTORS];
@@ -22,6 +24,9 @@ struct bj_stopwatch {
 };
 
 atomic_int bj_stopwatches_running;
+
+/* In all timed posts and waits. MPI advances every call in each, so a learner counts them for every call in flight. */
+static _Atomic int64_t all_exposed_ns;
 
 /* Apart from the library's lock, whose holder may be pinning gigabytes. */
 static pthread_mutex_t tree_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -40,6 +45,7 @@ struct bj_stopwatch *bj_stopwatch_start(struct bj_chooser *chooser, const struct
         chooser = tutors != NULL && i < BJ_TUTORS ? tutors->of[i] : NULL;
     }
     bj_unlock();
+    stopwatch->earlier_exposed_ns = all_exposed_ns;
     stopwatch->posted_ns = bj_clock_ns();
     return stopwatch;
 }
@@ -55,8 +61,10 @@ struct bj_stopwatch *bj_stopwatch_start_for_profile(struct bj_profile_row *row)
 /* `ended_ns` is 0 if the call has failed, or its end was not seen. */
 static void end(struct bj_stopwatch *stopwatch, int64_t ended_ns)
 {
-    struct bj_sample sample = {{ended_ns - stopwatch->posted_ns, stopwatch->exposed_ns}, stopwatch->size};
     if (stopwatch->row == NULL) {
+        int64_t total_ns = ended_ns - stopwatch->posted_ns;
+        int64_t exposed_ns = all_exposed_ns - stopwatch->earlier_exposed_ns;
+        struct bj_sample sample = {{total_ns, MIN(exposed_ns, total_ns)}, stopwatch->size};
         bj_lock();
         for (int i = 0; i <= BJ_TUTORS && stopwatch->choosers[i] != NULL; i++) {
             bj_learner_on_ended(&stopwatch->choosers[i]->learner, stopwatch->offloaded, ended_ns != 0 ? &sample : NULL);
@@ -92,6 +100,7 @@ void bj_stopwatch_on_return(struct bj_stopwatch *stopwatch, int status, const MP
 {
     int64_t now_ns = bj_clock_ns();
     stopwatch->exposed_ns = now_ns - stopwatch->posted_ns;
+    all_exposed_ns += stopwatch->exposed_ns;
     if (status != MPI_SUCCESS || request == NULL) {
         end(stopwatch, status == MPI_SUCCESS ? now_ns : 0);
         return;
@@ -130,10 +139,14 @@ void bj_stopwatch_enter_wait(struct bj_timed_wait *wait, int request_count)
 
 void bj_stopwatch_leave_wait(const struct bj_timed_wait *wait)
 {
-    int64_t now_ns = wait->count > 0 ? bj_clock_ns() : 0;
+    if (wait->count == 0) {
+        return;
+    }
+    int64_t now_ns = bj_clock_ns();
+    all_exposed_ns += now_ns - wait->begun_ns;
     for (struct bj_stopwatch *stopwatch = wait->first, *next = NULL; stopwatch != NULL; stopwatch = next) {
         next = stopwatch->next;
-        stopwatch->exposed_ns += (now_ns - wait->begun_ns) / (stopwatch->row != NULL ? wait->count : 1);
+        stopwatch->exposed_ns += (now_ns - wait->begun_ns) / wait->count;
         bool has_ended = request_at(wait, stopwatch->index) == bj_mpi.request_null;
         pthread_mutex_lock(&tree_lock);
         stopwatch->in_wait = false;

@@ -7,6 +7,7 @@ enum {
     BLOCK_BYTES = 768 * KIB,
     STREAK = 12, /* more calls in a row than any trial has */
     MOST_CALLS = 600,
+    BATCH = 3,
     CALLS_AHEAD = 1000,
 };
 
@@ -74,6 +75,50 @@ static void it_learns_across_short_lived_communicators(void)
     run_until_streak(true, true, 2);
 }
 
+static bool run_batch(const MPI_Comm comms[BATCH])
+{
+    struct exchange exchanges[BATCH];
+    for (int i = 0; i < BATCH; i++) {
+        exchanges[i] = exchange_even(comms[i], IALLTOALL, BLOCK_BYTES, layout_basic(MPI_BYTE, 1));
+        exchanges[i].takes_either_way = true;
+        exchange_prepare(&exchanges[i]);
+    }
+    for (int i = 0; i < BATCH; i++) {
+        exchange_post(&exchanges[i]);
+    }
+    usleep(BATCH * work_us);
+    for (int i = BATCH - 1; i >= 0; i--) {
+        exchange_wait(&exchanges[i]);
+    }
+    bool all_offloaded = true;
+    for (int i = 0; i < BATCH; i++) {
+        all_offloaded &= !exchanges[i].stays_on_host;
+        exchange_finish(&exchanges[i]);
+    }
+    layouts_free();
+    return all_offloaded;
+}
+
+/* As in SpFFT, one wait does the waiting for all, and the others find their calls complete. */
+static void it_offloads_a_whole_batch_on_several_communicators(void)
+{
+    MPI_Group all;
+    MPI_Comm comms[BATCH];
+    MPI_Comm_group(MPI_COMM_WORLD, &all);
+    for (int i = 0; i < BATCH; i++) {
+        MPI_Comm_create_group(MPI_COMM_WORLD, all, i, &comms[i]);
+    }
+    int streak = 0;
+    for (int round = 0; round < MOST_CALLS / BATCH && streak < STREAK; round++) {
+        streak = run_batch(comms) ? streak + 1 : 0;
+    }
+    CHECK(streak == STREAK, "the batch did not settle on offload");
+    for (int i = 0; i < BATCH; i++) {
+        MPI_Comm_free(&comms[i]);
+    }
+    MPI_Group_free(&all);
+}
+
 /* Rank 0 passes many ballots alone. The others then post the same calls, each the way that it did. */
 static void a_rank_runs_a_thousand_calls_ahead(void)
 {
@@ -107,6 +152,7 @@ const struct test_case LEARNING_CASES[] = {
     CASE(calls_that_are_waited_for_at_once_stay_on_the_host),
     CASE(it_follows_a_program_that_changes_its_habit),
     CASE(it_learns_across_short_lived_communicators),
+    CASE(it_offloads_a_whole_batch_on_several_communicators),
     CASE(a_rank_runs_a_thousand_calls_ahead),
     {0},
 };

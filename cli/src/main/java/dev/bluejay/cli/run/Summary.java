@@ -49,6 +49,9 @@ public record Summary(
             LEARNING,
             "the program ended before auto had learned whether offload pays; --mode always offloads from the first call");
 
+    /** Trials leave a few calls on the host, for reasons that are no advice. */
+    private static final int OFFLOADED_PER_NEGLIGIBLE_CALL = 10;
+
     /** Each group may have an obstacle of its own. */
     private static final int MOST_REASONS = 4;
 
@@ -101,6 +104,7 @@ public record Summary(
         boolean onlyLearned = offloaded() == 0
                 && callsByOutcome.keySet().stream().filter(LESSONS::containsKey).allMatch(LEARNING::equals);
         return commonestFirst(callsByOutcome)
+                .filter(outcome -> outcome.getValue() > offloaded() / OFFLOADED_PER_NEGLIGIBLE_CALL)
                 .map(Map.Entry::getKey)
                 .filter(outcome -> LESSONS.containsKey(outcome) && (onlyLearned || !outcome.equals(LEARNING)))
                 .findFirst()

@@ -41,7 +41,8 @@ class SummaryTest {
 
     @Test
     void hasNoLessonWhereLearningLedToOffload() {
-        assertThat(Summary.of(List.of("8 while learning", "90 offloaded"), 0).describeLesson())
+        assertThat(Summary.of(List.of("8 while learning", "2 as offload was slower", "90 offloaded"), 0)
+                        .describeLesson())
                 .isEmpty();
     }
 
