@@ -3,11 +3,13 @@ package dev.bluejay.cli;
 import dev.bluejay.cli.hostfile.HostfileException;
 import dev.bluejay.cli.run.Installation;
 import dev.bluejay.cli.shell.LaunchException;
+import dev.bluejay.cli.shell.RawText;
 import dev.bluejay.cli.units.Link;
 import dev.bluejay.server.cluster.ExchangeException;
 import dev.bluejay.server.observe.TelemetryException;
 import dev.bluejay.transport.TransportException;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -48,7 +50,7 @@ public class Main {
     private Main() {}
 
     public static void main(String[] args) {
-        System.exit(commandLine(args.length == 0 ? "" : args[0]).execute(args));
+        System.exit(commandLine(args.length == 0 ? "" : args[0]).execute(RawText.arguments(args)));
     }
 
     /** Reading a command's options takes picocli long, and every server would pay for all. */
@@ -60,6 +62,7 @@ public class Main {
                 .map(command -> new CommandLine(new Main()).addSubcommand(command))
                 .orElseGet(() -> new CommandLine(new WithAllCommands()));
         return commandLine
+                .registerConverter(Path.class, RawText::path)
                 .registerConverter(Link.class, text -> Converters.read(Link::parse, text))
                 .registerConverter(Duration.class, Converters::seconds)
                 .registerConverter(InetSocketAddress.class, Converters::listener)

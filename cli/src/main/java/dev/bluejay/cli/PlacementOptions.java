@@ -8,6 +8,7 @@ import dev.bluejay.cli.hostfile.Placement;
 import dev.bluejay.cli.hostfile.Slurm;
 import dev.bluejay.cli.mpi.Dialect;
 import dev.bluejay.cli.mpi.Launcher;
+import dev.bluejay.cli.mpi.Section;
 import dev.bluejay.cli.run.Cluster;
 import dev.bluejay.cli.run.Installation;
 import dev.bluejay.cli.run.Software;
@@ -31,14 +32,7 @@ final class PlacementOptions {
     private static final List<String> EMULATED_ONLY =
             List.of("--nodes", "--link", "--dpu-link", "--host-link", "--host-links");
     private static final List<String> REMOTE_ONLY = List.of(
-            "--servers-per-dpu",
-            "--prefix",
-            "--dpu-prefix",
-            "--dpu-mpirun",
-            "--mpirun-args",
-            "--dpu-mpirun-args",
-            "--ssh",
-            "--dry-run");
+            "--servers-per-dpu", "--prefix", "--dpu-prefix", "--dpu-mpirun", "--dpu-mpirun-args", "--ssh", "--dry-run");
 
     @Spec(Spec.Target.MIXEE)
     private CommandSpec command = CommandSpec.create();
@@ -113,46 +107,54 @@ final class PlacementOptions {
      * @param usual gives the hosts' launcher if none is named
      */
     Cluster cluster(@Nullable Integer ranks, boolean measuring, Supplier<Launcher> usual) {
-        return cluster(ranks, measuring, usual, this::pairing);
+        return cluster(ranks, measuring, hostSoftware(usual, List.of()), this::pairing);
+    }
+
+    /** The same for the user's programs. */
+    Cluster cluster(ProgramOptions programs) {
+        return cluster(programs.ranks(), false, hostSoftware(programs), this::pairing);
     }
 
     /** The same for a run with no servers, whose hosts need no DPUs. */
-    Cluster hostsAlone(int ranks, Supplier<Launcher> usual) {
+    Cluster hostsAlone(ProgramOptions programs) {
         return cluster(
-                ranks,
+                programs.ranks(),
                 false,
-                usual,
+                hostSoftware(programs),
                 dpufile == null && dpuPattern == null ? _ -> Pairing.byPattern(Pairing.HOST) : this::pairing);
     }
 
-    private Cluster cluster(
-            @Nullable Integer ranks,
-            boolean measuring,
-            Supplier<Launcher> usual,
-            Function<List<Host>, Pairing> pairing) {
+    private Software hostSoftware(ProgramOptions programs) {
+        Software software = hostSoftware(programs::usualLauncher, programs.sections());
+        programs.check(software.launcher());
+        return software;
+    }
+
+    private Software hostSoftware(Supplier<Launcher> usual, List<Section> sections) {
         Launcher launcher = mpirun != null ? Launcher.named(mpirun) : usual.get();
-        if (hostfile == null && dpufile == null && dpuPattern == null) {
+        return new Software(installation("--prefix", prefix), launcher, words(mpirunArguments), sections);
+    }
+
+    private Cluster cluster(
+            @Nullable Integer ranks, boolean measuring, Software onHosts, Function<List<Host>, Pairing> pairing) {
+        if (hostfile == null && dpufile == null && dpuPattern == null && emulated.standsFor(onHosts.namedHosts())) {
             refuse(REMOTE_ONLY, "is for real machines; give --hostfile and --dpufile");
-            return emulated.cluster(ranks, measuring, new Software(Installation.running(), launcher, List.of()));
+            return emulated.cluster(ranks, measuring, onHosts);
         }
         refuse(EMULATED_ONLY, "is for emulated nodes, and cannot be used with real hosts and DPUs");
-        Software onHosts = new Software(installation("--prefix", prefix), launcher, words(mpirunArguments));
         Software onDpus = new Software(
                 installation("--dpu-prefix", dpuPrefix),
                 new Launcher(dpuMpirun, Dialect.OPEN_MPI),
                 words(dpuMpirunArguments));
-        List<Host> hosts = hosts();
-        Placement placement = ranks != null
-                ? Placement.deal(ranks, hosts, pairing.apply(hosts), onHosts.choosesMapping())
-                : Placement.oneEach(hosts, pairing.apply(hosts));
+        Placement placement = Placements.choose(ranks, hosts(onHosts), pairing, onHosts);
         Ssh shell = ssh.isBlank() ? Ssh.DEFAULT : new Ssh(Shell.split(ssh));
         return new RemoteCluster(placement, serversPerDpu, onHosts, onDpus, shell);
     }
 
-    private List<Host> hosts() {
+    private List<Host> hosts(Software onHosts) {
         List<Host> hosts = hostfile != null ? Hostfile.read(hostfile) : Slurm.hosts(System.getenv());
-        if (hosts.isEmpty()) {
-            throw new LaunchException("outside a Slurm allocation, the hosts must be named with --hostfile");
+        if (hosts.isEmpty() && onHosts.namedHosts().isEmpty()) {
+            throw new LaunchException("outside a Slurm allocation, the hosts must be named with --hostfile or -H");
         }
         return hosts;
     }

@@ -20,13 +20,15 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 @Command(
         name = "profile",
-        description = "Runs an MPI program with no servers, and shows what its alltoalls cost and the most that offload"
-                + " could save.",
+        preprocessor = ProgramOptions.Reader.class,
+        description = {
+            "Runs an MPI program with no servers, and shows what its alltoalls cost and the most that offload could save.",
+            ProgramOptions.HELP
+        },
         footer = {
             "  bluejay profile -n 64 --hostfile hosts -- ./app input.dat",
             "  bluejay profile -n 4 --link 1gbit --plot profile.svg -- ./app",
@@ -38,12 +40,8 @@ final class ProfileCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec = CommandSpec.create();
 
-    @Option(
-            names = {"-n", "--ranks"},
-            paramLabel = "RANKS",
-            converter = Converters.Positive.class,
-            description = "How many ranks of the program to start.")
-    private @Nullable Integer ranks;
+    @Mixin
+    private ProgramOptions programs = new ProgramOptions();
 
     @Mixin
     private PlacementOptions placement = new PlacementOptions();
@@ -64,9 +62,6 @@ final class ProfileCommand implements Callable<Integer> {
     @Option(names = "--plot", paramLabel = "FILE", description = "Also write an SVG chart.")
     private @Nullable Path plot;
 
-    @Parameters(paramLabel = "PROGRAM", arity = "0..*", description = "The program and its arguments.")
-    private List<String> command = List.of();
-
     @Override
     public Integer call() {
         Outputs<Profile> outputs = new Outputs<>(ProfileFormat.TABLE);
@@ -78,7 +73,7 @@ final class ProfileCommand implements Callable<Integer> {
         boolean onlyReports = spec.commandLine().getParseResult().matchedOptions().stream()
                 .map(OptionSpec::longestName)
                 .allMatch(OF_THE_REPORT::contains);
-        if (!onlyReports || !command.isEmpty()) {
+        if (!onlyReports || !programs.isEmpty()) {
             throw new ParameterException(spec.commandLine(), "--from runs nothing, and takes only --json and --plot");
         }
         outputs.write(Profile.of(RankProfile.readAll(from)), System.out);
@@ -86,11 +81,11 @@ final class ProfileCommand implements Callable<Integer> {
     }
 
     private int run(Outputs<Profile> outputs) {
-        if (ranks == null || command.isEmpty()) {
+        if (!programs.hasProgram()) {
             throw new ParameterException(spec.commandLine(), "give -n RANKS and a PROGRAM, or else --from FOLDER");
         }
-        Cluster cluster = placement.hostsAlone(ranks, () -> Program.chooseLauncher(command.getFirst()));
-        Program program = Program.find(command, cluster.hostSoftware(), true);
+        Cluster cluster = placement.hostsAlone(programs);
+        Program program = Program.findAll(programs.sections(), cluster.hostSoftware(), true);
         cluster.checkHosts();
         Run.Profiled run = Run.profile(cluster, program, outputs.printsTable() ? null : System.err::println);
         List<RankProfile> profiles = RankProfile.findAll(run.lines());

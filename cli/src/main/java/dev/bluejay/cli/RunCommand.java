@@ -6,36 +6,40 @@ import dev.bluejay.cli.run.Program;
 import dev.bluejay.cli.run.Route;
 import dev.bluejay.cli.run.Run;
 import dev.bluejay.cli.run.ServerSetup;
+import dev.bluejay.cli.shell.LaunchException;
 import dev.bluejay.cli.site.remote.DryRun;
 import dev.bluejay.cli.site.remote.RemoteCluster;
 import dev.bluejay.server.mpi.Binding;
-import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
 
 @Command(
         name = "run",
+        preprocessor = ProgramOptions.Reader.class,
         description = {
             "Runs an MPI program with its alltoalls offloaded, on real hosts and DPUs or on emulated ones.",
+            ProgramOptions.HELP,
             "A PROGRAM named java is Bluejay's own JVM, with mpi.jar and the Java client on its class path."
         },
         footer = {
             "  bluejay run -n 8 --nodes 4 -- ./app input.dat",
             "  bluejay run -n 64 --hostfile hosts --dpufile dpus -- ./app input.dat",
+            "  bluejay run -x OMP_NUM_THREADS=2 --map-by node -np 1 ./ocean : -np 3 ./air",
             "  bluejay run -n 4 --no-preload -- java examples/Transpose.java"
         })
 final class RunCommand implements Callable<Integer> {
-    @Option(
-            names = {"-n", "--ranks"},
-            paramLabel = "RANKS",
-            required = true,
-            converter = Converters.Positive.class,
-            description = "How many ranks of the program to start.")
-    private int ranks;
+    @Spec
+    private CommandSpec spec = CommandSpec.create();
+
+    @Mixin
+    private ProgramOptions programs = new ProgramOptions();
 
     @Mixin
     private PlacementOptions placement = new PlacementOptions();
@@ -71,18 +75,20 @@ final class RunCommand implements Callable<Integer> {
             description = "Print neither the placement nor the summary.")
     private boolean quiet;
 
-    @Parameters(paramLabel = "PROGRAM", arity = "1..*", description = "The program and its arguments.")
-    private List<String> command = List.of();
-
     @Override
     public Integer call() {
-        Mode mode = chosenMode != null ? chosenMode : Mode.fromEnvironment();
-        Cluster cluster = placement.cluster(ranks, false, () -> Program.chooseLauncher(command.getFirst()));
+        if (!programs.hasProgram()) {
+            throw new ParameterException(spec.commandLine(), "give a PROGRAM");
+        }
+        Mode mode = chosenMode != null
+                ? chosenMode
+                : programs.variable("BLUEJAY_MODE").map(this::parseMode).orElseGet(Mode::fromEnvironment);
+        Cluster cluster = placement.cluster(programs);
         if (dryRun && cluster instanceof RemoteCluster remote) {
-            DryRun.print(remote, mode, command, System.out);
+            DryRun.print(remote, mode, programs.words(), System.out);
             return 0;
         }
-        Program program = Program.find(command, cluster.hostSoftware(), !noPreload);
+        Program program = Program.findAll(programs.sections(), cluster.hostSoftware(), !noPreload);
         if (mode != Mode.OFF) {
             // From the servers, this mistake would come as a mere warning.
             Binding _ = Binding.parse(System.getenv(Binding.VARIABLE));
@@ -100,6 +106,14 @@ final class RunCommand implements Callable<Integer> {
         outcome.summary().describeRedoneCalls().forEach(this::note);
         outcome.failure().ifPresent(failure -> System.err.println("bluejay: " + failure));
         return outcome.status();
+    }
+
+    private Mode parseMode(String name) {
+        return Stream.of(Mode.values())
+                .filter(mode -> mode.name().equalsIgnoreCase(name))
+                .findFirst()
+                .orElseThrow(
+                        () -> new LaunchException("BLUEJAY_MODE is '" + name + "', but must be auto, always or off"));
     }
 
     private void note(String line) {

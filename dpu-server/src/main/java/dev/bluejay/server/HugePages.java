@@ -32,7 +32,8 @@ final class HugePages {
     static MemorySegment allocate(long bytes) {
         long address = map(bytes + HUGE_PAGE_BYTES);
         if (address == MAP_FAILED) {
-            throw new TransportException("cannot allocate " + bytes + " bytes of staging; lower --staging");
+            throw new TransportException(
+                    "cannot allocate " + bytes + " bytes of staging; lower --staging, or raise ulimit -v");
         }
         advise(address, bytes + HUGE_PAGE_BYTES, MADV_HUGEPAGE);
         return MemorySegment.ofAddress(roundUp(address)).reinterpret(bytes);

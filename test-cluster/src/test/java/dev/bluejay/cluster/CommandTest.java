@@ -28,7 +28,15 @@ class CommandTest {
                     run -n 2 --staging 1KiB -- true     | is not from 64 KiB to 8 GiB
                     run -n 2 -- ./no-such-program       | cannot run ./no-such-program: there is no such program
                     run -n 2 --dry-run -- true          | --dry-run is for real machines
-                    profile -- true                     | give -n RANKS and a PROGRAM
+                    run -np 2 -xterm 0 true             | '-xterm'
+                    run -np 2 -ppn 1 true               | -ppn is no option of mpirun
+                    run -np 3 -H localhost:2 true       | -H gives slots for only 2 of 3
+                    run -np 2 -H a,b true               | name the hosts' DPUs
+                    run -np 2 --npersocket 1 true       | --npersocket needs nodes that mpirun can tell apart
+                    run -n 2 --mpirun-args=--host=a pwd | --host=a cannot be passed to mpirun on emulated nodes
+                    run -n 1 true : -n 1 ./absent       | cannot run ./absent
+                    profile -n 2                        | give -n RANKS and a PROGRAM
+                    profile -- true                     | give -n RANKS
                     profile --from nowhere              | there is no such folder
                     profile --from . -n 2               | --from runs nothing
                     profile -n 1 --plot no/p.svg -- true | its folder does not exist

@@ -60,7 +60,7 @@ class LayersTest {
             entry("shell", ""),
             entry("status", "units devices"),
             entry("mpi", "hostfile shell"),
-            entry("run", "units devices shell mpi status"),
+            entry("run", "units hostfile devices shell mpi status"),
             entry("site", "units hostfile devices shell mpi run"),
             entry("site.emulated", "units hostfile devices shell mpi run"),
             entry("site.remote", "units hostfile devices shell mpi run"),

@@ -5,7 +5,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** The options and variables of one family of launchers. */
 public sealed interface Dialect permits OpenMpi, Hydra {
@@ -40,9 +39,6 @@ public sealed interface Dialect permits OpenMpi, Hydra {
     /** The variables with which it reaches the named machines, and keeps its files in a folder on each. */
     Map<String, String> variablesToReach(List<String> names, Ssh ssh, Path folder);
 
-    /** Whether the user's arguments or variables place ranks otherwise than {@link #place} does. */
-    boolean choosesMapping(List<String> arguments);
-
-    /** The variables to which the user's arguments give values. */
-    Stream<String> variablesSetBy(List<String> arguments);
+    /** What the user's arguments and variables say of where ranks go. */
+    Mapping mapping(Arguments arguments);
 }

@@ -10,9 +10,13 @@ import org.jspecify.annotations.Nullable;
  * @param files the folder for the job's own files
  * @param sharesCores whether there are more processes than cores
  * @param bridge with none, all nodes are this machine
+ * @param arguments the user's, which the launcher gets too
  */
 public record Emulation(
-        Path files, boolean sharesCores, @Nullable Bridge bridge) {
+        Path files, boolean sharesCores, @Nullable Bridge bridge, Arguments arguments) {
+    /** Ends the refusal of an option. */
+    static final String NEEDS_LINKS = " needs nodes that mpirun can tell apart; add --link unshaped";
+
     /**
      * The network between the nodes.
      *

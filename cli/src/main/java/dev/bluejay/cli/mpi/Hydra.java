@@ -6,8 +6,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** The launcher of MPICH, MVAPICH and Intel MPI. Intel's has its own names for the variables. */
 record Hydra() implements Dialect {
@@ -75,16 +73,8 @@ record Hydra() implements Dialect {
     }
 
     @Override
-    public boolean choosesMapping(List<String> arguments) {
-        return arguments.stream().anyMatch(word -> word.matches("--?(ppn|perhost|g?rr|order-nodes)(=.*)?"));
-    }
-
-    /** Both {@code -genv NAME VALUE} and {@code -genv NAME=VALUE} are allowed. */
-    @Override
-    public Stream<String> variablesSetBy(List<String> arguments) {
-        return IntStream.range(1, arguments.size())
-                .filter(index -> arguments.get(index - 1).matches("--?g?env"))
-                .mapToObj(index -> arguments.get(index).split("=", 2)[0]);
+    public Mapping mapping(Arguments arguments) {
+        return new HydraMapping(arguments);
     }
 
     /** As variables, since Hydra refuses an option that the user gives too. */

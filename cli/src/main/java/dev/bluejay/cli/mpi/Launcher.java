@@ -51,7 +51,7 @@ public record Launcher(String command, Dialect dialect) {
     public List<String> words() {
         return fileOf(command)
                 .filter(Launcher::isScriptBesideHydra)
-                .map(script -> List.of("env", "PATH=" + script.getParent() + ":" + System.getenv("PATH"), command))
+                .map(script -> List.of("env", "PATH=" + script.getParent() + ":" + Programs.searchPath(), command))
                 .orElseGet(() -> List.of(pastLinkToHydra()));
     }
 

@@ -2,6 +2,7 @@ package dev.bluejay.cli.mpi;
 
 import dev.bluejay.cli.shell.LaunchException;
 import dev.bluejay.cli.shell.Programs;
+import dev.bluejay.cli.shell.RawText;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -26,8 +27,7 @@ record LinkedMpi(Path program, Dialect dialect, Optional<Path> library) {
         if (!Programs.isCompiled(program)) {
             return Optional.empty();
         }
-        return LDD_LINE.matcher(
-                        Programs.ask(List.of("ldd", program.toAbsolutePath().toString())))
+        return LDD_LINE.matcher(Programs.ask(List.of("ldd", RawText.nameOf(program))))
                 .results()
                 .flatMap(line -> Stream.of(Dialect.OPEN_MPI, Dialect.HYDRA)
                         .filter(dialect -> dialect.libraryNames().contains(line.group(1)))

@@ -1,19 +1,18 @@
 package dev.bluejay.cli.mpi;
 
 import dev.bluejay.cli.hostfile.MachineName;
+import dev.bluejay.cli.shell.LaunchException;
+import dev.bluejay.cli.shell.Shell;
 import dev.bluejay.cli.shell.Ssh;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** The mpirun of Open MPI 4 and 5. Each ignores the variables of the other. */
 public record OpenMpi() implements Dialect {
     private static final String PARAMETER = "OMPI_MCA_";
-    private static final String MAPPING = "--?(map-?by|rank-?by|by-?node|N|n?per(node|socket)|rankfile|rf)(=.*)?";
 
     /** Open MPI asks twice whether root is meant, and on DPUs and in containers it is. */
     private static final Map<String, String> ALLOW_ROOT =
@@ -61,15 +60,24 @@ public record OpenMpi() implements Dialect {
         setDefaults(emulation, environment);
         // Open MPI refuses a list of interfaces to avoid beside one to use.
         environment.keySet().removeIf(name -> name.matches(PARAMETER + "(btl|oob)_tcp_if_exclude"));
-        environment.put(PARAMETER + "btl_tcp_if_include", emulation.device());
-        environment.put(PARAMETER + "oob_tcp_if_include", emulation.device());
+        for (String layer : List.of("btl", "oob")) {
+            environment.put(PARAMETER + layer + "_tcp_if_include", emulation.device());
+            if (emulation.arguments().hasParameter(layer + "_tcp_if_exclude")) {
+                environment.remove(PARAMETER + layer + "_tcp_if_include");
+            }
+        }
         emulation.confineUcx(environment);
         environment.putAll(sharedMemoryIn(emulation.files()));
         environment.put(PARAMETER + "orte_tmpdir_base", emulation.files().toString());
         environment.put("PRTE_MCA_prte_tmpdir_base", emulation.files().toString());
         Emulation.Bridge bridge = emulation.bridge();
+        OpenMpiMapping mapping = new OpenMpiMapping(emulation.arguments(), Map.of());
+        List<String> binding = mapping.choosesBinding() ? List.of() : List.of("--bind-to", "none");
         if (bridge == null) {
-            return List.of("--bind-to", "none");
+            return binding;
+        }
+        if (emulation.arguments().hasParameter("plm|(plm_[rs]sh|orte_rsh)_agent")) {
+            throw new LaunchException("--mca cannot choose a plm or its agent, since only ours reaches emulated nodes");
         }
         environment.put(PARAMETER + "plm", "rsh");
         environment.put("PRTE_MCA_plm", "ssh");
@@ -78,7 +86,7 @@ public record OpenMpi() implements Dialect {
                 "plm_rsh_no_tree_spawn", "1",
                 // Daemons that stay mpirun's children can be found, and ended, with it.
                 "orte_leave_session_attached", "1")));
-        return List.of("--map-by", "slot", "--bind-to", "none");
+        return Shell.concat(mapping.isChosen() ? List.of() : List.of("--map-by", "slot"), binding);
     }
 
     @Override
@@ -97,19 +105,8 @@ public record OpenMpi() implements Dialect {
     }
 
     @Override
-    public boolean choosesMapping(List<String> arguments) {
-        return arguments.stream().anyMatch(word -> word.matches(MAPPING))
-                || Stream.concat(arguments.stream(), System.getenv().keySet().stream())
-                        .anyMatch(word -> word.matches("(.*_MCA_)?rmaps_.*(mapping|ranking|rank_file).*"));
-    }
-
-    @Override
-    public Stream<String> variablesSetBy(List<String> arguments) {
-        return IntStream.range(1, arguments.size())
-                .filter(index -> arguments.get(index - 1).equals("-x"))
-                .mapToObj(arguments::get)
-                .filter(setting -> setting.contains("="))
-                .map(setting -> setting.substring(0, setting.indexOf('=')));
+    public Mapping mapping(Arguments arguments) {
+        return new OpenMpiMapping(arguments, System.getenv());
     }
 
     /** What the user may choose otherwise. */
@@ -117,7 +114,8 @@ public record OpenMpi() implements Dialect {
         ALLOW_ROOT.forEach(environment::putIfAbsent);
         environment.putIfAbsent(PARAMETER + "pml", "ob1");
         environment.putIfAbsent(PARAMETER + "btl", "self,vader,tcp");
-        if ("ucx".equals(environment.get(PARAMETER + "pml"))) {
+        if ("ucx".equals(environment.get(PARAMETER + "pml"))
+                || emulation.arguments().parameters("pml").anyMatch("ucx"::equals)) {
             // Otherwise that layer declines to run on anything but an RDMA NIC.
             environment.putIfAbsent(PARAMETER + "pml_ucx_tls", "any");
             environment.putIfAbsent(PARAMETER + "pml_ucx_devices", "any");

@@ -3,6 +3,7 @@ package dev.bluejay.cli.run;
 import static java.util.stream.Collectors.joining;
 
 import dev.bluejay.cli.shell.LaunchException;
+import dev.bluejay.cli.shell.RawText;
 import dev.bluejay.cli.shell.Shell;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,7 +20,7 @@ final class JavaCommand {
 
     private JavaCommand() {}
 
-    static RankScript script(Installation installation, List<String> arguments) {
+    static RankScript script(Installation installation, List<String> arguments, Path folder) {
         String jars = installation.clientJars().stream().map(Path::toString).collect(joining(":"));
         List<String> options = List.of(
                 "--enable-native-access=ALL-UNNAMED",
@@ -27,8 +28,9 @@ final class JavaCommand {
                 // A JVM that is killed would leave its counters' file behind.
                 "-XX:+PerfDisableSharedMem",
                 "-Djava.library.path=" + System.getProperty("java.library.path"));
-        return RankScript.of(installation.java().toString(), Shell.concat(options, extendClassPath(arguments, jars)))
-                .with("CLASSPATH", System.getenv().getOrDefault("CLASSPATH", ".") + ":" + jars)
+        return RankScript.of(
+                        installation.java().toString(), Shell.concat(options, extendClassPath(arguments, jars, folder)))
+                .with(RankScript.CLASS_PATH, jars)
                 // UCX and PSM would take over SIGSEGV, which a JVM needs.
                 .with("UCX_ERROR_SIGNALS", "")
                 .with("IPATH_NO_BACKTRACE", "1")
@@ -38,7 +40,7 @@ final class JavaCommand {
     /**
      * Looks only at the JVM's options, which end at the first word that is neither an option nor a long one's value.
      */
-    private static List<String> extendClassPath(List<String> arguments, String jars) {
+    private static List<String> extendClassPath(List<String> arguments, String jars, Path folder) {
         List<String> extended = new ArrayList<>(arguments);
         String previous = "";
         for (int i = 0; i < arguments.size(); i++) {
@@ -46,7 +48,7 @@ final class JavaCommand {
             if (previous.equals("-jar")) {
                 // -jar would shut out every other class path.
                 extended.set(i - 1, "--class-path=" + word + ":" + jars);
-                extended.set(i, mainClassOf(word));
+                extended.set(i, mainClassOf(folder.resolve(RawText.path(word))));
                 break;
             }
             if (CLASS_PATH_OPTIONS.contains(previous) || word.startsWith("--class-path=")) {
@@ -59,8 +61,8 @@ final class JavaCommand {
         return extended;
     }
 
-    private static String mainClassOf(String jar) {
-        try (JarFile file = new JarFile(jar)) {
+    private static String mainClassOf(Path jar) {
+        try (JarFile file = new JarFile(jar.toFile())) {
             Manifest manifest = file.getManifest();
             String name = manifest == null ? null : manifest.getMainAttributes().getValue(Attributes.Name.MAIN_CLASS);
             if (name == null) {

@@ -32,8 +32,11 @@ public final class Servers implements AutoCloseable {
      * Whatever is chosen for the program, the loss of one server must end the others, or hosts would hang. And a server
      * yields when it has nothing to do, whereas Open MPI would also yield while it has chunks to move.
      */
-    public static final Map<String, String> MPI_VARIABLES =
-            Map.of("OMPI_MCA_orte_enable_recovery", "0", "OMPI_MCA_mpi_yield_when_idle", "0");
+    public static final Map<String, String> MPI_VARIABLES = Map.of(
+            "OMPI_MCA_orte_enable_recovery", "0",
+            "PRTE_MCA_state_base_recoverable", "0",
+            "PRTE_MCA_state_base_continuous", "0",
+            "OMPI_MCA_mpi_yield_when_idle", "0");
 
     /** What mpirun puts before each line: nothing, unless it is told to tag or time its output. */
     private static final Pattern TAG = Pattern.compile("([^<]{0,200}<std(out|err)>: ?)?");

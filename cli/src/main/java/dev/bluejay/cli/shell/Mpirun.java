@@ -25,7 +25,7 @@ public final class Mpirun implements AutoCloseable {
 
     /** The job is told to end when the calling thread does, and so if the launcher is killed outright. */
     public Mpirun(ProcessBuilder mpirun) {
-        mpirun.command(Shell.concat(List.of("setpriv", "--pdeathsig", "TERM"), mpirun.command()));
+        mpirun.command(RawText.startable(Shell.concat(List.of("setpriv", "--pdeathsig", "TERM"), mpirun.command())));
         process = attempt("start mpirun", mpirun::start);
     }
 

@@ -20,15 +20,29 @@ public final class Programs {
 
     /** Where the PATH says to look for a program. */
     public static Stream<Path> onPath(String name) {
-        return Stream.of(System.getenv().getOrDefault("PATH", "").split(":", -1))
-                .map(folder -> Path.of(folder, name));
+        return onPath(name, searchPath());
+    }
+
+    public static String searchPath() {
+        return RawText.environment().getOrDefault("PATH", "");
     }
 
     /** As a shell would. */
     public static Optional<Path> find(String name) {
-        return (name.contains("/") ? Stream.of(Path.of(name)) : onPath(name))
+        return find(name, searchPath(), Path.of(""));
+    }
+
+    /** As a shell would that has this PATH, and is in this folder. */
+    public static Optional<Path> find(String name, String searchPath, Path folder) {
+        return (name.contains("/") ? Stream.of(RawText.path(name)) : onPath(name, searchPath))
+                .map(folder::resolve)
                 .filter(Programs::isProgram)
                 .findFirst();
+    }
+
+    private static Stream<Path> onPath(String name, String searchPath) {
+        return Stream.of(searchPath.split(":", -1))
+                .map(folder -> RawText.path(folder).resolve(RawText.path(name)));
     }
 
     public static boolean isProgram(Path path) {
@@ -54,7 +68,8 @@ public final class Programs {
 
     /** What a command prints, errors too. It gets no input, and a minute. */
     public static String ask(List<String> command) {
-        ProcessBuilder builder = new ProcessBuilder(Shell.concat(List.of("timeout", "-k", "1", "60"), command))
+        ProcessBuilder builder = new ProcessBuilder(
+                        RawText.startable(Shell.concat(List.of("timeout", "-k", "1", "60"), command)))
                 .redirectInput(new File("/dev/null"))
                 .redirectErrorStream(true);
         builder.environment().remove("LD_PRELOAD");

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Writes words so that a POSIX shell takes them as text, and reads them. */
@@ -61,6 +62,12 @@ public final class Shell {
     }
 
     public static String quote(String word) {
-        return PLAIN.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'";
+        if (PLAIN.matcher(word).matches()) {
+            return word;
+        }
+        return RawText.BYTE
+                .matcher("'" + word.replace("'", "'\\''") + "'")
+                .replaceAll(raw -> Matcher.quoteReplacement(
+                        "'\"$(printf '\\%03o')\"'".formatted(raw.group().charAt(0) & 0xFF)));
     }
 }

@@ -1,11 +1,16 @@
 package dev.bluejay.cli.site;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
+import dev.bluejay.cli.mpi.MpirunOption;
+import dev.bluejay.cli.run.RankScript;
 import dev.bluejay.cli.run.Software;
+import dev.bluejay.cli.shell.RawText;
 import dev.bluejay.cli.shell.Shell;
+import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
@@ -16,16 +21,22 @@ public final class Environment {
             "(OMPI|PMIX?|PRTE|SLURMD?|SSH|XDG|DBUS)_.*|BASH.*|HOST"
                     + "|MPI_LOCAL.*|HOSTNAME|DISPLAY|HOME|USER|LOGNAME|TMPDIR|KRB5CCNAME|PWD|OLDPWD|SHLVL|SHELLOPTS|E?UID|PPID|_");
 
+    /** A launcher or a scheduler may set these for each host or rank, and then knows better. */
+    private static final Pattern DEVICES =
+            Pattern.compile("(CUDA|NVIDIA|ROCR|HIP)_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|ZE_AFFINITY_MASK");
+
     private static final Pattern FOR_SERVERS = Pattern.compile("BLUEJAY_(?!JAVA$).*|OTEL_.*");
     private static final Pattern SHELL_NAME = Pattern.compile("[A-Za-z_]\\w*");
 
     private Environment() {}
 
-    /** Undoes what bin/bluejay did to an ASCII locale. */
+    /** Undoes what bin/bluejay has set for the JVM's sake. */
     public static void restoreLocale(Map<String, String> environment) {
-        String original = System.getProperty("bluejay.original.LC_ALL");
-        if (original != null) {
-            environment.compute("LC_ALL", (_, _) -> original.isEmpty() ? null : original);
+        for (String name : List.of("LC_ALL", "MALLOC_ARENA_MAX")) {
+            String original = System.getProperty("bluejay.original." + name);
+            if (original != null) {
+                environment.compute(name, (_, _) -> original.isEmpty() ? null : original);
+            }
         }
     }
 
@@ -39,14 +50,37 @@ public final class Environment {
         return exports(FOR_SERVERS.asMatchPredicate(), software);
     }
 
+    /** A shell drops variables with names such as {@code a.b}, so they are put back behind it. */
+    public static RankScript withOddNames(RankScript script, Software software) {
+        Map<String, String> variables = RawText.environment();
+        variables.keySet().removeIf(STAYS_HERE.asMatchPredicate());
+        variables.putAll(MpirunOption.variablesSetBy(software.arguments().words()));
+        variables.keySet().removeIf(SHELL_NAME.asMatchPredicate());
+        List<String> settings = variables.entrySet().stream()
+                .map(variable -> variable.getKey() + "=" + variable.getValue())
+                .toList();
+        // Without nice, env would take a program with an equals sign in its name for one more of them.
+        return settings.isEmpty()
+                ? script
+                : script.through(Shell.concat(List.of("env", "--"), settings, List.of("nice", "-n", "0", "--")));
+    }
+
     private static String exports(Predicate<String> wanted, Software software) {
-        Map<String, String> variables = new TreeMap<>(System.getenv());
+        Map<String, String> variables = RawText.environment();
         restoreLocale(variables);
         variables.keySet().removeIf(SHELL_NAME.asMatchPredicate().and(wanted).negate());
-        software.variablesSetByMpirun().forEach(variables::remove);
+        Set<String> ofMpirun = software.variablesSetByMpirun().collect(toSet());
         return variables.entrySet().stream()
-                .map(variable -> export(variable.getKey(), variable.getValue()))
+                .map(variable -> ofMpirun.contains(variable.getKey())
+                                || DEVICES.matcher(variable.getKey()).matches()
+                        ? exportUnlessSet(variable.getKey(), variable.getValue())
+                        : export(variable.getKey(), variable.getValue()))
                 .collect(joining());
+    }
+
+    /** An empty value counts, since that is how a rank is given no device. */
+    private static String exportUnlessSet(String name, String value) {
+        return "[ -n \"${" + name + "+set}\" ] || " + Shell.export(name, value);
     }
 
     /** mpirun has put its own folders on the search paths, so those are extended and not replaced. */

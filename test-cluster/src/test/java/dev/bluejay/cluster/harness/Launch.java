@@ -44,6 +44,11 @@ public final class Launch {
         return new Launch().options("-n", "" + ranks);
     }
 
+    /** A run as one would write it for mpirun, with the programs among the options and no {@code --}. */
+    public static Launch line(String... words) {
+        return new Launch().options(words);
+    }
+
     /** Runs {@code bluejay} with these arguments. */
     public static Result command(String... arguments) {
         ProcessBuilder command = new ProcessBuilder(arguments);
@@ -135,7 +140,9 @@ public final class Launch {
             command.addAll(List.of("--transport", "local"));
         }
         command.addAll(options);
-        command.add("--");
+        if (!program.isEmpty()) {
+            command.add("--");
+        }
         command.addAll(program);
         return new ProcessBuilder(command).directory(folder.toFile());
     }

@@ -1,7 +1,5 @@
 package dev.bluejay.cli.site.emulated;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.bluejay.cli.mpi.Emulation;
 import dev.bluejay.cli.mpi.Launcher;
 import dev.bluejay.cli.mpi.Slots;
@@ -27,6 +25,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -69,7 +68,10 @@ final class EmulatedSite implements Site {
         Installation installation = Installation.running();
         RankScript script = Servers.script(installation, setup, List.of())
                 .with("BLUEJAY_JAVA", installation.java().toString());
-        ProcessBuilder mpirun = prepare(Role.SERVERS, Launcher.ofOpenMpi(), script);
+        ProcessBuilder mpirun = prepare(
+                Role.SERVERS,
+                new Software(installation, Launcher.ofOpenMpi(), List.of()),
+                confine(Role.SERVERS, script).reportingText());
         mpirun.environment().put("BLUEJAY_SECRET", secret);
         // A profiler is meant for the program, and would mix the servers' calls into its report.
         mpirun.environment().remove("LD_PRELOAD");
@@ -81,16 +83,8 @@ final class EmulatedSite implements Site {
 
     @Override
     public ProcessBuilder prepareProgram(Program program, Map<String, String> variables, List<String> addresses) {
-        Software software = cluster.hostSoftware();
-        RankScript script =
-                program.script(() -> folder.link(software.installation().hostLibrary()));
-        ProcessBuilder mpirun = prepare(Role.HOSTS, software.launcher(), script);
-        mpirun.environment().putAll(variables);
-        mpirun.environment().put("BLUEJAY_TALLY", counts.toString());
-        if (!addresses.isEmpty()) {
-            mpirun.environment().put("BLUEJAY_SERVERS", String.join(",", addresses));
-        }
-        return mpirun;
+        return prepareRanks(
+                program, variables, addresses.isEmpty() ? "" : cluster.layout().choose("BLUEJAY_SERVERS", addresses));
     }
 
     @Override
@@ -100,11 +94,11 @@ final class EmulatedSite implements Site {
 
     @Override
     public ProcessBuilder prepareProgramBeforeServers(Program program, Map<String, String> variables) {
-        ProcessBuilder mpirun = prepareProgram(program, variables, List.of());
-        String numbers =
-                IntStream.range(0, serverCount()).mapToObj(Integer::toString).collect(joining(","));
+        List<String> numbers =
+                IntStream.range(0, serverCount()).mapToObj(Integer::toString).toList();
+        ProcessBuilder mpirun =
+                prepareRanks(program, variables, cluster.layout().choose(Announcement.NUMBERS_VARIABLE, numbers));
         mpirun.environment().putAll(Announcement.variables(folder.path()));
-        mpirun.environment().put(Announcement.NUMBERS_VARIABLE, numbers);
         return mpirun;
     }
 
@@ -170,25 +164,45 @@ final class EmulatedSite implements Site {
                 () -> Files.move(draft, draft.resolveSibling(Announcement.FILE), StandardCopyOption.ATOMIC_MOVE));
     }
 
-    private ProcessBuilder prepare(Role role, Launcher launcher, RankScript script) {
-        RankScript placed = cluster.separateCores()
+    /** The choice is shell commands that give a rank its server. */
+    private ProcessBuilder prepareRanks(Program program, Map<String, String> variables, String choice) {
+        Software software = cluster.hostSoftware();
+        RankScript script = Environment.withOddNames(
+                program.script(() -> folder.link(software.installation().hostLibrary())), software);
+        ProcessBuilder mpirun = prepare(
+                Role.HOSTS,
+                cluster.layout() instanceof Layout.ByRank ? software.withinOneNode() : software,
+                choice + confine(Role.HOSTS, script).text());
+        mpirun.environment().putAll(variables);
+        mpirun.environment().put("BLUEJAY_TALLY", counts.toString());
+        return mpirun;
+    }
+
+    private RankScript confine(Role role, RankScript script) {
+        return cluster.separateCores()
                 ? script.through(List.of("taskset", "-c", cluster.cores(role).toString()))
                 : script;
+    }
+
+    private ProcessBuilder prepare(Role role, Software software, String script) {
         int processes = role == Role.HOSTS ? cluster.ranks() : cluster.nodes();
-        List<Slots> nodes =
-                network == null ? List.of(new Slots("localhost", processes)) : network.deal(role, processes);
-        String text = role == Role.SERVERS ? placed.reportingText() : placed.text();
+        List<Slots> nodes = network == null
+                ? List.of(new Slots("localhost", processes))
+                : network.name(role, role == Role.HOSTS ? cluster.slots() : Collections.nCopies(processes, 1));
         Emulation emulation = new Emulation(
                 folder.subfolder(role.toString()),
                 cluster.hostsShareCores(),
-                network == null ? null : network.bridge());
+                network == null ? null : network.bridge(),
+                software.arguments());
         ProcessBuilder builder = new ProcessBuilder();
         Environment.restoreLocale(builder.environment());
         return builder.command(Shell.concat(
                 network == null ? List.of() : network.enter(),
-                launcher.words(),
-                launcher.dialect().place(processes, nodes, lines -> folder.write(role + ".machines", lines)),
-                launcher.dialect().confine(emulation, builder.environment()),
-                List.of("/bin/sh", folder.write(role + ".sh", text).toString())));
+                software.command(
+                        processes,
+                        nodes,
+                        lines -> folder.write(role + ".machines", lines),
+                        software.dialect().confine(emulation, builder.environment()),
+                        folder.write(role + ".sh", script))));
     }
 }

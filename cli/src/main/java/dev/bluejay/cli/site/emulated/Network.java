@@ -2,7 +2,6 @@ package dev.bluejay.cli.site.emulated;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.bluejay.cli.hostfile.Placement;
 import dev.bluejay.cli.mpi.Emulation;
 import dev.bluejay.cli.mpi.Slots;
 import dev.bluejay.cli.run.RunFolder;
@@ -24,6 +23,9 @@ import java.util.stream.IntStream;
 final class Network {
     /** Each namespace's link to the bridge, and the bridge itself. */
     static final String INTERFACE = "eth0";
+
+    /** With a node's number, the host name that its ranks see. */
+    static final String NODE_NAME = "node";
 
     /** All addresses are from 198.18.0.0/15, the range set aside for benchmarks. */
     private static final String BRIDGED_SUBNET = "198.18.0.0/23";
@@ -74,10 +76,11 @@ final class Network {
         return bridge.enter();
     }
 
-    /** Deals so many processes out to the nodes, in order. */
-    List<Slots> deal(Role role, int processes) {
-        return IntStream.range(0, Math.min(nodes, processes))
-                .mapToObj(node -> new Slots(addressOf(role, node), Placement.evenShare(processes, nodes, node)))
+    /** The nodes that have slots, by their addresses. */
+    List<Slots> name(Role role, List<Integer> slots) {
+        return IntStream.range(0, nodes)
+                .mapToObj(node -> new Slots(addressOf(role, node), slots.get(node)))
+                .filter(node -> node.count() > 0)
                 .toList();
     }
 
@@ -139,7 +142,7 @@ final class Network {
     }
 
     private static String nameOf(Role role, int node) {
-        return (role == Role.HOSTS ? "node" : "dpu") + node;
+        return (role == Role.HOSTS ? NODE_NAME : "dpu") + node;
     }
 
     private static String addBridge() {

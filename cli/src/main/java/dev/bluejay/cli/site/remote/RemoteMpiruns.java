@@ -50,11 +50,14 @@ record RemoteMpiruns(RemoteCluster cluster, String runName, Function<String, Pat
                 .map(node -> new Slots(node.host().name(), node.slots()))
                 .toList();
         Software software = cluster.hostSoftware();
-        List<String> start =
-                Shell.concat(software.launcher().words(), software.dialect().place(cluster.ranks(), slots, writeFile));
         return new Command(
                 software.dialect().variablesToReach(names, cluster.ssh(), folder(Role.HOSTS)),
-                words(Role.HOSTS, software, start));
+                software.command(
+                        cluster.ranks(),
+                        slots,
+                        writeFile,
+                        List.of(),
+                        folder(Role.HOSTS).resolve(RANK_SCRIPT)));
     }
 
     Command servers() {

@@ -138,7 +138,8 @@ final class RemoteSite implements Site {
     private ProcessBuilder prepareRanks(Program program, Map<String, String> variables, Map<String, String> choices) {
         Path folder = mpiruns.folder(Role.HOSTS);
         Path library = cluster.hostSoftware().installation().hostLibrary();
-        String script = program.script(() -> folder.resolve(library.getFileName()))
+        String script = Environment.withOddNames(
+                        program.script(() -> folder.resolve(library.getFileName())), cluster.hostSoftware())
                 .with(variables)
                 .with("BLUEJAY_TALLY", resultsFolder().toString())
                 .with(OpenMpi.sharedMemoryIn(folder))
