@@ -9,8 +9,10 @@ import dev.bluejay.protocol.HostMessage.Hello;
 import dev.bluejay.protocol.HostMessage.Member;
 import dev.bluejay.protocol.HostMessage.OpenDataLane;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
+import dev.bluejay.protocol.HostMessage.Repeat;
 import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.protocol.Limits;
+import dev.bluejay.protocol.Operation;
 import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
 import dev.bluejay.server.event.EngineObserver;
@@ -35,8 +37,8 @@ final class WarmUp implements EngineObserver {
     private static final long STAGING_BYTES = 1 << 20;
     private static final String SECRET = "none";
 
-    /** The compiler takes a method after about 200 calls, and a round has eight jobs. */
-    private static final int ROUNDS = 60;
+    /** The compiler takes a method after about 200 calls, and a round has sixteen jobs. */
+    private static final int ROUNDS = 36;
 
     /**
      * A tenth of a core that a rank wants too. With less, the engine would wait long for this thread whenever that holds
@@ -102,7 +104,17 @@ final class WarmUp implements EngineObserver {
                         ? new Blocks.Even(bytes)
                         : new Blocks.Uneven(new long[] {bytes, bytes}, new long[] {0, bytes});
                 HostBuffer buffer = new HostBuffer(0, 2 * bytes, 0, Datatype.BYTE, blocks);
-                sayAll(new Request(0, group, buffer, buffer, route, group % 4 < 2));
+                HostBuffer block = new HostBuffer(0, bytes, 0, Datatype.BYTE, new Blocks.Single(bytes));
+                boolean recoverable = group % 4 < 2;
+                sayAll(new Request(0, group, buffer, buffer, route, recoverable, Operation.ALLTOALL, true));
+                sayAll(
+                        switch (group % 3) {
+                            case 0 -> new Repeat(0, group);
+                            case 1 ->
+                                new Request(0, group, block, buffer, route, recoverable, Operation.ALLGATHER, false);
+                            default ->
+                                new Request(0, group, block, block, route, recoverable, Operation.broadcast(0), false);
+                        });
             }
         }
         sayAll(new CloseGroup(group));

@@ -28,9 +28,9 @@ class WarmUpTest {
     }
 
     @Test
-    void takesFourCallsARoundToTheirEndOnBothEnginesUntilItIsNoLongerWanted() {
+    void takesEightCallsARoundToTheirEndOnBothEnginesUntilItIsNoLongerWanted() {
         int[] rounds = {0};
 
-        assertThat(WarmUp.run(() -> rounds[0]++ < 3)).isEqualTo(3 * 4 * 2);
+        assertThat(WarmUp.run(() -> rounds[0]++ < 3)).isEqualTo(3 * 8 * 2);
     }
 }

@@ -21,6 +21,19 @@ public sealed interface Blocks {
         }
     }
 
+    /** One block, which stands for every member's. */
+    record Single(long count) implements Blocks {
+        @Override
+        public long count(int member) {
+            return count;
+        }
+
+        @Override
+        public long displacement(int member) {
+            return 0;
+        }
+    }
+
     /** Blocks of any size, anywhere. It takes over the arrays that it is given. */
     final class Uneven implements Blocks {
         private final long[] counts;

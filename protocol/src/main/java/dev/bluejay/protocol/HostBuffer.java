@@ -23,7 +23,7 @@ public record HostBuffer(long address, long lengthBytes, Keys keys, Datatype dat
     }
 
     public boolean isEven() {
-        return blocks instanceof Blocks.Even;
+        return !(blocks instanceof Blocks.Uneven);
     }
 
     /**
@@ -33,7 +33,8 @@ public record HostBuffer(long address, long lengthBytes, Keys keys, Datatype dat
      */
     public long usedBytes(int members) {
         if (isEven()) {
-            return Math.multiplyExact(Math.multiplyExact(blocks.count(0), members), datatype.bytes());
+            int distinct = blocks instanceof Blocks.Single ? 1 : members;
+            return Math.multiplyExact(Math.multiplyExact(blocks.count(0), distinct), datatype.bytes());
         }
         long end = 0;
         for (int member = 0; member < members; member++) {

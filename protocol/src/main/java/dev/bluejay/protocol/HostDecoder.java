@@ -12,6 +12,7 @@ import dev.bluejay.protocol.HostMessage.Join;
 import dev.bluejay.protocol.HostMessage.Member;
 import dev.bluejay.protocol.HostMessage.OpenDataLane;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
+import dev.bluejay.protocol.HostMessage.Repeat;
 import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.protocol.HostMessage.Vote;
 import dev.bluejay.protocol.wire.Wire;
@@ -65,6 +66,8 @@ public final class HostDecoder {
             case OPEN_DATA_LANE -> openDataLane(message.getOpenDataLane());
             case OPEN_GROUP -> openGroup(message.getOpenGroup());
             case REQUEST -> request(message.getRequestOrBuilder());
+            case REPEAT ->
+                new Repeat(message.getRepeat().getCookie(), message.getRepeat().getGroup());
             case CLOSE_GROUP -> new CloseGroup(message.getCloseGroup().getGroup());
             case VOTE -> vote(message.getVote());
             case CLOSE_BALLOT -> new CloseBallot(message.getCloseBallot().getBallot());
@@ -131,13 +134,16 @@ public final class HostDecoder {
             return new BadRequest(request.getCookie(), request.getGroup(), Fault.fromWire(request.getFault()));
         }
         try {
+            Operation operation = Operation.withCode(request.getCollectiveValue(), request.getRoot());
             return new Request(
                     request.getCookie(),
                     request.getGroup(),
-                    buffer("send", request.getSendOrBuilder()),
-                    buffer("receive", request.getReceiveOrBuilder()),
+                    buffer("send", request.getSendOrBuilder(), operation.sendsOneBlock()),
+                    buffer("receive", request.getReceiveOrBuilder(), operation.receivesOneBlock()),
                     route(request),
-                    request.getRecoverable());
+                    request.getRecoverable(),
+                    operation,
+                    request.getKeep());
         } catch (ProtocolException e) {
             return new BadRequest(request.getCookie(), request.getGroup(), Fault.badRequest(e.getMessage()));
         }
@@ -150,7 +156,8 @@ public final class HostDecoder {
         return request.getDirect() ? RouteChoice.DIRECT : RouteChoice.STAGED;
     }
 
-    private static HostBuffer buffer(String role, Wire.BufferOrBuilder buffer) throws ProtocolException {
+    private static HostBuffer buffer(String role, Wire.BufferOrBuilder buffer, boolean single)
+            throws ProtocolException {
         // A byte on the wire becomes many in memory, so this cannot wait for the session's own count.
         if ((long) buffer.getCountsCount() + buffer.getMoreKeysCount() > Limits.TABLE_ENTRIES) {
             throw new ProtocolException(
@@ -161,7 +168,8 @@ public final class HostDecoder {
             throw new ProtocolException(
                     "the " + role + " buffer has the unknown datatype " + buffer.getDatatypeValue());
         }
-        return new HostBuffer(buffer.getAddress(), buffer.getLength(), keys(buffer), datatype, blocks(role, buffer));
+        return new HostBuffer(
+                buffer.getAddress(), buffer.getLength(), keys(buffer), datatype, blocks(role, buffer, single));
     }
 
     private static Keys keys(Wire.BufferOrBuilder buffer) {
@@ -170,14 +178,17 @@ public final class HostDecoder {
         return new Keys(List.of(table), buffer.getPieceBytes());
     }
 
-    private static Blocks blocks(String role, Wire.BufferOrBuilder buffer) throws ProtocolException {
+    private static Blocks blocks(String role, Wire.BufferOrBuilder buffer, boolean single) throws ProtocolException {
         int members = buffer.getCountsCount();
         if (members != buffer.getDisplacementsCount()) {
             throw new ProtocolException("the " + role + " buffer has " + members + " counts but "
                     + buffer.getDisplacementsCount() + " displacements");
         }
         if (members == 0) {
-            return new Blocks.Even(buffer.getCount());
+            return single ? new Blocks.Single(buffer.getCount()) : new Blocks.Even(buffer.getCount());
+        }
+        if (single) {
+            throw new ProtocolException("the " + role + " buffer holds one block, but has a table of counts");
         }
         if (buffer.getCount() != 0) {
             throw new ProtocolException("the " + role + " buffer has both one count and a table of counts");

@@ -13,6 +13,7 @@ import dev.bluejay.protocol.HostMessage.Join;
 import dev.bluejay.protocol.HostMessage.Member;
 import dev.bluejay.protocol.HostMessage.OpenDataLane;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
+import dev.bluejay.protocol.HostMessage.Repeat;
 import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.protocol.HostMessage.Vote;
 import dev.bluejay.protocol.wire.Wire;
@@ -73,9 +74,15 @@ public final class HostEncoder {
                         .setGroup(request.group())
                         .setSend(toWire(request.send()))
                         .setReceive(toWire(request.receive()))
+                        .setCollectiveValue(request.operation().kind().code())
+                        .setRoot(request.operation().root())
+                        .setKeep(request.keep())
                         .setRecoverable(request.recoverable())
                         .setDirect(request.route().direct())
                         .setObstacle(requireNonNullElse(request.route().obstacle(), "")));
+            case Repeat repeat ->
+                wire.setRepeat(
+                        Wire.Repeat.newBuilder().setCookie(repeat.cookie()).setGroup(repeat.group()));
             case BadRequest bad ->
                 wire.setRequest(Wire.Request.newBuilder()
                         .setCookie(bad.cookie())
@@ -116,6 +123,7 @@ public final class HostEncoder {
         }
         switch (buffer.blocks()) {
             case Blocks.Even even -> wire.setCount(even.count());
+            case Blocks.Single single -> wire.setCount(single.count());
             case Blocks.Uneven uneven -> {
                 for (int member = 0; member < uneven.members(); member++) {
                     wire.addCounts(uneven.count(member)).addDisplacements(uneven.displacement(member));

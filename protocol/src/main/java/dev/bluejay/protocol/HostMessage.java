@@ -38,12 +38,27 @@ public sealed interface HostMessage {
     record Member(int rank, int server) {}
 
     /**
-     * One member's part of its group's next alltoall.
+     * One member's part of its group's next call.
      *
      * @param recoverable whether the host redoes a call that fails, so that none may succeed until all have their data
+     * @param keep whether a {@link Repeat} may post it again
      */
-    record Request(int cookie, long group, HostBuffer send, HostBuffer receive, RouteChoice route, boolean recoverable)
+    record Request(
+            int cookie,
+            long group,
+            HostBuffer send,
+            HostBuffer receive,
+            RouteChoice route,
+            boolean recoverable,
+            Operation operation,
+            boolean keep)
             implements HostMessage {
+        /** One alltoall. */
+        public Request(
+                int cookie, long group, HostBuffer send, HostBuffer receive, RouteChoice route, boolean recoverable) {
+            this(cookie, group, send, receive, route, recoverable, Operation.ALLTOALL, false);
+        }
+
         /** One that the host will not redo. */
         public Request(int cookie, long group, HostBuffer send, HostBuffer receive, RouteChoice route) {
             this(cookie, group, send, receive, route, false);
@@ -56,6 +71,9 @@ public sealed interface HostMessage {
 
         /** Says why this request cannot run on a group with so many members. */
         public @Nullable Fault findFault(int members) {
+            if (operation.root() < 0 || operation.root() >= members) {
+                return Fault.badRequest("the root " + operation.root() + " is not one of " + members + " ranks");
+            }
             String flaw = send.findFlaw(members);
             if (flaw != null) {
                 return Fault.badRequest("the send buffer " + flaw);
@@ -87,6 +105,9 @@ public sealed interface HostMessage {
             return send.isEven() && receive.isEven();
         }
     }
+
+    /** Posts once more the request that the sender has had kept on the group. */
+    record Repeat(int cookie, long group) implements HostMessage {}
 
     /** A request that cannot run. It keeps its place in the group's order, and fails that call for every member. */
     record BadRequest(int cookie, long group, Fault fault) implements HostMessage {}

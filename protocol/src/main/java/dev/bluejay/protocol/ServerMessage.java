@@ -7,8 +7,19 @@ import java.util.List;
 /** What a server says to a host rank. Success needs no message: the request's cookie arrives as immediate data. */
 public sealed interface ServerMessage {
     /** A lane has been admitted. The first one's gives the endpoint of each lane that the host must add. */
-    record Welcome(int version, int server, List<String> furtherLanes, boolean hasDirectRoute, boolean hasBallots)
+    record Welcome(
+            int version,
+            int server,
+            List<String> furtherLanes,
+            boolean hasDirectRoute,
+            boolean hasBallots,
+            boolean hasCollectives)
             implements ServerMessage {
+        /** One that offers alltoalls alone. */
+        public Welcome(int version, int server, List<String> furtherLanes, boolean hasDirectRoute, boolean hasBallots) {
+            this(version, server, furtherLanes, hasDirectRoute, hasBallots, false);
+        }
+
         /** One that offers no ballots. */
         public Welcome(int version, int server, List<String> furtherLanes, boolean hasDirectRoute) {
             this(version, server, furtherLanes, hasDirectRoute, false);
@@ -56,7 +67,8 @@ public sealed interface ServerMessage {
                         .setServer(welcome.server())
                         .addAllFurtherLanes(welcome.furtherLanes())
                         .setHasDirectRoute(welcome.hasDirectRoute())
-                        .setHasBallots(welcome.hasBallots()));
+                        .setHasBallots(welcome.hasBallots())
+                        .setHasCollectives(welcome.hasCollectives()));
             case ServerAddress address ->
                 wire.setServerAddress(Wire.ServerAddress.newBuilder().setEndpoint(address.endpoint()));
             case Rerouted rerouted ->
@@ -107,7 +119,8 @@ public sealed interface ServerMessage {
                 welcome.getServer(),
                 List.copyOf(welcome.getFurtherLanesList()),
                 welcome.getHasDirectRoute(),
-                welcome.getHasBallots());
+                welcome.getHasBallots(),
+                welcome.getHasCollectives());
     }
 
     private static BallotResult ballotResult(Wire.BallotResult result) {

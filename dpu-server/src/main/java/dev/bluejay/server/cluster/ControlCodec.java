@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.bluejay.protocol.Fault;
 import dev.bluejay.protocol.HostMessage.Vote;
 import dev.bluejay.protocol.Limits;
+import dev.bluejay.protocol.Operation;
 import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.protocol.ServerMessage.BallotResult;
 import dev.bluejay.server.cluster.ControlMessage.Abort;
@@ -39,6 +40,7 @@ import dev.bluejay.server.cluster.ControlMessage.Unreadable;
 import dev.bluejay.server.cluster.ControlMessage.Withdrawal;
 import dev.bluejay.server.cluster.ControlMessage.Written;
 import dev.bluejay.server.collective.Audit;
+import dev.bluejay.server.collective.Intent;
 import dev.bluejay.server.collective.Sizes;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -82,6 +84,7 @@ public final class ControlCodec {
     private static final byte ANSWER = 28;
 
     private static final List<SizeClass> SIZE_CLASSES = List.of(SizeClass.values());
+    private static final List<Operation.Kind> KINDS = List.of(Operation.Kind.values());
 
     private final ByteBuffer buffer = ByteBuffer.allocate(Limits.MESSAGE_BYTES);
 
@@ -142,6 +145,7 @@ public final class ControlCodec {
                         buffer.getLong(),
                         buffer.getInt(),
                         buffer.getInt(),
+                        intent(),
                         sizes(),
                         route(),
                         flag(),
@@ -201,6 +205,7 @@ public final class ControlCodec {
         put(report.job());
         buffer.putInt(report.server()).putInt(report.servers()).putLong(report.membersDigest());
         buffer.putInt(report.localMembers()).putInt(report.areaBytes());
+        put(report.intent());
         put(report.sizes());
         put(report.route());
         put(report.recoverable());
@@ -229,7 +234,7 @@ public final class ControlCodec {
 
     private void put(Offer offer) {
         put(offer.job());
-        buffer.putLong(offer.membersDigest()).putInt(offer.member());
+        buffer.putLong(offer.digest()).putInt(offer.member());
         put(offer.keys());
         for (Extent extent : offer.extents()) {
             buffer.putInt(extent.local()).putLong(extent.blockBytes()).putLong(extent.offset());
@@ -302,6 +307,16 @@ public final class ControlCodec {
 
     private JobId job() {
         return new JobId(buffer.getLong(), buffer.getLong());
+    }
+
+    private void put(Intent intent) {
+        put(KINDS.indexOf(intent.operation().kind()))
+                .put(intent.operation().root())
+                .put(intent.rank());
+    }
+
+    private Intent intent() {
+        return new Intent(new Operation(KINDS.get(buffer.getInt()), buffer.getInt()), buffer.getInt());
     }
 
     private void put(Sizes sizes) {

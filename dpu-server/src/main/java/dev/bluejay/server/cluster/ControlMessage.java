@@ -5,6 +5,7 @@ import dev.bluejay.protocol.HostMessage.Vote;
 import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.protocol.ServerMessage.BallotResult;
 import dev.bluejay.server.collective.Audit;
+import dev.bluejay.server.collective.Intent;
 import dev.bluejay.server.collective.Sizes;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -30,7 +31,7 @@ public sealed interface ControlMessage {
     /** What a voter's server and a ballot's counter say to each other. */
     sealed interface ToBallots extends ControlMessage {}
 
-    /** Names the same alltoall on every server: the group's {@code sequence}-th. */
+    /** Names the same call on every server: the group's {@code sequence}-th. */
     record JobId(long group, long sequence) {}
 
     /**
@@ -49,6 +50,7 @@ public sealed interface ControlMessage {
             long membersDigest,
             int localMembers,
             int areaBytes,
+            Intent intent,
             Sizes sizes,
             RouteChoice route,
             boolean recoverable,
@@ -123,16 +125,23 @@ public sealed interface ControlMessage {
     /**
      * Where some of a member's blocks for the receiver's members lie. Empty blocks are left out.
      *
+     * @param digest of the job's members and operation, as the sender knows them
      * @param keys those of all the extents, by the host's rail; they allow only reading
      */
-    record Offer(JobId job, long membersDigest, int member, List<Long> keys, List<Extent> extents)
-            implements ToDirectRoute {
+    record Offer(JobId job, long digest, int member, List<Long> keys, List<Extent> extents) implements ToDirectRoute {
         /** So many fit a message. */
         public static final int MOST_EXTENTS = 100;
+
+        public Offer forJob(JobId other) {
+            return new Offer(other, digest, member, keys, extents);
+        }
     }
 
     /** So many bytes at an address, which lie at an offset in the block for one of the receiver's local members. */
-    record Extent(int local, long blockBytes, long offset, long address, long bytes) {}
+    record Extent(int local, long blockBytes, long offset, long address, long bytes) {
+        /** In place of a local member: all of them, but for the one that makes the offer. */
+        public static final int ALL = -1;
+    }
 
     /** The sender takes back its offers, and will make no more. */
     record Recall(JobId job, int server) implements ToDirectRoute {}

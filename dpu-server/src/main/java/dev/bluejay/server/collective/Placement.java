@@ -97,7 +97,8 @@ public final class Placement {
             allSentBytes += sentBytes;
             allReceivedBytes += request.receive().blockBytes(member);
         }
-        int copies = members.size() / distinctBlocks;
+        Collective collective = Collective.of(request.operation());
+        int copies = collective.senders(members.size()) / distinctBlocks;
         long balance = blockHash.balance(memberOf(local), request);
         return new Sizes(
                 request.isEven(),
@@ -106,12 +107,16 @@ public final class Placement {
                 largestBytes,
                 rankOf(local),
                 balance,
-                copies * allSentBytes,
+                collective.sharesBlocks() ? largestBytes : copies * allSentBytes,
                 copies * allReceivedBytes);
     }
 
     public int self() {
         return self;
+    }
+
+    public int peerOf(int member) {
+        return Collections.binarySearch(servers, members.get(member).server());
     }
 
     public int[] membersOf(int peer) {
@@ -123,7 +128,7 @@ public final class Placement {
      * on, beginning after this server. So at any time all links are in use, and no two servers read from one host.
      */
     public long turnOf(int member) {
-        int peer = Collections.binarySearch(servers, members.get(member).server());
+        int peer = peerOf(member);
         long local = Arrays.binarySearch(membersByPeer[peer], member);
         return local * servers.size() + Math.floorMod(peer - self - 1, servers.size());
     }

@@ -6,6 +6,7 @@ import dev.bluejay.server.cluster.ControlMessage.JobId;
 import dev.bluejay.server.cluster.ControlMessage.Ticket;
 import dev.bluejay.server.collective.Placement;
 import dev.bluejay.server.event.EngineObserver;
+import dev.bluejay.server.route.Description;
 import dev.bluejay.server.route.Job;
 import dev.bluejay.server.session.SessionQuota;
 import java.util.BitSet;
@@ -20,6 +21,7 @@ public final class Group {
     private final Placement placement;
     private final SessionQuota payer;
     private final long[] nextSequence;
+    private final @Nullable Description[] kept;
     private final BitSet joined = new BitSet();
     private final BitSet open = new BitSet();
     private final Map<Long, Job> waiting = new LinkedHashMap<>();
@@ -33,6 +35,7 @@ public final class Group {
         this.id = id;
         this.placement = placement;
         nextSequence = new long[placement.locals()];
+        kept = new Description[placement.locals()];
     }
 
     public long id() {
@@ -65,6 +68,24 @@ public final class Group {
 
     void leave(int local) {
         open.clear(local);
+        keep(local, null);
+    }
+
+    /** Replaces the request that this member may repeat. */
+    void keep(int local, @Nullable Description description) {
+        Description before = kept[local];
+        if (before != null) {
+            before.onDropped();
+        }
+        if (description != null) {
+            description.onKept();
+        }
+        kept[local] = description;
+    }
+
+    @Nullable
+    Description kept(int local) {
+        return kept[local];
     }
 
     /** The job that this member's next request belongs to. */

@@ -4,6 +4,7 @@ import dev.bluejay.protocol.Fault;
 import dev.bluejay.protocol.HostMessage.BadRequest;
 import dev.bluejay.protocol.HostMessage.Member;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
+import dev.bluejay.protocol.HostMessage.Repeat;
 import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.protocol.ProtocolException;
 import dev.bluejay.server.cluster.ControlMessage.Answer;
@@ -20,6 +21,7 @@ import dev.bluejay.server.collective.Placement;
 import dev.bluejay.server.event.EngineObserver;
 import dev.bluejay.server.order.Coordinator;
 import dev.bluejay.server.order.Departures;
+import dev.bluejay.server.route.Description;
 import dev.bluejay.server.route.Job;
 import dev.bluejay.server.route.Route;
 import dev.bluejay.server.session.Session;
@@ -84,16 +86,29 @@ public final class Groups implements SessionHandler {
 
     @Override
     public void onRequest(Session session, Request request) throws ProtocolException {
-        gather(session, request.group(), request.cookie(), (job, local) -> job.add(local, session, request));
+        Group group = groupOf(session, request.group());
+        int member = group.placement().localOf(session.rank());
+        Description description = new Description(group.placement(), member, session, request);
+        if (request.keep()) {
+            group.keep(member, description);
+        }
+        gather(session, group, request.cookie(), (job, local) -> job.add(local, request.cookie(), description));
+    }
+
+    @Override
+    public void onRepeat(Session session, Repeat repeat) throws ProtocolException {
+        Group group = groupOf(session, repeat.group());
+        Description kept = group.kept(group.placement().localOf(session.rank()));
+        if (kept == null) {
+            throw new ProtocolException("group " + repeat.group() + " has no request to repeat");
+        }
+        gather(session, group, repeat.cookie(), (job, local) -> job.add(local, repeat.cookie(), kept));
     }
 
     @Override
     public void onBadRequest(Session session, BadRequest bad) throws ProtocolException {
-        gather(
-                session,
-                bad.group(),
-                bad.cookie(),
-                (job, local) -> job.addBad(local, session, bad.cookie(), bad.fault()));
+        Group group = groupOf(session, bad.group());
+        gather(session, group, bad.cookie(), (job, local) -> job.addBad(local, session, bad.cookie(), bad.fault()));
     }
 
     @Override
@@ -184,8 +199,7 @@ public final class Groups implements SessionHandler {
     }
 
     /** Adds a member's n-th request to its group's n-th job, and reports that once all local members have posted. */
-    private void gather(Session session, long id, int cookie, ObjIntConsumer<Job> adder) throws ProtocolException {
-        Group group = groupOf(session, id);
+    private void gather(Session session, Group group, int cookie, ObjIntConsumer<Job> adder) {
         Fault fault = group.fault();
         if (fault != null) {
             session.fail(cookie, fault);

@@ -157,6 +157,9 @@ public final class Coordinator {
             areaBytes = Math.min(areaBytes, report.areaBytes());
             fault = fault == null ? report.fault() : fault;
         }
+        for (int i = 1; fault == null && i < reports.size(); i++) {
+            fault = first.intent().findDisagreement(reports.get(i).intent());
+        }
         fault = fault == null ? sizes.findDisagreement() : fault;
         return fault == null
                 ? new Ticket(

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.bluejay.protocol.Fault;
 import dev.bluejay.protocol.HostMessage.Request;
-import dev.bluejay.protocol.Limits;
+import dev.bluejay.protocol.Operation;
 import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
 import dev.bluejay.server.cluster.ControlMessage.Report;
 import dev.bluejay.server.cluster.ControlMessage.Ticket;
 import dev.bluejay.server.collective.Audit;
+import dev.bluejay.server.collective.Collective;
+import dev.bluejay.server.collective.Intent;
 import dev.bluejay.server.collective.Placement;
 import dev.bluejay.server.collective.Sizes;
 import dev.bluejay.server.event.EngineObserver;
@@ -20,7 +22,7 @@ import dev.bluejay.server.session.Session;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** One alltoall on one server: the requests of the group's local members, and their one outcome. */
+/** One call on one server: the requests of the group's local members, and their one outcome. */
 public final class Job {
     public static final int NO_RANK = -1;
 
@@ -36,11 +38,9 @@ public final class Job {
     }
 
     private record Part(
-            Session session, int cookie, @Nullable Request request) {
+            Session session, int cookie, @Nullable Description description) {
         int tableEntries() {
-            return request == null
-                    ? 0
-                    : request.send().tableEntries() + request.receive().tableEntries();
+            return description == null ? 0 : description.tableEntries();
         }
     }
 
@@ -51,6 +51,8 @@ public final class Job {
 
     private State state = State.GATHERING;
     private int posted;
+    private Intent intent = Intent.NONE;
+    private Collective collective = Collective.of(intent.operation());
     private Sizes sizes = Sizes.NONE;
     private RouteChoice route;
     private boolean recoverable;
@@ -90,6 +92,15 @@ public final class Job {
         return route;
     }
 
+    /** That of the first sound request. If another differs, the job moves no more bytes. */
+    public Operation operation() {
+        return intent.operation();
+    }
+
+    public Collective collective() {
+        return collective;
+    }
+
     public boolean hasPosted(int local) {
         return parts[local] != null;
     }
@@ -98,39 +109,32 @@ public final class Job {
         return requireNonNull(parts[local]).session();
     }
 
-    public Request request(int local) {
-        return requireNonNull(requireNonNull(parts[local]).request());
+    public Description description(int local) {
+        return requireNonNull(requireNonNull(parts[local]).description());
     }
 
-    public void add(int local, Session session, Request request) {
-        Fault found = request.findFault(placement.members().size());
-        if (found == null) {
-            found = request.findKeyFault(session.hostRails());
+    public Request request(int local) {
+        return description(local).request;
+    }
+
+    public void add(int local, int cookie, Description description) {
+        if (description.fault != null) {
+            addBad(local, description.session, cookie, description.fault);
+            return;
         }
-        if (found != null) {
-            addBad(local, session, request.cookie(), found);
-        } else {
-            Sizes itsSizes = placement.sizesOf(local, request);
-            long pieceBytes = request.send().keys().pieceBytes();
-            boolean splintered = request.route().direct()
-                    && pieceBytes > 0
-                    && itsSizes.sentBytes() / pieceBytes > Limits.DIRECT_PIECES;
-            route = route.and(
-                    splintered
-                            ? RouteChoice.stagedFor("rank " + session.rank() + " sends from more than "
-                                    + Limits.DIRECT_PIECES + " pieces of memory")
-                            : request.route());
-            recoverable |= request.recoverable();
-            sizes = sizes.plus(itsSizes);
-            addPart(local, new Part(session, request.cookie(), request));
+        if (intent.equals(Intent.NONE)) {
+            intent = description.intent;
+            collective = Collective.of(intent.operation());
         }
+        spoilIfAny(intent.findDisagreement(description.intent));
+        route = route.and(description.route);
+        recoverable |= description.request.recoverable();
+        sizes = sizes.plus(description.sizes);
+        addPart(local, new Part(description.session, cookie, description));
     }
 
     public void addBad(int local, Session session, int cookie, Fault cause) {
-        route = route.and(RouteChoice.STAGED);
-        if (requestFault == null) {
-            requestFault = cause.ofRank(session.rank());
-        }
+        spoilIfAny(cause.ofRank(session.rank()));
         addPart(local, new Part(session, cookie, null));
     }
 
@@ -142,6 +146,7 @@ public final class Job {
                 placement.digest(),
                 parts.length,
                 areaBytes,
+                intent,
                 sizes,
                 route,
                 recoverable,
@@ -162,7 +167,7 @@ public final class Job {
         for (int local = 0; !ticket.route().direct() && local < parts.length; local++) {
             if (!request(local).route().equals(RouteChoice.STAGED)) {
                 String cause = requireNonNullElse(ticket.route().obstacle(), "other ranks asked for the staged route");
-                session(local).reroute(request(local).cookie(), cause);
+                session(local).reroute(requireNonNull(parts[local]).cookie(), cause);
             }
         }
     }
@@ -213,6 +218,13 @@ public final class Job {
     private void endIfReleased() {
         if (decided && holds == 0) {
             end(failure);
+        }
+    }
+
+    private void spoilIfAny(@Nullable Fault fault) {
+        if (fault != null) {
+            route = route.and(RouteChoice.STAGED);
+            requestFault = requireNonNullElse(requestFault, fault);
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.bluejay.server.session;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.bluejay.protocol.HostBuffer;
 import dev.bluejay.protocol.Keys;
 import dev.bluejay.transport.Direction;
@@ -8,6 +10,7 @@ import dev.bluejay.transport.Region;
 import dev.bluejay.transport.TransferList;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Reads from one host's buffer, or writes to it, that are posted together and striped over its connection's lanes. */
 public final class Batch {
@@ -23,6 +26,7 @@ public final class Batch {
 
     private final List<Stripe> stripes = new ArrayList<>();
     private long bytes;
+    private int usedStripes;
     private int openStripes;
     private boolean failed;
 
@@ -35,6 +39,7 @@ public final class Batch {
     public void reset(Direction direction) {
         wanted.reset(direction);
         bytes = 0;
+        usedStripes = 0;
         failed = false;
     }
 
@@ -87,9 +92,33 @@ public final class Batch {
                     offset = 0;
                 }
             }
-            openStripes++;
-            lane.post(stripe);
+            start(stripe, lane);
         }
+    }
+
+    /**
+     * Reads one byte behind these writes, on each lane that has just been given some. RDMA may complete a write before
+     * its bytes are in memory, where a read on another lane would miss them; a read on the same lane waits for them.
+     *
+     * @param scratchAddress of staging that nothing else uses, with a byte for each lane
+     */
+    public void postBehind(Batch writes, Connection connection, HostBuffer buffer, long scratchAddress) {
+        reset(Direction.READ);
+        failed = !connection.isOpen();
+        for (int number = 0; !failed && number < writes.usedStripes; number++) {
+            SessionLane lane = requireNonNull(writes.stripes.get(number).lane);
+            long key = buffer.keys().at(buffer.address(), buffer.address(), lane.hostRail(), connection.hostRails());
+            Stripe stripe = emptyStripe(number);
+            stripe.transfers.add(scratchAddress + number, buffer.address(), 1, key);
+            start(stripe, lane);
+        }
+    }
+
+    private void start(Stripe stripe, SessionLane lane) {
+        usedStripes++;
+        openStripes++;
+        stripe.lane = lane;
+        lane.post(stripe);
     }
 
     private Stripe emptyStripe(int number) {
@@ -108,6 +137,8 @@ public final class Batch {
     final class Stripe {
         private final TransferList transfers = new TransferList(staging);
 
+        private @Nullable SessionLane lane;
+
         /** How many of the transfers the lane has taken. */
         private int posted;
 
@@ -117,8 +148,8 @@ public final class Batch {
         private boolean ended;
 
         /** Returns whether the lane took any more of the transfers, and so owes one more completion. */
-        boolean tryPost(Lane lane) {
-            int taken = lane.post(transfers, posted);
+        boolean tryPost(Lane carrier) {
+            int taken = carrier.post(transfers, posted);
             if (taken > 0) {
                 posted += taken;
                 openPosts++;

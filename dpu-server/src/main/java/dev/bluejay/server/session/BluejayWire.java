@@ -66,7 +66,7 @@ public final class BluejayWire implements WireFormat {
             session.admit(1 + furtherLanes.size());
             session.lanes
                     .getFirst()
-                    .postMessage(new Welcome(Limits.VERSION, server, furtherLanes, true, true).encode());
+                    .postMessage(new Welcome(Limits.VERSION, server, furtherLanes, true, true, true).encode());
         } else {
             session.deny(refusal);
         }

@@ -11,6 +11,7 @@ import dev.bluejay.protocol.HostMessage.Hello;
 import dev.bluejay.protocol.HostMessage.Join;
 import dev.bluejay.protocol.HostMessage.OpenDataLane;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
+import dev.bluejay.protocol.HostMessage.Repeat;
 import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.protocol.HostMessage.Vote;
 import dev.bluejay.protocol.ProtocolException;
@@ -101,6 +102,7 @@ public abstract class Session extends Connection {
         }
         switch (message) {
             case Request request -> handler.onRequest(this, request);
+            case Repeat repeat -> handler.onRepeat(this, repeat);
             case BadRequest request -> handler.onBadRequest(this, request);
             case OpenGroup open -> handler.onOpenGroup(this, open);
             case CloseGroup close -> handler.onCloseGroup(this, close.group());

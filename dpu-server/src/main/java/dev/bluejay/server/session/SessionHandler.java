@@ -2,6 +2,7 @@ package dev.bluejay.server.session;
 
 import dev.bluejay.protocol.HostMessage.BadRequest;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
+import dev.bluejay.protocol.HostMessage.Repeat;
 import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.protocol.ProtocolException;
 import dev.bluejay.server.cluster.ControlMessage.Departure;
@@ -14,6 +15,8 @@ public interface SessionHandler {
     void onOpenGroup(Session session, OpenGroup open) throws ProtocolException;
 
     void onRequest(Session session, Request request) throws ProtocolException;
+
+    void onRepeat(Session session, Repeat repeat) throws ProtocolException;
 
     void onBadRequest(Session session, BadRequest request) throws ProtocolException;
 

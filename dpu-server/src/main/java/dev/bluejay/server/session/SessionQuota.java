@@ -29,6 +29,14 @@ public final class SessionQuota {
         tableEntries -= entries;
     }
 
+    public void chargeEntries(int entries) {
+        tableEntries += entries;
+    }
+
+    public void refundEntries(int entries) {
+        tableEntries -= entries;
+    }
+
     boolean hasOpenRequests() {
         return requests > 0;
     }

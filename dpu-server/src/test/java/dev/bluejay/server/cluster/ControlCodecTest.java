@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.bluejay.protocol.Fault;
 import dev.bluejay.protocol.HostMessage.Vote;
 import dev.bluejay.protocol.Limits;
+import dev.bluejay.protocol.Operation;
 import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.protocol.ServerMessage.BallotResult;
 import dev.bluejay.server.cluster.ControlMessage.Departure;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
 import dev.bluejay.server.collective.Audit;
+import dev.bluejay.server.collective.Intent;
 import dev.bluejay.server.collective.Sizes;
 import java.nio.ByteBuffer;
 import java.util.Collections;
@@ -24,9 +26,30 @@ class ControlCodecTest {
         Sizes sizes = new Sizes(true, 1, 2, 1L << 35, 4, -5, 6, 1L << 41);
         Departure departure = new Departure(3, Departure.Manner.BUSY, "has finished");
         return Stream.of(
-                new ControlMessage.Report(job, 1, 2, -3, 4, 5, sizes, RouteChoice.DIRECT, true, null),
                 new ControlMessage.Report(
-                        job, 1, 2, -3, 4, 5, Sizes.NONE, RouteChoice.stagedFor("far"), false, Fault.badRequest("bad")),
+                        job,
+                        1,
+                        2,
+                        -3,
+                        4,
+                        5,
+                        new Intent(Operation.broadcast(6), 7),
+                        sizes,
+                        RouteChoice.DIRECT,
+                        true,
+                        null),
+                new ControlMessage.Report(
+                        job,
+                        1,
+                        2,
+                        -3,
+                        4,
+                        5,
+                        Intent.NONE,
+                        Sizes.NONE,
+                        RouteChoice.stagedFor("far"),
+                        false,
+                        Fault.badRequest("bad")),
                 new ControlMessage.Withdrawal(job),
                 new ControlMessage.Question(job, 1L << 33, 1L << 34),
                 new ControlMessage.Answer(job, new Audit(1, 2, -3, 1L << 35, 1L << 36)),

@@ -22,6 +22,7 @@ import dev.bluejay.server.cluster.ControlMessage.JobId;
 import dev.bluejay.server.cluster.ControlMessage.Rejection;
 import dev.bluejay.server.cluster.ControlMessage.Report;
 import dev.bluejay.server.cluster.ControlMessage.Unreadable;
+import dev.bluejay.server.collective.Intent;
 import dev.bluejay.server.collective.Sizes;
 import java.nio.BufferUnderflowException;
 import java.util.Arrays;
@@ -76,7 +77,7 @@ public final class ServerTarget {
     private static void passOn(String cause) throws ProtocolException {
         Fault fault = Fault.badRequest(cause).ofRank(1);
         JobId job = new JobId(1, 2);
-        check(new Report(job, 1, 2, 3, 4, 5, Sizes.NONE, RouteChoice.stagedFor("a" + cause), true, fault));
+        check(new Report(job, 1, 2, 3, 4, 5, Intent.NONE, Sizes.NONE, RouteChoice.stagedFor("a" + cause), true, fault));
         check(new Unreadable(1, cause));
         check(new Rerouted(1, cause));
         check(new Rejection(job, fault));

@@ -21,6 +21,7 @@ import dev.bluejay.server.cluster.Exchange;
 import dev.bluejay.server.cluster.Mailbox;
 import dev.bluejay.server.cluster.SizeClass;
 import dev.bluejay.server.cluster.Team;
+import dev.bluejay.server.collective.Intent;
 import dev.bluejay.server.collective.Sizes;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -137,7 +138,8 @@ class CoordinatorTest {
     /** From one of the job's two servers, whose first rank has the server's number. */
     private static Report report(int server, long membersDigest, int locals, long blockBytes) {
         Sizes sizes = new Sizes(true, blockBytes, server, blockBytes, server, 0, locals * blockBytes, blockBytes);
-        return new Report(JOB, server, 2, membersDigest, locals, AREA_BYTES, sizes, RouteChoice.STAGED, false, null);
+        return new Report(
+                JOB, server, 2, membersDigest, locals, AREA_BYTES, Intent.NONE, sizes, RouteChoice.STAGED, false, null);
     }
 
     private record Sent(int server, ControlMessage message) {}

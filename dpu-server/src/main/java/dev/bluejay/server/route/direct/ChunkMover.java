@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -67,6 +68,7 @@ final class ChunkMover {
     private final Slots slots;
     private final DataLanes dataLanes;
     private final Mailbox mailbox;
+    private final BiConsumer<DirectJob, DirectChunk> onPartToPassOn;
     private final Consumer<DirectJob> onChunkEnded;
     private final @Nullable Move[] moveBySlot = new Move[Staging.MOST_SLOTS];
     private final Map<Long, JobQueue> queueByMembers = new HashMap<>();
@@ -76,7 +78,13 @@ final class ChunkMover {
     private long pollNs;
     private long steps;
 
-    ChunkMover(Slots slots, DataLanes dataLanes, Mailbox mailbox, Consumer<DirectJob> onChunkEnded) {
+    ChunkMover(
+            Slots slots,
+            DataLanes dataLanes,
+            Mailbox mailbox,
+            BiConsumer<DirectJob, DirectChunk> onPartToPassOn,
+            Consumer<DirectJob> onChunkEnded) {
+        this.onPartToPassOn = onPartToPassOn;
         this.slots = slots;
         this.dataLanes = dataLanes;
         this.mailbox = mailbox;
@@ -152,8 +160,9 @@ final class ChunkMover {
         if (queue.jobs.isEmpty()) {
             return false;
         }
-        int windowBytes =
-                window.bytesFor(queue.jobs.element().job.placement().members().size() - 1);
+        Job job = queue.jobs.element().job;
+        int members = job.placement().members().size();
+        int windowBytes = window.bytesFor(Math.min(members - 1, job.collective().senders(members)));
         return queue.openChunks == 0 || ((long) queue.readingBytes * queues < windowBytes && slots.areMostlyFree());
     }
 
@@ -221,6 +230,10 @@ final class ChunkMover {
             }
             if (move.writing && move.chunk.findOpenWrite() < 0) {
                 work++;
+                DirectJob direct = requireNonNull(move.direct);
+                if (direct.passesOn() && move.chunk.hasReachedRelay()) {
+                    onPartToPassOn.accept(direct, move.chunk);
+                }
                 end(move, move.chunk.writtenBytes());
             } else {
                 open.add(move);
@@ -242,6 +255,9 @@ final class ChunkMover {
         if (!direct.isHalted()) {
             move.writing = true;
             move.chunk.postWrites(direct.job);
+        }
+        if (direct.passesOn()) {
+            move.chunk.postFlush(direct.job);
         }
         return move.writing;
     }

@@ -1,6 +1,7 @@
 package dev.bluejay.server.route.direct;
 
 import dev.bluejay.protocol.Keys;
+import dev.bluejay.protocol.Limits;
 import dev.bluejay.server.route.Job;
 import dev.bluejay.server.route.Slots.Slot;
 import dev.bluejay.server.session.Batch;
@@ -11,26 +12,40 @@ import java.util.List;
 
 /** One slot's worth of one member's blocks: a read from that member, and then a write to each local member in it. */
 final class DirectChunk {
+    /** The local member from which another server takes what this one passes on. */
+    static final int RELAY = 0;
+
+    /** The end of a slot that a shared part leaves free: a byte for each lane, and a whole cache line. */
+    static final int SCRATCH_BYTES = Math.max(Limits.LANES, 64);
+
     /** Enough for any blocks that are worth a write each. */
-    private static final int MOST_RECEIVERS = 16;
+    private static final int MOST_BLOCKS = 16;
+
+    private static final long NO_PART = -1;
 
     final Slot slot;
 
     private final Batch read;
+    private final Batch flush;
     private final List<Batch> writes = new ArrayList<>();
-    private final int[] receivers = new int[MOST_RECEIVERS];
+    private final int[] receivers = new int[Limits.SESSIONS];
     private int receiverCount;
     private int bytes;
+    private int lastReadBytes;
+    private long partOffset;
 
     DirectChunk(Slot slot) {
         this.slot = slot;
         read = new Batch(slot.region());
+        flush = new Batch(slot.region());
     }
 
     void clear() {
         read.reset(Direction.READ);
+        flush.reset(Direction.READ);
         receiverCount = 0;
         bytes = 0;
+        partOffset = NO_PART;
     }
 
     int bytes() {
@@ -38,21 +53,36 @@ final class DirectChunk {
     }
 
     int roomBytes() {
-        return receiverCount == MOST_RECEIVERS ? 0 : (int) slot.memory().byteSize() - bytes;
+        return receiverCount == MOST_BLOCKS || partOffset != NO_PART
+                ? 0
+                : (int) slot.memory().byteSize() - bytes;
     }
 
     /** Blocks that follow each other at their sender become one read. */
-    void add(long sourceAddress, int local, long targetAddress, int length) {
+    void addRead(long sourceAddress, int length) {
+        read.add(slot.memory().address() + bytes, sourceAddress, length);
+        bytes += length;
+        lastReadBytes = length;
+    }
+
+    /** Gives a local member the bytes of the last read that was added. */
+    void addWrite(int local, long targetAddress) {
         if (receiverCount == writes.size()) {
             writes.add(new Batch(slot.region()));
         }
-        long address = slot.memory().address() + bytes;
-        read.add(address, sourceAddress, length);
         Batch write = writes.get(receiverCount);
         write.reset(Direction.WRITE);
-        write.add(address, targetAddress, length);
+        write.add(slot.memory().address() + bytes - lastReadBytes, targetAddress, lastReadBytes);
         receivers[receiverCount++] = local;
-        bytes += length;
+    }
+
+    /** The chunk is the part of a shared block at this offset, and takes nothing more. */
+    void holdOnePart(long offset) {
+        partOffset = offset;
+    }
+
+    long partOffset() {
+        return partOffset;
     }
 
     void postRead(Connection sender, Keys keys) {
@@ -74,6 +104,18 @@ final class DirectChunk {
         }
     }
 
+    /** Follows the writes of a part that is to be passed on. */
+    void postFlush(Job job) {
+        long scratchAddress = slot.memory().address() + slot.memory().byteSize() - SCRATCH_BYTES;
+        flush.postBehind(
+                writes.get(RELAY), job.session(RELAY), job.request(RELAY).send(), scratchAddress);
+    }
+
+    /** Once the writes have ended: whether the part is in the relay's memory. */
+    boolean hasReachedRelay() {
+        return !writes.get(RELAY).hasFailed() && !flush.hasFailed();
+    }
+
     /** A local member whose write is still open, or -1. */
     int findOpenWrite() {
         for (int i = 0; i < receiverCount; i++) {
@@ -81,7 +123,7 @@ final class DirectChunk {
                 return receivers[i];
             }
         }
-        return -1;
+        return flush.hasEnded() ? -1 : RELAY;
     }
 
     /** What the writes that have ended well have moved. */

@@ -2,6 +2,7 @@ package dev.bluejay.server.route.direct;
 
 import dev.bluejay.protocol.HostBuffer;
 import dev.bluejay.server.cluster.ControlMessage.Offer;
+import dev.bluejay.server.collective.Collective;
 import dev.bluejay.server.route.Job;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -68,15 +69,17 @@ final class DirectJob {
     void onPosted(int local) {
         HostBuffer receive = job.request(local).receive();
         for (int member = 0; member < job.placement().members().size(); member++) {
-            missingBytes += member == job.placement().memberOf(local) ? 0 : receive.blockBytes(member);
+            if (job.collective().sends(member) && member != job.placement().memberOf(local)) {
+                missingBytes += receive.blockBytes(member);
+            }
         }
         queued.addAll(blocked);
         blocked.clear();
     }
 
-    /** The numbers in an offer mean nothing if its server was told of other members. The coordinator will say so. */
+    /** The numbers in an offer mean nothing if its server was told of another call. The coordinator will say so. */
     void onOffer(Offer offer) {
-        if (!halted && offer.membersDigest() == job.placement().digest()) {
+        if (!halted && offer.digest() == Offers.digestOf(job)) {
             queued.add(new Source(offer, job.placement().turnOf(offer.member())));
         }
     }
@@ -91,6 +94,11 @@ final class DirectJob {
 
     boolean isHalted() {
         return halted;
+    }
+
+    /** Whether another server waits for the parts that this one writes. */
+    boolean passesOn() {
+        return !halted && job.collective().heir(job.placement()) != Collective.NO_PEER;
     }
 
     boolean hasSources() {

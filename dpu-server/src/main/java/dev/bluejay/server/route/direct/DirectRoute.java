@@ -35,6 +35,8 @@ import org.jspecify.annotations.Nullable;
  * posted too, long before the ticket. A server that has the ticket and has written all its blocks tells the group's
  * first server, which tells all when the job is done.
  *
+ * <p>In a chain, a server also offers each part that it has written to the next, which reads it from that host.
+ *
  * <p>An offer lets another server read a send buffer at any time. So a job that ends in any other way first recalls its
  * offers, and holds the buffers until each server has released them.
  */
@@ -58,7 +60,7 @@ public final class DirectRoute implements Route {
     public DirectRoute(Slots slots, DataLanes dataLanes, Mailbox mailbox, Departures departures) {
         this.mailbox = mailbox;
         this.departures = departures;
-        mover = new ChunkMover(slots, dataLanes, mailbox, this::advance);
+        mover = new ChunkMover(slots, dataLanes, mailbox, this::passOn, this::advance);
     }
 
     @Override
@@ -73,11 +75,10 @@ public final class DirectRoute implements Route {
         if (direct == null) {
             direct = begin(job);
         }
-        for (int step = 1; step <= job.placement().servers().size(); step++) {
-            offer(
-                    direct,
-                    local,
-                    (job.placement().self() + step) % job.placement().servers().size());
+        List<List<Offer>> offers = job.description(local).offers(() -> Offers.of(job, local));
+        for (int step = 1; step <= offers.size(); step++) {
+            int peer = (job.placement().self() + step) % offers.size();
+            offer(direct, peer, offers.get(peer));
         }
         direct.onPosted(local);
         mover.schedule(direct);
@@ -217,11 +218,17 @@ public final class DirectRoute implements Route {
         return direct;
     }
 
-    private void offer(DirectJob direct, int local, int peer) {
+    private void passOn(DirectJob direct, DirectChunk chunk) {
+        Job job = direct.job;
+        List<Offer> offers = Offers.ofPart(job, DirectChunk.RELAY, chunk.partOffset(), chunk.bytes());
+        offer(direct, job.collective().heir(job.placement()), offers);
+    }
+
+    private void offer(DirectJob direct, int peer, List<Offer> offers) {
         int server = direct.job.placement().servers().get(peer);
-        for (Offer offer : Offers.of(direct.job, local, peer)) {
+        for (Offer offer : offers) {
             direct.offeredTo.set(server);
-            mailbox.send(server, offer);
+            mailbox.send(server, offer.forJob(direct.job.id()));
         }
     }
 

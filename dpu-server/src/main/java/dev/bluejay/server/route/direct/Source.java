@@ -1,9 +1,9 @@
 package dev.bluejay.server.route.direct;
 
-import dev.bluejay.protocol.HostBuffer;
 import dev.bluejay.protocol.Keys;
 import dev.bluejay.server.cluster.ControlMessage.Extent;
 import dev.bluejay.server.cluster.ControlMessage.Offer;
+import dev.bluejay.server.collective.Placement;
 import dev.bluejay.server.route.Job;
 import java.util.List;
 
@@ -37,18 +37,53 @@ final class Source {
     void fill(DirectChunk chunk, Job job) {
         for (int i = first; i < extents.size() && chunk.roomBytes() > 0; i++) {
             Extent extent = extents.get(i);
-            int bytes = (int) Math.min(extent.bytes() - takenBytes[i], chunk.roomBytes());
-            if (bytes > 0 && job.hasPosted(extent.local())) {
-                HostBuffer receive = job.request(extent.local()).receive();
-                if (receive.blockBytes(member) == extent.blockBytes()) {
-                    long target = receive.blockAddress(member) + extent.offset();
-                    chunk.add(extent.address() + takenBytes[i], extent.local(), target + takenBytes[i], bytes);
-                    takenBytes[i] += bytes;
-                }
+            if (takenBytes[i] == extent.bytes()) {
+                continue;
+            }
+            if (extent.local() == Extent.ALL) {
+                takeForAll(i, chunk, job);
+            } else if (expects(job, extent.local(), extent)) {
+                long offset = take(i, chunk, chunk.roomBytes());
+                chunk.addWrite(extent.local(), targetOf(job, extent.local()) + offset);
             }
         }
         while (!isSpent() && takenBytes[first] == extents.get(first).bytes()) {
             first++;
         }
+    }
+
+    /** The bytes enter this server once, so they wait for its last member. */
+    private void takeForAll(int index, DirectChunk chunk, Job job) {
+        Placement placement = job.placement();
+        for (int local = 0; local < placement.locals(); local++) {
+            if (!expects(job, local, extents.get(index))) {
+                return;
+            }
+        }
+        long offset = take(index, chunk, chunk.roomBytes() - DirectChunk.SCRATCH_BYTES);
+        chunk.holdOnePart(offset);
+        for (int local = 0; local < placement.locals(); local++) {
+            if (placement.memberOf(local) != member) {
+                chunk.addWrite(local, targetOf(job, local) + offset);
+            }
+        }
+    }
+
+    /** Adds the read of an extent's next bytes, and returns where in their block they lie. */
+    private long take(int index, DirectChunk chunk, int mostBytes) {
+        Extent extent = extents.get(index);
+        long before = takenBytes[index];
+        int bytes = (int) Math.min(extent.bytes() - before, mostBytes);
+        chunk.addRead(extent.address() + before, bytes);
+        takenBytes[index] += bytes;
+        return extent.offset() + before;
+    }
+
+    private boolean expects(Job job, int local, Extent extent) {
+        return job.hasPosted(local) && job.request(local).receive().blockBytes(member) == extent.blockBytes();
+    }
+
+    private long targetOf(Job job, int local) {
+        return job.request(local).receive().blockAddress(member);
     }
 }

@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Large slices go straight between a host and their place in a share, and a server's own share stays out of the
  * exchange, which would copy it. Small ones pass through {@link Strips}.
+ *
+ * <p>Where blocks are shared, a server has one share for all its peers, with one slice from each sender.
  */
 final class Chunk {
     private static final int[] NOBODY = {};
@@ -76,6 +78,33 @@ final class Chunk {
         running = next;
         number = chunk;
         resetBatches(Direction.READ);
+        if (sharesBlocks()) {
+            layOutOneShare();
+        } else {
+            layOutShareForEach();
+        }
+    }
+
+    private void layOutOneShare() {
+        Plan plan = plan();
+        long slice = plan.sliceOf(number);
+        int offset = 0;
+        for (int local = 0; local < locals(); local++) {
+            int member = job().placement().memberOf(local);
+            HostBuffer buffer = job().request(local).send();
+            long blockBytes = job().collective().sends(member) ? buffer.blockBytes(member) : 0;
+            int bytes = plan.sliceBytesOf(blockBytes, slice);
+            if (bytes > 0) {
+                addTransfer(local, offset, buffer.blockAddress(member) + plan.sliceStart(blockBytes, slice), bytes);
+                offset += bytes;
+            }
+        }
+        for (int peer = 0; peer < plan.peers(); peer++) {
+            place(sent, peer, 0, membersOf(peer).length == 0 ? 0 : offset);
+        }
+    }
+
+    private void layOutShareForEach() {
         Plan plan = plan();
         long slice = plan.sliceOf(number);
         int locals = locals();
@@ -105,7 +134,9 @@ final class Chunk {
 
     /** Completes the shares once they are read, and places the share from each peer in the receive area. */
     void layOutExchange() {
-        if (plan().regroups() && !job().hasLostARank()) {
+        if (plan().regroups() && sharesBlocks()) {
+            strips.beginWrites(locals());
+        } else if (plan().regroups() && !job().hasLostARank()) {
             strips.copyTo(sent);
         }
         int offset = 0;
@@ -121,22 +152,15 @@ final class Chunk {
     void layOutWrites() {
         resetBatches(Direction.WRITE);
         Plan plan = plan();
-        Job job = job();
-        long slice = plan.sliceOf(number);
-        int locals = locals();
         for (int peer = 0; peer < plan.peers(); peer++) {
             int offset = isExchanged(peer) ? areaBytes + received.offset(peer) : sent.offset(peer);
             for (int member : membersOf(peer)) {
-                for (int local = 0; local < locals; local++) {
-                    HostBuffer buffer = job.request(local).receive();
-                    long blockBytes = buffer.blockBytes(member);
-                    int bytes = plan.sliceBytesOf(blockBytes, slice);
-                    if (bytes > 0) {
-                        int source = plan.regroups() ? strips.copyFrom(offset, local, bytes) : offset;
-                        addTransfer(
-                                local, source, buffer.blockAddress(member) + plan.sliceStart(blockBytes, slice), bytes);
-                        offset += bytes;
+                for (int local = 0; local < locals(); local++) {
+                    int bytes = sliceBytesFrom(member, local);
+                    if (bytes > 0 && !(sharesBlocks() && job().placement().memberOf(local) == member)) {
+                        addWrite(member, local, offset, bytes);
                     }
+                    offset += sharesBlocks() && local < locals() - 1 ? 0 : bytes;
                 }
             }
         }
@@ -193,20 +217,37 @@ final class Chunk {
                 .toList();
     }
 
+    private void addWrite(int member, int local, int offset, int bytes) {
+        Plan plan = plan();
+        HostBuffer buffer = job().request(local).receive();
+        long start = plan.sliceStart(buffer.blockBytes(member), plan.sliceOf(number));
+        int source = plan.regroups() ? strips.copyFrom(offset, local, bytes) : offset;
+        addTransfer(local, source, buffer.blockAddress(member) + start, bytes);
+    }
+
     private int bytesFrom(int[] sources) {
         Plan plan = plan();
-        long slice = plan.sliceOf(number);
-        if (running().ticket().even()) {
-            return sources.length * locals() * plan.sliceBytesOf(plan.largestBytes(), slice);
+        if (running().ticket().even() && !sharesBlocks()) {
+            return sources.length * locals() * plan.sliceBytesOf(plan.largestBytes(), plan.sliceOf(number));
         }
         int bytes = 0;
-        for (int local = 0; local < locals(); local++) {
-            HostBuffer buffer = job().request(local).receive();
+        for (int local = 0; local < (sharesBlocks() ? 1 : locals()); local++) {
             for (int member : sources) {
-                bytes += plan.sliceBytesOf(buffer.blockBytes(member), slice);
+                bytes += sliceBytesFrom(member, local);
             }
         }
         return bytes;
+    }
+
+    private int sliceBytesFrom(int member, int local) {
+        long blockBytes = job().collective().sends(member)
+                ? job().request(local).receive().blockBytes(member)
+                : 0;
+        return plan().sliceBytesOf(blockBytes, plan().sliceOf(number));
+    }
+
+    private boolean sharesBlocks() {
+        return job().collective().sharesBlocks();
     }
 
     /** Returns where the next share may begin. */

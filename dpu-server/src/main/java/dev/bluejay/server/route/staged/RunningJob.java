@@ -8,6 +8,10 @@ import dev.bluejay.server.route.Job;
 record RunningJob(Job job, Ticket ticket, Plan plan, Team team) {
     /** Whether every share of every chunk, a server's own too, has one size on all servers. */
     boolean hasEqualShares() {
-        return ticket.even() && job.placement().isBalanced() && plan.windows() == 1 && plan.regroups();
+        return ticket.even()
+                && !job.collective().sharesBlocks()
+                && job.placement().isBalanced()
+                && plan.windows() == 1
+                && plan.regroups();
     }
 }

@@ -36,6 +36,12 @@ final class Strips {
         rewind(areaBytes);
     }
 
+    /** For a chunk whose reads have needed no strips. */
+    void beginWrites(int localCount) {
+        beginReads(0, localCount);
+        rewind(0);
+    }
+
     /** Returns where a slice for this peer must be read to. */
     int reserve(int local, int peer, int bytes) {
         runBytes[peer * locals + local] += bytes;
