@@ -73,6 +73,7 @@ static struct bj_group *create(MPI_Comm comm)
     struct bj_group *group = bj_allocate(1, sizeof *group);
     group->comm = comm;
     TAILQ_INIT(&group->queued);
+    group->backlog = bj_backlog_create();
     bj_mpi.Comm_rank(comm, &group->rank);
     group->world_ranks = bj_members_list(comm, &group->members);
     if (bj_comm_is_inter(comm)) {
@@ -96,9 +97,7 @@ static int on_delete(MPI_Comm comm, int key, void *value, void *context)
         bj_hostmpi_progress();
     }
     bj_lock();
-    if (group->open) {
-        bj_wire_close_group(bj_session_send, group->id);
-    }
+    bj_backlog_close(group->backlog);
     if (group->ledger != NULL) {
         bj_ledger_close(group->ledger);
     }
@@ -163,6 +162,7 @@ static void open_as(struct bj_group *group, uint64_t id)
     bj_wire_open_group(bj_session_send, id, group->members, group->world_ranks, servers);
     free(servers);
     post_queued(group);
+    bj_backlog_open(group->backlog, id);
 }
 
 /* A rank whose session is lost still takes part in the broadcast, which has its place in the order of collectives. */

@@ -11,7 +11,7 @@
 #include "counters.h"
 #include "offload/lineage.h"
 #include "recovery/ledger.h"
-#include "session/session.h"
+#include "session/backlog.h"
 
 #include <stdatomic.h>
 
@@ -40,6 +40,7 @@ struct bj_group {
     bool open; /* the server has its name, `id`, and its members */
     uint64_t id;
     struct bj_session_requests queued; /* the group posts them when it opens, or when the session ends */
+    struct bj_backlog *backlog;        /* those that come after them, and are not yet pinned */
 
     /* The rest is group.c's own. */
     MPI_Comm comm;

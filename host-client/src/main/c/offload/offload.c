@@ -60,9 +60,28 @@ static void prepare_for_redo(struct bj_request *request, const struct bj_call *c
     bj_buffer_retain_types(&request->receive);
 }
 
+static bool pin_buffers(struct bj_request *request)
+{
+    struct bj_fault *fault = &request->session.fault;
+    bool pinned = fault->kind == BJ_FAULT_NONE && bj_buffer_prepare_send(&request->send, fault) &&
+                  bj_buffer_prepare_receive(&request->receive, fault);
+    request->redo.is_broken = fault->kind == BJ_FAULT_BAD_REQUEST;
+    return pinned;
+}
+
+static bool try_admit(struct bj_request *request, const struct bj_group *group)
+{
+    request->session.table_entries = 2 * (size_t)(request->send.layout.even ? 1 : group->members);
+    bj_lock();
+    bool admitted = bj_backlog_try_admit(group->backlog, &request->session);
+    bj_unlock();
+    return admitted;
+}
+
 /*
  * Finds the call's blocks, pins or packs them, and chooses a route. Returns an error class for arguments that MPI
- * refuses. After any failure the request carries a fault to all members, in place of its buffers.
+ * refuses. After any failure the request carries a fault to all members, in place of its buffers. One that the backlog
+ * will hold is pinned later, when its group may have gone, and so is staged.
  */
 static int describe_buffers(struct bj_request *request, const struct bj_call *call, struct bj_group *group)
 {
@@ -74,12 +93,15 @@ static int describe_buffers(struct bj_request *request, const struct bj_call *ca
         error_class = MPI_SUCCESS;
         prepare_for_redo(request, call);
     }
-    if (fault->kind == BJ_FAULT_NONE && bj_buffer_prepare_send(&request->send, fault) &&
-        bj_buffer_prepare_receive(&request->receive, fault)) {
+    request->is_held = !try_admit(request, group);
+    if (!request->is_held && pin_buffers(request)) {
         request->reason_to_stage =
             bj_route_choose(call, group, &request->send, &request->receive, &request->session.route);
+    } else if (fault->kind == BJ_FAULT_NONE) {
+        request->reason_to_stage = "behind too many outstanding calls";
+        bj_buffer_retain_types(&request->send);
+        bj_buffer_retain_types(&request->receive);
     }
-    request->redo.is_broken = fault->kind == BJ_FAULT_BAD_REQUEST;
     request->session.send = &request->send.wire;
     request->session.receive = &request->receive.wire;
     return error_class;
@@ -92,7 +114,9 @@ static void post(struct bj_request *request, struct bj_group *group)
     bj_group_ensure_naming(group);
     bool copies_own_block = request->session.route.direct;
     bj_lock();
-    if (group->open || !bj_session_is_open()) {
+    if (request->is_held) {
+        bj_backlog_hold(&request->session);
+    } else if (group->open || !bj_session_is_open()) {
         bj_session_post(&request->session, group->id);
     } else {
         TAILQ_INSERT_TAIL(&group->queued, &request->session, link);
@@ -222,6 +246,18 @@ static void complete(struct bj_request *request)
     }
 }
 
+/* Pinning may call MPI, so the lock is given up for it. */
+static void post_held_requests(struct bj_session_request *next)
+{
+    while (next != NULL) {
+        pin_buffers((struct bj_request *)next);
+        bj_lock();
+        bj_backlog_post(next);
+        next = bj_backlog_admit_next();
+        bj_unlock();
+    }
+}
+
 static int complete_ended_requests(void)
 {
     /* Whoever holds the lock may be pinning gigabytes, and the program's other messages should not wait for that. */
@@ -230,6 +266,10 @@ static int complete_ended_requests(void)
     }
     bj_cache_drop_stale();
     struct bj_session_request *ended = bj_session_poll();
+    for (const struct bj_session_request *each = ended; each != NULL; each = TAILQ_NEXT(each, link)) {
+        bj_backlog_on_ended(each);
+    }
+    struct bj_session_request *held = bj_backlog_admit_next();
     bj_unlock();
     int count = 0;
     for (; ended != NULL; count++) {
@@ -240,6 +280,7 @@ static int complete_ended_requests(void)
         }
         ended = next;
     }
+    post_held_requests(held);
     return count;
 }
 

@@ -21,6 +21,7 @@ struct bj_request {
     struct bj_buffer send;
     struct bj_buffer receive;
     const char *reason_to_stage; /* or NULL */
+    bool is_held;                /* it came when the backlog had no room */
     enum bj_waiter waiter;
     MPI_Request handle;
     atomic_bool complete;

@@ -13,6 +13,8 @@ struct bj_session_request {
     const struct bj_wire_buffer *receive;
     struct bj_wire_route route;           /* a server may turn `direct` off, and then says why in fault.cause */
     TAILQ_ENTRY(bj_session_request) link; /* the caller may use it before the post */
+    struct bj_backlog *backlog;           /* of its group */
+    size_t table_entries;                 /* the counts that the server will keep for it */
     uint32_t cookie;
     int notices;           /* how many lanes have brought its outcome */
     struct bj_fault fault; /* if set before the post, it is sent in place of the buffers. Afterwards, why it failed */
