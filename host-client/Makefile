@@ -126,7 +126,7 @@ $(BUILD)/tests/%: src/test/c/%.c $(BUILD)/tests/internals.a $(TRANSPORT_ARCHIVE)
 
 check: all $(TESTS)
 	set -e; for test in $(TESTS); do timeout 120 $$test $(GOLDEN); done
-	! nm -D --defined-only $(BUILD)/lib/libbluejay.so | grep -Ev ' (MPI_|mpi_|bluejay_[a-z]|GLIBC_|(process_)?madvise@G|shmat@G)'
+	! nm -D --defined-only $(BUILD)/lib/libbluejay.so | grep -Ev ' (MPIX?_|mpix?_|bluejay_[a-z]|GLIBC_|(process_)?madvise@G|shmat@G)'
 
 # The rooms, lowest first.
 layers: $(OBJECTS)

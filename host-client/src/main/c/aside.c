@@ -24,7 +24,7 @@ bool bj_aside_start(const char *cause)
     return goes_on;
 }
 
-void bj_aside_count_call(void)
+void bj_aside_count_call(enum bluejay_collective collective)
 {
-    bj_counters_add_call(BJ_OTHER_MPI);
+    bj_counters_add_call(collective, BJ_OTHER_MPI);
 }

@@ -2,11 +2,13 @@
 #ifndef BJ_ASIDE_H
 #define BJ_ASIDE_H
 
+#include "bluejay.h"
+
 #include <stdbool.h>
 
 /* After MPI_Init. Says why on rank 0, and returns false if the settings do not allow the program to go on. */
 bool bj_aside_start(const char *cause);
 
-void bj_aside_count_call(void);
+void bj_aside_count_call(enum bluejay_collective collective);
 
 #endif

@@ -1,7 +1,6 @@
 #include "counters.h"
 
 #include "base.h"
-#include "bluejay.h"
 #include "transport.h"
 
 #include <inttypes.h>
@@ -24,6 +23,10 @@ static const char *const decision_names[BJ_DECISIONS] = {
     [BJ_UNSEEN_MAKING] = "on a communicator made past Bluejay",
     [BJ_PROFILING] = "while profiling",
     [BJ_BELOW_THRESHOLD] = "below threshold",
+    [BJ_SMALL_BROADCAST] = "too small to gain",
+    [BJ_INSIDE_MPI] = "made by the MPI library itself",
+    [BJ_BEHIND_TOOL] = "persistent, with another tool in front",
+    [BJ_OLDER_SERVERS] = "with older servers",
     [BJ_WITHIN_ONE_NODE] = "within one node",
     [BJ_BLOCKING] = "blocking",
     [BJ_INTERCOMMUNICATOR] = "on an intercommunicator",
@@ -35,8 +38,13 @@ static const char *const decision_names[BJ_DECISIONS] = {
     [BJ_NOT_STARTED] = "without MPI_Init",
 };
 
-static _Atomic uint64_t calls[BJ_DECISIONS];
-static _Atomic uint64_t direct_calls;
+/* What begins each collective's lines. */
+static const char *const prefixes[BJ_COLLECTIVE_KINDS] = {
+    [BLUEJAY_ALLTOALL] = "",
+    [BLUEJAY_BROADCAST] = "broadcast ",
+    [BLUEJAY_ALLGATHER] = "allgather ",
+};
+
 static _Atomic uint64_t registrations;
 static _Atomic uint64_t registered_bytes;
 static char uncached_cause[BJ_TEXT_BYTES];
@@ -45,29 +53,38 @@ static BJ_THREAD_LOCAL bool last_call_offloaded;
 
 /* The last one stands for all that find no room. */
 #define REASONS 8
-static struct reason {
+struct reason {
     uint64_t count;
     char text[BJ_TEXT_BYTES];
-} staged_calls[REASONS], redone_calls[REASONS];
+};
+
+static struct tally {
+    _Atomic uint64_t calls[BJ_DECISIONS];
+    _Atomic uint64_t direct;
+    struct reason staged[REASONS];
+    struct reason redone[REASONS];
+} tallies[BJ_COLLECTIVE_KINDS];
 
 static char path[PATH_MAX];
 static pid_t writer; /* 0 when there is nothing to write. A forked child is not the writer */
 
-void bj_counters_add_call(enum bj_decision decision)
+void bj_counters_add_call(enum bluejay_collective collective, enum bj_decision decision)
 {
-    last_call_offloaded = decision == BJ_OFFLOADED;
-    calls[decision]++;
+    if (collective == BLUEJAY_ALLTOALL) {
+        last_call_offloaded = decision == BJ_OFFLOADED;
+    }
+    tallies[collective].calls[decision]++;
 }
 
-void bj_counters_add_failure(void)
+void bj_counters_add_failure(enum bluejay_collective collective)
 {
-    calls[BJ_OFFLOADED]--;
-    calls[BJ_FAILED]++;
+    tallies[collective].calls[BJ_OFFLOADED]--;
+    tallies[collective].calls[BJ_FAILED]++;
 }
 
-void bj_counters_add_direct(void)
+void bj_counters_add_direct(enum bluejay_collective collective)
 {
-    direct_calls++;
+    tallies[collective].direct++;
 }
 
 static void add_reason(struct reason reasons[REASONS], const char *text)
@@ -82,16 +99,16 @@ static void add_reason(struct reason reasons[REASONS], const char *text)
     }
 }
 
-void bj_counters_add_staged(const char *reason)
+void bj_counters_add_staged(enum bluejay_collective collective, const char *reason)
 {
-    add_reason(staged_calls, reason);
+    add_reason(tallies[collective].staged, reason);
 }
 
-void bj_counters_add_redo(const char *cause)
+void bj_counters_add_redo(enum bluejay_collective collective, const char *cause)
 {
-    calls[BJ_OFFLOADED]--;
-    calls[BJ_REDONE]++;
-    add_reason(redone_calls, cause);
+    tallies[collective].calls[BJ_OFFLOADED]--;
+    tallies[collective].calls[BJ_REDONE]++;
+    add_reason(tallies[collective].redone, cause);
 }
 
 void bj_counters_set_lost(const char *cause)
@@ -130,27 +147,34 @@ bool bj_counters_have_reader(void)
     return path[0] != '\0';
 }
 
-static void write_reasons(FILE *file, const char *word, const struct reason reasons[REASONS])
+static void write_reasons(FILE *file, const char *prefix, const char *word, const struct reason reasons[REASONS])
 {
     for (int i = 0; i < REASONS && reasons[i].count > 0; i++) {
-        fprintf(file, "%s %" PRIu64 " %s\n", word, reasons[i].count, reasons[i].text);
+        fprintf(file, "%s%s %" PRIu64 " %s\n", prefix, word, reasons[i].count, reasons[i].text);
     }
+}
+
+/* All other lines begin with a word, so that the numbers which begin lines add up to the alltoall calls. */
+static void write_tally(FILE *file, const char *prefix, const struct tally *tally)
+{
+    for (int decision = 0; decision < BJ_DECISIONS; decision++) {
+        uint64_t count = tally->calls[decision];
+        if (count > 0) {
+            fprintf(file, "%s%" PRIu64 " %s\n", prefix, count, decision_names[decision]);
+        }
+    }
+    if (tally->direct > 0) {
+        fprintf(file, "%sdirect %" PRIu64 "\n", prefix, (uint64_t)tally->direct);
+    }
+    write_reasons(file, prefix, "staged", tally->staged);
+    write_reasons(file, prefix, "redone", tally->redone);
 }
 
 static bool write_lines(FILE *file)
 {
-    for (int decision = 0; decision < BJ_DECISIONS; decision++) {
-        uint64_t count = calls[decision];
-        if (count > 0) {
-            fprintf(file, "%" PRIu64 " %s\n", count, decision_names[decision]);
-        }
+    for (int collective = 0; collective < BJ_COLLECTIVE_KINDS; collective++) {
+        write_tally(file, prefixes[collective], &tallies[collective]);
     }
-    /* These begin with a word, so that the numbers which begin lines still add up to the calls. */
-    if (direct_calls > 0) {
-        fprintf(file, "direct %" PRIu64 "\n", (uint64_t)direct_calls);
-    }
-    write_reasons(file, "staged", staged_calls);
-    write_reasons(file, "redone", redone_calls);
     if (loss_cause[0] != '\0') {
         fprintf(file, "lost 1 %s\n", loss_cause);
     }
@@ -177,30 +201,39 @@ int bluejay_last_call_offloaded(void)
     return last_call_offloaded;
 }
 
-static uint64_t all_calls(void)
+static uint64_t all_calls(const struct tally *tally)
 {
     uint64_t sum = 0;
     for (int decision = 0; decision < BJ_DECISIONS; decision++) {
-        sum += calls[decision];
+        sum += tally->calls[decision];
     }
     return sum;
 }
 
 uint64_t bluejay_counter(enum bluejay_counter counter)
 {
+    return bluejay_collective_counter(BLUEJAY_ALLTOALL, counter);
+}
+
+uint64_t bluejay_collective_counter(enum bluejay_collective collective, enum bluejay_counter counter)
+{
+    if ((unsigned)collective >= BJ_COLLECTIVE_KINDS) {
+        return 0;
+    }
+    const struct tally *tally = &tallies[collective];
     switch (counter) {
     case BLUEJAY_COUNTER_CALLS:
-        return all_calls();
+        return all_calls(tally);
     case BLUEJAY_COUNTER_OFFLOADED:
-        return calls[BJ_OFFLOADED];
+        return tally->calls[BJ_OFFLOADED];
     case BLUEJAY_COUNTER_FAILED:
-        return calls[BJ_FAILED];
+        return tally->calls[BJ_FAILED];
     case BLUEJAY_COUNTER_REGISTRATIONS:
         return registrations;
     case BLUEJAY_COUNTER_REGISTERED_BYTES:
         return registered_bytes;
     case BLUEJAY_COUNTER_DIRECT:
-        return direct_calls;
+        return tally->direct;
     }
     return 0;
 }

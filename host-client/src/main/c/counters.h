@@ -2,8 +2,11 @@
 #ifndef BJ_COUNTERS_H
 #define BJ_COUNTERS_H
 
+#include "bluejay.h"
+
 #include <stdbool.h>
-#include <stddef.h>
+
+#define BJ_COLLECTIVE_KINDS (BLUEJAY_ALLGATHER + 1)
 
 /* What became of a call. All but the first three are reasons for leaving it to the host's MPI. */
 enum bj_decision {
@@ -18,6 +21,10 @@ enum bj_decision {
     BJ_UNSEEN_MAKING,
     BJ_PROFILING,
     BJ_BELOW_THRESHOLD,
+    BJ_SMALL_BROADCAST,
+    BJ_INSIDE_MPI,
+    BJ_BEHIND_TOOL,
+    BJ_OLDER_SERVERS,
     BJ_WITHIN_ONE_NODE,
     BJ_BLOCKING,
     BJ_INTERCOMMUNICATOR,
@@ -31,20 +38,20 @@ enum bj_decision {
 };
 
 /* Counts the call that this thread is making. */
-void bj_counters_add_call(enum bj_decision decision);
+void bj_counters_add_call(enum bluejay_collective collective, enum bj_decision decision);
 
 /* Moves one call from offloaded to failed. */
-void bj_counters_add_failure(void);
+void bj_counters_add_failure(enum bluejay_collective collective);
 
 /* Moves one call from offloaded to redone. One thread at a time. */
-void bj_counters_add_redo(const char *cause);
+void bj_counters_add_redo(enum bluejay_collective collective, const char *cause);
 
 /* Notes why this rank has stopped using its server. The first cause is kept. Needs the library's lock. */
 void bj_counters_set_lost(const char *cause);
 
 /* Counts a call that has succeeded: by the direct route, or by the staged one for this reason. One thread at a time. */
-void bj_counters_add_direct(void);
-void bj_counters_add_staged(const char *reason);
+void bj_counters_add_direct(enum bluejay_collective collective);
+void bj_counters_add_staged(enum bluejay_collective collective, const char *reason);
 
 /* Notes why none of the program's memory stays registered between calls. */
 void bj_counters_set_uncached(const char *cause);

@@ -81,25 +81,25 @@ static void encodes_the_golden_requests(void)
         .address = 0x7f0000001000, .length = 3 * block, .key_count = 1, .keys = (uint64_t[]){0x1234}, .count = block};
     struct bj_wire_buffer receive = {
         .address = 0x7f0400001000, .length = 3 * block, .key_count = 1, .keys = (uint64_t[]){0x5678}, .count = block};
-    bj_wire_request(record, 0x12345678, GROUP, &send, &receive, (struct bj_wire_route){0});
+    bj_wire_request(record, 0x12345678, GROUP, &send, &receive, (struct bj_wire_route){0}, (struct bj_wire_terms){0});
     CHECK(sent_exactly("request"));
 
     send = (struct bj_wire_buffer){
         4096, 1000, 0, 3, (uint64_t[]){0, 300, 5}, (uint64_t[]){0, 700, 0}, 1, (uint64_t[]){1}, 0};
     receive =
         (struct bj_wire_buffer){8192, 12, 0, 3, (uint64_t[]){4, 4, 4}, (uint64_t[]){8, 4, 0}, 1, (uint64_t[]){2}, 0};
-    bj_wire_request(record, 2, 9, &send, &receive, (struct bj_wire_route){0});
+    bj_wire_request(record, 2, 9, &send, &receive, (struct bj_wire_route){0}, (struct bj_wire_terms){0});
     CHECK(sent_exactly("uneven-request"));
 
     send = (struct bj_wire_buffer){8191, 2, 1, .key_count = 4, .keys = (uint64_t[]){1, 2, 3, 4}, .piece_bytes = 4096};
     receive = (struct bj_wire_buffer){16384, 2, 1, .key_count = 2, .keys = (uint64_t[]){5, 6}};
-    bj_wire_request(record, 1, 0, &send, &receive, (struct bj_wire_route){0});
+    bj_wire_request(record, 1, 0, &send, &receive, (struct bj_wire_route){0}, (struct bj_wire_terms){0});
     CHECK(sent_exactly("pieced-request"));
 
     send = (struct bj_wire_buffer){1, 2, 1, .key_count = 1, .keys = (uint64_t[]){3}};
-    bj_wire_request(record, 1, 0, &send, &send, (struct bj_wire_route){.direct = true});
+    bj_wire_request(record, 1, 0, &send, &send, (struct bj_wire_route){.direct = true}, (struct bj_wire_terms){0});
     CHECK(sent_exactly("direct-request"));
-    bj_wire_request(record, 1, 0, &send, &send, (struct bj_wire_route){.obstacle = "far"});
+    bj_wire_request(record, 1, 0, &send, &send, (struct bj_wire_route){.obstacle = "far"}, (struct bj_wire_terms){0});
     CHECK(sent_exactly("obstructed-request"));
 
     bj_wire_bad_request(record, 3, 9, &(struct bj_fault){BJ_FAULT_NO_MEMORY, "cannot pin"});

@@ -13,7 +13,7 @@ const char *bj_family_start(bj_next_finder *find_next)
 }
 
 /* The front calls this once MPI has started, from whichever language. */
-void bj_entry_after_init(void)
+void bj_entry_after_init(bool sees_requests)
 {
-    bj_init_after_mpi();
+    bj_init_after_mpi(sees_requests);
 }

@@ -10,13 +10,15 @@ _Static_assert(sizeof(MPI_Fint) == sizeof(int), "Fortran's integers are read as 
 
 extern bj_next_finder *bj_find_next;
 
-/* Set while a Fortran collective goes on to the host. If a wrapper calls us with it again, it has been decided. */
+/* Set while a Fortran collective, or a start, goes on to the host. If a wrapper calls us with it again, it has been
+ * decided. */
 extern BJ_THREAD_LOCAL bool bj_passing_on;
 
 /* clang-format off */
 
 /* What follows the entry point bj_entry_MPI_Name, which must be declared and have its type. */
-#define BJ_NEXT(Name) ((__typeof__(bj_entry_MPI_##Name) *)BJ_KEPT(bj_find_next("MPI_" #Name)))
+#define BJ_NEXT(Name) BJ_NEXT_OF(MPI_##Name)
+#define BJ_NEXT_OF(symbol) ((__typeof__(bj_entry_##symbol) *)BJ_KEPT(bj_find_next(#symbol)))
 
 /* Declares that entry point with the type that mpi.h gives it. */
 #define BJ_AS_IN_MPI(Name) __typeof__(PMPI_##Name) bj_entry_MPI_##Name
@@ -30,6 +32,8 @@ extern BJ_THREAD_LOCAL bool bj_passing_on;
  */
 #define BJ_FORTRAN(name, NAME, parameters, arguments) \
     BJ_SPELLINGS(BJ_FORTRAN_SPELLING, name, NAME, fortran_##name, parameters, arguments)
+#define BJ_MPIX_FORTRAN(name, NAME, parameters, arguments) \
+    BJ_MPIX_SPELLINGS(BJ_FORTRAN_SPELLING, name, NAME, fortran_##name, parameters, arguments)
 #define BJ_FORTRAN_SPELLING(spelling, symbol, function, parameters, arguments) \
     void bj_entry_##symbol parameters { function(spelling, BJ_LIST arguments); }
 
@@ -37,7 +41,8 @@ extern BJ_THREAD_LOCAL bool bj_passing_on;
 #define BJ_SPELLING_TEXT(spelling, symbol, ...) #symbol,
 #define BJ_NEXT_FORTRAN(name, NAME, spelling) \
     ({ \
-        static const char *const symbols[] = {BJ_SPELLINGS(BJ_SPELLING_TEXT, name, NAME, )}; \
+        static const char *const symbols[] = { \
+            BJ_SPELLINGS(BJ_SPELLING_TEXT, name, NAME, ) BJ_MPIX_SPELLINGS(BJ_SPELLING_TEXT, name, NAME, )}; \
         static void *_Atomic kept[BJ_SPELLING_COUNT]; \
         void *known = kept[spelling]; \
         (void (*)())(known != NULL ? known : (kept[spelling] = bj_find_next(symbols[spelling]))); \

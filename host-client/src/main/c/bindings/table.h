@@ -12,29 +12,45 @@ typedef uintptr_t bj_word;
 
 /* clang-format off */
 
-/* The form, as in enum bj_form; and whether a request follows `comm`. C also has each with large counts, as NAME_c. */
+/*
+ * The collective, as in bluejay.h; the form, as in enum bj_form; and whether a request follows `comm`. C also has each
+ * with large counts, as NAME_c.
+ */
 #define BJ_COLLECTIVES(ROW) \
-    ROW(Alltoall,   alltoall,   ALLTOALL,   EVEN, BJ_NO_REQUEST) \
-    ROW(Alltoallv,  alltoallv,  ALLTOALLV,  V,    BJ_NO_REQUEST) \
-    ROW(Alltoallw,  alltoallw,  ALLTOALLW,  W,    BJ_NO_REQUEST) \
-    ROW(Ialltoall,  ialltoall,  IALLTOALL,  EVEN, BJ_REQUEST) \
-    ROW(Ialltoallv, ialltoallv, IALLTOALLV, V,    BJ_REQUEST) \
-    ROW(Ialltoallw, ialltoallw, IALLTOALLW, W,    BJ_REQUEST)
+    ROW(Alltoall,    alltoall,    ALLTOALL,    ALLTOALL,  EVEN, BJ_NO_REQUEST) \
+    ROW(Alltoallv,   alltoallv,   ALLTOALLV,   ALLTOALL,  V,    BJ_NO_REQUEST) \
+    ROW(Alltoallw,   alltoallw,   ALLTOALLW,   ALLTOALL,  W,    BJ_NO_REQUEST) \
+    ROW(Ialltoall,   ialltoall,   IALLTOALL,   ALLTOALL,  EVEN, BJ_REQUEST) \
+    ROW(Ialltoallv,  ialltoallv,  IALLTOALLV,  ALLTOALL,  V,    BJ_REQUEST) \
+    ROW(Ialltoallw,  ialltoallw,  IALLTOALLW,  ALLTOALL,  W,    BJ_REQUEST) \
+    ROW(Ibcast,      ibcast,      IBCAST,      BROADCAST, EVEN, BJ_REQUEST) \
+    ROW(Iallgather,  iallgather,  IALLGATHER,  ALLGATHER, EVEN, BJ_REQUEST) \
+    ROW(Iallgatherv, iallgatherv, IALLGATHERV, ALLGATHER, V,    BJ_REQUEST)
 
-/* Each form's parameters before `comm`: the type in C, and the side and field of struct bj_call that it fills. */
-#define BJ_PARAMETERS_EVEN(P, Count, Offset) \
-    P(const void *, send, buffer) P(Count, send, count) P(MPI_Datatype, send, type) \
-    P(void *, receive, buffer) P(Count, receive, count) P(MPI_Datatype, receive, type)
-#define BJ_PARAMETERS_V(P, Count, Offset) \
-    P(const void *, send, buffer) P(const Count *, send, counts) P(const Offset *, send, displacements) \
-    P(MPI_Datatype, send, type) \
-    P(void *, receive, buffer) P(const Count *, receive, counts) P(const Offset *, receive, displacements) \
-    P(MPI_Datatype, receive, type)
-#define BJ_PARAMETERS_W(P, Count, Offset) \
-    P(const void *, send, buffer) P(const Count *, send, counts) P(const Offset *, send, displacements) \
-    P(const MPI_Datatype *, send, types) \
-    P(void *, receive, buffer) P(const Count *, receive, counts) P(const Offset *, receive, displacements) \
-    P(const MPI_Datatype *, receive, types)
+/* Likewise, with an info and a request after `comm`. Open MPI 4 has them under the prefix MPIX. */
+#define BJ_PERSISTENT_COLLECTIVES(ROW) \
+    ROW(Alltoall_init,   alltoall_init,   ALLTOALL_INIT,   ALLTOALL,  EVEN) \
+    ROW(Alltoallv_init,  alltoallv_init,  ALLTOALLV_INIT,  ALLTOALL,  V) \
+    ROW(Alltoallw_init,  alltoallw_init,  ALLTOALLW_INIT,  ALLTOALL,  W) \
+    ROW(Bcast_init,      bcast_init,      BCAST_INIT,      BROADCAST, EVEN) \
+    ROW(Allgather_init,  allgather_init,  ALLGATHER_INIT,  ALLGATHER, EVEN) \
+    ROW(Allgatherv_init, allgatherv_init, ALLGATHERV_INIT, ALLGATHER, V)
+
+/* The parameters before `comm`: the type in C, and the side and field of struct bj_call that each fills. */
+#define BJ_SIDE_EVEN(P, Count, Offset, Buffer, side) \
+    P(Buffer, side, buffer) P(Count, side, count) P(MPI_Datatype, side, type)
+#define BJ_SIDE_V(P, Count, Offset, Buffer, side) \
+    P(Buffer, side, buffer) P(const Count *, side, counts) P(const Offset *, side, displacements) \
+    P(MPI_Datatype, side, type)
+#define BJ_SIDE_W(P, Count, Offset, Buffer, side) \
+    P(Buffer, side, buffer) P(const Count *, side, counts) P(const Offset *, side, displacements) \
+    P(const MPI_Datatype *, side, types)
+#define BJ_PARAMETERS_ALLTOALL(FORM, P, Count, Offset) \
+    BJ_SIDE_##FORM(P, Count, Offset, const void *, send) BJ_SIDE_##FORM(P, Count, Offset, void *, receive)
+#define BJ_PARAMETERS_ALLGATHER(FORM, P, Count, Offset) \
+    BJ_SIDE_EVEN(P, Count, Offset, const void *, send) BJ_SIDE_##FORM(P, Count, Offset, void *, receive)
+#define BJ_PARAMETERS_BROADCAST(FORM, P, Count, Offset) \
+    BJ_SIDE_EVEN(P, Count, Offset, void *, receive) P(int, receive, root)
 
 /* All members of the first argument make the last one, a communicator. The number is of the arguments between. */
 #define BJ_CONSTRUCTORS(ROW) \
@@ -51,19 +67,26 @@ typedef uintptr_t bj_word;
     ROW(Intercomm_merge,            intercomm_merge,            INTERCOMM_MERGE,            1)
 
 /* These have wrappers of their own. The number is of the arguments that follow the first, in C. */
-#define BJ_OTHERS(ROW) \
-    ROW(Comm_idup,          comm_idup,          COMM_IDUP,          2) \
-    ROW(Comm_create_group,  comm_create_group,  COMM_CREATE_GROUP,  3) \
-    ROW(Comm_free,          comm_free,          COMM_FREE,          0) \
-    ROW(Wait,               wait,               WAIT,               1) \
-    ROW(Waitall,            waitall,            WAITALL,            2) \
-    ROW(Waitany,            waitany,            WAITANY,            3) \
-    ROW(Waitsome,           waitsome,           WAITSOME,           4) \
-    ROW(Test,               test,               TEST,               2) \
-    ROW(Testall,            testall,            TESTALL,            3) \
-    ROW(Testany,            testany,            TESTANY,            4) \
-    ROW(Testsome,           testsome,           TESTSOME,           4) \
-    ROW(Request_get_status, request_get_status, REQUEST_GET_STATUS, 2)
+#define BJ_COMMUNICATOR_CALLS(ROW) \
+    ROW(Comm_idup,         comm_idup,         COMM_IDUP,         2) \
+    ROW(Comm_create_group, comm_create_group, COMM_CREATE_GROUP, 3) \
+    ROW(Comm_free,         comm_free,         COMM_FREE,         0)
+#define BJ_REQUEST_CALLS(ROW) \
+    ROW(Start,                   start,                   START,                   0) \
+    ROW(Startall,                startall,                STARTALL,                1) \
+    ROW(Request_free,            request_free,            REQUEST_FREE,            0) \
+    ROW(Wait,                    wait,                    WAIT,                    1) \
+    ROW(Waitall,                 waitall,                 WAITALL,                 2) \
+    ROW(Waitany,                 waitany,                 WAITANY,                 3) \
+    ROW(Waitsome,                waitsome,                WAITSOME,                4) \
+    ROW(Test,                    test,                    TEST,                    2) \
+    ROW(Testall,                 testall,                 TESTALL,                 3) \
+    ROW(Testany,                 testany,                 TESTANY,                 4) \
+    ROW(Testsome,                testsome,                TESTSOME,                4) \
+    ROW(Request_get_status,      request_get_status,      REQUEST_GET_STATUS,      2) \
+    ROW(Request_get_status_all,  request_get_status_all,  REQUEST_GET_STATUS_ALL,  3) \
+    ROW(Request_get_status_any,  request_get_status_any,  REQUEST_GET_STATUS_ANY,  4) \
+    ROW(Request_get_status_some, request_get_status_some, REQUEST_GET_STATUS_SOME, 4)
 
 /* Likewise, but only for MPIs that run no poll of ours. Their Fortran goes through these C functions. */
 #define BJ_POINT_TO_POINT(ROW) \
@@ -75,7 +98,10 @@ typedef uintptr_t bj_word;
 #define BJ_SPELLINGS(X, name, NAME, ...) \
     X(0, mpi_##name, __VA_ARGS__) X(1, mpi_##name##_, __VA_ARGS__) X(2, mpi_##name##__, __VA_ARGS__) \
     X(3, mpi_##name##_f08_, __VA_ARGS__) X(4, MPI_##NAME, __VA_ARGS__)
-#define BJ_SPELLING_COUNT 5
+#define BJ_MPIX_SPELLINGS(X, name, NAME, ...) \
+    X(5, mpix_##name, __VA_ARGS__) X(6, mpix_##name##_, __VA_ARGS__) X(7, mpix_##name##__, __VA_ARGS__) \
+    X(8, mpix_##name##_f08_, __VA_ARGS__) X(9, MPIX_##NAME, __VA_ARGS__)
+#define BJ_SPELLING_COUNT 10
 
 /* So many further words, each after a comma: as parameters with `bj_word`, or as arguments with nothing. */
 #define BJ_WORDS_0(type)

@@ -1,9 +1,11 @@
 /*
  * The wait and test calls, in C and Fortran. Where MPI runs no poll of ours, each test polls first, and a wait is a
- * loop of tests for as long as there is something to poll for. Those that name a timed request are timed.
+ * loop of tests for as long as there is something to poll for. Those that name a timed request are timed, and
+ * a persistent request that is offloaded is replaced by its stand-in.
  */
 #include "bindings/entry.h"
 #include "offload/offload.h"
+#include "offload/persistent.h"
 #include "offload/stopwatch.h"
 
 enum form {
@@ -52,15 +54,26 @@ static inline int poll_and_pass_on(const struct call *call, int *done)
     return call->pass_on(call, done);
 }
 
+static struct bj_endings endings_of(const struct call *call, const int *done)
+{
+    if (call->form == ONE || call->form == ALL) {
+        return (struct bj_endings){.all = done == NULL || *done};
+    }
+    return call->form == ANY ? (struct bj_endings){.count = 1, .indices = call->which}
+                             : (struct bj_endings){.count = *call->which, .indices = call->indices};
+}
+
 static inline int test(const struct call *call, int *done)
 {
-    if (bj_stopwatches_running == 0) {
+    if (bj_stopwatches_running == 0 && bj_persistent_stand_ins == 0) {
         return poll_and_pass_on(call, done);
     }
-    struct bj_timed_wait wait = {.requests = call->requests, .in_fortran = call->pass_on == pass_on_fortran};
-    bj_stopwatch_enter_wait(&wait, call->count);
+    struct bj_timed_wait wait = {.requests = {call->requests, call->count, call->pass_on == pass_on_fortran}};
+    struct bj_persistent *replaced = bj_persistent_stand_ins > 0 ? bj_persistent_put_stand_ins(wait.requests) : NULL;
+    bj_stopwatch_enter_wait(&wait);
     int status = poll_and_pass_on(call, done);
-    bj_stopwatch_leave_wait(&wait);
+    bj_stopwatch_leave_wait(&wait, status == MPI_SUCCESS ? endings_of(call, done) : (struct bj_endings){0});
+    bj_persistent_put_back(wait.requests, replaced);
     return status;
 }
 
@@ -77,7 +90,6 @@ BJ_AS_IN_MPI(Test);
 BJ_AS_IN_MPI(Testall);
 BJ_AS_IN_MPI(Testany);
 BJ_AS_IN_MPI(Testsome);
-BJ_AS_IN_MPI(Request_get_status);
 
 static int pass_on_c(const struct call *c, int *done)
 {
@@ -155,7 +167,7 @@ static int pass_on_fortran(const struct call *call, int *done)
 /* The usual two become a jump, since each frame costs a mispredicted return once MPI has yielded. */
 static inline bool has_nothing_to_do(void)
 {
-    return bj_stopwatches_running == 0 && !bj_offload_needs_polls();
+    return bj_stopwatches_running == 0 && bj_persistent_stand_ins == 0 && !bj_offload_needs_polls();
 }
 
 int bj_entry_MPI_Wait(MPI_Request *request, MPI_Status *status)
@@ -209,14 +221,6 @@ int bj_entry_MPI_Testsome(int count, MPI_Request *requests, int *completed, int 
     return test(C_CALL(SOME, count, requests, completed, indices, statuses), &(int){0});
 }
 
-int bj_entry_MPI_Request_get_status(MPI_Request request, int *done, MPI_Status *status)
-{
-    if (bj_offload_needs_polls()) {
-        bj_offload_poll();
-    }
-    return BJ_NEXT(Request_get_status)(request, done, status);
-}
-
 /* clang-format off */
 #define FORTRAN(name, NAME, parameters, arguments, action) \
     static void fortran_##name(int spelling, BJ_LIST parameters, MPI_Fint *ierror) \
@@ -246,13 +250,3 @@ FORTRAN(testsome, TESTSOME, (const int *count, int *requests, int *completed, in
         (count, requests, completed, indices, statuses),
         test(FORTRAN_CALL(SOME, *count, requests, completed, indices, statuses), &(int){0}))
 /* clang-format on */
-
-static void fortran_request_get_status(int spelling, void *request, void *done, void *status, void *ierror)
-{
-    if (bj_offload_needs_polls()) {
-        bj_offload_poll();
-    }
-    BJ_NEXT_FORTRAN(request_get_status, REQUEST_GET_STATUS, spelling)(request, done, status, ierror);
-}
-BJ_FORTRAN(request_get_status, REQUEST_GET_STATUS, (void *request, void *done, void *status, void *ierror),
-           (request, done, status, ierror))

@@ -15,7 +15,7 @@ static BJ_THREAD_LOCAL int collectives_under_way;
 #define FORWARD(spelling, symbol, parameters, arguments) \
     int symbol parameters { return TARGET(symbol) arguments; }
 
-#define FORWARD_AND_COUNT(spelling, symbol, parameters, arguments) \
+#define FORWARD_AND_COUNT(spelling, symbol, collective, parameters, arguments) \
     int symbol parameters \
     { \
         __typeof__(symbol) *target = TARGET(symbol); \
@@ -23,33 +23,49 @@ static BJ_THREAD_LOCAL int collectives_under_way;
             return target arguments; \
         } \
         if (collectives_under_way++ == 0) { \
-            bj_handover_count_call(); \
+            bj_handover_count_call(collective); \
         } \
         int status = target arguments; \
         collectives_under_way--; \
         return status; \
     }
 
-#define IN_BOTH_LANGUAGES(HOW, Name, name, NAME, parameters, arguments) \
-    HOW(, MPI_##Name, parameters, arguments) \
-    BJ_SPELLINGS(HOW, name, NAME, (BJ_LIST parameters, bj_word ierror), (BJ_LIST arguments, ierror))
+#define IN_FORTRAN(parameters, arguments) (BJ_LIST parameters, bj_word ierror), (BJ_LIST arguments, ierror)
+#define IN_BOTH_LANGUAGES(Name, name, NAME, parameters, arguments) \
+    FORWARD(, MPI_##Name, parameters, arguments) \
+    BJ_SPELLINGS(FORWARD, name, NAME, IN_FORTRAN(parameters, arguments))
+
+#define COUNTED(Name, name, NAME, collective, parameters, arguments) \
+    FORWARD_AND_COUNT(, MPI_##Name, collective, parameters, arguments) \
+    FORWARD_AND_COUNT(, MPI_##Name##_c, collective, parameters, arguments) \
+    BJ_SPELLINGS(FORWARD_AND_COUNT, name, NAME, collective, IN_FORTRAN(parameters, arguments))
+#define COUNTED_WITH_MPIX(Name, name, NAME, collective, parameters, arguments) \
+    COUNTED(Name, name, NAME, collective, parameters, arguments) \
+    FORWARD_AND_COUNT(, MPIX_##Name, collective, parameters, arguments) \
+    BJ_MPIX_SPELLINGS(FORWARD_AND_COUNT, name, NAME, collective, IN_FORTRAN(parameters, arguments))
 
 #define PARAMETER(type, side, field) bj_word side##_##field,
-#define PARAMETERS(FORM, IF_REQUEST) (BJ_PARAMETERS_##FORM(PARAMETER, , ) bj_word comm IF_REQUEST(, bj_word request))
-#define ARGUMENTS(FORM, IF_REQUEST) (BJ_PARAMETERS_##FORM(BJ_ARGUMENT, , ) comm IF_REQUEST(, request))
-#define COLLECTIVE(Name, name, NAME, FORM, IF_REQUEST) \
-    IN_BOTH_LANGUAGES(FORWARD_AND_COUNT, Name, name, NAME, PARAMETERS(FORM, IF_REQUEST), ARGUMENTS(FORM, IF_REQUEST)) \
-    FORWARD_AND_COUNT(, MPI_##Name##_c, PARAMETERS(FORM, IF_REQUEST), ARGUMENTS(FORM, IF_REQUEST))
+#define PARAMETERS(KIND, FORM) BJ_PARAMETERS_##KIND(FORM, PARAMETER, , ) bj_word comm
+#define ARGUMENTS(KIND, FORM) BJ_PARAMETERS_##KIND(FORM, BJ_ARGUMENT, , ) comm
+#define COLLECTIVE(Name, name, NAME, KIND, FORM, IF_REQUEST) \
+    COUNTED(Name, name, NAME, BLUEJAY_##KIND, (PARAMETERS(KIND, FORM) IF_REQUEST(, bj_word request)), \
+            (ARGUMENTS(KIND, FORM) IF_REQUEST(, request)))
 BJ_COLLECTIVES(COLLECTIVE)
 
+#define PERSISTENT_COLLECTIVE(Name, name, NAME, KIND, FORM) \
+    COUNTED_WITH_MPIX(Name, name, NAME, BLUEJAY_##KIND, (PARAMETERS(KIND, FORM), bj_word info, bj_word request), \
+                      (ARGUMENTS(KIND, FORM), info, request))
+BJ_PERSISTENT_COLLECTIVES(PERSISTENT_COLLECTIVE)
+
 #define CONSTRUCTOR(Name, name, NAME, between) \
-    IN_BOTH_LANGUAGES(FORWARD, Name, name, NAME, (bj_word parent BJ_WORDS_##between(bj_word), bj_word made), \
+    IN_BOTH_LANGUAGES(Name, name, NAME, (bj_word parent BJ_WORDS_##between(bj_word), bj_word made), \
                       (parent BJ_WORDS_##between(), made))
 BJ_CONSTRUCTORS(CONSTRUCTOR)
 
 #define OTHER(Name, name, NAME, more) \
-    IN_BOTH_LANGUAGES(FORWARD, Name, name, NAME, (bj_word first BJ_WORDS_##more(bj_word)), (first BJ_WORDS_##more()))
-BJ_OTHERS(OTHER)
+    IN_BOTH_LANGUAGES(Name, name, NAME, (bj_word first BJ_WORDS_##more(bj_word)), (first BJ_WORDS_##more()))
+BJ_COMMUNICATOR_CALLS(OTHER)
+BJ_REQUEST_CALLS(OTHER)
 
 #define POINT_TO_POINT(Name, more) \
     FORWARD(, MPI_##Name, (bj_word first BJ_WORDS_##more(bj_word)), (first BJ_WORDS_##more()))
@@ -92,6 +108,12 @@ uint64_t bluejay_counter(enum bluejay_counter counter)
 {
     uint64_t (*function)(enum bluejay_counter) = IN_CORE(bluejay_counter);
     return function != NULL ? function(counter) : 0;
+}
+
+uint64_t bluejay_collective_counter(enum bluejay_collective collective, enum bluejay_counter counter)
+{
+    __typeof__(bluejay_collective_counter) *function = IN_CORE(bluejay_collective_counter);
+    return function != NULL ? function(collective, counter) : 0;
 }
 
 void *bluejay_alloc(size_t bytes)

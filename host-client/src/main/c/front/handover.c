@@ -19,7 +19,7 @@
 
 #define OPEN_MPI "Open MPI v"
 
-void (*bj_handover_count_call)(void);
+void (*bj_handover_count_call)(enum bluejay_collective collective);
 
 static char folder[PATH_MAX];
 static void *core;
@@ -181,7 +181,11 @@ int bj_handover_after_init(int status)
     if (status != 0 || !bj_tools_note_first_init() || bj_tools_follow_another_libbluejay()) {
         return status;
     }
-    void (*start)(void) = find_entry("after_init");
-    (start != NULL ? start : stand_aside)();
+    void (*start)(bool) = find_entry("after_init");
+    if (start != NULL) {
+        start(!bj_tools_hide_requests());
+    } else {
+        stand_aside();
+    }
     return status;
 }

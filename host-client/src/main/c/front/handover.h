@@ -5,6 +5,8 @@
 #ifndef BJ_HANDOVER_H
 #define BJ_HANDOVER_H
 
+#include "bluejay.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -22,6 +24,6 @@ void bj_handover_on_release(uintptr_t address, size_t bytes);
 int bj_handover_after_init(int status);
 
 /* Set if no family has taken over. Then the front must count the collectives. */
-extern void (*bj_handover_count_call)(void);
+extern void (*bj_handover_count_call)(enum bluejay_collective collective);
 
 #endif

@@ -10,6 +10,8 @@
 #include <strings.h>
 #include <unistd.h>
 
+#define NAMES(Name, name, ...) "MPI_" #Name, "mpi_" #name "_", "mpi_" #name "_f08_",
+
 static bool saw_init;
 
 bool bj_tools_mode_is(const char *mode)
@@ -40,10 +42,9 @@ static bool speaks(void)
     return bj_launcher_rank() == 0 && !bj_tools_mode_is("off") && !bj_tools_follow_another_libbluejay();
 }
 
-static void warn_of_hidden_alltoalls(void)
+static void warn_of_hidden_collectives(void)
 {
-#define NAMES(Name, name, ...) "MPI_" #Name, "mpi_" #name "_", "mpi_" #name "_f08_",
-    static const char *const names[] = {BJ_COLLECTIVES(NAMES) NULL};
+    static const char *const names[] = {BJ_COLLECTIVES(NAMES) BJ_PERSISTENT_COLLECTIVES(NAMES) NULL};
     for (const char *const *name = names; *name != NULL; name++) {
         const char *hider = find_hider(*name);
         if (hider != NULL) {
@@ -55,6 +56,16 @@ static void warn_of_hidden_alltoalls(void)
     }
 }
 
+bool bj_tools_hide_requests(void)
+{
+    static const char *const names[] = {BJ_REQUEST_CALLS(NAMES) NULL};
+    const char *const *name = names;
+    while (*name != NULL && find_hider(*name) == NULL) {
+        name++;
+    }
+    return *name != NULL;
+}
+
 bool bj_tools_note_first_init(void)
 {
     if (saw_init) {
@@ -62,7 +73,7 @@ bool bj_tools_note_first_init(void)
     }
     saw_init = true;
     if (speaks()) {
-        warn_of_hidden_alltoalls();
+        warn_of_hidden_collectives();
     }
     return true;
 }

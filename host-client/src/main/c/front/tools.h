@@ -4,8 +4,11 @@
 
 #include <stdbool.h>
 
-/* Returns false if MPI_Init has been seen before. Says on rank 0 if something hides the program's alltoalls. */
+/* Returns false if MPI_Init has been seen before. Says on rank 0 if something hides the program's collectives. */
 bool bj_tools_note_first_init(void);
+
+/* Whether one of them hides a call that starts, ends or frees a request. */
+bool bj_tools_hide_requests(void);
 
 /* Then this one only passes calls on. */
 bool bj_tools_follow_another_libbluejay(void);

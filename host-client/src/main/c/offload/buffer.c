@@ -36,7 +36,7 @@ static uint64_t saturating_sum(uint64_t a, uint64_t b)
 static struct block_range measure_blocks(const struct bj_layout *layout)
 {
     struct block_range range = {.plain = !layout->even, .start = UINTPTR_MAX};
-    for (int i = 0; i < layout->members; i++) {
+    for (int i = 0; i < layout->count; i++) {
         struct bj_block block = bj_layout_block(layout, i);
         range.bytes = saturating_sum(range.bytes, block.bytes);
         if (block.type != BJ_NO_HANDLE) {
@@ -56,7 +56,7 @@ static struct block_range measure_layout(const struct bj_layout *layout)
     const struct bj_block *first = &layout->first;
     uint64_t bytes = 0;
     if (layout->even && first->type == BJ_NO_HANDLE && first->bytes == layout->stride &&
-        !__builtin_mul_overflow(first->bytes, layout->members, &bytes)) {
+        !__builtin_mul_overflow(first->bytes, layout->count, &bytes)) {
         return (struct block_range){bytes, true, first->address, saturating_sum(first->address, bytes)};
     }
     return measure_blocks(layout);
@@ -90,7 +90,7 @@ static struct bj_pin *pin_range(uintptr_t address, size_t bytes, enum bj_access 
 /* These are the blocks that we copy ourselves. MPI packs the others, and may be able to reach a GPU's memory. */
 static bool can_copy_plain_blocks(const struct bj_layout *layout, enum bj_access access, struct bj_error *error)
 {
-    for (int i = 0; i < layout->members; i++) {
+    for (int i = 0; i < layout->count; i++) {
         struct bj_block block = bj_layout_block(layout, i);
         if (block.type == BJ_NO_HANDLE && block.bytes > 0 &&
             !bj_mappings_allow(block.address, block.bytes, access, error)) {
@@ -135,11 +135,11 @@ static void describe_blocks(struct bj_buffer *buffer)
         wire->count = layout->first.bytes;
         return;
     }
-    wire->table_length = layout->members;
+    wire->table_length = layout->count;
     wire->counts = bj_allocate(2 * wire->table_length, sizeof(uint64_t));
     wire->displacements = wire->counts + wire->table_length;
     uint64_t packed_bytes = 0;
-    for (int i = 0; i < layout->members; i++) {
+    for (int i = 0; i < layout->count; i++) {
         const struct bj_block *block = &layout->blocks[i];
         if (block->bytes > 0) {
             wire->counts[i] = block->bytes;
@@ -147,6 +147,13 @@ static void describe_blocks(struct bj_buffer *buffer)
             packed_bytes += block->bytes;
         }
     }
+}
+
+static void take_keys(struct bj_buffer *buffer)
+{
+    struct bj_wire_buffer *wire = &buffer->wire;
+    wire->keys = bj_region_keys(buffer->pin->region, wire->address, wire->length, &wire->key_count);
+    wire->piece_bytes = buffer->pin->region->piece_bytes;
 }
 
 static bool prepare(struct bj_buffer *buffer, enum bj_access access, const char *name, struct bj_fault *fault)
@@ -163,9 +170,7 @@ static bool prepare(struct bj_buffer *buffer, enum bj_access access, const char 
         if (!find_memory(buffer, &range, access, &error)) {
             return bj_fault_set(fault, BJ_FAULT_NO_MEMORY, "the %s buffer cannot be pinned: %s", name, error.text);
         }
-        struct bj_wire_buffer *wire = &buffer->wire;
-        wire->keys = bj_region_keys(buffer->pin->region, wire->address, wire->length, &wire->key_count);
-        wire->piece_bytes = buffer->pin->region->piece_bytes;
+        take_keys(buffer);
     }
     describe_blocks(buffer);
     return true;
@@ -174,7 +179,7 @@ static bool prepare(struct bj_buffer *buffer, enum bj_access access, const char 
 static bool copy_blocks(const struct bj_buffer *buffer, bool packing, struct bj_fault *fault)
 {
     char *packed = (char *)buffer->wire.address;
-    for (int i = 0; i < buffer->layout.members; i++) {
+    for (int i = 0; i < buffer->layout.count; i++) {
         struct bj_block block = bj_layout_block(&buffer->layout, i);
         if (block.bytes > 0 && !bj_block_copy(&block, packed, packing)) {
             return bj_fault_set(fault, BJ_FAULT_BAD_REQUEST, "MPI cannot %s block %d; see that its buffer is not null",
@@ -191,63 +196,35 @@ bool bj_buffer_prepare_send(struct bj_buffer *buffer, struct bj_fault *fault)
            (!buffer->packed || copy_blocks(buffer, true, fault));
 }
 
-/* The blocks that hold a datatype. An even layout has one for all its members. */
-static struct bj_block *stored_blocks(struct bj_layout *layout, int *count)
-{
-    *count = layout->even ? 1 : layout->members;
-    return layout->even ? &layout->first : layout->blocks;
-}
-
-/* Neighbours with one type share one copy of it. */
-void bj_buffer_retain_types(struct bj_buffer *buffer)
-{
-    if (buffer->retains_types) {
-        return;
-    }
-    buffer->retains_types = true;
-    int count = 0;
-    struct bj_block *blocks = stored_blocks(&buffer->layout, &count);
-    MPI_Datatype original = BJ_NO_HANDLE;
-    MPI_Datatype copy = BJ_NO_HANDLE;
-    for (int i = 0; i < count; i++) {
-        if (blocks[i].type != BJ_NO_HANDLE) {
-            if (blocks[i].type != original) {
-                original = blocks[i].type;
-                copy = bj_datatype_retain(original);
-            }
-            blocks[i].type = copy;
-        }
-    }
-}
-
-static void release_types(struct bj_layout *layout)
-{
-    int count = 0;
-    struct bj_block *blocks = stored_blocks(layout, &count);
-    MPI_Datatype released = BJ_NO_HANDLE;
-    for (int i = 0; i < count; i++) {
-        if (blocks[i].type != BJ_NO_HANDLE && blocks[i].type != released) {
-            released = blocks[i].type;
-            bj_datatype_release(released);
-        }
-    }
-}
-
 bool bj_buffer_prepare_receive(struct bj_buffer *buffer, struct bj_fault *fault)
 {
     if (!prepare(buffer, BJ_ACCESS_REMOTE_WRITE, "receive", fault)) {
         return false;
     }
     if (buffer->packed) {
-        bj_buffer_retain_types(buffer);
+        bj_layout_retain_types(&buffer->layout);
     }
+    return true;
+}
+
+bool bj_buffer_expose(struct bj_buffer *buffer, struct bj_fault *fault)
+{
+    if (buffer->wire.length == 0) {
+        return true;
+    }
+    struct bj_error error;
+    buffer->pin = pin_range(buffer->wire.address, buffer->wire.length, BJ_ACCESS_REMOTE_READ, &error);
+    if (buffer->pin == NULL) {
+        return bj_fault_set(fault, BJ_FAULT_NO_MEMORY, "the buffer cannot be pinned to be passed on: %s", error.text);
+    }
+    take_keys(buffer);
     return true;
 }
 
 /* Valgrind sees no write of the server's. The gaps between the blocks stay as they were. */
 static void tell_valgrind(const struct bj_buffer *buffer)
 {
-    for (int i = 0; i < buffer->layout.members; i++) {
+    for (int i = 0; i < buffer->layout.count; i++) {
         struct bj_block block = bj_layout_block(&buffer->layout, i);
         VALGRIND_MAKE_MEM_DEFINED_IF_ADDRESSABLE(block.address, block.bytes);
     }
@@ -269,10 +246,7 @@ void bj_buffer_free(struct bj_buffer *buffer)
         bj_cache_release(buffer->pin);
         bj_unlock();
     }
-    if (buffer->retains_types) {
-        release_types(&buffer->layout);
-    }
     free(buffer->wire.counts);
-    free(buffer->layout.blocks);
+    bj_layout_free(&buffer->layout);
     *buffer = (struct bj_buffer){0};
 }

@@ -6,7 +6,7 @@
 #define BJ_BUFFER_H
 
 #include "memory/cache.h"
-#include "offload/call.h"
+#include "offload/layout.h"
 #include "session/wire.h"
 
 struct bj_buffer {
@@ -15,15 +15,14 @@ struct bj_buffer {
     struct bj_wire_buffer wire;
     struct bj_pin *pin; /* NULL if there are no bytes */
     bool packed;
-    bool retains_types;
 };
 
 /* After either of these the buffer no longer depends on the call's arrays or datatypes. */
 bool bj_buffer_prepare_send(struct bj_buffer *buffer, struct bj_fault *fault);
 bool bj_buffer_prepare_receive(struct bj_buffer *buffer, struct bj_fault *fault);
 
-/* Keeps the layout usable, whatever the program does with its datatypes. */
-void bj_buffer_retain_types(struct bj_buffer *buffer);
+/* For a buffer with no blocks, whose `wire` is a copy of a receive buffer's. Lets servers read that memory. */
+bool bj_buffer_expose(struct bj_buffer *buffer, struct bj_fault *fault);
 
 /* Puts what was received where the program wants it. */
 bool bj_buffer_deliver(const struct bj_buffer *buffer, struct bj_fault *fault);

@@ -103,7 +103,6 @@ static enum bj_fate try_admit(struct bj_request *request, struct bj_group *group
 
 bool bj_fallback_admit(struct bj_request *request, struct bj_group *group, uint64_t call, bool in_doubt)
 {
-    request->member = group->rank;
     enum bj_fate fate = try_admit(request, group, call, in_doubt);
     if (fate != BJ_FATE_OFFLOAD) {
         /* This rank's own statement must be out before it enters a call in which it may not be polled. */
@@ -131,7 +130,9 @@ void bj_fallback_answer_early(struct bj_group *group)
 
 static uint64_t bytes_to(struct bj_redo *redo, int member)
 {
-    return bj_layout_block(&REQUEST_OF(redo, redo)->send.layout, member).bytes;
+    const struct bj_request *request = REQUEST_OF(redo, redo);
+    bool stays = member == request->member && request->leaves_own_block;
+    return stays ? 0 : bj_layout_block(&request->send.layout, member).bytes;
 }
 
 static struct bj_message message_of(struct bj_redo *redo, int member, bool sending)
@@ -140,7 +141,8 @@ static struct bj_message message_of(struct bj_redo *redo, int member, bool sendi
     struct bj_block block = bj_layout_block(sending ? &request->send.layout : &request->receive.layout, member);
     if (sending && request->offsets != NULL) {
         uintptr_t copy = request->copy != NULL ? (uintptr_t)request->copy : request->send.wire.address;
-        block = (struct bj_block){.address = copy + request->offsets[member], .bytes = block.bytes};
+        block = (struct bj_block){.address = copy + request->offsets[bj_layout_index(&request->send.layout, member)],
+                                  .bytes = block.bytes};
     }
     return (struct bj_message){(void *)block.address, bj_block_create_type(&block)};
 }
@@ -149,13 +151,13 @@ static struct bj_message message_of(struct bj_redo *redo, int member, bool sendi
 static void find_copy(struct bj_request *request)
 {
     const struct bj_layout *layout = &request->send.layout;
-    request->offsets = bj_allocate(layout->members + 1, sizeof *request->offsets);
-    for (int i = 0; i < layout->members; i++) {
+    request->offsets = bj_allocate(layout->count + 1, sizeof *request->offsets);
+    for (int i = 0; i < layout->count; i++) {
         request->offsets[i + 1] = request->offsets[i] + bj_layout_block(layout, i).bytes;
     }
     if (!request->send.packed) {
-        request->copy = bj_allocate(request->offsets[layout->members], 1);
-        for (int i = 0; i < layout->members; i++) {
+        request->copy = bj_allocate(request->offsets[layout->count], 1);
+        for (int i = 0; i < layout->count; i++) {
             struct bj_block block = bj_layout_block(layout, i);
             request->redo.is_broken |=
                 block.bytes > 0 && !bj_block_copy_by_mpi(&block, request->copy + request->offsets[i], true);
@@ -167,7 +169,8 @@ static void start_redo(struct bj_request *request)
 {
     struct bj_redo *redo = &request->redo;
     redo->key = bj_hash(bj_ledger_id(request->entry.ledger), request->entry.call);
-    redo->members = request->send.layout.members;
+    redo->operation = bj_hash(request->session.terms.collective, request->session.terms.root);
+    redo->members = request->members;
     redo->ranks = bj_ledger_ranks(request->entry.ledger);
     redo->bytes_to = bytes_to;
     redo->message = message_of;
@@ -227,12 +230,15 @@ static void take_result(struct bj_request *request)
             bj_fault_set(fault, BJ_FAULT_BAD_REQUEST, "rank %d: the call's arguments are wrong", redo->broken_rank);
         }
     } else if (redo->error_class == MPI_ERR_TRUNCATE) {
-        bj_fault_set(fault, BJ_FAULT_SIZES_DISAGREE, "sizes disagree: a block is longer than this rank expects");
+        if (fault->kind != BJ_FAULT_SIZES_DISAGREE) {
+            bj_fault_set(fault, BJ_FAULT_SIZES_DISAGREE, "sizes disagree: a block is longer than this rank expects");
+        }
     } else if (redo->error_class != MPI_SUCCESS) {
         bj_fault_set(fault, BJ_FAULT_PEER_LOST, "the host's MPI could not redo the call: error class %d",
                      redo->error_class);
     } else {
-        bj_counters_add_redo(fault->kind != BJ_FAULT_NONE ? fault->cause : bj_session_loss());
+        bj_counters_add_redo(request->session.terms.collective,
+                             fault->kind != BJ_FAULT_NONE ? fault->cause : bj_session_loss());
         fault->kind = BJ_FAULT_NONE;
     }
     free(request->copy);
@@ -255,7 +261,7 @@ static void warn_if_stuck(void)
     if (!BJ_HOSTMPI_POLLS && !warned && bj_clock_ns() - waiting_since_ns > PATIENCE_NS) {
         warned = true;
         bj_log(
-            "rank %d has waited 20 s for others to help it finish an alltoall on the host. Under this MPI they can "
+            "rank %d has waited 20 s for others to help it finish a call on the host. Under this MPI they can "
             "only in waits, tests and the usual sends and receives; one that sits in a blocking collective never will",
             bj_launcher_rank());
     }

@@ -53,14 +53,18 @@ static void find_distinct_servers(struct bj_group *group)
     }
 }
 
+static uint64_t id_of(uint64_t seed, uint64_t number)
+{
+    return FIRST_HASHED_ID + bj_hash(seed, number) % FIRST_HASHED_ID;
+}
+
 static void find_birth(struct bj_group *group)
 {
     const struct bj_birth *birth = bj_lineage_find(group->comm);
     if (birth != NULL) {
         group->has_birth = true;
         group->birth = *birth;
-        uint64_t hashed_id =
-            FIRST_HASHED_ID + bj_hash(birth->seed, UINT64_MAX / 2 - group->world_ranks[0]) % FIRST_HASHED_ID;
+        uint64_t hashed_id = id_of(birth->seed, UINT64_MAX / 2 - group->world_ranks[0]);
         group->id = group->comm == bj_mpi.comm_world ? WORLD_ID : hashed_id;
         bj_lock();
         bj_tutors_retain(&birth->tutors);
@@ -88,6 +92,48 @@ static struct bj_group *create(MPI_Comm comm)
     return group;
 }
 
+static bool is_open(const struct bj_group *group)
+{
+    bj_lock();
+    bool open = group->open;
+    bj_unlock();
+    return open;
+}
+
+struct bj_group *bj_group_create_child(struct bj_group *parent, bool needs_name)
+{
+    struct bj_group *child = create(parent->comm);
+    child->comm = bj_mpi.comm_null;
+    if (child->eligibility == BJ_OFFLOADED && !child->has_birth && needs_name) {
+        for (bj_group_ensure_naming(parent); !is_open(parent);) {
+            bj_hostmpi_progress();
+        }
+        child->has_birth = true;
+    }
+    child->id = id_of(~parent->id, ++parent->children);
+    return child;
+}
+
+void bj_group_free(struct bj_group *group)
+{
+    bj_lock();
+    bj_backlog_close(group->backlog);
+    if (group->ledger != NULL) {
+        bj_ledger_close(group->ledger);
+    }
+    for (int collective = 0; collective < BJ_COLLECTIVE_KINDS; collective++) {
+        for (int i = 0; i < BJ_SIZE_CLASSES; i++) {
+            bj_chooser_release(group->choosers[collective][false][i]);
+            bj_chooser_release(group->choosers[collective][true][i]);
+        }
+    }
+    bj_tutors_release(&group->birth.tutors);
+    bj_unlock();
+    free(group->distinct_servers);
+    free(group->world_ranks);
+    free(group);
+}
+
 /* Every way of freeing a communicator ends here. Those that could not be deferred, such as a disconnect, may wait. */
 static int on_delete(MPI_Comm comm, int key, void *value, void *context)
 {
@@ -96,21 +142,8 @@ static int on_delete(MPI_Comm comm, int key, void *value, void *context)
     while (group->naming) {
         bj_hostmpi_progress();
     }
-    bj_lock();
-    bj_backlog_close(group->backlog);
-    if (group->ledger != NULL) {
-        bj_ledger_close(group->ledger);
-    }
-    for (int i = 0; i < BJ_SIZE_CLASSES; i++) {
-        bj_chooser_release(group->choosers[false][i]);
-        bj_chooser_release(group->choosers[true][i]);
-    }
-    bj_tutors_release(&group->birth.tutors);
-    bj_unlock();
     deletions++;
-    free(group->distinct_servers);
-    free(group->world_ranks);
-    free(group);
+    bj_group_free(group);
     return MPI_SUCCESS;
 }
 

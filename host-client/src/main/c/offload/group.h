@@ -1,7 +1,9 @@
 /*
- * What the library knows of a communicator. A group is made at the first alltoall on it, hangs on it as an attribute,
+ * What the library knows of a communicator. A group is made at the first call on it, hangs on it as an attribute,
  * and goes when it is freed. The servers hear of it at the first offload. Its name follows from its lineage; if it
  * has none, its rank 0 broadcasts one.
+ *
+ * A persistent request has a group of its own, since ranks may start such requests in different orders.
  *
  * These functions take the library's lock themselves.
  */
@@ -29,8 +31,8 @@ struct bj_group {
 
     /* These are for `auto`. */
     uint64_t calls;
-    struct bj_chooser *choosers[2][BJ_SIZE_CLASSES]; /* by whether the call blocks; each NULL until it is needed */
-    struct bj_ledger *ledger;                        /* likewise */
+    struct bj_chooser *choosers[BJ_COLLECTIVE_KINDS][2][BJ_SIZE_CLASSES]; /* [1] if it blocks; NULL until needed */
+    struct bj_ledger *ledger;                                             /* likewise */
 
     /* These are route.c's. */
     bool tried_data_lanes;
@@ -44,6 +46,7 @@ struct bj_group {
 
     /* The rest is group.c's own. */
     MPI_Comm comm;
+    uint64_t children;
     bool used;          /* naming has begun */
     atomic_bool naming; /* `broadcast` is under way */
     MPI_Request broadcast;
@@ -59,6 +62,15 @@ void bj_group_start(int *server_of);
 void bj_group_stop(void);
 
 struct bj_group *bj_group_of(MPI_Comm comm);
+
+/*
+ * Makes a group of the same members. Collective. If the parent has no birth, the child has none either, unless it
+ * `needs_name`: then this waits for the parent's.
+ */
+struct bj_group *bj_group_create_child(struct bj_group *parent, bool needs_name);
+
+/* For a child. */
+void bj_group_free(struct bj_group *group);
 
 /* The first time, opens the group or starts the broadcast of its name. Collective, but waits for no other rank. */
 void bj_group_ensure_naming(struct bj_group *group);

@@ -3,9 +3,11 @@
 #include "base.h"
 #include "counters.h"
 #include "hostmpi/hostmpi.h"
+#include "offload/datatype.h"
 #include "offload/fallback.h"
 #include "offload/lineage.h"
 #include "offload/offload.h"
+#include "offload/persistent.h"
 #include "offload/profile.h"
 #include "offload/route.h"
 #include "offload/servers.h"
@@ -209,7 +211,7 @@ static void join_run(struct bj_settings *settings)
     }
 }
 
-void bj_init_after_mpi(void)
+void bj_init_after_mpi(bool sees_requests)
 {
     struct bj_settings settings;
     bj_settings_read(&settings, environ);
@@ -217,5 +219,12 @@ void bj_init_after_mpi(void)
         bj_offload_disable(BJ_BEYOND_WORLD);
     } else {
         join_run(&settings);
+    }
+    int all_see_requests = sees_requests;
+    if (bj_offload_is_active()) {
+        bj_mpi.Allreduce(MPI_IN_PLACE, &all_see_requests, 1, bj_mpi.integer, bj_mpi.min, bj_mpi.comm_world);
+    }
+    if (!all_see_requests) {
+        bj_persistent_forbid();
     }
 }

@@ -2,7 +2,12 @@
 #ifndef BJ_INIT_H
 #define BJ_INIT_H
 
-/* Collective, and once only. Ends the process if the settings cannot be met. */
-void bj_init_after_mpi(void);
+#include <stdbool.h>
+
+/*
+ * Collective, and once only. Ends the process if the settings cannot be met. It `sees_requests` unless another tool
+ * hides a call that starts, ends or frees one.
+ */
+void bj_init_after_mpi(bool sees_requests);
 
 #endif

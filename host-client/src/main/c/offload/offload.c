@@ -1,5 +1,5 @@
 /*
- * One alltoall on the host, in the order in which things happen. Inside the program's call we decide, describe the
+ * One call on the host, in the order in which things happen. Inside the program's call we decide, describe the
  * buffers and post to the session. Inside a later wait or test, a poll finds that the request has ended, and completes
  * it.
  */
@@ -30,17 +30,33 @@ static atomic_bool polled_closely;
 /* Whether another rank may ask this one for help. Where `auto` learns, none does before this one's first call. */
 static atomic_bool listens;
 
+static int members_of(MPI_Comm comm)
+{
+    int members = 0;
+    bj_mpi.Comm_size(comm, &members);
+    return members;
+}
+
+static void start_profiling(struct bj_call *call)
+{
+    struct bj_profile_row *row = call->kept != NULL ? call->kept->row : bj_profile_find(call, members_of(call->comm));
+    bj_profile_count(row, call);
+    call->stopwatch = bj_stopwatch_start_for_profile(row);
+}
+
 static struct bj_choice decide(struct bj_call *call, struct bj_group **group)
 {
     if (eligibility == BJ_PROFILING && !bj_comm_is_null(call->comm)) {
-        int members = 0;
-        bj_mpi.Comm_size(call->comm, &members);
-        call->stopwatch = bj_stopwatch_start_for_profile(bj_profile_count(call, members));
+        start_profiling(call);
     }
     if (eligibility != BJ_OFFLOADED || bj_comm_is_null(call->comm)) {
         return (struct bj_choice){.decision = eligibility != BJ_OFFLOADED ? eligibility : BJ_NULL_COMMUNICATOR};
     }
-    *group = bj_group_of(call->comm);
+    enum bj_decision screened = bj_policy_screen(&policy, call);
+    if (screened != BJ_OFFLOADED) {
+        return (struct bj_choice){.decision = screened};
+    }
+    *group = call->kept != NULL ? call->kept->group : bj_group_of(call->comm);
     if ((*group)->eligibility != BJ_OFFLOADED) {
         return (struct bj_choice){.decision = (*group)->eligibility};
     }
@@ -51,68 +67,12 @@ static struct bj_choice decide(struct bj_call *call, struct bj_group **group)
     return bj_policy_decide(&policy, call, *group);
 }
 
-/* A redo needs the types, and the blocks as they were. So a call in place sends a copy. */
-static void prepare_for_redo(struct bj_request *request, const struct bj_call *call)
-{
-    request->session.route.recoverable = true;
-    request->send.must_pack = call->send.buffer == MPI_IN_PLACE || call->send.buffer == call->receive.buffer;
-    bj_buffer_retain_types(&request->send);
-    bj_buffer_retain_types(&request->receive);
-}
-
-static bool pin_buffers(struct bj_request *request)
-{
-    struct bj_fault *fault = &request->session.fault;
-    bool pinned = fault->kind == BJ_FAULT_NONE && bj_buffer_prepare_send(&request->send, fault) &&
-                  bj_buffer_prepare_receive(&request->receive, fault);
-    request->redo.is_broken = fault->kind == BJ_FAULT_BAD_REQUEST;
-    return pinned;
-}
-
-static bool try_admit(struct bj_request *request, const struct bj_group *group)
-{
-    request->session.table_entries = 2 * (size_t)(request->send.layout.even ? 1 : group->members);
-    bj_lock();
-    bool admitted = bj_backlog_try_admit(group->backlog, &request->session);
-    bj_unlock();
-    return admitted;
-}
-
-/*
- * Finds the call's blocks, pins or packs them, and chooses a route. Returns an error class for arguments that MPI
- * refuses. After any failure the request carries a fault to all members, in place of its buffers. One that the backlog
- * will hold is pinned later, when its group may have gone, and so is staged.
- */
-static int describe_buffers(struct bj_request *request, const struct bj_call *call, struct bj_group *group)
-{
-    struct bj_fault *fault = &request->session.fault;
-    int error_class =
-        bj_call_lay_out(call, group->rank, group->members, &request->send.layout, &request->receive.layout, fault);
-    /* Not every MPI refuses a rank's own block for its size, so that too is left to the redo. */
-    if (request->entry.ledger != NULL && (error_class == MPI_SUCCESS || error_class == MPI_ERR_TRUNCATE)) {
-        error_class = MPI_SUCCESS;
-        prepare_for_redo(request, call);
-    }
-    request->is_held = !try_admit(request, group);
-    if (!request->is_held && pin_buffers(request)) {
-        request->reason_to_stage =
-            bj_route_choose(call, group, &request->send, &request->receive, &request->session.route);
-    } else if (fault->kind == BJ_FAULT_NONE) {
-        request->reason_to_stage = "behind too many outstanding calls";
-        bj_buffer_retain_types(&request->send);
-        bj_buffer_retain_types(&request->receive);
-    }
-    request->session.send = &request->send.wire;
-    request->session.receive = &request->receive.wire;
-    return error_class;
-}
-
 /* Waits for no other rank. From here on another thread's poll may complete the request. */
 static void post(struct bj_request *request, struct bj_group *group)
 {
     open_requests++;
     bj_group_ensure_naming(group);
-    bool copies_own_block = request->session.route.direct;
+    bool copies_own_block = bj_request_copies_own_block(request);
     bj_lock();
     if (request->is_held) {
         bj_backlog_hold(&request->session);
@@ -123,7 +83,7 @@ static void post(struct bj_request *request, struct bj_group *group)
     }
     /* The servers are at work meanwhile, and the lock keeps the request from ending. */
     if (copies_own_block) {
-        bj_route_copy_own_block(group->rank, &request->send.wire, &request->receive.wire);
+        bj_route_copy_own_block(group->rank, &request->send, &request->receive);
     }
     bj_unlock();
 }
@@ -177,19 +137,21 @@ static struct bj_request *admit(struct bj_call *call, struct bj_group **group)
             choice.decision = BJ_AFTER_LOSS;
         }
     }
-    bj_counters_add_call(choice.decision);
+    bj_counters_add_call(call->collective, choice.decision);
     poll_closely(request != NULL || open_requests > 0);
     return request;
 }
 
-bool bj_offload_try_alltoall(struct bj_call *call, int *status)
+bool bj_offload_try(struct bj_call *call, int *status)
 {
     struct bj_group *group = NULL;
     struct bj_request *request = admit(call, &group);
     if (request == NULL) {
         return false;
     }
-    *status = describe_buffers(request, call, group);
+    int error_class = bj_request_describe(request, call, group);
+    /* A start's communicator may have gone, so the error of its arguments is left to its wait. */
+    *status = call->kept != NULL ? MPI_SUCCESS : error_class;
     if (*status != MPI_SUCCESS) {
         /* Bad arguments are not left for MPI to refuse: built without its checks, it would start the call alone. */
         request->waiter = BJ_WAITER_NONE;
@@ -211,13 +173,44 @@ bool bj_offload_try_alltoall(struct bj_call *call, int *status)
     return true;
 }
 
+void bj_offload_keep(struct bj_call *call, struct bj_kept_call *kept)
+{
+    if (bj_offload_reads_calls()) {
+        int members = members_of(call->comm);
+        kept->size = bj_call_size(call, bj_comm_is_inter(call->comm) ? 0 : members);
+        kept->sent_bytes = bj_call_sent_bytes(call, members);
+    }
+    if (eligibility == BJ_OFFLOADED) {
+        kept->group = bj_group_create_child(bj_group_of(call->comm), policy.mode == BJ_MODE_ALWAYS);
+    }
+    if (kept->group != NULL && kept->group->eligibility == BJ_OFFLOADED) {
+        kept->blocks = bj_call_lay_out(call, kept->group->rank, kept->group->members, &kept->fault);
+        bj_layout_retain_types(&kept->blocks.send);
+        bj_layout_retain_types(&kept->blocks.receive);
+    }
+    call->kept = kept;
+    if (eligibility == BJ_PROFILING) {
+        kept->row = bj_profile_find(call, members_of(call->comm));
+    }
+}
+
+void bj_offload_drop(struct bj_kept_call *kept)
+{
+    bj_layout_free(&kept->blocks.send);
+    bj_layout_free(&kept->blocks.receive);
+    if (kept->group != NULL) {
+        bj_group_free(kept->group);
+    }
+}
+
 static void count_route(const struct bj_request *request)
 {
+    enum bluejay_collective collective = request->session.terms.collective;
     if (request->session.route.direct) {
-        bj_counters_add_direct();
+        bj_counters_add_direct(collective);
     } else {
-        bj_counters_add_staged(request->reason_to_stage != NULL ? request->reason_to_stage
-                                                                : request->session.fault.cause);
+        bj_counters_add_staged(collective, request->reason_to_stage != NULL ? request->reason_to_stage
+                                                                            : request->session.fault.cause);
     }
 }
 
@@ -226,7 +219,7 @@ static void complete(struct bj_request *request)
     struct bj_fault *fault = &request->session.fault;
     if (fault->kind != BJ_FAULT_NONE || (!request->redone && !bj_buffer_deliver(&request->receive, fault))) {
         request->error_code = bj_error_code(fault);
-        bj_counters_add_failure();
+        bj_counters_add_failure(request->session.terms.collective);
     } else if (!request->redone) {
         count_route(request);
     }
@@ -250,7 +243,7 @@ static void complete(struct bj_request *request)
 static void post_held_requests(struct bj_session_request *next)
 {
     while (next != NULL) {
-        pin_buffers((struct bj_request *)next);
+        bj_request_pin_held((struct bj_request *)next);
         bj_lock();
         bj_backlog_post(next);
         next = bj_backlog_admit_next();

@@ -10,7 +10,14 @@
  * Counts the call and, if it is one for the servers, makes it and sets `status` to what it returns. Otherwise returns
  * false, and the binding passes the call on to the host's MPI.
  */
-bool bj_offload_try_alltoall(struct bj_call *call, int *status);
+bool bj_offload_try(struct bj_call *call, int *status);
+
+/* Fills a zeroed `kept` from arguments that MPI has accepted, and makes the call one that can be tried again and again.
+ */
+void bj_offload_keep(struct bj_call *call, struct bj_kept_call *kept);
+
+/* No start may be unfinished. */
+void bj_offload_drop(struct bj_kept_call *kept);
 
 /* Whether calls may be offloaded now. If not, MPI may not be running. */
 bool bj_offload_is_active(void);

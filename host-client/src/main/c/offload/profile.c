@@ -25,8 +25,10 @@
 struct bj_profile_row {
     uint64_t key;
     struct bj_profile_row *next;
+    enum bluejay_collective collective;
     enum bj_form form;
     bool blocking;
+    bool persistent;
     int members;
     char *object; /* the file that holds the call site, or NULL */
     uintptr_t offset;
@@ -71,37 +73,6 @@ void bj_profile_start(const char *folder, int rank, int ranks)
     profile.started_ns = profile.settled_until_ns = bj_clock_ns();
 }
 
-static uint64_t element_bytes(MPI_Datatype type)
-{
-    MPI_Count bytes = 0;
-    if (type != BJ_NO_HANDLE && type != bj_mpi.datatype_null) {
-        bj_mpi.Type_size_x(type, &bytes);
-    }
-    return MAX(bytes, 0);
-}
-
-/* What the rank sends, its own block included. */
-static uint64_t bytes_of(const struct bj_call *call, int members)
-{
-    if (call->form == BJ_FORM_EVEN) {
-        return bj_call_block_bytes(call) * members;
-    }
-    const struct bj_side *side = call->send.buffer == MPI_IN_PLACE ? &call->receive : &call->send;
-    if (side->counts == NULL || (call->form == BJ_FORM_W && side->types == NULL) || bj_comm_is_null(call->comm) ||
-        bj_comm_is_inter(call->comm)) {
-        return 0;
-    }
-    uint64_t bytes = 0;
-    uint64_t each = call->form == BJ_FORM_V ? element_bytes(side->type) : 0;
-    for (int i = 0; i < members; i++) {
-        int64_t count = call->has_large_counts ? ((const MPI_Count *)side->counts)[i] : ((const int *)side->counts)[i];
-        if (count > 0) {
-            bytes += count * (call->form == BJ_FORM_W ? element_bytes(side->types[i]) : each);
-        }
-    }
-    return bytes;
-}
-
 /* Done at a row's first call, since the object may be unloaded before the end. */
 static void locate(const void *caller, struct bj_profile_row *row)
 {
@@ -121,7 +92,9 @@ static struct bj_profile_row *add_row(uint64_t key, const struct bj_call *call, 
     pthread_mutex_unlock(&profile.lock);
     struct bj_profile_row *row = bj_allocate(1, sizeof *row);
     *row = (struct bj_profile_row){.key = key,
+                                   .collective = call->collective,
                                    .form = call->form,
+                                   .persistent = call->kept != NULL,
                                    .blocking = call->request == NULL,
                                    .members = members,
                                    .least_block_bytes = UINT64_MAX};
@@ -166,28 +139,38 @@ static struct bj_profile_row *find_row(uint64_t shape, const struct bj_call *cal
     return row;
 }
 
-struct bj_profile_row *bj_profile_count(const struct bj_call *call, int members)
+static int blocks_of(enum bluejay_collective collective, int members)
 {
-    members = MAX(members, 0);
-    uint64_t bytes = bytes_of(call, members);
-    uint64_t block_bytes = members > 0 ? bytes / members : 0;
-    uint64_t size_class = block_bytes > 0 ? 64 - __builtin_clzll(block_bytes) : 0;
-    uint64_t kind = (uint64_t)call->form << 1 | (call->request == NULL);
+    return collective == BLUEJAY_BROADCAST ? 1 : MAX(members, 1);
+}
 
+struct bj_profile_row *bj_profile_find(const struct bj_call *call, int members)
+{
+    uint64_t block_bytes = bj_call_sent_bytes(call, members) / blocks_of(call->collective, members);
+    uint64_t size_class = block_bytes > 0 ? 64 - __builtin_clzll(block_bytes) : 0;
+    uint64_t kind = call->collective << 4 | call->form << 2 | (call->kept != NULL) << 1 | (call->request == NULL);
     pthread_mutex_lock(&profile.lock);
     struct bj_profile_row *row = find_row((uint64_t)members << 16 | size_class << 8 | kind, call, members);
+    pthread_mutex_unlock(&profile.lock);
+    return row;
+}
+
+void bj_profile_count(struct bj_profile_row *row, const struct bj_call *call)
+{
+    uint64_t bytes = bj_call_sent_bytes(call, row->members);
+    uint64_t block_bytes = bytes / blocks_of(call->collective, row->members);
+    pthread_mutex_lock(&profile.lock);
     row->calls++;
     row->bytes += bytes;
     row->least_block_bytes = MIN(row->least_block_bytes, block_bytes);
     row->most_block_bytes = MAX(row->most_block_bytes, block_bytes);
     pthread_mutex_unlock(&profile.lock);
-    return row;
 }
 
 static double weight_of(const struct bj_timed_call *call)
 {
     const struct bj_profile_row *row = call->owner;
-    return (double)row->most_block_bytes * row->members + 1;
+    return (double)row->most_block_bytes * blocks_of(row->collective, row->members) + 1;
 }
 
 static int64_t unhidden_ns(const struct bj_timed_call *call)
@@ -271,7 +254,11 @@ void bj_profile_add(struct bj_profile_row *row, int64_t posted_ns, int64_t ended
 static void write_row(FILE *file, const struct bj_profile_row *row)
 {
     static const char *const suffixes[] = {[BJ_FORM_EVEN] = "", [BJ_FORM_V] = "v", [BJ_FORM_W] = "w"};
-    fprintf(file, "MPI_%slltoall%s %d", row->blocking ? "A" : "Ia", suffixes[row->form], row->members);
+    static const char *const names[][2] = {[BLUEJAY_ALLTOALL] = {"Ialltoall", "Alltoall"},
+                                           [BLUEJAY_BROADCAST] = {"Ibcast", "Bcast"},
+                                           [BLUEJAY_ALLGATHER] = {"Iallgather", "Allgather"}};
+    fprintf(file, "MPI_%s%s%s %d", names[row->collective][row->blocking || row->persistent], suffixes[row->form],
+            row->persistent ? "_init" : "", row->members);
     fprintf(file, " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64, row->least_block_bytes, row->most_block_bytes,
             row->calls, row->bytes);
     fprintf(file, " %" PRId64 " %" PRId64 " %" PRId64, row->exposed_ns, row->work_ns, row->hideable_ns);

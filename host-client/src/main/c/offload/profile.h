@@ -10,8 +10,11 @@ struct bj_profile_row;
 /* At the end of MPI_Init. Makes the folder if it is missing. */
 void bj_profile_start(const char *folder, int rank, int ranks);
 
-/* At each post, before it is timed. The call's arguments may be wrong. Never returns NULL. */
-struct bj_profile_row *bj_profile_count(const struct bj_call *call, int members);
+/* In the program's call, whose arguments may be wrong. Never returns NULL. */
+struct bj_profile_row *bj_profile_find(const struct bj_call *call, int members);
+
+/* At each post, before it is timed. */
+void bj_profile_count(struct bj_profile_row *row, const struct bj_call *call);
 
 /* When the call has ended. Times are by bj_clock_ns. A wait for several calls is shared among them. */
 void bj_profile_add(struct bj_profile_row *row, int64_t posted_ns, int64_t ended_ns, int64_t exposed_ns);

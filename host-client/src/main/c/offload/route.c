@@ -47,7 +47,7 @@ static const char *find_reason_to_stage(const struct bj_call *call, const struct
     if (wanted_route == BJ_ROUTE_AUTO && call->form == BJ_FORM_EVEN && send->count <= BJ_SMALL_BLOCK_BYTES) {
         return "with small blocks";
     }
-    return is_in_place(call, send, receive, sends_copy) ? "in place" : NULL;
+    return call->collective == BLUEJAY_ALLTOALL && is_in_place(call, send, receive, sends_copy) ? "in place" : NULL;
 }
 
 void bj_route_start(enum bj_route wanted)
@@ -73,10 +73,11 @@ const char *bj_route_choose(const struct bj_call *call, struct bj_group *group, 
     return NULL;
 }
 
-void bj_route_copy_own_block(int member, const struct bj_wire_buffer *send, const struct bj_wire_buffer *receive)
+void bj_route_copy_own_block(int member, const struct bj_buffer *send, const struct bj_buffer *receive)
 {
-    struct stretch from = block_of(send, member);
-    if (from.bytes > 0) {
-        memcpy((void *)block_of(receive, member).address, (const void *)from.address, from.bytes);
+    struct stretch from = block_of(&send->wire, bj_layout_index(&send->layout, member));
+    struct stretch to = block_of(&receive->wire, member);
+    if (from.bytes > 0 && from.address != to.address) {
+        memmove((void *)to.address, (const void *)from.address, from.bytes);
     }
 }

@@ -1,8 +1,9 @@
-/* Which route a request asks for, and the host's own part in the direct one. */
+/* Which route a request asks for, and the host's own part in it. */
 #ifndef BJ_ROUTE_H
 #define BJ_ROUTE_H
 
 #include "offload/buffer.h"
+#include "offload/call.h"
 #include "offload/group.h"
 
 /* Up to this size the staged route wins, as it sends one message for each pair of nodes. A power of two. */
@@ -18,6 +19,6 @@ const char *bj_route_choose(const struct bj_call *call, struct bj_group *group, 
                             const struct bj_buffer *receive, struct bj_wire_route *route);
 
 /* Only once both buffers are pinned, which shows that they are the host's memory. */
-void bj_route_copy_own_block(int member, const struct bj_wire_buffer *send, const struct bj_wire_buffer *receive);
+void bj_route_copy_own_block(int member, const struct bj_buffer *send, const struct bj_buffer *receive);
 
 #endif

@@ -60,7 +60,8 @@ static void open_cache(uint64_t limit_bytes)
 static int open_session(const struct bj_settings *settings, int rank, int ranks, struct bj_error *error)
 {
     int server = bj_session_open(settings, rank, ranks, error);
-    if (server >= 0 && settings->policy.mode == BJ_MODE_AUTO && !bj_session_has_ballots()) {
+    if (server >= 0 && settings->policy.mode == BJ_MODE_AUTO &&
+        !(bj_session_has_ballots() && bj_session_has_collectives())) {
         snprintf(error->text, sizeof error->text, "it is too old for the mode auto");
         server = -1;
     }

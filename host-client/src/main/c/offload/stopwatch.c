@@ -112,17 +112,11 @@ void bj_stopwatch_on_return(struct bj_stopwatch *stopwatch, int status, const MP
     }
 }
 
-static MPI_Request request_at(const struct bj_timed_wait *wait, int index)
-{
-    return wait->in_fortran ? bj_mpi.Request_f2c(((const MPI_Fint *)wait->requests)[index])
-                            : ((const MPI_Request *)wait->requests)[index];
-}
-
-void bj_stopwatch_enter_wait(struct bj_timed_wait *wait, int request_count)
+void bj_stopwatch_enter_wait(struct bj_timed_wait *wait)
 {
     pthread_mutex_lock(&tree_lock);
-    for (int i = 0; wait->requests != NULL && i < request_count && wait->count < bj_stopwatches_running; i++) {
-        struct bj_stopwatch *stopwatch = bj_tree_find(&tree, (uintptr_t)request_at(wait, i));
+    for (int i = 0; i < bj_handles_count(wait->requests) && wait->count < bj_stopwatches_running; i++) {
+        struct bj_stopwatch *stopwatch = bj_tree_find(&tree, (uintptr_t)bj_handles_get(wait->requests, i));
         if (stopwatch != NULL && !stopwatch->in_wait) {
             stopwatch->in_wait = true;
             stopwatch->index = i;
@@ -137,7 +131,16 @@ void bj_stopwatch_enter_wait(struct bj_timed_wait *wait, int request_count)
     }
 }
 
-void bj_stopwatch_leave_wait(const struct bj_timed_wait *wait)
+static bool is_among(struct bj_endings endings, struct bj_handles requests, int index)
+{
+    bool found = endings.all || bj_handles_get(requests, index) == bj_mpi.request_null;
+    for (int i = 0; !found && i < endings.count; i++) {
+        found = endings.indices[i] == index + requests.in_fortran;
+    }
+    return found;
+}
+
+void bj_stopwatch_leave_wait(const struct bj_timed_wait *wait, struct bj_endings endings)
 {
     if (wait->count == 0) {
         return;
@@ -147,7 +150,7 @@ void bj_stopwatch_leave_wait(const struct bj_timed_wait *wait)
     for (struct bj_stopwatch *stopwatch = wait->first, *next = NULL; stopwatch != NULL; stopwatch = next) {
         next = stopwatch->next;
         stopwatch->exposed_ns += (now_ns - wait->begun_ns) / wait->count;
-        bool has_ended = request_at(wait, stopwatch->index) == bj_mpi.request_null;
+        bool has_ended = is_among(endings, wait->requests, stopwatch->index);
         pthread_mutex_lock(&tree_lock);
         stopwatch->in_wait = false;
         if (has_ended) {

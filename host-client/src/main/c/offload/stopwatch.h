@@ -3,6 +3,7 @@
 #define BJ_STOPWATCH_H
 
 #include "offload/chooser.h"
+#include "offload/handles.h"
 #include "offload/profile.h"
 
 #include <stdatomic.h>
@@ -21,15 +22,21 @@ extern atomic_int bj_stopwatches_running;
 
 /* One wait or test call of the program. */
 struct bj_timed_wait {
-    const void *requests;
-    bool in_fortran;
+    struct bj_handles requests;
     struct bj_stopwatch *first;
     int count;
     int64_t begun_ns;
 };
 
-/* Around that call. The caller fills in the first two fields and zeroes the rest. */
-void bj_stopwatch_enter_wait(struct bj_timed_wait *wait, int request_count);
-void bj_stopwatch_leave_wait(const struct bj_timed_wait *wait);
+/* Which of its requests the call says have ended. A persistent one does not show that by becoming null. */
+struct bj_endings {
+    bool all;
+    int count;
+    const int *indices; /* as the call's language counts */
+};
+
+/* Around that call. The caller fills in the first field and zeroes the rest. */
+void bj_stopwatch_enter_wait(struct bj_timed_wait *wait);
+void bj_stopwatch_leave_wait(const struct bj_timed_wait *wait, struct bj_endings endings);
 
 #endif

@@ -7,6 +7,7 @@
 
 struct note {
     uint64_t key;
+    uint64_t operation;
     int32_t members;
     int32_t from;
     int32_t tag; /* of the sender's block; 0 if it has none */
@@ -58,7 +59,8 @@ static void move_blocks(struct bj_redo *redo, const struct note *notes)
 {
     redo->requests = bj_allocate(2 * (size_t)redo->members, sizeof(MPI_Request));
     for (int member = redo->members - 1; member >= 0; member--) {
-        redo->broken_rank = notes[member].is_broken ? (int)redo->ranks[member] : redo->broken_rank;
+        bool is_broken = notes[member].is_broken || notes[member].operation != notes[0].operation;
+        redo->broken_rank = is_broken ? (int)redo->ranks[member] : redo->broken_rank;
     }
     for (int member = 0; member < redo->members && redo->broken_rank < 0; member++) {
         if (notes[member].tag != 0) {
@@ -99,7 +101,8 @@ void bj_redo_on_note(const void *note)
 static struct note note_for(struct bj_redo *redo, int member)
 {
     bool has_block = !redo->is_broken && redo->bytes_to(redo, member) > 0;
-    return (struct note){redo->key, redo->members, redo->member, has_block ? redo->tag : 0, redo->is_broken};
+    return (struct note){redo->key,    redo->operation,           redo->members,
+                         redo->member, has_block ? redo->tag : 0, redo->is_broken};
 }
 
 void bj_redo_start(struct bj_redo *redo, int member)

@@ -1,5 +1,5 @@
 /*
- * One alltoall by the host MPI's sends and receives, since no collective can be put into the program's order. Every
+ * One call by the host MPI's sends and receives, since no collective can be put into the program's order. Every
  * member first sends every other a note, so none finishes before all have begun, and a call's messages need no order.
  *
  * All of this belongs to the thread that polls, and takes the library's lock itself.
@@ -19,7 +19,8 @@ struct bj_message {
 
 struct bj_redo {
     /* The caller fills these in. */
-    uint64_t key; /* the same on all members, and unique in the run */
+    uint64_t key;       /* the same on all members, and unique in the run */
+    uint64_t operation; /* if members disagree on this, the call fails for all */
     int members;
     const uint32_t *ranks;
     bool is_broken; /* this member's arguments are wrong, so none is used, and the call fails for all */

@@ -24,6 +24,7 @@ static struct {
     int server;
     bool has_direct_route;
     bool has_ballots;
+    bool has_collectives;
     bool crosses_network;
     int connect_timeout_ms;
     bool awaits_endpoint;
@@ -144,6 +145,7 @@ static void on_message(const void *message, size_t bytes)
         session.server = (int)reply.server;
         session.has_direct_route |= reply.has_direct_route;
         session.has_ballots |= reply.has_ballots;
+        session.has_collectives |= reply.has_collectives;
         session.welcomes++;
     }
 }
@@ -226,6 +228,25 @@ void bj_session_send(const uint8_t *message, size_t bytes)
     send_on(session.lanes[0], message, bytes);
 }
 
+static uint64_t fold_buffer(uint64_t digest, const struct bj_wire_buffer *buffer)
+{
+    digest = bj_hash(bj_hash(bj_hash(digest, buffer->address), buffer->length), buffer->piece_bytes);
+    for (size_t i = 0; i < buffer->key_count; i++) {
+        digest = bj_hash(digest, buffer->keys[i]);
+    }
+    return digest;
+}
+
+/* The blocks of a kept request never change. Its memory may have been registered anew, and so may its route. */
+static bool is_repeat(const struct bj_session_request *request)
+{
+    uint64_t digest = bj_hash(request->route.direct, (uintptr_t)request->route.obstacle);
+    digest = fold_buffer(fold_buffer(digest, request->send), request->receive) | 1;
+    bool is_known = *request->kept == digest;
+    *request->kept = digest;
+    return is_known;
+}
+
 void bj_session_post(struct bj_session_request *request, uint64_t group)
 {
     request->cookie = ++session.last_cookie;
@@ -234,8 +255,11 @@ void bj_session_post(struct bj_session_request *request, uint64_t group)
         end_request(request, &session.loss);
     } else if (request->fault.kind != BJ_FAULT_NONE) {
         bj_wire_bad_request(bj_session_send, request->cookie, group, &request->fault);
+    } else if (request->terms.keep && is_repeat(request)) {
+        bj_wire_repeat(bj_session_send, request->cookie, group);
     } else {
-        bj_wire_request(bj_session_send, request->cookie, group, request->send, request->receive, request->route);
+        bj_wire_request(bj_session_send, request->cookie, group, request->send, request->receive, request->route,
+                        request->terms);
     }
 }
 
@@ -314,6 +338,11 @@ bool bj_session_has_direct_route(void)
 bool bj_session_has_ballots(void)
 {
     return session.has_ballots;
+}
+
+bool bj_session_has_collectives(void)
+{
+    return session.has_collectives;
 }
 
 bool bj_session_crosses_network(void)

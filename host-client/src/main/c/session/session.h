@@ -11,6 +11,8 @@
 struct bj_session_request {
     const struct bj_wire_buffer *send;
     const struct bj_wire_buffer *receive;
+    struct bj_wire_terms terms;
+    uint64_t *kept; /* if terms.keep: the digest of the request that the server keeps for its group, at first 0 */
     struct bj_wire_route route;           /* a server may turn `direct` off, and then says why in fault.cause */
     TAILQ_ENTRY(bj_session_request) link; /* the caller may use it before the post */
     struct bj_backlog *backlog;           /* of its group */
@@ -31,6 +33,7 @@ struct bj_transport *bj_session_transport(void);
 
 bool bj_session_has_direct_route(void);
 bool bj_session_has_ballots(void);
+bool bj_session_has_collectives(void);
 
 /* Whether the server is on another machine, as a DPU is. */
 bool bj_session_crosses_network(void);

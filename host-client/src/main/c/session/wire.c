@@ -9,6 +9,10 @@
 /* Leaves room for the tags and lengths around it. */
 #define FRAGMENT_DATA_BYTES (BJ_MESSAGE_BYTES - 8)
 
+_Static_assert((int)BLUEJAY_BROADCAST == (int)BLUEJAY__COLLECTIVE__COLLECTIVE_BROADCAST &&
+                   (int)BLUEJAY_ALLGATHER == (int)BLUEJAY__COLLECTIVE__COLLECTIVE_ALLGATHER,
+               "bluejay.h numbers collectives as the wire does");
+
 /* The bodies are a union of pointers, so any member of it sets all. */
 static Bluejay__HostMessage message_of(Bluejay__HostMessage__BodyCase kind, void *body)
 {
@@ -119,7 +123,7 @@ static Bluejay__Buffer buffer_of(const struct bj_wire_buffer *side)
 }
 
 void bj_wire_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, const struct bj_wire_buffer *send,
-                     const struct bj_wire_buffer *receive, struct bj_wire_route route)
+                     const struct bj_wire_buffer *receive, struct bj_wire_route route, struct bj_wire_terms terms)
 {
     Bluejay__Buffer buffers[] = {buffer_of(send), buffer_of(receive)};
     Bluejay__Request request = BLUEJAY__REQUEST__INIT;
@@ -127,6 +131,9 @@ void bj_wire_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, const 
     request.group = group;
     request.send = &buffers[0];
     request.receive = &buffers[1];
+    request.collective = (Bluejay__Collective)terms.collective;
+    request.root = terms.root;
+    request.keep = terms.keep;
     request.direct = route.direct;
     request.recoverable = route.recoverable;
     if (route.obstacle != NULL) {
@@ -140,6 +147,15 @@ void bj_wire_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, const 
     } else {
         emit(sink, BLUEJAY__HOST_MESSAGE__BODY_REQUEST, &request);
     }
+}
+
+void bj_wire_repeat(bj_wire_sink *sink, uint32_t cookie, uint64_t group)
+{
+    Bluejay__Repeat repeat = BLUEJAY__REPEAT__INIT;
+    repeat.cookie = cookie;
+    repeat.group = group;
+    Bluejay__HostMessage message = message_of(BLUEJAY__HOST_MESSAGE__BODY_REPEAT, &repeat);
+    emit_whole(sink, &message);
 }
 
 void bj_wire_bad_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, const struct bj_fault *fault)
@@ -222,6 +238,7 @@ void bj_wire_decode(const void *message, size_t bytes, struct bj_reply *reply, s
         reply->server = decoded->welcome->server;
         reply->has_direct_route = decoded->welcome->has_direct_route;
         reply->has_ballots = decoded->welcome->has_ballots;
+        reply->has_collectives = decoded->welcome->has_collectives;
         if (lanes != NULL) {
             copy_lanes(decoded->welcome, lanes);
         }

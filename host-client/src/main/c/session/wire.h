@@ -2,6 +2,7 @@
 #ifndef BJ_WIRE_H
 #define BJ_WIRE_H
 
+#include "bluejay.h"
 #include "fault.h"
 
 #include <stddef.h>
@@ -34,6 +35,13 @@ struct bj_wire_route {
     bool recoverable;     /* on either route */
 };
 
+/* What a request asks for, apart from its buffers. */
+struct bj_wire_terms {
+    enum bluejay_collective collective;
+    int root;
+    bool keep;
+};
+
 void bj_wire_hello(bj_wire_sink *sink, const char *secret, uint32_t rank, uint32_t ranks);
 void bj_wire_join(bj_wire_sink *sink, const char *secret, uint32_t rank, uint32_t rail);
 void bj_wire_find_server(bj_wire_sink *sink, uint32_t server);
@@ -41,7 +49,8 @@ void bj_wire_open_data_lane(bj_wire_sink *sink, const char *secret, uint32_t ran
 void bj_wire_open_group(bj_wire_sink *sink, uint64_t group, size_t members, const uint32_t *ranks,
                         const uint32_t *servers);
 void bj_wire_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, const struct bj_wire_buffer *send,
-                     const struct bj_wire_buffer *receive, struct bj_wire_route route);
+                     const struct bj_wire_buffer *receive, struct bj_wire_route route, struct bj_wire_terms terms);
+void bj_wire_repeat(bj_wire_sink *sink, uint32_t cookie, uint64_t group);
 void bj_wire_bad_request(bj_wire_sink *sink, uint32_t cookie, uint64_t group, const struct bj_fault *fault);
 void bj_wire_close_group(bj_wire_sink *sink, uint64_t group);
 void bj_wire_vote(bj_wire_sink *sink, uint64_t ballot, uint32_t voters, const uint64_t *numbers, size_t count);
@@ -50,7 +59,7 @@ void bj_wire_goodbye(bj_wire_sink *sink);
 
 enum bj_reply_kind {
     BJ_REPLY_GARBAGE,
-    BJ_REPLY_WELCOME,        /* with version, server, has_direct_route and has_ballots */
+    BJ_REPLY_WELCOME,        /* with version, server, and what it has */
     BJ_REPLY_FAILURE,        /* with cookie and fault */
     BJ_REPLY_REFUSAL,        /* with the cause in fault */
     BJ_REPLY_REROUTED,       /* with cookie, and the cause in fault */
@@ -65,6 +74,7 @@ struct bj_reply {
     uint32_t cookie;
     bool has_direct_route;
     bool has_ballots;
+    bool has_collectives;
     bool complete;
     uint64_t ballot;
     uint64_t sums[BJ_BALLOT_NUMBERS];
