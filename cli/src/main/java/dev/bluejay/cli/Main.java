@@ -25,7 +25,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** The entry point. */
 @Command(
         name = "bluejay",
-        description = "Offloads MPI alltoall to a server on each node's DPU.",
+        description = "Offloads MPI alltoall, broadcast and allgather to a server on each node's DPU.",
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
         scope = ScopeType.INHERIT,

@@ -26,7 +26,7 @@ import picocli.CommandLine.Spec;
         name = "profile",
         preprocessor = ProgramOptions.Reader.class,
         description = {
-            "Runs an MPI program with no servers, and shows what its alltoalls cost and the most that offload could save.",
+            "Runs an MPI program with no servers, and shows what its collectives cost and the most that offload could save.",
             ProgramOptions.HELP
         },
         footer = {

@@ -24,7 +24,7 @@ import picocli.CommandLine.Spec;
         name = "run",
         preprocessor = ProgramOptions.Reader.class,
         description = {
-            "Runs an MPI program with its alltoalls offloaded, on real hosts and DPUs or on emulated ones.",
+            "Runs an MPI program with its collectives offloaded, on real hosts and DPUs or on emulated ones.",
             ProgramOptions.HELP,
             "A PROGRAM named java is Bluejay's own JVM, with mpi.jar and the Java client on its class path."
         },
@@ -98,12 +98,7 @@ final class RunCommand implements Callable<Integer> {
         note(cluster.describe() + ", "
                 + (mode == Mode.OFF ? "no servers" : servers.transport().describe()));
         Run.Outcome outcome = Run.execute(cluster, servers, mode, route == null ? program : program.on(route), null);
-        outcome.summary().describeRoutes().ifPresent(this::note);
-        note(outcome.summary().toString());
-        if (!outcome.fellBack()) {
-            outcome.summary().describeLesson().ifPresent(this::note);
-        }
-        outcome.summary().describeRedoneCalls().forEach(this::note);
+        outcome.summary().describe(!outcome.fellBack()).forEach(this::note);
         outcome.failure().ifPresent(failure -> System.err.println("bluejay: " + failure));
         return outcome.status();
     }

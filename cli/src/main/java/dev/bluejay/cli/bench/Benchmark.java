@@ -104,8 +104,9 @@ public final class Benchmark {
             // The Java client has no counter to read between calls, but it offloads all of a run's calls or none.
             for (long bytes : sizes) {
                 Series calls = new Series(Workload.ALLTOALL, bytes, Variant.BLUEJAY_JAVA, Metric.OFFLOADED_CALLS);
-                samples.add(calls, Math.min(1, summary.offloaded()));
-                boolean direct = summary.directCalls() > 0 && samples.routeOf(nativeSeries(bytes)) == Route.DIRECT;
+                samples.add(calls, Math.min(1, summary.alltoalls().offloaded()));
+                boolean direct =
+                        summary.alltoalls().direct() > 0 && samples.routeOf(nativeSeries(bytes)) == Route.DIRECT;
                 samples.add(calls.with(Metric.DIRECT_CALLS), direct ? 1 : 0);
             }
         }

@@ -54,7 +54,8 @@ final class TransferCheck {
                 .ifPresentOrElse(library -> under.append(", under ").append(library), () -> System.err.println(line));
         try {
             Run.Outcome outcome = Run.execute(cluster, setup, Mode.ALWAYS, ranks, output);
-            if (outcome.status() == 0 && outcome.summary().offloaded() == (long) BLOCK_BYTES.size() * cluster.ranks()) {
+            if (outcome.status() == 0
+                    && outcome.summary().alltoalls().offloaded() == (long) BLOCK_BYTES.size() * cluster.ranks()) {
                 Finding right = Finding.ok(
                         SUBJECT,
                         "an alltoall was offloaded over " + setup.transport().provider() + ", with every byte right"
@@ -82,10 +83,11 @@ final class TransferCheck {
 
     /** Says nothing where servers run on their hosts, which have no use for that route. */
     private static Optional<Finding> checkReach(Summary summary) {
-        if (summary.directCalls() > 0) {
+        if (summary.alltoalls().direct() > 0) {
             return Optional.of(Finding.ok(REACH, "each DPU has read from every host"));
         }
-        return summary.findObstacle()
+        return summary.alltoalls()
+                .findObstacle()
                 .map(obstacle -> Finding.warn(
                         REACH,
                         obstacle + "; large blocks will take the slower staged route. Have each server listen at an"

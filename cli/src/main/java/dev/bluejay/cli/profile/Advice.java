@@ -2,9 +2,11 @@ package dev.bluejay.cli.profile;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.bluejay.cli.run.Collective;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** What a user could change, for the calls that take enough of the run to matter. */
@@ -22,7 +24,8 @@ record Advice(List<RankProfile> ranks, List<Row> rows, long runNs) {
                                 Row.Habit.WAITS_AT_ONCE,
                                 "Calls that are waited on at once",
                                 "Put work that needs neither buffer between the post and the wait."),
-                        aboutImbalance())
+                        aboutImbalance(),
+                        aboutRoots())
                 .flatMap(Optional::stream)
                 .toList();
     }
@@ -42,16 +45,38 @@ record Advice(List<RankProfile> ranks, List<Row> rows, long runNs) {
 
     /** Waiting for a late rank is exposed time too, and only the late rank's own can be saved. */
     private Optional<String> aboutImbalance() {
+        Predicate<Collective> needsAll = collective -> collective != Collective.BROADCAST;
+        String subject = rows.stream()
+                .map(Row::collective)
+                .filter(needsAll)
+                .distinct()
+                .sorted()
+                .map(collective -> collective.label() + "s")
+                .collect(joining(" and "));
+        return findOutlyingShare(needsAll)
+                .map(share -> "One rank spends only " + share + " of the run in "
+                        + subject
+                        + ". If the others are waiting for it, offload can save no more than that: balance the work.");
+    }
+
+    /** A root need wait for nobody, so its short time is no sign that it is late, and no bound on the gain. */
+    private Optional<String> aboutRoots() {
+        return findOutlyingShare(Collective.BROADCAST::equals)
+                .map(
+                        share -> "One rank spends only " + share + " of the run in broadcasts, as a root may. The"
+                                + " estimate includes any time that the others wait for a late root, which offload cannot save.");
+    }
+
+    /** The least share of the run that a rank spends in those calls, if it is far below the mean. */
+    private Optional<String> findOutlyingShare(Predicate<Collective> counted) {
         LongSummaryStatistics exposedNs = ranks.stream()
-                .map(RankProfile::total)
+                .map(rank -> rank.total(counted))
                 .filter(total -> total.calls() > 0)
                 .mapToLong(Tally::exposedNs)
                 .summaryStatistics();
         if (exposedNs.getAverage() < MATTERS * runNs || exposedNs.getMin() > exposedNs.getAverage() / 2) {
             return Optional.empty();
         }
-        return Optional.of("One rank spends only " + Profile.percent(exposedNs.getMin(), runNs)
-                + " of the run in alltoalls. If the"
-                + " others are waiting for it, offload can save no more than that: balance the work.");
+        return Optional.of(Profile.percent(exposedNs.getMin(), runNs));
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Comparator.comparingLong;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.bluejay.cli.output.Text;
+import dev.bluejay.cli.run.Collective;
 import dev.bluejay.cli.units.Plural;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -34,7 +35,7 @@ public record Profile(
     public static Profile of(List<RankProfile> ranks) {
         int count = ranks.size();
         long runNs = ranks.stream().mapToLong(RankProfile::runNs).sum() / count;
-        Tally total = ranks.stream().map(RankProfile::total).reduce(Tally.NONE, Tally::plus);
+        Tally total = ranks.stream().map(rank -> rank.total(_ -> true)).reduce(Tally.NONE, Tally::plus);
         List<Row> rows = rowsOf(ranks);
         return new Profile(
                 ranks.getFirst().ranks(),
@@ -54,16 +55,27 @@ public record Profile(
 
     String title() {
         String missing = profiledRanks < ranks ? " (no profile from " + (ranks - profiledRanks) + ")" : "";
-        return "Alltoall calls of " + Plural.count(ranks, "rank") + missing + ", in " + time(runNs)
+        return capitalize(subject()) + " calls of " + Plural.count(ranks, "rank") + missing + ", in " + time(runNs)
                 + " from MPI_Init to MPI_Finalize";
     }
 
     String verdict() {
         if (rows.isEmpty()) {
-            return "The program made no alltoall call, so offload has nothing to save.";
+            return "The program made no alltoall call, and no non-blocking or persistent broadcast or allgather, so offload has nothing to save.";
         }
-        return "Alltoalls take " + percent(exposedNs, runNs) + " of the run. Offload could save at most "
-                + percent(hideableNs, runNs) + " of the run (" + time(hideableNs) + ").";
+        return capitalize(subject()) + "s take " + percent(exposedNs, runNs)
+                + " of the run. Offload could save at most " + percent(hideableNs, runNs) + " of the run ("
+                + time(hideableNs) + ").";
+    }
+
+    /** The one collective that was called, or else the word for all. */
+    String subject() {
+        List<Collective> called = rows.stream().map(Row::collective).distinct().toList();
+        return called.size() == 1 ? called.getFirst().label() : "collective";
+    }
+
+    private static String capitalize(String word) {
+        return Character.toUpperCase(word.charAt(0)) + word.substring(1);
     }
 
     static String time(long ns) {

@@ -36,7 +36,7 @@ final class ProfileChart {
         svg.text(WIDTH / 2.0, 28, Anchor.MIDDLE, 17, profile.title());
         svg.text(WIDTH / 2.0, 52, Anchor.MIDDLE, 13, profile.verdict());
         int y = TOP;
-        drawBar(y, "All alltoall calls", "a rank's mean", profile.exposedNs(), profile.hideableNs());
+        drawBar(y, "All " + profile.subject() + " calls", "a rank's mean", profile.exposedNs(), profile.hideableNs());
         for (Row row : rows) {
             y += ROW_HEIGHT;
             String label = row.call() + " on " + row.members() + " ranks, blocks of " + row.describeBlocks();

@@ -2,6 +2,7 @@ package dev.bluejay.cli.profile;
 
 import static dev.bluejay.cli.shell.LaunchException.attempt;
 
+import dev.bluejay.cli.run.Collective;
 import dev.bluejay.cli.shell.LaunchException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -9,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -74,8 +76,11 @@ public record RankProfile(int ranks, long runNs, List<Entry> entries) {
         return profiles;
     }
 
-    Tally total() {
-        return entries.stream().map(Entry::tally).reduce(Tally.NONE, Tally::plus);
+    Tally total(Predicate<Collective> counted) {
+        return entries.stream()
+                .filter(entry -> counted.test(Row.collectiveOf(entry.call())))
+                .map(Entry::tally)
+                .reduce(Tally.NONE, Tally::plus);
     }
 
     private static RankProfile read(Path file) {

@@ -1,6 +1,7 @@
 package dev.bluejay.cli.profile;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.bluejay.cli.run.Collective;
 import dev.bluejay.cli.units.ByteSize;
 
 /**
@@ -31,9 +32,27 @@ record Row(
     /** Work that is less than the exposed time over this is no overlap to speak of. */
     private static final int LITTLE_WORK = 10;
 
+    static Collective collectiveOf(String call) {
+        if (call.matches("MPI_(Ib|B)cast.*")) {
+            return Collective.BROADCAST;
+        }
+        return call.matches("MPI_(Ia|A)llgather.*") ? Collective.ALLGATHER : Collective.ALLTOALL;
+    }
+
+    @JsonProperty
+    Collective collective() {
+        return collectiveOf(call);
+    }
+
+    /** If so, its calls are starts, and its site is where the request was made. */
+    @JsonProperty
+    boolean persistent() {
+        return call.endsWith("_init");
+    }
+
     @JsonProperty
     Habit habit() {
-        if (!call.startsWith("MPI_I")) {
+        if (!call.startsWith("MPI_I") && !persistent()) {
             return Habit.BLOCKS;
         }
         return workNs < exposedNs / LITTLE_WORK ? Habit.WAITS_AT_ONCE : Habit.OVERLAPS;

@@ -3,7 +3,7 @@ package dev.bluejay.cli.profile;
 /**
  * Sums over some calls.
  *
- * @param bytes that were sent, a rank's own block included
+ * @param bytes a block for each member, a rank's own included; of a broadcast, one block
  * @param exposedNs in their posts, tests and waits
  * @param workNs between each one's post and its end, so that a stretch counts for every call in flight
  * @param hideableNs the part of the exposed time that work could hide, with no stretch used twice

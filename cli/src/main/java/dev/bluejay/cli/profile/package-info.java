@@ -1,4 +1,4 @@
-/** What a program's alltoalls cost it on the host, and the most that offload could save. */
+/** What a program's collectives cost it on the host, and the most that offload could save. */
 @NullMarked
 package dev.bluejay.cli.profile;
 

@@ -21,8 +21,8 @@ class SummaryTest {
 
         assertThat(Summary.of(lines, 2)).hasToString("offloaded 120 of 124 alltoall calls (4 below threshold)");
         assertThat(Summary.of(lines, 3).toString()).endsWith("(4 below threshold, no counts from 1 rank)");
-        assertThat(Summary.of(lines, 2).describeRoutes()).isEmpty();
-        assertThat(Summary.of(lines, 2).describeLesson()).isEmpty();
+        assertThat(Summary.of(lines, 2).alltoalls().describeRoutes()).isEmpty();
+        assertThat(Summary.of(lines, 2).alltoalls().describeLesson()).isEmpty();
     }
 
     @ParameterizedTest
@@ -35,13 +35,17 @@ class SummaryTest {
             4 while learning, 1 within one node                 | not offloaded: the program ended before auto had learned
             """)
     void saysWhatWasLearnedOfMostCalls(String outcomes, String lesson) {
-        assertThat(Summary.of(List.of(outcomes.split(", ")), 0).describeLesson().orElseThrow())
+        assertThat(Summary.of(List.of(outcomes.split(", ")), 0)
+                        .alltoalls()
+                        .describeLesson()
+                        .orElseThrow())
                 .startsWith(lesson);
     }
 
     @Test
     void hasNoLessonWhereLearningLedToOffload() {
         assertThat(Summary.of(List.of("8 while learning", "2 as offload was slower", "90 offloaded"), 0)
+                        .alltoalls()
                         .describeLesson())
                 .isEmpty();
     }
@@ -59,7 +63,7 @@ class SummaryTest {
                 0);
 
         assertThat(summary).hasToString("offloaded 0 of 3 alltoall calls (3 redone by the host)");
-        assertThat(summary.describeRedoneCalls())
+        assertThat(summary.alltoalls().describeRedone())
                 .containsExactly("the host redid 2 calls: a cut", "the host redid 1 call: no pins");
         assertThat(summary.findLoss()).contains("a cut");
     }
@@ -81,7 +85,45 @@ class SummaryTest {
                 2);
 
         assertThat(summary).hasToString("offloaded 18 of 18 alltoall calls");
-        assertThat(summary.describeRoutes()).contains("routes: 10 direct, 8 staged (6 in place, 2 since a wall)");
-        assertThat(summary.findObstacle()).contains("a wall");
+        assertThat(summary.alltoalls().describeRoutes())
+                .contains("routes: 10 direct, 8 staged (6 in place, 2 since a wall)");
+        assertThat(summary.alltoalls().findObstacle()).contains("a wall");
+    }
+
+    @Test
+    void givesEachOtherCollectiveThatWasCalledLinesOfItsOwn() {
+        Summary summary = Summary.of("""
+                rank-0
+                2 offloaded
+                direct 2
+                allgather 9 as the program waits at once
+                broadcast 4 offloaded
+                broadcast 1 redone by the host
+                broadcast direct 3
+                broadcast staged 1 with small blocks
+                broadcast redone 1 a cut
+                lost 1 a cut
+                rank-1
+                broadcast 5 offloaded
+                broadcast direct 5
+                """.lines().toList(), 3);
+
+        assertThat(summary.describe(true))
+                .containsExactly(
+                        "routes: 2 direct, 0 staged",
+                        "offloaded 2 of 2 alltoall calls (no counts from 1 rank)",
+                        "broadcast routes: 8 direct, 1 staged (1 with small blocks)",
+                        "offloaded 9 of 10 broadcast calls (1 redone by the host)",
+                        "the host redid 1 broadcast call: a cut",
+                        "offloaded 0 of 9 allgather calls (9 as the program waits at once)",
+                        "allgather not offloaded: the program waits at once; put work between MPI_Iallgather and its wait");
+        assertThat(summary.describe(false)).hasSize(6).noneMatch(line -> line.contains("not offloaded"));
+    }
+
+    @Test
+    void beginsWithAlltoallEvenIfItWasNotCalled() {
+        assertThat(Summary.of(List.of("rank-0", "allgather 3 with mode off"), 1).describe(true))
+                .containsExactly(
+                        "offloaded 0 of 0 alltoall calls", "offloaded 0 of 3 allgather calls (3 with mode off)");
     }
 }

@@ -34,7 +34,8 @@ class OutstandingTest {
 
     @Test
     void theHostRedoesThoseThatWereHeldWhenAServerIsKilled() {
-        try (Running running = launch(Mpi.OPEN_MPI, "auto", 31_000).program("pause").start()) {
+        try (Running running =
+                launch(Mpi.OPEN_MPI, "auto", 31_000).program("pause").start()) {
             running.awaitOutput("paused");
             ProcessHandle victim = running.server(0);
             victim.destroyForcibly();
