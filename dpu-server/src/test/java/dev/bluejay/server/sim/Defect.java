@@ -13,6 +13,8 @@ enum Defect {
     FIRST_COPY,
     /** A recall is answered at once, and never reaches the server that reads. */
     NO_RECALL,
+    /** A server passes part of a broadcast on once its writes have completed, as if it had read nothing behind them. */
+    NO_FLUSH,
     /** A recoverable job is confirmed to a server as soon as that one has written its own part. */
     EARLY_CONFIRMATION
 }

@@ -2,6 +2,7 @@ package dev.bluejay.server.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.bluejay.protocol.Operation;
 import dev.bluejay.server.sim.Scenario.Dpu;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,11 +21,16 @@ class DefectsTest {
 
     private static final Scenario RECOVERABLE = recoverableCalls();
 
+    /** A broadcast that two nodes pass on. */
+    private static final Scenario CHAIN = Scenarios.inOrder(
+            List.of(0, 1, 2, 3), Dpu.plain(4 << 20, 2), List.of(Operation.broadcast(0)), 400_000, true);
+
     @Test
     void findsNothingWithoutADefect() {
         assertThat(violationsWith(BUSY)).isEmpty();
         assertThat(violationsWith(REJECTED)).isEmpty();
         assertThat(violationsWith(RECOVERABLE)).isEmpty();
+        assertThat(violationsWith(CHAIN)).isEmpty();
     }
 
     @Test
@@ -60,9 +66,15 @@ class DefectsTest {
                         assertThat(violation).containsPattern("succeeded on rank . while rank . lacks data"));
     }
 
+    @Test
+    void catchesARelayThatIsReadBeforeItsWritesAreInMemory() {
+        assertThat(violationsWith(CHAIN.with(Defect.NO_FLUSH)))
+                .anySatisfy(violation -> assertThat(violation).contains("where the data is not yet in place"));
+    }
+
     private static Scenario recoverableCalls() {
         List<Call> calls = BUSY.calls().stream()
-                .map(call -> new Call(call.number(), call.group(), call.parts(), true))
+                .map(call -> new Call(call.number(), call.group(), call.parts(), true, Call.ONCE))
                 .toList();
         List<Action> script =
                 new ArrayList<>(List.of(new Action.Open(calls.getFirst().group())));
@@ -75,8 +87,10 @@ class DefectsTest {
         List<Call> calls = new ArrayList<>();
         List<Action> script = new ArrayList<>(List.of(new Action.Open(world)));
         for (int number = 0; number < 4; number++) {
-            Call.Part good = Calls.even(number, world, 200_000, true).parts().getFirst();
-            Call.Part bad = new Call.Part(good.send(), good.receive(), false, true, Call.Flaw.HOST_CANNOT_PIN);
+            Call.Part good = Calls.even(number, world, Operation.ALLTOALL, 200_000, true)
+                    .parts()
+                    .getFirst();
+            Call.Part bad = good.with(Call.Flaw.HOST_CANNOT_PIN);
             calls.add(new Call(number, world, List.of(good, good, bad)));
             script.add(new Action.Post(calls.getLast()));
         }

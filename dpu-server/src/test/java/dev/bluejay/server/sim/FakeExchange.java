@@ -180,13 +180,13 @@ final class FakeExchange implements Exchange {
                 shares.set(peer, peer * shareBytes, shareBytes);
             }
             trace.add(Event.EQUAL_POSTED);
-            return post("postEqual", lend(send, shares), lend(receive, shares));
+            return post("postEqual", lend(send, shares, Borrower.SEND), lend(receive, shares, Borrower.RECEIVE));
         }
 
         @Override
         public Collective postUnequal(ByteBuffer send, Shares sent, ByteBuffer receive, Shares received) {
             trace.add(Event.UNEQUAL_POSTED);
-            return post("postUnequal", lend(send, sent), lend(receive, received));
+            return post("postUnequal", lend(send, sent, Borrower.SEND), lend(receive, received, Borrower.RECEIVE));
         }
 
         private Collective post(String operation, List<MemorySegment> sent, List<MemorySegment> received) {
@@ -202,11 +202,11 @@ final class FakeExchange implements Exchange {
         }
 
         /** Like mpi.jar, this ignores the buffer's position and limit. */
-        private List<MemorySegment> lend(ByteBuffer buffer, Shares shares) {
+        private List<MemorySegment> lend(ByteBuffer buffer, Shares shares, Borrower borrower) {
             MemorySegment area = MemorySegment.ofBuffer(buffer.duplicate().clear());
             return IntStream.range(0, members.size())
                     .mapToObj(peer -> area.asSlice(shares.offset(peer), shares.bytes(peer)))
-                    .map(share -> ledger.lend(share.address(), share.byteSize(), Borrower.COLLECTIVE))
+                    .map(share -> ledger.lend(share.address(), share.byteSize(), borrower))
                     .toList();
         }
     }

@@ -50,6 +50,7 @@ final class FakeTransport implements Transport {
     }
 
     private final World world;
+    private final int server;
     private final Dpu dpu;
     private final Dice dice;
     private final Trace trace;
@@ -63,8 +64,9 @@ final class FakeTransport implements Transport {
     private boolean polled;
     private boolean closed;
 
-    FakeTransport(World world, Dpu dpu, MemorySegment staging, StagingLedger ledger) {
+    FakeTransport(World world, int server, Dpu dpu, MemorySegment staging, StagingLedger ledger) {
         this.world = world;
+        this.server = server;
         this.dpu = dpu;
         this.staging = staging;
         this.ledger = ledger;
@@ -145,7 +147,7 @@ final class FakeTransport implements Transport {
 
     /** Opens a lane from a host. Some later poll accepts it. */
     FakeLane connectFrom(HostMemory host, int hostRail, boolean readOnly) {
-        FakeLane lane = new FakeLane(world, new TransferQueue(world, ledger, host, hostRail, readOnly));
+        FakeLane lane = new FakeLane(world, new TransferQueue(world, server, ledger, host, hostRail, readOnly));
         lanes.add(lane);
         if (closed) {
             lane.close();

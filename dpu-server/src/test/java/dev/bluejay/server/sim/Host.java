@@ -1,15 +1,19 @@
 package dev.bluejay.server.sim;
 
 import dev.bluejay.protocol.Fault;
+import dev.bluejay.protocol.HostMessage;
 import dev.bluejay.protocol.HostMessage.CloseGroup;
 import dev.bluejay.protocol.HostMessage.Goodbye;
 import dev.bluejay.protocol.HostMessage.Hello;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
+import dev.bluejay.protocol.HostMessage.Repeat;
+import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.protocol.Limits;
 import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.protocol.ServerMessage.BallotResult;
 import dev.bluejay.server.sim.Trace.Event;
 import java.util.ArrayDeque;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +45,7 @@ final class Host implements HostSession.Listener {
     private final HostVotes votes;
     private final ArrayDeque<Action> script;
     private final Map<Integer, OpenRequest> openByCookie = new LinkedHashMap<>();
+    private final Map<Long, Request> keptByGroup = new HashMap<>();
     private State state = State.GREETING;
     private Call beingPosted;
 
@@ -171,10 +176,7 @@ final class Host implements HostSession.Listener {
         OpenRequest request = take(cookie);
         if (fault == null) {
             request.checkData("after it succeeded");
-            oracle.checkSuccess(request.call(), rank);
-            if (request.isDirect()) {
-                trace.add(Event.SUCCEEDED_DIRECT);
-            }
+            oracle.checkSuccess(request.call(), rank, request.isDirect());
         } else {
             oracle.checkFailure(request.call(), rank, fault);
             request.checkGaps();
@@ -249,7 +251,7 @@ final class Host implements HostSession.Listener {
         if (route == null) {
             return false;
         }
-        OpenRequest request = new OpenRequest(call, rank, route, memory, clock.nowNs());
+        OpenRequest request = new OpenRequest(call, rank, route, memory, oracle.sharedBlocks, clock.nowNs());
         openByCookie.put(call.number(), request);
         if (call.recoverable()) {
             oracle.agreement.track(call, rank, () -> {
@@ -258,9 +260,22 @@ final class Host implements HostSession.Listener {
             });
         }
         beingPosted = call;
-        session.send(request.message());
+        session.send(shorten(request.message()));
         flush();
         return true;
+    }
+
+    /** A request that its group has kept needs only to be repeated. */
+    private HostMessage shorten(HostMessage message) {
+        if (!(message instanceof Request request) || !request.keep()) {
+            return message;
+        }
+        Request kept = keptByGroup.put(request.group(), request);
+        if (kept == null || !kept.send().equals(request.send()) || !kept.route().equals(request.route())) {
+            return request;
+        }
+        trace.add(Event.REPEATED);
+        return new Repeat(request.cookie(), request.group());
     }
 
     private List<Integer> otherServersOf(Call call) {

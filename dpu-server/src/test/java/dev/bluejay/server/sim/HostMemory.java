@@ -13,7 +13,20 @@ import java.util.function.Consumer;
 
 /** One host's regions, as its NICs see them. A key opens one piece of one region, on one rail. */
 final class HostMemory {
-    private record Registration(long address, MemorySegment bytes, Access access, boolean spoiled) {}
+    /** Hears of each transfer on a region as a server posts it. */
+    interface Watcher {
+        Watcher NONE = (_, _, _, _) -> {};
+
+        void onPosted(int server, Direction direction, long offset, long bytes);
+    }
+
+    /**
+     * A buffer.
+     *
+     * @param bytes as much of its start as is registered
+     * @param spoiled whether the region does not fit its request, so that a denial is the host's own fault
+     */
+    record Registration(long address, MemorySegment bytes, Access access, boolean spoiled, Watcher watcher) {}
 
     /** The low bits of a key, which tell the keys of one region apart. */
     private static final int INDEX_BITS = 20;
@@ -22,7 +35,6 @@ final class HostMemory {
     private final int rank;
     private final long pieceBytes;
     private final Consumer<Boolean> onDenial;
-    private long lastRegion;
     private int rails;
 
     /** Regions are whole if {@code pieceBytes} is 0. A denial says whether it was on a data lane. */
@@ -30,7 +42,6 @@ final class HostMemory {
         this.rank = rank;
         this.pieceBytes = pieceBytes;
         this.onDenial = onDenial;
-        lastRegion = (long) rank << INDEX_BITS;
     }
 
     /** How many devices the host's lanes have used so far. */
@@ -42,19 +53,15 @@ final class HostMemory {
         rails = Math.max(rails, rail + 1);
     }
 
-    /**
-     * Returns the keys of a buffer.
-     *
-     * @param bytes as much of the buffer's start as is registered
-     * @param spoiled whether the region does not fit its request, so that a denial is the host's own fault
-     */
-    Keys register(long address, int lengthBytes, MemorySegment bytes, Access access, boolean spoiled) {
-        lastRegion = (lastRegion | 1) + (access == Access.REMOTE_WRITE ? 2 : 1);
-        regions.put(lastRegion, new Registration(address, bytes, access, spoiled));
+    /** Returns the keys of a buffer, which are the same whenever it is registered under the same number. */
+    Keys register(int number, boolean forWriting, int lengthBytes, Registration registration) {
+        long region = ((long) rank << INDEX_BITS) + 2L * (number + 1) + (forWriting ? 1 : 0);
+        long address = registration.address();
+        regions.put(region, registration);
         List<Long> table = new ArrayList<>();
         for (long piece = 0; piece <= pieceOf(address, address + Math.max(0, lengthBytes - 1)); piece++) {
             for (int rail = 0; rail < rails; rail++) {
-                table.add(key(lastRegion, piece, rail));
+                table.add(key(region, piece, rail));
             }
         }
         return new Keys(table, pieceBytes);
@@ -66,6 +73,13 @@ final class HostMemory {
 
     void deregister(Keys keys) {
         regions.remove(keys.table().getFirst() >> INDEX_BITS);
+    }
+
+    void onPosted(int server, Direction direction, long key, long address, long bytes) {
+        Registration region = regions.get(key >> INDEX_BITS);
+        if (region != null) {
+            region.watcher().onPosted(server, direction, address - region.address(), bytes);
+        }
     }
 
     /** Returns the bytes that a transfer names, or null if it is denied through the host's own fault. */

@@ -29,7 +29,7 @@ final class Node {
         this.server = server;
         outages = mpi.outages();
         ledger = new StagingLedger(staging, world.trace());
-        transport = new FakeTransport(world, dpu, staging, ledger);
+        transport = new FakeTransport(world, server, dpu, staging, ledger);
         exchange = new FakeExchange(world, server, mpi, ledger);
         engine = new EngineSeam(transport, exchange, staging, SECRET, dpu.lanes());
     }

@@ -8,10 +8,13 @@ import dev.bluejay.protocol.HostMessage;
 import dev.bluejay.protocol.HostMessage.BadRequest;
 import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.protocol.Keys;
+import dev.bluejay.protocol.Operation;
 import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.server.sim.Call.Flaw;
 import dev.bluejay.server.sim.Call.Layout;
 import dev.bluejay.server.sim.Call.Part;
+import dev.bluejay.server.sim.HostMemory.Registration;
+import dev.bluejay.server.sim.HostMemory.Watcher;
 import dev.bluejay.transport.Access;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -30,44 +33,37 @@ final class OpenRequest {
     private final long postedNs;
     private final Part part;
     private final HostMemory memory;
+    private final SharedBlocks shared;
     private final byte[] received;
     private final HostBuffer send;
     private final HostBuffer receive;
     private RouteChoice route;
 
-    OpenRequest(Call call, int rank, RouteChoice route, HostMemory memory, long postedNs) {
+    OpenRequest(Call call, int rank, RouteChoice route, HostMemory memory, SharedBlocks shared, long postedNs) {
         this.route = route;
         this.postedNs = postedNs;
         this.call = call;
         this.rank = rank;
         this.memory = memory;
+        this.shared = shared;
         member = call.group().ranks().indexOf(rank);
         part = call.parts().get(member);
-        byte[] sent = gaps(part.send());
-        for (int to = 0; to < call.parts().size(); to++) {
-            call.copyBlock(
-                    member, to, sent, part.send().blockOffset(to), part.send().blockBytes(to));
+        received = gaps(part.receive());
+        byte[] sent = part.inPlace() ? received : gaps(part.send());
+        int sendOffset = part.inPlace() && part.sharesBlocks() ? part.receive().blockOffset(member) : 0;
+        copyOutgoingBlocks(sent, sendOffset);
+        if (part.hasSender(member) && (route.direct() || part.sharesBlocks())) {
+            copyIncomingBlock(member, received);
         }
-        received = part.inPlace() ? sent : gaps(part.receive());
-        if (route.direct()) {
-            call.copyBlock(
-                    member,
-                    member,
-                    received,
-                    part.receive().blockOffset(member),
-                    part.receive().blockBytes(member));
-        }
-        long sendAddress = (call.number() + 1L) * ADDRESS_STRIDE;
-        long receiveAddress = part.inPlace() ? sendAddress : sendAddress + sent.length;
-        send = register(
-                sendAddress, sent, part.send(), Access.REMOTE_READ, Flaw.WRONG_SEND_KEY, Flaw.SHORT_SEND_REGION);
-        receive = register(
-                receiveAddress,
-                received,
-                part.receive(),
-                Access.REMOTE_WRITE,
-                Flaw.WRONG_RECEIVE_KEY,
-                Flaw.SHORT_RECEIVE_REGION);
+        long receiveAddress = (call.bufferNumber() + 1L) * ADDRESS_STRIDE;
+        long sendAddress = receiveAddress + (part.inPlace() ? sendOffset : received.length);
+        MemorySegment sendBytes =
+                MemorySegment.ofArray(sent).asSlice(sendOffset, part.send().lengthBytes());
+        send = register(sendAddress, sendBytes, part.send(), Access.REMOTE_READ);
+        // Some roots have a buffer that may only be read.
+        receive = part.isBroadcast() && part.hasSender(member) && call.bufferNumber() % 2 == 0
+                ? send
+                : register(receiveAddress, MemorySegment.ofArray(received), part.receive(), Access.REMOTE_WRITE);
     }
 
     Call call() {
@@ -91,12 +87,11 @@ final class OpenRequest {
         return switch (part.flaw()) {
             case HOST_CANNOT_PIN ->
                 new BadRequest(call.number(), group, new Fault(Fault.Kind.NO_MEMORY, "cannot pin the buffer"));
-            case SHORT_BUFFER ->
-                new Request(call.number(), group, send, withCount(receive, received.length + 1L), route);
-            case OVERFLOWING_COUNT ->
-                new Request(call.number(), group, withCount(send, Long.MAX_VALUE), receive, route);
-            case EXTRA_KEY -> new Request(call.number(), group, send, withExtraKey(receive), route);
-            default -> new Request(call.number(), group, send, receive, route, call.isMarkedRecoverableBy(member));
+            case SHORT_BUFFER -> request(part.operation(), send, withCount(receive, received.length + 1L));
+            case OVERFLOWING_COUNT -> request(part.operation(), withCount(send, Long.MAX_VALUE), receive);
+            case EXTRA_KEY -> request(part.operation(), send, withExtraKey(receive));
+            case NO_SUCH_ROOT -> request(Operation.broadcast(call.parts().size()), send, receive);
+            default -> request(part.operation(), send, receive);
         };
     }
 
@@ -130,23 +125,49 @@ final class OpenRequest {
         return Arrays.mismatch(expected, received);
     }
 
-    private void copyIncomingBlocks(byte[] buffer) {
-        Layout layout = part.receive();
-        for (int from = 0; from < call.parts().size(); from++) {
-            call.copyBlock(from, member, buffer, layout.blockOffset(from), layout.blockBytes(from));
+    private Request request(Operation operation, HostBuffer from, HostBuffer to) {
+        boolean recoverable = call.isMarkedRecoverableBy(member);
+        return new Request(
+                call.number(), call.group().id(), from, to, route, recoverable, operation, call.isPersistent());
+    }
+
+    private void copyOutgoingBlocks(byte[] buffer, int offset) {
+        Layout layout = part.send();
+        int blocks = part.sharesBlocks() ? 1 : call.parts().size();
+        for (int to = 0; part.hasSender(member) && to < blocks; to++) {
+            call.copyBlock(member, to, buffer, offset + layout.blockOffset(to), layout.blockBytes(to));
         }
     }
 
-    private HostBuffer register(
-            long address, byte[] bytes, Layout layout, Access access, Flaw wrongKey, Flaw shortRegion) {
-        MemorySegment region = MemorySegment.ofArray(bytes);
-        Keys keys = memory.register(
+    private void copyIncomingBlocks(byte[] buffer) {
+        for (int from = 0; from < call.parts().size(); from++) {
+            if (part.hasSender(from)) {
+                copyIncomingBlock(from, buffer);
+            }
+        }
+    }
+
+    private void copyIncomingBlock(int from, byte[] buffer) {
+        call.copyBlock(
+                from,
+                member,
+                buffer,
+                part.receive().blockOffset(from),
+                part.receive().blockBytes(from));
+    }
+
+    private HostBuffer register(long address, MemorySegment bytes, Layout layout, Access access) {
+        boolean sends = access == Access.REMOTE_READ;
+        boolean wrongKey = part.flaw() == (sends ? Flaw.WRONG_SEND_KEY : Flaw.WRONG_RECEIVE_KEY);
+        boolean shortRegion = part.flaw() == (sends ? Flaw.SHORT_SEND_REGION : Flaw.SHORT_RECEIVE_REGION);
+        Registration registration = new Registration(
                 address,
-                bytes.length,
-                part.flaw() == shortRegion ? region.asSlice(0, bytes.length * 3L / 4) : region,
-                part.flaw() == wrongKey ? Access.LOCAL : access,
-                part.flaw() == shortRegion || part.flaw() == wrongKey);
-        return new HostBuffer(address, bytes.length, keys, layout.datatype(), layout.blocks());
+                shortRegion ? bytes.asSlice(0, bytes.byteSize() * 3 / 4) : bytes,
+                wrongKey ? Access.LOCAL : access,
+                shortRegion || wrongKey,
+                part.sharesBlocks() ? shared.watch(call, member, bytes) : Watcher.NONE);
+        Keys keys = memory.register(call.bufferNumber(), !sends, layout.lengthBytes(), registration);
+        return new HostBuffer(address, layout.lengthBytes(), keys, layout.datatype(), layout.blocks());
     }
 
     /** One byte longer too, since nobody looks at the keys of an empty buffer. */

@@ -1,6 +1,7 @@
 package dev.bluejay.server.sim;
 
 import dev.bluejay.protocol.Fault;
+import dev.bluejay.server.collective.Sizes;
 import dev.bluejay.server.sim.Trace.Event;
 import java.time.Duration;
 import java.util.Collections;
@@ -16,6 +17,7 @@ final class Oracle {
     private static final Duration PROMPTLY = Duration.ofSeconds(5);
 
     final Agreement agreement;
+    final SharedBlocks sharedBlocks;
 
     private final Scenario scenario;
     private final Outages outages;
@@ -35,6 +37,7 @@ final class Oracle {
         this.outages = outages;
         trace = world.trace();
         agreement = new Agreement(trace);
+        sharedBlocks = new SharedBlocks(scenario, trace);
         clock = world.clock();
         postsByCall = new int[scenario.calls().size()];
         lastPostNsByCall = new long[postsByCall.length];
@@ -96,12 +99,18 @@ final class Oracle {
         return stopped || outages.haveBegun() || !faultNsByRank.isEmpty() || !unreadable.isEmpty();
     }
 
-    void checkSuccess(Call call, int rank) {
+    void checkSuccess(Call call, int rank, boolean direct) {
         if (call.rejection() != null) {
             throw new Violation(call + " is bad, but succeeded on rank " + rank);
         }
         if (call.recoverable()) {
             agreement.checkSuccess(call, rank);
+        }
+        if (direct) {
+            trace.add(Event.SUCCEEDED_DIRECT);
+        }
+        if (direct && call.parts().getFirst().sharesBlocks()) {
+            sharedBlocks.checkReads(call);
         }
         trace.add(Event.SUCCEEDED);
     }
@@ -110,7 +119,7 @@ final class Oracle {
         boolean peerLost = fault.kind() == Fault.Kind.PEER_LOST;
         boolean isTrue = peerLost
                 ? stopped || namesFaultyMember(call, fault) || outages.isExplainedBy(fault.cause())
-                : fault.kind() == call.rejection();
+                : fault.kind() == call.rejection() && namesCulprit(call, fault);
         if (!isTrue) {
             throw new Violation(call + " failed on rank " + rank + " with the false cause " + fault);
         }
@@ -141,6 +150,12 @@ final class Oracle {
             }
         }
         return firstNs;
+    }
+
+    /** Only a call that its hosts will redo is rejected without a search for the block whose sizes differ. */
+    private static boolean namesCulprit(Call call, Fault fault) {
+        return fault.cause().matches(".*rank " + call.culprit() + "\\b.*")
+                || (call.recoverable() && fault.equals(Sizes.IMBALANCE));
     }
 
     private boolean namesFaultyMember(Call call, Fault fault) {

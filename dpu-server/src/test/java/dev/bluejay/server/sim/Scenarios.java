@@ -1,5 +1,6 @@
 package dev.bluejay.server.sim;
 
+import dev.bluejay.protocol.Operation;
 import dev.bluejay.server.sim.Call.Flaw;
 import dev.bluejay.server.sim.Call.Group;
 import dev.bluejay.server.sim.Scenario.Dpu;
@@ -7,7 +8,9 @@ import dev.bluejay.server.sim.Scenario.Mishap;
 import dev.bluejay.server.sim.Trace.Strike;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
@@ -54,10 +57,16 @@ final class Scenarios {
     }
 
     static Scenario evenCalls(List<Integer> serverByRank, Dpu dpu, int count, int blockBytes, boolean direct) {
+        return inOrder(serverByRank, dpu, Collections.nCopies(count, Operation.ALLTOALL), blockBytes, direct);
+    }
+
+    /** Plain calls among all ranks, which post them all before they wait for any. */
+    static Scenario inOrder(
+            List<Integer> serverByRank, Dpu dpu, List<Operation> operations, int blockBytes, boolean direct) {
         int ranks = serverByRank.size();
         Group world = new Group(0, IntStream.range(0, ranks).boxed().toList());
-        List<Call> calls = IntStream.range(0, count)
-                .mapToObj(number -> Calls.even(number, world, blockBytes, direct))
+        List<Call> calls = IntStream.range(0, operations.size())
+                .mapToObj(number -> Calls.even(number, world, operations.get(number), blockBytes, direct))
                 .toList();
         List<Action> script = new ArrayList<>(List.of(new Action.Open(world)));
         calls.forEach(call -> script.add(new Action.Post(call)));
@@ -140,12 +149,20 @@ final class Scenarios {
     private List<Call> calls(List<Group> groups, int count, int mostCallBytes, int flawOdds, int directPercent) {
         Calls maker = new Calls(dice, directPercent);
         List<Call> calls = new ArrayList<>();
+        Map<Group, Call> persistent = new HashMap<>();
         for (int number = 0; number < count; number++) {
             Group group = dice.pick(groups);
-            int blocks = group.ranks().size() * group.ranks().size();
-            int mostBlockBytes = Math.min(mostCallBytes / blocks, Call.LARGEST_BLOCK_BYTES / 4);
+            if (persistent.containsKey(group) && dice.oneIn(2)) {
+                calls.add(persistent.get(group).startedAs(number));
+                continue;
+            }
             Flaw flaw = flawOdds > 0 && dice.oneIn(flawOdds) ? dice.pick(List.of(Flaw.values())) : Flaw.NONE;
-            calls.add(maker.random(number, group, mostBlockBytes, flaw));
+            Call call = maker.random(number, group, mostCallBytes, flaw);
+            if (dice.oneIn(5)) {
+                call = call.startedAs(number);
+                persistent.put(group, call);
+            }
+            calls.add(call);
         }
         return calls;
     }

@@ -4,6 +4,7 @@ import dev.bluejay.server.sim.Call.Group;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
@@ -39,7 +40,7 @@ final class Scripts {
         while (!unposted.isEmpty()) {
             Group group = unposted.get(dice.below(Math.min(lookAhead, unposted.size())))
                     .group();
-            postNextOf(group);
+            postNextOf(mayPostNextOf(group) ? group : unposted.getFirst().group());
             if (computes && dice.oneIn(4)) {
                 script.add(new Action.Compute());
             }
@@ -55,6 +56,19 @@ final class Scripts {
         return script;
     }
 
+    /** A persistent request starts again only after the wait for its last start. */
+    private boolean mayPostNextOf(Group group) {
+        return findOpenStart(unposted.get(indexOfNext(group)))
+                .filter(start -> start.number() > unposted.getFirst().number())
+                .isEmpty();
+    }
+
+    private Optional<Call> findOpenStart(Call next) {
+        return unawaited.stream()
+                .filter(call -> call.bufferNumber() == next.bufferNumber())
+                .findFirst();
+    }
+
     private void postNextOf(Group group) {
         if (!opened.contains(group)) {
             opened.add(group);
@@ -62,6 +76,10 @@ final class Scripts {
         }
         int next = indexOfNext(group);
         Call call = unposted.remove(next);
+        findOpenStart(call).ifPresent(start -> {
+            unawaited.remove(start);
+            script.add(new Action.Await(start));
+        });
         if (call.recoverable() && !dice.oneIn(10)) {
             script.add(new Action.Vote(call));
             voted.add(call);

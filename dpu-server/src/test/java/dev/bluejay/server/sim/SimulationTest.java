@@ -2,6 +2,7 @@ package dev.bluejay.server.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.bluejay.protocol.Operation;
 import dev.bluejay.server.sim.Scenario.Dpu;
 import dev.bluejay.server.sim.Trace.Event;
 import dev.bluejay.server.sim.Trace.Strike;
@@ -11,7 +12,10 @@ import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Runs the simulation. {@code -Dsimulation.seeds=N} chooses how many random scenarios, {@code -Dsimulation.first=S} the
@@ -114,6 +118,23 @@ class SimulationTest {
         assertThat(trace.count(Event.ARRIVED_UNPOLLED)).isGreaterThanOrEqualTo(TWO_BY_TWO.size());
         assertThat(trace.count(Event.SMALL_POSTED) + trace.count(Event.LARGE_POSTED))
                 .isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void broadcastsFromEveryRootAndGathersInPlaceToHostsThatMakeNoCall(boolean direct) {
+        List<Integer> serverByRank = List.of(2, 0, 1, 1, 3, 2);
+        List<Operation> operations = new ArrayList<>(List.of(Operation.ALLGATHER));
+        IntStream.range(0, serverByRank.size()).forEach(root -> operations.add(Operation.broadcast(root)));
+        Scenario scenario = Scenarios.inOrder(serverByRank, Dpu.plain(MIB, 2), operations, 150_001, direct)
+                .thenComputing();
+
+        Trace trace = Cluster.run(0, _ -> scenario);
+
+        assertThat(trace.count(Event.SUCCEEDED)).isEqualTo(scenario.requests());
+        assertThat(trace.count(Event.SUCCEEDED_DIRECT)).isEqualTo(direct ? scenario.requests() : 0);
+        assertThat(trace.count(Event.ARRIVED_UNPOLLED)).isGreaterThanOrEqualTo(scenario.requests());
+        assertThat(trace.count(Event.RELAY_READ) > 0).isEqualTo(direct);
     }
 
     private static Trace runSeed(long seed) {

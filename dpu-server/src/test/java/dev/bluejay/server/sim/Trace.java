@@ -32,6 +32,12 @@ final class Trace {
         /** A host hears that a request takes the staged route after all. */
         REROUTED,
         SUCCEEDED_DIRECT,
+        BROADCAST_DIRECT,
+        ALLGATHER_DIRECT,
+        /** A server reads part of a broadcast from a host other than the root. */
+        RELAY_READ,
+        /** A host posts a kept request again. */
+        REPEATED,
         /** A host's session is ended for a data lane that has broken. */
         UNREADABLE_RANK_LOST,
         SMALL_POSTED,

@@ -9,11 +9,13 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 
 /**
  * A lane's open transfers. Their bytes move late, in pieces and in any order; only completions keep their order. A
- * write completes when the host's NIC has it, which may be long before the host's memory does.
+ * write completes when the host's NIC has it, which may be long before the host's memory does. A read completes only
+ * once that memory has the lane's earlier writes.
  */
 final class TransferQueue {
     private static final class Transfer {
@@ -42,10 +44,12 @@ final class TransferQueue {
     private final Trace trace;
     private final StagingLedger ledger;
     private final HostMemory host;
+    private final int server;
     private final int hostRail;
     private final boolean readOnly;
     private final int depth;
     private final boolean buffersWrites;
+    private final boolean readsFlush;
     private final Lag landingLag;
     private final ArrayDeque<List<Transfer>> openPosts = new ArrayDeque<>();
     private final List<Transfer> moving = new ArrayList<>();
@@ -53,7 +57,8 @@ final class TransferQueue {
     private int openTransfers;
     private long posts;
 
-    TransferQueue(World world, StagingLedger ledger, HostMemory host, int hostRail, boolean readOnly) {
+    TransferQueue(World world, int server, StagingLedger ledger, HostMemory host, int hostRail, boolean readOnly) {
+        this.server = server;
         this.readOnly = readOnly;
         this.ledger = ledger;
         this.host = host;
@@ -62,6 +67,7 @@ final class TransferQueue {
         trace = world.trace();
         depth = dice.pick(List.of(1, 3, 16, 256));
         buffersWrites = dice.oneIn(2);
+        readsFlush = world.defect() != Defect.NO_FLUSH;
         landingLag = dice.lag();
     }
 
@@ -100,6 +106,8 @@ final class TransferQueue {
         List<Transfer> post = new ArrayList<>();
         for (int index = from; index < from + taken; index++) {
             MemorySegment staging = ledger.lend(list.localAddress(index), list.bytes(index), borrower);
+            host.onPosted(
+                    server, list.direction(), list.remoteKey(index), list.remoteAddress(index), list.bytes(index));
             post.add(new Transfer(list, index, staging, posts));
         }
         if (readOnly) {
@@ -166,6 +174,9 @@ final class TransferQueue {
         if (openPosts.isEmpty() || (!moving.isEmpty() && moving.getFirst().postNumber == oldest)) {
             return false;
         }
+        if (readsFlush && openPosts.element().getFirst().direction == Direction.READ) {
+            landWritesBefore(oldest);
+        }
         if (!unseen.isEmpty() && unseen.getFirst().write().postNumber <= oldest) {
             trace.add(Event.COMPLETED_UNSEEN);
         }
@@ -176,6 +187,16 @@ final class TransferQueue {
     void flush() {
         while (!openPosts.isEmpty()) {
             release(openPosts.remove());
+        }
+    }
+
+    private void landWritesBefore(long postNumber) {
+        for (Iterator<Unseen> pieces = unseen.iterator(); pieces.hasNext(); ) {
+            Unseen piece = pieces.next();
+            if (piece.write().postNumber < postNumber) {
+                land(piece);
+                pieces.remove();
+            }
         }
     }
 
