@@ -1,21 +1,24 @@
 package dev.bluejay.cli.hostfile;
 
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.bluejay.cli.hostfile.Line.Key;
 import dev.bluejay.protocol.Spelling;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Says which DPU each host has: {@code HOST DPU} on each line, or only DPUs, in the order of the hosts. */
 public final class Dpufile implements Pairing {
-    private static final String ADDRESS = "address";
+    private static final Pattern WITH_SLOTS = Pattern.compile("^([^:]+):[0-9]+$");
 
-    /** A DPU's slots are passed over, so that an Open MPI hostfile of DPUs will do. */
-    private static final List<String> KEYS = List.of(ADDRESS, "slots", "max_slots");
-
-    /** The host is empty where the file pairs by position. */
     private record Entry(String host, Dpu dpu) {
         String describe() {
             return host + " (" + dpu.origin() + ")";
@@ -23,94 +26,115 @@ public final class Dpufile implements Pairing {
     }
 
     private final Path file;
-    private final List<Entry> entries;
-    private final List<Host> hosts;
+    private final Map<Host, Integer> positions = new HashMap<>();
+    private final Map<String, List<Host>> hostsByShortName;
+    private final Map<String, Dpu> dpusByName = new LinkedHashMap<>();
+    private @Nullable Line firstLine;
+
+    /** Of a file that names hosts. A second DPU makes a host's lines wrong, so no third is kept. */
+    private final Map<String, List<Entry>> entriesByHost = new LinkedHashMap<>();
+
+    private final Map<String, List<Entry>> entriesByShortName;
+
+    /** Of a file that names none. */
+    private final List<Dpu> inOrder = new ArrayList<>();
 
     public Dpufile(Path file, List<Host> hosts) {
-        List<Line> lines = Line.readAll(file, KEYS);
-        List<Entry> all =
-                lines.stream().map(line -> parse(line, lines.getFirst())).toList();
-        checkRepeats(all);
         this.file = file;
-        this.entries = all.getFirst().host().isEmpty() && all.size() > hosts.size() ? oneEach(all, hosts.size()) : all;
-        this.hosts = hosts;
+        for (int i = 0; i < hosts.size(); i++) {
+            positions.putIfAbsent(hosts.get(i), i);
+        }
+        hostsByShortName = hosts.stream().collect(groupingBy(host -> MachineName.shortOf(host.name())));
+        // A DPU's slots are passed over, so that an Open MPI hostfile of DPUs will do.
+        Line.readEach(file, EnumSet.allOf(Key.class), line -> add(line, hosts.size()));
+        entriesByShortName = entriesByHost.values().stream()
+                .flatMap(List::stream)
+                .collect(groupingBy(entry -> MachineName.shortOf(entry.host())));
+        if (inOrder.size() > hosts.size()) {
+            keepOneEach(hosts.size());
+        }
     }
 
     @Override
     public Dpu dpuOf(Host host) {
-        return entries.getFirst().host().isEmpty() ? byPosition(host) : byName(host);
+        return entriesByHost.isEmpty() ? byPosition(host) : byName(host);
     }
 
-    private static Entry parse(Line line, Line first) {
+    private void add(Line line, int hosts) {
         List<String> names = line.names();
         if (names.isEmpty() || names.size() > 2) {
             throw line.mistake("a line must be 'HOST DPU' or 'DPU', and may end with address=IP");
         }
-        if (names.size() != first.names().size()) {
+        if (firstLine == null) {
+            firstLine = line;
+        } else if (names.size() != firstLine.names().size()) {
             throw line.mistake(
-                    "either all lines name a host or none does, but this one differs from " + first.origin());
+                    "either all lines name a host or none does, but this one differs from " + firstLine.origin());
         }
-        String list = line.settings().get(ADDRESS);
-        List<String> addresses = list == null ? List.of() : List.of(list.split(",", -1));
-        for (String address : addresses) {
-            if (!address.matches("[\\w:\\[][\\w.:%\\]-]*")) {
-                throw line.mistake(MachineName.show(address) + " is not an address");
+        Dpu dpu = parseDpu(line);
+        Dpu first = dpusByName.computeIfAbsent(dpu.name(), _ -> dpu);
+        if (!dpu.isSetUpAs(first)) {
+            throw line.mistake(dpu.name() + " has another user or address at " + first.origin());
+        }
+        if (names.size() == 2) {
+            String host = MachineName.check(withoutSlots(names.getFirst()), line.origin());
+            List<Entry> entries = entriesByHost.computeIfAbsent(host, _ -> new ArrayList<>(1));
+            if (entries.isEmpty()
+                    || (entries.size() == 1 && !dpu.isSetUpAs(entries.getFirst().dpu()))) {
+                entries.add(new Entry(host, dpu));
             }
+        } else if (inOrder.size() <= hosts) {
+            inOrder.add(dpu);
         }
-        String host = names.size() == 1 ? "" : MachineName.check(withoutSlots(names.getFirst()), line.origin());
-        return new Entry(host, Dpu.parse(withoutSlots(names.getLast()), addresses, line.origin()));
+        MachineName.checkCount(Math.max(dpusByName.size(), entriesByHost.size()), line.origin());
+    }
+
+    private static Dpu parseDpu(Line line) {
+        if (line.settings().containsKey(Key.PORT)) {
+            throw line.mistake("port= cannot be honoured for a DPU; give it a Port in ~/.ssh/config, here and on the"
+                    + " first DPU");
+        }
+        String list = line.settings().get(Key.ADDRESS);
+        List<String> addresses = list == null ? List.of() : List.of(list.split(",", -1));
+        addresses.forEach(address -> Address.check(address, line.origin()));
+        String login = withoutSlots(line.names().getLast());
+        String user = line.settings().get(Key.USER);
+        // As in mpirun, the key overrides USER@.
+        return Dpu.parse(
+                user == null ? login : user + "@" + login.substring(login.indexOf('@') + 1), addresses, line.origin());
     }
 
     private static String withoutSlots(String name) {
-        return name.replaceFirst("^([^:]+):[0-9]+$", "$1");
+        return WITH_SLOTS.matcher(name).replaceFirst("$1");
     }
 
     /** Takes a file with a line for each slot, but not that of a larger cluster, which would pair hosts wrongly. */
-    private static List<Entry> oneEach(List<Entry> entries, int hosts) {
-        Map<String, Entry> byName = new LinkedHashMap<>();
-        entries.forEach(entry -> byName.putIfAbsent(entry.dpu().name(), entry));
-        if (byName.size() != hosts) {
+    private void keepOneEach(int hosts) {
+        if (dpusByName.size() != hosts) {
             throw new HostfileException(
-                    entries.get(hosts).dpu().origin(),
+                    inOrder.get(hosts).origin(),
                     "there are more DPUs than hosts, so their order cannot pair them; write 'HOST DPU' on each line");
         }
-        return List.copyOf(byName.values());
-    }
-
-    /** Several hosts may share a DPU. */
-    private static void checkRepeats(List<Entry> entries) {
-        Map<String, Dpu> byName = new HashMap<>();
-        for (Entry entry : entries) {
-            Dpu dpu = entry.dpu();
-            Dpu first = byName.computeIfAbsent(dpu.name(), _ -> dpu);
-            if (!dpu.isSetUpAs(first)) {
-                throw new HostfileException(
-                        dpu.origin(), dpu.name() + " has another user or address at " + first.origin());
-            }
-        }
+        inOrder.clear();
+        inOrder.addAll(dpusByName.values());
     }
 
     private Dpu byPosition(Host host) {
-        int position = hosts.indexOf(host);
-        if (position >= entries.size()) {
+        int position = positions.getOrDefault(host, positions.size());
+        if (position >= inOrder.size()) {
             throw new HostfileException(
                     host.origin(),
                     host.name() + " has no DPU: it is host " + (position + 1) + ", and " + file + " lists only "
-                            + entries.size());
+                            + inOrder.size());
         }
-        return entries.get(position).dpu();
+        return inOrder.get(position);
     }
 
     private Dpu byName(Host host) {
-        List<Entry> exact = entries.stream()
-                .filter(entry -> entry.host().equals(host.name()))
-                .toList();
-        List<Entry> found = !exact.isEmpty()
-                ? exact
-                : entries.stream()
-                        .filter(entry -> MachineName.match(entry.host(), host.name()))
-                        .toList();
+        List<Entry> found = findEntries(host.name());
         if (found.isEmpty()) {
+            List<Entry> entries =
+                    entriesByHost.values().stream().map(List::getFirst).toList();
             Entry nearest = Spelling.nearest(host.name(), entries, Entry::host);
             throw new HostfileException(
                     host.origin(),
@@ -125,14 +149,21 @@ public final class Dpufile implements Pairing {
                                 + other.describe());
             }
         }
-        if (exact.isEmpty()) {
+        if (!entry.host().equals(host.name())) {
             checkUnambiguous(host, entry);
         }
         return entry.dpu();
     }
 
+    /** Those of this very name, or else those that have it with or without a domain. */
+    private List<Entry> findEntries(String name) {
+        String shortName = MachineName.shortOf(name);
+        return entriesByHost.getOrDefault(
+                name, (shortName.equals(name) ? entriesByShortName : entriesByHost).getOrDefault(shortName, List.of()));
+    }
+
     private void checkUnambiguous(Host host, Entry entry) {
-        Optional<Host> another = hosts.stream()
+        Optional<Host> another = hostsByShortName.getOrDefault(MachineName.shortOf(entry.host()), List.of()).stream()
                 .filter(other -> !other.equals(host) && MachineName.match(other.name(), entry.host()))
                 .findFirst();
         if (another.isPresent()) {

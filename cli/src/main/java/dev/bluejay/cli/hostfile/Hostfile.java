@@ -2,29 +2,39 @@ package dev.bluejay.cli.hostfile;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import dev.bluejay.cli.hostfile.Line.Key;
+import dev.bluejay.protocol.Limits;
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
+import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads Open MPI's hostfiles, and those of MPICH and PBS: {@code HOST slots=4}, {@code HOST:4}, or a line a slot. */
 public final class Hostfile {
-    private static final List<String> KEYS = List.of("slots", "max_slots");
+    private static final Set<Key> KEYS = EnumSet.complementOf(EnumSet.of(Key.ADDRESS));
+    private static final Pattern COUNT = Pattern.compile("[0-9]{1,5}");
 
     private Hostfile() {}
 
     /** Returns each host once, in the order of their first lines. */
     public static List<Host> read(Path file) {
-        List<Host> lines =
-                Line.readAll(file, KEYS).stream().map(Hostfile::parse).toList();
+        Map<String, Host> asWritten = new LinkedHashMap<>();
+        Line.readEach(file, KEYS, line -> {
+            Host host = parse(line);
+            asWritten.merge(host.name(), host, Hostfile::addUp);
+            MachineName.checkCount(asWritten.size(), line.origin());
+        });
         Map<String, List<Host>> byShortName =
-                lines.stream().collect(groupingBy(host -> MachineName.shortOf(host.name())));
+                asWritten.values().stream().collect(groupingBy(host -> MachineName.shortOf(host.name())));
         Map<String, Host> hosts = new LinkedHashMap<>();
-        for (Host line : lines) {
-            hosts.merge(fullName(line, byShortName.getOrDefault(line.name(), List.of())), line, Hostfile::addUp);
+        for (Host host : asWritten.values()) {
+            hosts.merge(fullName(host, byShortName.getOrDefault(host.name(), List.of())), host, Hostfile::addUp);
         }
         return List.copyOf(hosts.values());
     }
@@ -33,27 +43,32 @@ public final class Hostfile {
         if (line.names().size() != 1) {
             throw line.mistake("a line must name one host, as in 'node1 slots=4'");
         }
-        String[] nameAndSlots = line.names().getFirst().split(":", 2);
-        if (nameAndSlots[0].contains("@")) {
-            throw line.mistake("the program runs as one user on all hosts; name another with --ssh 'ssh -l USER'");
+        String word = line.names().getFirst();
+        if (word.contains("@") || line.settings().containsKey(Key.USER)) {
+            throw line.mistake("the program runs as one user on all hosts, so username= and USER@ cannot be honoured;"
+                    + " name another with --ssh 'ssh -l USER'");
         }
+        if (line.settings().containsKey(Key.PORT)) {
+            throw line.mistake("port= cannot be honoured; give --ssh 'ssh -p PORT', or a Port in ~/.ssh/config");
+        }
+        String[] nameAndSlots = Address.isIpv6(word) ? new String[] {word} : word.split(":", 2);
         String name = MachineName.check(nameAndSlots[0], line.origin());
-        if (nameAndSlots.length > 1 && line.settings().containsKey("slots")) {
+        if (nameAndSlots.length > 1 && line.settings().containsKey(Key.SLOTS)) {
             throw line.mistake("slots is given twice");
         }
-        List<Integer> counts = Stream.of(
+        OptionalInt slots = Stream.of(
                         nameAndSlots.length > 1
                                 ? nameAndSlots[1]
-                                : line.settings().get("slots"),
-                        line.settings().get("max_slots"))
+                                : line.settings().get(Key.SLOTS),
+                        line.settings().get(Key.MAX_SLOTS))
                 .filter(Objects::nonNull)
-                .map(text -> count(text, line))
-                .toList();
-        return new Host(name, counts.stream().mapToInt(Integer::intValue).min(), line.origin());
+                .mapToInt(text -> count(text, line))
+                .min();
+        return new Host(name, slots, line.origin());
     }
 
     private static int count(String text, Line line) {
-        if (!text.matches("[0-9]{1,5}")) {
+        if (!COUNT.matcher(text).matches()) {
             throw line.mistake(MachineName.show(text) + " is not a number of slots from 0 to 99999");
         }
         return Integer.parseInt(text);
@@ -61,23 +76,20 @@ public final class Hostfile {
 
     /** A short name stands for the one full name of the file that begins with it, if there is one. */
     private static String fullName(Host host, List<Host> namesakes) {
-        Host full = host;
-        for (Host other : namesakes) {
-            if (other.name().equals(host.name()) || other.name().equals(full.name())) {
-                continue;
-            }
-            if (!full.name().equals(host.name())) {
-                throw new HostfileException(
-                        host.origin(),
-                        host.name() + " could be " + full.describe() + " or " + other.describe()
-                                + "; write it in full");
-            }
-            full = other;
+        List<Host> full =
+                namesakes.stream().filter(other -> !other.equals(host)).toList();
+        if (full.size() > 1) {
+            throw new HostfileException(
+                    host.origin(),
+                    host.name() + " could be " + full.get(0).describe() + " or "
+                            + full.get(1).describe() + "; write it in full");
         }
-        return full.name();
+        return (full.isEmpty() ? host : full.getFirst()).name();
     }
 
+    /** No run could fill more slots than it has ranks. */
     private static Host addUp(Host first, Host again) {
-        return new Host(first.name(), OptionalInt.of(first.slotsOrOne() + again.slotsOrOne()), first.origin());
+        int slots = Math.min(first.slotsOrOne() + again.slotsOrOne(), Limits.RANKS);
+        return new Host(first.name(), OptionalInt.of(slots), first.origin());
     }
 }

@@ -7,8 +7,13 @@ import java.util.regex.Pattern;
 
 /** The names of machines. */
 public final class MachineName {
+    /** As in the DNS. */
+    private static final int MOST_CHARS = 253;
+
+    private static final int MOST_MACHINES = 100_000;
+
     /** mpirun hands names to ssh and to shells unquoted, so none may pass for an option or hold a shell's syntax. */
-    private static final Pattern VALID = Pattern.compile("\\w[\\w.-]{0,252}");
+    private static final Pattern VALID = Pattern.compile("\\w[\\w.-]*");
 
     private static final int MOST_SHOWN = 60;
 
@@ -29,6 +34,13 @@ public final class MachineName {
 
     /** Returns the name in lower case. */
     static String check(String name, String origin) {
+        checkLength(name, origin);
+        if (Address.isIpv6(name)) {
+            throw new HostfileException(
+                    origin,
+                    show(name) + " is an IPv6 address, which mpirun's --host cannot take; use the machine's name, or"
+                            + " give it one in ~/.ssh/config");
+        }
         if (!isValid(name)) {
             throw new HostfileException(
                     origin, show(name) + " is not a machine's name, which has letters, digits, '.', '-' and '_'");
@@ -36,8 +48,22 @@ public final class MachineName {
         return name.toLowerCase(Locale.ROOT);
     }
 
+    static void checkLength(String name, String origin) {
+        if (name.length() > MOST_CHARS) {
+            throw new HostfileException(
+                    origin, show(name) + " is longer than the limit of " + MOST_CHARS + " characters");
+        }
+    }
+
+    /** Refuses a list that has grown to so many machines. */
+    static void checkCount(long machines, String origin) {
+        if (machines > MOST_MACHINES) {
+            throw new HostfileException(origin, "that is more than the limit of " + MOST_MACHINES + " machines");
+        }
+    }
+
     static boolean isValid(String name) {
-        return VALID.matcher(name).matches();
+        return name.length() <= MOST_CHARS && VALID.matcher(name).matches();
     }
 
     /** Quotes a word for a message, with whatever is not plain ASCII made visible. */

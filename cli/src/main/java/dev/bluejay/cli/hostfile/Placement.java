@@ -1,6 +1,8 @@
 package dev.bluejay.cli.hostfile;
 
+import dev.bluejay.protocol.Limits;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +27,9 @@ public record Placement(List<Node> nodes) {
      * @param remapped whether mpirun has been told a mapping, so that any host may get ranks
      */
     public static Placement deal(int ranks, List<Host> hosts, Pairing pairing, boolean remapped) {
+        if (ranks > Limits.RANKS) {
+            throw new HostfileException("-n " + ranks, "that is more than the limit of " + Limits.RANKS + " ranks");
+        }
         boolean evenly = hosts.stream().allMatch(host -> host.slots().isEmpty());
         List<Node> nodes = new ArrayList<>();
         int left = ranks;
@@ -65,6 +70,34 @@ public record Placement(List<Node> nodes) {
 
     public int ranks() {
         return nodes.stream().mapToInt(Node::ranks).sum();
+    }
+
+    /**
+     * Refuses more ranks than a server takes.
+     *
+     * @param remapped as for {@link #deal}. Only the sum is then known
+     */
+    public void checkRanksPerServer(int serversPerDpu, boolean remapped) {
+        if (remapped) {
+            checkRanks(Math.ceilDiv(ranks(), (long) dpus().size() * serversPerDpu), "a server", "-n " + ranks());
+            return;
+        }
+        // The first server of a DPU gets the larger share of each of its hosts.
+        Map<String, Integer> ranksByDpu = new HashMap<>();
+        for (Node node : nodes) {
+            String dpu = node.dpu().name();
+            int ranks = ranksByDpu.merge(dpu, Math.ceilDiv(node.ranks(), serversPerDpu), Integer::sum);
+            checkRanks(ranks, "a server on " + dpu, node.host().origin());
+        }
+    }
+
+    private static void checkRanks(long ranks, String server, String origin) {
+        if (ranks > Limits.SESSIONS) {
+            throw new HostfileException(
+                    origin,
+                    server + " would get " + ranks + " ranks, more than the limit of " + Limits.SESSIONS
+                            + "; raise --servers-per-dpu");
+        }
     }
 
     /** Each once, though it may serve several hosts. */

@@ -4,8 +4,10 @@ import static dev.bluejay.cli.shell.LaunchException.attempt;
 
 import dev.bluejay.cli.run.Collective;
 import dev.bluejay.cli.shell.LaunchException;
+import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -29,7 +31,11 @@ public record RankProfile(int ranks, long runNs, List<Entry> entries) {
     private static final Pattern ENTRY =
             Pattern.compile("(MPI_\\w+) ([0-9]{1,9})((?: [0-9]{1,20}){8}) (.*)", Pattern.DOTALL);
     private static final String END = "end";
-    private static final int MOST_FILE_BYTES = 16 << 20;
+    private static final int MOST_FILE_MIB = 16;
+    private static final int MOST_FILE_ROWS = 1 << 16;
+
+    /** Of all ranks together, each of which counts as one too. All are in memory at once. */
+    private static final int MOST_ROWS = 1 << 21;
 
     /** The whole profiles among the lines of several files. */
     public static List<RankProfile> findAll(List<String> lines) {
@@ -57,14 +63,7 @@ public record RankProfile(int ranks, long runNs, List<Entry> entries) {
         if (!Files.isDirectory(folder)) {
             throw new LaunchException("cannot read profiles from " + folder + ": there is no such folder");
         }
-        List<RankProfile> profiles = attempt("read the folder", () -> {
-            try (Stream<Path> files = Files.list(folder)) {
-                return files.filter(file ->
-                                FILE_NAME.matcher(file.getFileName().toString()).matches() && Files.isRegularFile(file))
-                        .map(RankProfile::read)
-                        .toList();
-            }
-        });
+        List<RankProfile> profiles = attempt("read the folder", () -> readEach(folder));
         if (profiles.isEmpty()) {
             throw new LaunchException(folder + " holds no profile; a rank leaves one in MPI_Finalize, if it has"
                     + " libbluejay.so and BLUEJAY_PROFILE");
@@ -83,29 +82,61 @@ public record RankProfile(int ranks, long runNs, List<Entry> entries) {
                 .reduce(Tally.NONE, Tally::plus);
     }
 
+    private static List<RankProfile> readEach(Path folder) throws IOException {
+        List<RankProfile> profiles = new ArrayList<>();
+        int rows = 0;
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, RankProfile::isProfile)) {
+            for (Path file : files) {
+                profiles.add(read(file));
+                rows += 1 + profiles.getLast().entries.size();
+                if (rows > MOST_ROWS) {
+                    throw new LaunchException(folder + " holds more than the limit of " + MOST_ROWS
+                            + " rows; copy some ranks' profiles to another folder, and read that");
+                }
+            }
+        }
+        return profiles;
+    }
+
+    private static boolean isProfile(Path file) {
+        return FILE_NAME.matcher(file.getFileName().toString()).matches() && Files.isRegularFile(file);
+    }
+
     private static RankProfile read(Path file) {
         String text = attempt("read a profile", () -> {
             try (InputStream input = Files.newInputStream(file)) {
-                return new String(input.readNBytes(MOST_FILE_BYTES), StandardCharsets.UTF_8);
+                byte[] bytes = input.readNBytes(MOST_FILE_MIB << 20);
+                if (input.read() >= 0) {
+                    throw unreadable(file, "it is larger than the limit of " + MOST_FILE_MIB + " MiB");
+                }
+                return new String(bytes, StandardCharsets.UTF_8);
             }
         });
-        List<RankProfile> found = findAll(text.lines().toList());
+        // Beside the rows there are the header and the end.
+        List<String> lines = text.lines().limit(MOST_FILE_ROWS + 3).toList();
+        if (lines.size() > MOST_FILE_ROWS + 2) {
+            throw unreadable(file, "it has more than the limit of " + MOST_FILE_ROWS + " rows");
+        }
+        List<RankProfile> found = findAll(lines);
         if (found.size() != 1) {
-            throw new LaunchException(
-                    "cannot read " + file + ": it is cut short, over 16 MiB, or no profile of this version");
+            throw unreadable(file, "it is cut short, or no profile of this version");
         }
         return found.getFirst();
     }
 
-    /** The sizes of a call with wrong arguments can be anything, and must not overflow the sums. */
+    private static LaunchException unreadable(Path file, String cause) {
+        return new LaunchException("cannot read " + file + ": " + cause);
+    }
+
+    /** The sizes of a call with wrong arguments can be anything, and must not overflow the sums. All ranks repeat the same names. */
     private static Entry entryOf(Matcher line) {
         long[] numbers = Stream.of(line.group(3).strip().split(" "))
                 .mapToLong(digits -> digits.length() > 18 ? 0 : Long.parseLong(digits))
                 .toArray();
         return new Entry(
-                line.group(1),
+                line.group(1).intern(),
                 Integer.parseInt(line.group(2)),
-                new CallSite(line.group(4), numbers[7]),
+                new CallSite(line.group(4).intern(), numbers[7]),
                 new Tally(numbers[0], numbers[1], numbers[2], numbers[3], numbers[4], numbers[5], numbers[6]));
     }
 }

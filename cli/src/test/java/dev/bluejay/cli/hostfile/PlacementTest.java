@@ -3,7 +3,9 @@ package dev.bluejay.cli.hostfile;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -39,6 +41,10 @@ class PlacementTest {
                 "a\nb\nA\n",
                 "a slots=1\nb:2\na:1\n",
                 "a slots=2 max-slots=8\nb max_slots=2\n",
+                "a cpu=2\nb count=2\n",
+                "a slots-max=2\nb max_cpu=2\n",
+                "a cpu_max=2\nb max-count=2\n",
+                "a count_max=2\nb max-slots=4 cpu=2\n",
                 "a\nb\n"
             })
     void readsHostfilesAsPeopleWriteThem(String hosts) throws IOException {
@@ -53,7 +59,9 @@ class PlacementTest {
                 "x slots=8\ny:8\n",
                 "x\nx\ny\ny\n",
                 "a:2 x:1\nb y slots=1\n",
+                "x cpu=8\ny count=8 slots-max=8\n",
                 "a x\nb y\na x\nc z\n",
+                "a x\nb y\nc z\nc w\n",
                 "a.example.org x\nb.example.org y\n"
             })
     void readsDpufilesAsPeopleWriteThem(String dpus) throws IOException {
@@ -69,6 +77,9 @@ class PlacementTest {
             2 | a:4/b:4             | x/y                 | a:2 x
             2 | a slots=0/b:4       | x/y                 | b:2 y
             8 | a/b/c               | x/y/x               | a:3 x, b:3 y, c:2 x
+            1 | a                   | x username=me       | a:1 me@x
+            1 | a                   | you@x user-name=me  | a:1 me@x
+            1 | a                   | x address=[::1],fe80::1%ib9,x-ib.one | a:1 x at [::1] fe80::1%ib9 x-ib.one
             1 | a                   | a Me@X address=::1, 10.0.0.1 | a:1 Me@x at ::1 10.0.0.1
             """)
     void pairsHostsWithDpus(int ranks, String hosts, String dpus, String expected) throws IOException {
@@ -83,6 +94,18 @@ class PlacementTest {
             a b            | x               | hosts:1: a line must name one host
             -oProxy        | x               | hosts:1: '-oProxy' is not a machine's name
             me@a           | x               | hosts:1: the program runs as one user
+            a username=me  | x               | hosts:1: the program runs as one user on all hosts, so username=
+            a port=2222    | x               | hosts:1: port= cannot be honoured
+            fe80::1 cpu=2  | x               | hosts:1: 'fe80::1' is an IPv6 address
+            a cpu=1 slots=1 | x              | hosts:1: slots is given twice
+            a address=b    | x               | hosts:1: unknown key 'address'
+            a              | x port=2222     | dpus:1: port= cannot be honoured for a DPU
+            a              | a me@fd00::1    | dpus:1: 'fd00::1' is an IPv6 address
+            a              | x username=-l   | dpus:1: '-l@x' does not begin with a user's name
+            a              | x address=10.0.0.1:7471 | dpus:1: '10.0.0.1:7471' is not an address; leave out the port
+            a              | x address=[::1]:7471 | dpus:1: '[::1]:7471' is not an address; leave out the port
+            a              | x address=0.0.0.0 | dpus:1: '0.0.0.0' is not the address of one machine
+            a              | x address=ff02::1 | dpus:1: 'ff02::1' is not the address of one machine
             " # none"      | x               | hosts: it names no machine
             a:1            | x               | -n 2: the hosts have slots for only 1
             a              | a x;reboot      | dpus:1: 'x;reboot' is not a machine's name
@@ -107,6 +130,64 @@ class PlacementTest {
                 .isInstanceOfSatisfying(
                         HostfileException.class,
                         e -> assertThat(e.toString().replace(folder + "/", "")).contains(message));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "10.0.0.256",
+                "10.0.1",
+                "10.0.0.1.2",
+                "10.0.0.",
+                "10..0.1",
+                "10.0.0.l",
+                "7471",
+                ":::",
+                "1::2::3",
+                "fd00::g",
+                "[::1",
+                "::1]",
+                "[10.0.0.1]",
+                "fe80::1%",
+                "10.0.0.1%eth0",
+                "a..b",
+                "-a"
+            })
+    void refusesAMalformedAddress(String address) {
+        assertThatThrownBy(() -> plan(1, "a", "# rack 1\nx address=10.0.0.1," + address))
+                .hasMessageContaining("dpus:2: '" + address + "' is not an address");
+    }
+
+    @Test
+    void takesMpirunsOtherComments() throws IOException {
+        Path file = Files.writeString(folder.resolve("hosts"), "// rack 1\na slots=2 // b\n");
+
+        assertThat(Hostfile.read(file)).extracting(Host::name, Host::slotsOrOne).containsExactly(tuple("a", 2));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            512  | a:600       | x   | 1 | false |
+            600  | a:600       | x   | 2 | false |
+            600  | a:600/b:600 | x/y | 1 | true  |
+            601  | a:1/b:600   | x/y | 1 | false | hosts:2: a server on y would get 600 ranks, more than the limit of 512
+            1025 | a           | x   | 2 | false | hosts:1: a server on x would get 513 ranks
+            600  | a/b         | x/x | 1 | false | hosts:2: a server on x would get 600 ranks
+            1025 | a/b         | x/y | 1 | true  | -n 1025: a server would get 513 ranks
+            """)
+    void refusesMoreRanksThanAServerTakes(
+            int ranks, String hostfile, String dpufile, int servers, boolean remapped, String message)
+            throws IOException {
+        List<Host> hosts = Hostfile.read(write("hosts", hostfile));
+        Placement placement = Placement.deal(ranks, hosts, new Dpufile(write("dpus", dpufile), hosts), remapped);
+
+        if (message == null) {
+            assertThatNoException().isThrownBy(() -> placement.checkRanksPerServer(servers, remapped));
+        } else {
+            assertThatThrownBy(() -> placement.checkRanksPerServer(servers, remapped))
+                    .hasMessageContaining(message);
+        }
     }
 
     @Test
