@@ -11,6 +11,14 @@ project_version() {
   sed -n '/<version>/{s/.*<version>\(.*\)<.*/\1/p;q}' "$root/pom.xml"
 }
 
+# Maven makes the client's sources and Javadoc in a later phase than set-up runs.
+need_client_javadoc() {
+  local javadoc
+  javadoc=$root/host-client/target/bluejay-client-$(project_version)-javadoc.jar
+  [[ -f $javadoc && -z $(find "$root/host-client/src/main/java" -newer "$javadoc" -print -quit) ]] ||
+    maven --quiet -Dquick -Dmaven.test.skip --projects host-client --also-make verify >&2
+}
+
 # The functions below fill the current folder.
 
 add_scripts_and_jars() {
@@ -25,6 +33,33 @@ add_scripts_and_jars() {
   "$jdk/bin/java" -cp 'lib/*' picocli.AutoComplete --completionScript share/bash-completion/completions/bluejay \
     "dev.bluejay.cli.Main\$WithAllCommands"
   cp -r "$root/examples" share/bluejay/
+  install -D -m 644 "$extras/modulefile" "share/modulefiles/bluejay/$(project_version)"
+}
+
+# publish FOLDER SUFFIX: gives the input the name that a Maven repository has for it in FOLDER, and its checksum.
+publish() {
+  local file
+  file=share/bluejay/maven/$1/$(basename "${1%/*}")-${1##*/}$2
+  install -D -m 644 /dev/stdin "$file"
+  sha1sum <"$file" | cut -c -40 >"$file.sha1"
+}
+
+# The Java client, with all that it depends on and Maven Central lacks.
+add_maven_repository() {
+  local version name kind
+  local -A modules=([client]=host-client [protocol]=protocol [transport]=native-rdmacm)
+  version=$(project_version)
+  publish "dev/bluejay/bluejay/$version" .pom <"$root/pom.xml"
+  for name in "${!modules[@]}"; do
+    publish "dev/bluejay/bluejay-$name/$version" .pom <"$root/${modules[$name]}/pom.xml"
+    publish "dev/bluejay/bluejay-$name/$version" .jar <"lib/bluejay-$name.jar"
+  done
+  for kind in sources javadoc; do
+    publish "dev/bluejay/bluejay-client/$version" "-$kind.jar" \
+      <"$root/host-client/target/bluejay-client-$version-$kind.jar"
+  done
+  publish org/open-mpi/mpi/installed .jar <"$built/lib/mpi/mpi.jar"
+  publish org/open-mpi/mpi/installed .pom <"$extras/mpi.pom"
 }
 
 add_notices() {
@@ -66,14 +101,15 @@ swap_transport_library() {
   rm -r jar
 }
 
-# add_runtime [JLINK_OPTION...]: a Java runtime of just the modules that the jars use.
+# add_runtime [JLINK_OPTION...]: a Java runtime of just the modules that the jars use, and the compiler that runs a
+# source file.
 add_runtime() {
   local jars modules quick=(-J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC)
   # Jackson's data binding would bring java.desktop and java.sql, which it uses only where they are present.
   mapfile -t jars < <(find lib -name '*.jar' ! -name jackson-databind.jar)
   modules=$("$jdk/bin/jdeps" "${quick[@]}" --print-module-deps --ignore-missing-deps --multi-release 25 "${jars[@]}")
-  "$jdk/bin/jlink" "${quick[@]}" --add-modules "$modules" --no-header-files --no-man-pages \
-    --exclude-files '**.debuginfo' --output runtime "$@"
+  "$jdk/bin/jlink" "${quick[@]}" --add-modules "$modules,jdk.compiler" --no-header-files --no-man-pages \
+    --exclude-files '**.debuginfo,**/ct.sym,**/bin/javac,**/bin/serialver' --output runtime "$@"
   chmod -R u+w runtime
 }
 
@@ -94,7 +130,7 @@ add_arm64_runtime() {
 
 add_checksums() {
   local sums
-  sums=$(find . ! -type d -printf '%P\0' | sort -z | xargs -0 sha256sum)
+  sums=$(find . ! -type d ! -path ./lib/mpi/built-for -printf '%P\0' | sort -z | xargs -0 sha256sum)
   echo "$sums" >SHA256SUMS
 }
 
@@ -104,6 +140,7 @@ package() (
   jdk=$(find_jdk) || die "found no JDK 25; run scripts/setup"
   need_packages unzip binutils
   choose_mpis
+  need_client_javadoc
   umask 022
   mkdir "$2"
   cd "$2" || exit
@@ -111,6 +148,8 @@ package() (
   add_notices
   if [[ $1 == "$(uname -m)" ]]; then
     add_native_files target/native
+    # Debian's Open MPI lacks mpi.jar. bin/bluejay takes this one only where the link finds the same version of libmpi.
+    cp --recursive --no-dereference "$built/lib/mpi" lib/
     # shellcheck disable=SC2119 # this JDK's own modules need no option
     add_runtime
     # Classes that are mapped and not parsed shorten every start. Only the runtime's own machine can prepare them.
@@ -123,5 +162,6 @@ package() (
     for_arm64 swap_transport_library
     add_arm64_runtime
   fi
+  add_maven_repository
   add_checksums
 )

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- A user's project, which knows Bluejay only by its client jar. InstallTest gives it the Java example as its source. -->
+<!-- A user's project, which knows Bluejay only by its client jar. The tests give it the Java example as its source. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
 
@@ -11,6 +11,13 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
   </properties>
+
+  <repositories>
+    <repository>
+      <id>bluejay</id>
+      <url>file://${env.BJ_HOME}/share/bluejay/maven</url>
+    </repository>
+  </repositories>
 
   <dependencies>
     <dependency>

@@ -1,11 +1,13 @@
 package dev.bluejay.cluster.shipping;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.bluejay.cluster.harness.Checkout;
 import dev.bluejay.cluster.harness.Launch;
 import dev.bluejay.cluster.harness.Mpi;
 import dev.bluejay.cluster.harness.Result;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -16,6 +18,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** This machine's archive, unpacked into a path with a space. scripts/test-arm runs the other. */
 class ArchiveTest {
+    private static final String MODULES = "/usr/share/modules/init/bash";
+
     private static Outside outside;
     private static Path home;
 
@@ -45,6 +49,73 @@ class ArchiveTest {
 
     @Test
     @Tag("long")
+    void runsTheJavaExampleFromItsSourceWithItsOwnRuntime() {
+        // No java that it could find is recent enough, even where the PATH has one.
+        Result result = outside.shell("""
+                unset JAVA_HOME BLUEJAY_JAVA
+                tools=$(mktemp --directory --tmpdir="$PWD")
+                find /usr/bin /usr/sbin -mindepth 1 -maxdepth 1 ! -name 'java*' -exec cp -sn -t "$tools" {} +
+                cd "$1/share/bluejay"
+                PATH=$tools exec "$1/bin/bluejay" run -n 2 --transport local --no-preload -- java examples/Transpose.java
+                """, home);
+
+        assertThat(result.assertAllOffloaded().out()).contains("Transposed");
+        assertThat(result.routes()).contains("0 direct");
+    }
+
+    @Test
+    @Tag("long")
+    void servesAMavenProjectTheClientWithItsSourcesAndJavadoc() {
+        Result result = outside.shell(
+                """
+                export JAVA_HOME=$1 BJ_HOME=$2
+                cp -r "$3" project
+                install -D -t project/src/main/java "$BJ_HOME/share/bluejay/examples/Transpose.java"
+                # All that Maven has downloaded, and nothing that was installed here.
+                mkdir -p repository/org
+                find ~/.m2/repository -mindepth 1 -maxdepth 1 ! -name dev ! -name org -exec ln -s -t repository {} +
+                find ~/.m2/repository/org -mindepth 1 -maxdepth 1 ! -name open-mpi -exec ln -s -t repository/org {} +
+                maven=(mvn --batch-mode --quiet --strict-checksums --file project -Dmaven.repo.local="$PWD/repository")
+                "${maven[@]}" compile >&2
+                for kind in sources javadoc; do
+                  "${maven[@]}" dependency:copy-dependencies -DincludeArtifactIds=bluejay-client -Dclassifier=$kind >&2
+                  unzip -Z1 project/target/dependency/*-$kind.jar
+                done
+                exec "$BJ_HOME/bin/bluejay" run -n 2 --transport local --no-preload -- \\
+                  java -cp project/target/classes Transpose
+                """, System.getProperty("java.home"), home, Checkout.ROOT.resolve("test-cluster/src/test/outside"));
+
+        assertThat(result.assertAllOffloaded().out())
+                .contains("client/Bluejay.java", "client/Bluejay.html", "Transposed");
+        assertThat(result.routes()).contains("0 direct");
+    }
+
+    @Test
+    @Tag("long")
+    void isLoadedAsAnEnvironmentModuleInPlaceAndThroughALinkButNotAsACopy() {
+        assumeTrue(Files.exists(Path.of(MODULES)), "install Debian's environment-modules");
+
+        Result result = outside.shell("""
+                set +eu
+                source "$2"
+                mkdir -p linked/bluejay copied/bluejay
+                ln -s "$1"/share/modulefiles/bluejay/* linked/bluejay/
+                cp "$1"/share/modulefiles/bluejay/* copied/bluejay/
+                path=$PATH
+                for MODULEPATH in "$1/share/modulefiles" "$PWD/linked" "$PWD/copied"; do
+                  export MODULEPATH
+                  module load bluejay && command -v bluejay && echo "$BJ_HOME" && pkg-config --exists bluejay && echo found
+                  module unload bluejay
+                  [[ $PATH == "$path" && ! -v BJ_HOME ]] || echo left over
+                done
+                """, home, MODULES);
+
+        assertThat(result.out()).as("%s", result).isEqualTo((home + "/bin/bluejay\n" + home + "\nfound\n").repeat(2));
+        assertThat(result.err()).containsOnlyOnce("is a copy");
+    }
+
+    @Test
+    @Tag("long")
     void writesJsonWithItsOwnRuntime() {
         assertThat(outside.run(home.resolve("bin/bluejay"), "devices", "--json")
                         .assertSucceeded()
@@ -58,7 +129,8 @@ class ArchiveTest {
 
         assertThat(files.assertSucceeded().out())
                 .contains("include/bluejay.h", "licences/NOTICE", "licences/slf4j-api/", "runtime/legal/java.base/")
-                .doesNotContain("mpi.jar", "junit", "assertj", "_test", "javac");
+                .contains("share/modulefiles/bluejay/", ".pom", "-sources.jar", "-javadoc.jar")
+                .doesNotContain("built-for", "junit", "assertj", "_test", "javac");
         assertThat(outside.run("grep", "-rlF", Checkout.ROOT + "/", home).out()).isEmpty();
     }
 

@@ -36,12 +36,12 @@ class InstallTest {
 
         assertThat(neighbour).hasContent("mine");
         assertThat(prefix.resolve("include/bluejay.h")).isRegularFile();
-        // A source file needs the compiler, which the bundled runtime lacks.
+        // The bundled runtime lacks that module.
         Result result = outside.shell(
-                "JAVA_HOME=$1 exec \"$2/bin/bluejay\" run -n 2 --transport local --no-preload -- java \"$3\"",
-                System.getProperty("java.home"),
-                prefix,
-                Checkout.ROOT.resolve("examples/Transpose.java"));
+                """
+                export JAVA_HOME=$1
+                exec "$2/bin/bluejay" run -n 2 --transport local --no-preload -- java --add-modules java.desktop "$3"
+                """, System.getProperty("java.home"), prefix, Checkout.ROOT.resolve("examples/Transpose.java"));
         assertThat(result.assertAllOffloaded().out()).contains("Transposed");
 
         Path added = write("lib/bluejay/lib/added.jar");
