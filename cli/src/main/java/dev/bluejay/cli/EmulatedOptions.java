@@ -122,7 +122,7 @@ final class EmulatedOptions {
         software.arguments()
                 .find("H|hosts?|f|(default-)?hostfile|machinefile|np?|c|app|configfile|rankfile|rf")
                 .or(() -> software.arguments()
-                        .values("map-by")
+                        .values("map-?by")
                         .filter(policy -> policy.matches("(?i)(rankfile|seq)\\b.*"))
                         .map(policy -> "--map-by " + policy)
                         .findFirst())

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
@@ -31,6 +32,9 @@ final class MpirunLine {
 
     /** As in {@code -n4} and {@code -qn 4}. */
     private static final String JOINED_LETTERS = "-[qhV]*(n=?[0-9]*)?";
+
+    /** Among words that zero bytes part. */
+    private static final Pattern COUNT_BEFORE_A_WORD = Pattern.compile("(^|\0)((" + COUNT + ")[=\0]|-n)[0-9]+\0");
 
     private final CommandSpec spec;
     private final Deque<String> words;
@@ -86,15 +90,15 @@ final class MpirunLine {
         List<String> command = new ArrayList<>();
         while (!words.isEmpty()) {
             if (words.getFirst().equals(COLON)) {
-                boolean joins = isBeforeACount();
+                boolean joins = isBeforeAProgram();
                 if (joins && !verbatim) {
                     break;
                 }
                 if (joins) {
                     warnings.add("after --, ':' and all that follows are arguments; leave out -- to join programs");
                 } else if (!verbatim) {
-                    warnings.add("':' is taken as an argument, since no -n follows it; put -- before the program to"
-                            + " say so, or give each program its -n");
+                    warnings.add("':' is taken as an argument, since no -n RANKS PROGRAM follows it; put -- before the"
+                            + " program to say so, or give each program its -n");
                 }
             }
             command.add(words.pop());
@@ -105,13 +109,13 @@ final class MpirunLine {
         options.clear();
     }
 
-    /** Whether options follow the colon, and a number of ranks before the next. */
-    private boolean isBeforeACount() {
+    /** Whether options with a number of ranks follow the colon, and then a program. Not so in sort -t : -n file. */
+    private boolean isBeforeAProgram() {
         List<String> next =
                 words.stream().skip(1).takeWhile(word -> !word.equals(COLON)).toList();
         return !next.isEmpty()
                 && next.getFirst().startsWith("-")
-                && next.stream().anyMatch(word -> word.matches("(" + COUNT + ")(=.*)?|-n[0-9]+"));
+                && COUNT_BEFORE_A_WORD.matcher(String.join("\0", next)).find();
     }
 
     private void readOption(String word) {

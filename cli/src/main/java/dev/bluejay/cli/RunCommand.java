@@ -10,6 +10,7 @@ import dev.bluejay.cli.shell.LaunchException;
 import dev.bluejay.cli.site.remote.DryRun;
 import dev.bluejay.cli.site.remote.RemoteCluster;
 import dev.bluejay.server.mpi.Binding;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -80,9 +81,7 @@ final class RunCommand implements Callable<Integer> {
         if (!programs.hasProgram()) {
             throw new ParameterException(spec.commandLine(), "give a PROGRAM");
         }
-        Mode mode = chosenMode != null
-                ? chosenMode
-                : programs.variable("BLUEJAY_MODE").map(this::parseMode).orElseGet(Mode::fromEnvironment);
+        Mode mode = chooseMode();
         Cluster cluster = placement.cluster(programs);
         if (dryRun && cluster instanceof RemoteCluster remote) {
             DryRun.print(remote, mode, programs.words(), System.out);
@@ -101,6 +100,14 @@ final class RunCommand implements Callable<Integer> {
         outcome.summary().describe(!outcome.fellBack()).forEach(this::note);
         outcome.failure().ifPresent(failure -> System.err.println("bluejay: " + failure));
         return outcome.status();
+    }
+
+    private Mode chooseMode() {
+        Optional<Mode> ofRanks = programs.variable("BLUEJAY_MODE").map(this::parseMode);
+        if (chosenMode != null && ofRanks.orElse(chosenMode) != chosenMode) {
+            throw new LaunchException("--mode contradicts the BLUEJAY_MODE that another option sets; give one of them");
+        }
+        return chosenMode != null ? chosenMode : ofRanks.orElseGet(Mode::fromEnvironment);
     }
 
     private Mode parseMode(String name) {

@@ -31,6 +31,8 @@ class MpirunLineTest {
             --map-by=slot:PE=2 a             | 0 [] [--map-by, slot:PE=2] [a] | []
             -mca a -1 b                      | 0 [] [-mca, a, -1] [b]         | []
             -genv A=1 -env B 2 a             | 0 [] [-genv, A=1, -env, B, 2] [a] | []
+            --with-ft ulfm --mapby node a    | 0 [] [--with-ft, ulfm, --mapby, node] [a] | []
+            -n1 a : -n2 b : --np=3 c         | 1 [] [] [a]; 2 [] [] [b]; 3 [] [] [c] | []
             -n 1 a x : -wd d -q -np 3 b      | 1 [] [] [a, x]; 3 [] [-wd, d] [b] | [-q]
             """)
     void readsMpirunsSpellingsBesideItsOwn(String words, String sections, String own) {
@@ -48,6 +50,8 @@ class MpirunLineTest {
             -n 1 a : b -n 3        | a : b -n 3   | is taken as an argument
             -n 1 a : --mca         | a : --mca    | is taken as an argument
             -n 1 a :               | a :          | is taken as an argument
+            -n 1 sort -t : -n f    | sort -t : -n f | is taken as an argument
+            -n 1 a : -c 3          | a : -c 3     | is taken as an argument
             -n 1 a x:y :z          | a x:y :z     |
             """)
     void keepsAnyOtherColonAsAnArgumentAndSaysSoIfItMayNotBeMeant(String words, String command, String warning) {
@@ -72,7 +76,7 @@ class MpirunLineTest {
             --mca btl             | --mca needs a name and a value
             --oversubscribe=no a  | --oversubscribe takes no value
             a : -n 1 b            | give a its -n
-            -n 1 a : -n 1         | a program is missing
+            -n 1 : -n 1 a         | a program is missing
             """)
     void refusesByName(String words, String message) {
         assertThatThrownBy(() -> read(words))

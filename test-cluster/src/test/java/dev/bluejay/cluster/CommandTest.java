@@ -34,6 +34,7 @@ class CommandTest {
                     run -np 2 -H a,b true               | name the hosts' DPUs
                     run -np 2 --npersocket 1 true       | --npersocket needs nodes that mpirun can tell apart
                     run -n 2 --mpirun-args=--host=a pwd | --host=a cannot be passed to mpirun on emulated nodes
+                    run -n 1 --mode off -x BLUEJAY_MODE=auto true | --mode contradicts the BLUEJAY_MODE
                     run -n 1 true : -n 1 ./absent       | cannot run ./absent
                     profile -n 2                        | give -n RANKS and a PROGRAM
                     profile -- true                     | give -n RANKS

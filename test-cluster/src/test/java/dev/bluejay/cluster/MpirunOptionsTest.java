@@ -7,7 +7,9 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.bluejay.cluster.harness.Launch;
 import dev.bluejay.cluster.harness.Mpi;
 import dev.bluejay.cluster.harness.Result;
+import dev.bluejay.cluster.harness.Running;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -117,6 +119,52 @@ class MpirunOptionsTest {
                 .hasSize(2)
                 .doesNotHaveDuplicates()
                 .allMatch(line -> line.matches("\\S+\\s+\\d+"));
+    }
+
+    @Tag("long")
+    @ParameterizedTest
+    @CsvSource({
+        "OPEN_MPI, --enable-recovery",
+        "OPEN_MPI_5, --enable-recovery",
+        "OPEN_MPI_5, --runtime-options recoverable",
+        "OPEN_MPI_5, --with-ft ulfm"
+    })
+    void letsARankOutliveAnotherIfAsked(Mpi mpi, String option) {
+        Result result = Launch.line("--mpirun", mpi.mpirun(), "-np", "2")
+                .options(option.split(" ", -1))
+                .program("sh", "-c", "[ $OMPI_COMM_WORLD_RANK = 1 ] || kill -9 $$; sleep 4; echo survived")
+                .run();
+
+        assertThat(result.out().lines()).as("%s", result).contains("survived");
+    }
+
+    @Test
+    @Tag("long")
+    void keepsTheRecoveryOfOpenMpi5FromTheServers() throws IOException {
+        Launch launch = Launch.of(1, 2)
+                .env("PATH", Path.of(Mpi.OPEN_MPI_5.mpirun()).getParent() + ":" + System.getenv("PATH"))
+                .env("PRTE_MCA_runtime_options", "recoverable")
+                .env("PRTE_MCA_state_base_recoverable", "1")
+                .options("--mode", "always")
+                .program("sh", "-c", "echo $PRTE_MCA_runtime_options; read -r _");
+
+        try (Running run = launch.start()) {
+            run.awaitOutput("recoverable");
+            Path variables = Path.of("/proc/" + run.server(0).pid(), "environ");
+
+            assertThat(Files.readString(variables, StandardCharsets.ISO_8859_1))
+                    .contains("PRTE_MCA_state_base_recoverable=0")
+                    .doesNotContain("=recoverable");
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void startsTheServersFirstForAThresholdThatAnOptionSets() {
+        Launch.line("-np", "2", "-x", "BLUEJAY_THRESHOLD=1 KiB", "--staging", "16MiB")
+                .program("sh", "-c", "[ -n \"$BLUEJAY_SERVERS\" ] && exec $0", Mpi.OPEN_MPI.compileExample())
+                .run()
+                .assertAllOffloaded();
     }
 
     /** Returns each rank's words, once all their calls were offloaded. */

@@ -66,6 +66,31 @@ class SurroundingsTest {
         assertThat(result.err()).contains("ulimit -v").doesNotContain("\tat ");
     }
 
+    /** The ranks go on writing once head has gone. Open MPI lets them finish, and Hydra dies of the signal. */
+    @Tag("long")
+    @ParameterizedTest
+    @CsvSource({"OPEN_MPI, 2", "OPEN_MPI, 1", "OPEN_MPI_5, 2", "MPICH, 2"})
+    void endsAsItsLauncherDoesWhenTheReaderLeaves(Mpi mpi, String errors) {
+        String script = """
+                export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+                ranks='echo first; until [ -e gone ]; do sleep 0.1; done; echo second'
+                errors=$2
+                try() {
+                    rm -f gone
+                    "$@" -np 1 sh -c "$ranks" 2>&$errors | { head -1 >/dev/null; exec <&-; touch gone; }
+                    echo "${PIPESTATUS[0]}"
+                }
+                try "$1"
+                try "$0" run --mpirun "$1"
+                """;
+
+        Result result = shell(script, mpi.mpirun(), errors);
+
+        List<String> statuses = result.assertSucceeded().out().lines().toList();
+        assertThat(statuses).as("%s", result).hasSize(2).containsOnly(statuses.getFirst());
+        assertThat(result.err()).doesNotContain("\tat ");
+    }
+
     private static Launch limited(int kib) {
         return Launch.of(2, 2).options("--mode", "always").through("sh", "-c", "ulimit -v $0 && exec \"$@\"", "" + kib);
     }

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 /** Words for an mpirun. Options are named by a regular expression, without their one or two dashes. */
 public record Arguments(List<String> words) {
     /** The options of Open MPI that take a parameter's name and its value. */
-    private static final String MCA = "--?(g?o?mca|prtemca|pmixmca)";
+    static final String MCA = "g?o?mca|prtemca|g?pmixmca";
 
     public boolean has(String names) {
         return find(names).isPresent();
@@ -41,7 +41,7 @@ public record Arguments(List<String> words) {
     /** The values that {@code --mca} gives to the parameters of these names. */
     Stream<String> parameters(String names) {
         return IntStream.range(2, words.size())
-                .filter(index -> words.get(index - 2).matches(MCA)
+                .filter(index -> is(words.get(index - 2), MCA)
                         && words.get(index - 1).matches(names))
                 .mapToObj(words::get);
     }

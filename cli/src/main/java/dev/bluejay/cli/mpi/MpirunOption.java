@@ -20,7 +20,7 @@ public record MpirunOption(String names, int values, List<Dialect> dialects) {
     private static final String HYDRA_VARIABLE = "g?env";
 
     private static final List<MpirunOption> ALL = List.of(
-            new MpirunOption("map-by|bind-to|wdir", 1, List.of(Dialect.OPEN_MPI, Dialect.HYDRA)),
+            new MpirunOption("map-by|bind-to|wdir|memory-alloc-kinds", 1, List.of(Dialect.OPEN_MPI, Dialect.HYDRA)),
             new MpirunOption("(no)?oversubscribe|by(node|slot|core)|pernode|bind-to-(core|socket)", 0, OPEN_MPI),
             new MpirunOption("use-hwthread-cpus|report-bindings|display-(map|devel-map|allocation)", 0, OPEN_MPI),
             new MpirunOption("(tag|timestamp)-output|merge-stderr-to-stdout|xml|v", 0, OPEN_MPI),
@@ -29,8 +29,9 @@ public record MpirunOption(String names, int values, List<Dialect> dialects) {
             new MpirunOption(
                     "N|nper(node|socket)|rank-by|rankfile|rf|cpu-(set|list)|cpus-per-(proc|rank)", 1, OPEN_MPI),
             new MpirunOption("x|wd|tune|am|stdin|timeout|output(-filename)?|display|runtime-options", 1, OPEN_MPI),
-            new MpirunOption("g?o?mca|prtemca|pmixmca", 2, OPEN_MPI),
-            new MpirunOption("g?envall|l|prepend-rank|print-all-exitcodes|disable-auto-cleanup|rr", 0, HYDRA),
+            new MpirunOption("mapby|bindto|rankby|ppr|with-ft|forward-signals|report-pid", 1, OPEN_MPI),
+            new MpirunOption(Arguments.MCA, 2, OPEN_MPI),
+            new MpirunOption("g?envall|l|prepend-rank|print-all-exitcodes|disable-auto-cleanup|rr|print-rank-map", 0, HYDRA),
             new MpirunOption("ppn|perhost|grr|membind|gpus-per-proc|iface|usize", 1, HYDRA),
             new MpirunOption("(prepend|outfile|errfile)-pattern", 1, HYDRA),
             new MpirunOption(HYDRA_VARIABLE, 2, HYDRA));

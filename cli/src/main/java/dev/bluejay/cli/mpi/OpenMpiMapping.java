@@ -22,7 +22,7 @@ record OpenMpiMapping(Arguments arguments, Map<String, String> environment) impl
     /** What these give a node depends on its sockets, or on a file. */
     private static final String BY_OTHER_MEANS = "n?persocket|ppr|rankfile|rf";
 
-    private static final String PARAMETERS = "rmaps_.*(mapping|ranking|rank_file).*";
+    private static final String PARAMETERS = "(rmaps_.*(mapping|ranking|rank_file).*|(map|rank)_?by)";
 
     /** The start of the policies that say no more than how many ranks a node takes in its turn. */
     private static final String NODE_POLICY = "(?i)^(?:node|ppr:([1-9][0-9]{0,5}):node)(?=:|$)";
@@ -118,7 +118,7 @@ record OpenMpiMapping(Arguments arguments, Map<String, String> environment) impl
     }
 
     private Stream<String> units() {
-        return Stream.concat(arguments.values("bind-?to"), arguments.parameters("hwloc_.*binding_policy"));
+        return Stream.concat(arguments.values("bind-?to"), arguments.parameters("hwloc_.*binding_policy|bind_?to"));
     }
 
     private Stream<String> settings(String names) {

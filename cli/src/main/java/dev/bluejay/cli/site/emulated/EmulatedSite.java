@@ -78,6 +78,8 @@ final class EmulatedSite implements Site {
         // A server that fails says why in one line, which mpirun's banners would only bury.
         mpirun.environment().put("OMPI_MCA_orte_execute_quiet", "1");
         mpirun.environment().putAll(Servers.MPI_VARIABLES);
+        // Open MPI 5's runtime options would turn recovery on again.
+        mpirun.environment().keySet().removeIf(name -> name.matches("(OMPI|PRTE)_MCA_(rtos|runtime_options)"));
         return mpirun;
     }
 
