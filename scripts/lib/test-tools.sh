@@ -28,8 +28,20 @@ need_library_test_tools() {
 # Installs what only the long tests use.
 need_long_test_tools() {
   need_packages valgrind
+  need_slurm
   # Its Fortran modules are in a format that Debian's gfortran may not read.
   need_conda_mpi mpich5 mpich=5 mpi4py numpy gfortran
+}
+
+# Installs Slurm for the tests to start in their namespaces. Its packages would start services, which masking prevents.
+need_slurm() {
+  local service
+  if [[ -d /run/systemd/system ]] && command -v apt-get >/dev/null; then
+    for service in munge slurmctld slurmd; do
+      systemctl cat "$service" &>/dev/null || as_root systemctl --quiet mask "$service"
+    done
+  fi
+  need_packages munge slurmctld slurmd slurm-client
 }
 
 # Unpacks Debian's promtool into .cache. Installing its package would start a Prometheus, up to Debian 12.

@@ -9,17 +9,32 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** The machines host1, host2, dpu1 and dpu2, and a login node, as the script {@code ssh-cluster} makes them. */
+/** The machines host1, host2, dpu1 and dpu2, and a login node, as {@code machines.sh} makes them. */
 public final class SshCluster implements AutoCloseable {
     private static final List<String> MACHINES = List.of("host1", "host2", "dpu1", "dpu2");
 
     private final Running holder;
     private final List<ProcessHandle> daemons;
+    private final Set<ProcessHandle> services;
 
     /** The folder gets the keys and the user's home. */
     public SshCluster(Path folder) {
+        this("ssh-cluster", folder, lines -> assertThat(lines)
+                .hasSameSizeAs(MACHINES)
+                .allMatch(line -> line.startsWith("Server listening")));
+    }
+
+    /** Here only the DPUs have an sshd. The folder also gets slurm.conf. */
+    public static SshCluster underSlurm(Path folder) {
+        assumeTrue(Files.exists(Path.of("/usr/sbin/slurmd")), "there is no Slurm: scripts/test --all installs it");
+        return new SshCluster("slurm-cluster", folder, lines -> assertThat(lines).contains("ready"));
+    }
+
+    private SshCluster(String script, Path folder, Consumer<List<String>> assertReady) {
         Launch.assumeUserNamespaces();
         Optional<Path> sshd = Stream.of(Path.of("/usr/sbin/sshd"), Checkout.ROOT.resolve(".cache/openssh/bin/sshd"))
                 .filter(Files::isExecutable)
@@ -27,7 +42,7 @@ public final class SshCluster implements AutoCloseable {
         assumeTrue(sshd.isPresent(), "there is no sshd: scripts/test installs one where there is micromamba");
         ProcessBuilder command = new ProcessBuilder("unshare", "--map-root-user", "--net", "--mount", "--uts");
         Stream.of(
-                        Checkout.ROOT.resolve("test-cluster/src/test/sh/ssh-cluster"),
+                        Checkout.ROOT.resolve("test-cluster/src/test/sh/" + script),
                         sshd.orElseThrow(),
                         Checkout.INSTALLATION,
                         Path.of(System.getProperty("java.home")),
@@ -35,10 +50,9 @@ public final class SshCluster implements AutoCloseable {
                 .forEach(path -> command.command().add(path.toString()));
         holder = new Running(command, Duration.ofMinutes(1));
         await().atMost(Duration.ofMinutes(1))
-                .untilAsserted(() -> assertThat(holder.awaitOutput("").lines())
-                        .hasSameSizeAs(MACHINES)
-                        .allMatch(line -> line.startsWith("Server listening")));
+                .untilAsserted(() -> assertReady.accept(holder.awaitOutput("").lines().toList()));
         daemons = holder.handle().children().flatMap(ProcessHandle::children).toList();
+        services = Set.copyOf(holder.handle().descendants().toList());
     }
 
     /**
@@ -80,9 +94,9 @@ public final class SshCluster implements AutoCloseable {
         };
     }
 
-    /** The processes of all hosts and DPUs, but for the listening sshd of each. */
+    /** The processes of all hosts and DPUs, but for the daemons that they started with. */
     public List<ProcessHandle> processes() {
-        return daemons.stream().flatMap(ProcessHandle::descendants).toList();
+        return daemons.stream().flatMap(ProcessHandle::descendants).filter(process -> !services.contains(process)).toList();
     }
 
     public List<ProcessHandle> processesWith(String argument) {
