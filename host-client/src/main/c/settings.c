@@ -132,6 +132,7 @@ static const struct variable variables[] = {
     {"BLUEJAY_MAX_REGION_MIB", NULL, 0, NULL},
     {"BLUEJAY_EXCHANGE", NULL, 0, NULL},
     {"BLUEJAY_JAVA", NULL, 0, NULL},
+    {"BLUEJAY_SITE", NULL, 0, NULL},
     {"BLUEJAY_RUN_DIR", NULL, 0, NULL},
     {NULL, NULL, 0, NULL},
 };

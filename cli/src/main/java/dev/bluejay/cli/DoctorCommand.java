@@ -6,6 +6,7 @@ import dev.bluejay.cli.mpi.Launcher;
 import dev.bluejay.cli.run.Cluster;
 import dev.bluejay.cli.run.Mode;
 import dev.bluejay.cli.run.ServerSetup;
+import dev.bluejay.cli.shell.Shell;
 import dev.bluejay.cli.site.Role;
 import dev.bluejay.cli.site.remote.RemoteCluster;
 import java.util.List;
@@ -30,6 +31,12 @@ final class DoctorCommand implements Callable<Integer> {
     @Mixin
     private ServerOptions serverOptions = new ServerOptions();
 
+    @Option(
+            names = "--srun",
+            paramLabel = "WORDS",
+            description = "Start the trial with srun and these options, as in --srun=--mpi=pmix, and not with mpirun.")
+    private @Nullable String srun;
+
     @Option(names = Doctor.ROLE_OPTION, hidden = true)
     private @Nullable Role role;
 
@@ -39,23 +46,25 @@ final class DoctorCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Doctor doctor = new Doctor(System.out);
-        Cluster cluster = placement.cluster(null, false, Launcher::onPath);
+        if (role != null) {
+            doctor.report("this machine", checks(role).findings(placement.launcher(Launcher::onPath), null));
+            return doctor.conclude();
+        }
+        Cluster cluster = srun != null
+                ? placement.forSrun().forOneTaskEach(Shell.split(srun))
+                : placement.cluster(null, false, Launcher::onPath);
         Supplier<ServerSetup> setup = () -> serverOptions.setUp(cluster, Mode.ALWAYS);
         if (cluster instanceof RemoteCluster remote) {
             doctor.checkMachines(remote, setup);
         } else {
-            MachineChecks checks = new MachineChecks(
-                    role != null ? role : Role.SERVERS,
-                    serverOptions.transportOptions(addresses),
-                    serverOptions.stagingBytes());
             Launcher named = cluster.hostSoftware().launcher();
-            doctor.report(
-                    "this machine",
-                    role != null ? checks.findings(named, null) : checks.findings(Launcher.ofOpenMpi(), named));
-            if (role == null) {
-                doctor.checkTransfer(cluster, setup);
-            }
+            doctor.report("this machine", checks(Role.SERVERS).findings(Launcher.ofOpenMpi(), named));
+            doctor.checkTransfer(cluster, setup);
         }
         return doctor.conclude();
+    }
+
+    private MachineChecks checks(Role as) {
+        return new MachineChecks(as, serverOptions.transportOptions(addresses), serverOptions.stagingBytes());
     }
 }

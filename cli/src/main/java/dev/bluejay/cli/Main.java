@@ -39,6 +39,7 @@ public class Main {
             subcommands = {
                 ProfileCommand.class,
                 RunCommand.class,
+                SrunCommand.class,
                 ServeCommand.class,
                 StatusCommand.class,
                 BenchCommand.class,
@@ -59,7 +60,7 @@ public class Main {
                         WithAllCommands.class.getAnnotation(Command.class).subcommands())
                 .filter(command -> command.getAnnotation(Command.class).name().equals(name))
                 .findFirst()
-                .map(command -> new CommandLine(new Main()).addSubcommand(command))
+                .map(command -> new CommandLine(new Main()).addSubcommand(new CommandLine(command)))
                 .orElseGet(() -> new CommandLine(new WithAllCommands()));
         return commandLine
                 .registerConverter(Path.class, RawText::path)

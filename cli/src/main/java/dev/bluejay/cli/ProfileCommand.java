@@ -8,6 +8,7 @@ import dev.bluejay.cli.run.Cluster;
 import dev.bluejay.cli.run.Program;
 import dev.bluejay.cli.run.Run;
 import dev.bluejay.cli.shell.LaunchException;
+import dev.bluejay.cli.site.slurm.Task;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -83,6 +84,9 @@ final class ProfileCommand implements Callable<Integer> {
     private int run(Outputs<Profile> outputs) {
         if (!programs.hasProgram()) {
             throw new ParameterException(spec.commandLine(), "give -n RANKS and a PROGRAM, or else --from FOLDER");
+        }
+        if (Task.leavesItToTheFirst()) {
+            return ExitCode.OK;
         }
         Cluster cluster = placement.hostsAlone(programs);
         Program program = Program.findAll(programs.sections(), cluster.hostSoftware(), true);

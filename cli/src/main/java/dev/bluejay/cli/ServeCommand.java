@@ -28,7 +28,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "serve",
         description = {
-            "Runs one server rank. This is what mpirun starts on the DPUs; bluejay run does so for you.",
+            "Runs one server rank. This is what mpirun or srun starts on the DPUs; bluejay run does so for you.",
             "It prints its address, serves the hosts that know BLUEJAY_SECRET, and exits when all ranks have finished."
         },
         footer = "  mpirun -x BLUEJAY_SECRET --host dpu1,dpu2 bluejay serve --port 7471")
@@ -63,8 +63,11 @@ final class ServeCommand implements Runnable {
     @Option(names = Servers.EVENTS_OPTION, hidden = true)
     private boolean events;
 
+    private final ServerPlace place = ServerPlace.find();
+
     @Override
     public void run() {
+        ServerPlace.checkLauncher();
         TransportOptions transportOptions = options.transportOptions(addresses);
         ListenChoice choice = choose(transportOptions);
         ServerSetup setup = options.setUp(new TransportSetup(choice.transport(), transportOptions));
@@ -79,8 +82,7 @@ final class ServeCommand implements Runnable {
                 setup.stagingBytes(),
                 setup.peerTimeout(),
                 hosts);
-        try (Telemetry telemetry = setup.telemetry()
-                .open(fromMpirun("RANK"), fromMpirun("SIZE"), fromMpirun("LOCAL_RANK"), this::report)) {
+        try (Telemetry telemetry = setup.telemetry().open(place.number(), place.count(), place.local(), this::report)) {
             Server server = new Server(settings, telemetry);
             if (lifeline) {
                 serveLauncher(server, telemetry);
@@ -97,15 +99,15 @@ final class ServeCommand implements Runnable {
     }
 
     /** Any server can ask all, so a machine needs only one socket. */
-    private static void serveAlone(Server server, Telemetry telemetry, TelemetryOptions wanted) {
-        if (fromMpirun("RANK") == 0) {
+    private void serveAlone(Server server, Telemetry telemetry, TelemetryOptions wanted) {
+        if (place.number() == 0) {
             wanted.checkTrace();
         }
-        if (fromMpirun("LOCAL_RANK") == 0) {
+        if (place.local() == 0) {
             StatusSocket.openUntilExit(telemetry::status);
         }
         server.run();
-        if (fromMpirun("RANK") == 0) {
+        if (place.number() == 0) {
             wanted.writeTrace(telemetry.trace());
         }
     }
@@ -129,7 +131,7 @@ final class ServeCommand implements Runnable {
         // With no device, it is better to say so than to listen where no classic client can connect.
         TransportChoice transport = classic
                 ? transportOptions.transportOr(() -> TransportChoice.overRdma("for classic clients"))
-                : chooser.transport(port != 0 || fromMpirun("LOCAL_SIZE") < fromMpirun("SIZE"));
+                : chooser.transport(port != 0 || place.localCount() < place.count());
         Libfabric.check(transport);
         return chooser.addresses(transport);
     }
@@ -147,11 +149,7 @@ final class ServeCommand implements Runnable {
     private String endpoint(String address) {
         String host = address.contains(":") && !address.startsWith("[") ? "[" + address + "]" : address;
         int firstPort = port == 0 && classic ? CLASSIC_PORT : port;
-        return firstPort == 0 ? host : host + ":" + (firstPort + fromMpirun("LOCAL_RANK"));
-    }
-
-    private static int fromMpirun(String name) {
-        return Integer.parseInt(System.getenv().getOrDefault("OMPI_COMM_WORLD_" + name, "0"));
+        return firstPort == 0 ? host : host + ":" + (firstPort + place.local());
     }
 
     private static String secret() {

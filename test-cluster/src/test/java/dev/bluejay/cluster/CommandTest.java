@@ -12,7 +12,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What a user sees of the command. */
 class CommandTest {
     @ParameterizedTest
-    @ValueSource(strings = {"--help", "profile --help", "run --help", "serve --help", "bench --help", "devices --help"})
+    @ValueSource(
+            strings = {
+                "--help",
+                "profile --help",
+                "run --help",
+                "srun --help",
+                "serve --help",
+                "bench --help",
+                "devices --help"
+            })
     void explainsItselfWithAnExample(String arguments) {
         assertThat(Launch.command(arguments.split(" ", -1)).assertSucceeded().out())
                 .containsPattern("Example:\n  .*bluejay ");

@@ -64,7 +64,8 @@ class LayersTest {
             entry("site", "units hostfile devices shell mpi run"),
             entry("site.emulated", "units hostfile devices shell mpi run"),
             entry("site.remote", "units hostfile devices shell mpi run"),
-            entry("doctor", "units hostfile devices shell mpi run site site.remote"),
+            entry("site.slurm", "hostfile shell mpi run site.remote"),
+            entry("doctor", "units hostfile devices shell mpi run site site.remote site.slurm"),
             entry("output", "shell"),
             entry("profile", "units shell output"),
             entry("bench", "units devices shell output mpi run"));

@@ -6,9 +6,12 @@ import dev.bluejay.cli.run.ServerSetup;
 import dev.bluejay.cli.shell.CommandResult;
 import dev.bluejay.cli.shell.LaunchException;
 import dev.bluejay.cli.shell.Parallel;
+import dev.bluejay.cli.shell.Programs;
 import dev.bluejay.cli.shell.Shell;
 import dev.bluejay.cli.site.remote.RemoteCluster;
 import dev.bluejay.cli.site.remote.RemoteMachine;
+import dev.bluejay.cli.site.slurm.SlurmAccess;
+import dev.bluejay.cli.site.slurm.Srun;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -58,6 +61,15 @@ public final class Doctor {
                             .map(problem -> Finding.fail("machines", problem))
                             .toList());
             return;
+        }
+        if (!(cluster.hostAccess() instanceof SlurmAccess)
+                && Programs.find(Srun.COMMAND).isPresent()) {
+            report(
+                    "the way to the hosts",
+                    List.of(
+                            Finding.warn(
+                                    "Slurm",
+                                    "they are asked through ssh, and a job may get other limits; run this in an allocation too")));
         }
         compare(cluster.hosts(), setup);
         compare(cluster.dpus(), setup);

@@ -4,6 +4,7 @@ import static dev.bluejay.cli.shell.LaunchException.attempt;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.bluejay.cli.shell.LaunchException;
+import dev.bluejay.cli.site.slurm.Task;
 import dev.bluejay.cli.units.ByteSize;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +21,10 @@ record MemoryChecks(long pageBytes, long lockableBytes) {
     private static final long LARGEST_PAGE_BYTES = 64 << 10;
 
     private static final int CAP_IPC_LOCK = 14;
-    private static final String REMEDY = "; set memlock to unlimited in /etc/security/limits.conf and log in again";
+    private static final String REMEDY = Task.find().isPresent()
+            ? "; Slurm hands on the limit under which the job was submitted, up to slurmd's own, so raise that with"
+                    + " ulimit -l, or have the site set LimitMEMLOCK=infinity and PropagateResourceLimitsExcept=MEMLOCK"
+            : "; set memlock to unlimited in /etc/security/limits.conf and log in again";
 
     static MemoryChecks read() {
         String limit = find("limits", "Max locked memory +(\\S+)");

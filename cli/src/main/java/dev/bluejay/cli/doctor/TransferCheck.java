@@ -10,6 +10,8 @@ import dev.bluejay.cli.run.ServerSetup;
 import dev.bluejay.cli.run.Summary;
 import dev.bluejay.cli.shell.LaunchException;
 import dev.bluejay.cli.shell.Shell;
+import dev.bluejay.cli.site.remote.RemoteCluster;
+import dev.bluejay.transport.TransportKind.Trait;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -33,11 +35,8 @@ final class TransferCheck {
 
     /** A run that hangs is taken down when this process exits. */
     static List<Finding> run(Cluster cluster, ServerSetup setup) {
-        Finding hung = Finding.fail(
-                SUBJECT,
-                "no result in " + TIMEOUT.toMinutes() + " minutes; Open MPI hangs like this on an interface that leads"
-                        + " nowhere, so name the right one with '--mca btl_tcp_if_include NAME' in --mpirun-args and"
-                        + " --dpu-mpirun-args");
+        Finding hung =
+                Finding.fail(SUBJECT, "no result in " + TIMEOUT.toMinutes() + " minutes" + advise(cluster, setup));
         return CompletableFuture.supplyAsync(
                         () -> attempt(cluster, setup),
                         task -> Thread.ofPlatform().daemon().start(task))
@@ -64,11 +63,23 @@ final class TransferCheck {
                                 Stream.of(right, checkCache(outcome.summary())), checkReach(outcome.summary()).stream())
                         .toList();
             }
-            return failed(outcome.failure()
-                    .orElse("the run ended with status " + outcome.status() + " and " + outcome.summary()));
+            return failed(
+                    outcome.failure()
+                            .orElse("the run ended with status " + outcome.status() + " and " + outcome.summary()),
+                    advise(cluster, setup));
         } catch (LaunchException e) {
-            return failed(String.valueOf(e.getMessage()));
+            return failed(String.valueOf(e.getMessage()), advise(cluster, setup));
         }
+    }
+
+    private static String advise(Cluster cluster, ServerSetup setup) {
+        if (!(cluster instanceof RemoteCluster remote)) {
+            return "";
+        }
+        boolean rdma = setup.transport().choice().has(Trait.RDMA);
+        return "; if an MPI has taken a network that leads nowhere, name the right one with "
+                + NetworkAdvice.forHosts(remote.hostSoftware(), System.getenv(), rdma) + " and "
+                + NetworkAdvice.forDpus(remote.dpuSoftware(), remote.dpuSetup().variables(), rdma);
     }
 
     private static Finding checkCache(Summary summary) {
@@ -94,11 +105,11 @@ final class TransferCheck {
                                 + " address that all hosts reach, with --interface or in the dpufile"));
     }
 
-    private static List<Finding> failed(String cause) {
+    private static List<Finding> failed(String cause, String advice) {
         return List.of(Finding.fail(
                 SUBJECT,
                 cause
                         + "; the lines above say why. If a host cannot reach its server, see bluejay devices on both, and give"
-                        + " the address with --interface or in the dpufile"));
+                        + " the address with --interface or in the dpufile" + advice));
     }
 }

@@ -25,6 +25,17 @@ public record OpenMpi() implements Dialect {
                 PARAMETER + "btl_sm_backing_directory", folder.toString());
     }
 
+    /** Has mpirun reach so many machines through a shell script, which stays as long as the daemon that it starts. */
+    public static Map<String, String> throughAgent(Path script, int machines) {
+        return forBothVersions(Map.of(
+                "plm_rsh_agent",
+                "/bin/sh " + script,
+                "orte_leave_session_attached",
+                "1",
+                "plm_rsh_num_concurrent",
+                Integer.toString(machines + 1)));
+    }
+
     @Override
     public String family() {
         return "Open MPI";

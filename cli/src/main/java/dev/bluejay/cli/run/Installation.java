@@ -47,6 +47,19 @@ public record Installation(Path home, Path java) {
         return home.resolve("libexec", "which-open-mpi");
     }
 
+    /** A site's defaults, if it has any. */
+    public Path siteOptions() {
+        return home.resolve("etc", "site.options");
+    }
+
+    public Path slurmProlog() {
+        return home.resolve("libexec", "slurm-prolog");
+    }
+
+    public Path slurmEpilog() {
+        return home.resolve("libexec", "slurm-epilog");
+    }
+
     public Path command() {
         return home.resolve("bin", "bluejay");
     }

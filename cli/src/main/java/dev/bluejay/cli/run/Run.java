@@ -71,7 +71,7 @@ public final class Run {
                 return run.withOptionalServers(setup, secret);
             }
             Outcome outcome = run.withServers(setup, secret);
-            boolean unused = outcome.status() == 0 && outcome.summary().silentRanks() == cluster.ranks();
+            boolean unused = outcome.status() == 0 && outcome.summary().silentRanks() == run.site.ranks();
             return mode == Mode.ALWAYS && unused
                     ? new Outcome(1, outcome.summary(), Optional.of(UNUSED), false)
                     : outcome;

@@ -6,11 +6,13 @@ import static java.util.stream.Collectors.toSet;
 import dev.bluejay.cli.mpi.MpirunOption;
 import dev.bluejay.cli.run.RankScript;
 import dev.bluejay.cli.run.Software;
+import dev.bluejay.cli.shell.LaunchException;
 import dev.bluejay.cli.shell.RawText;
 import dev.bluejay.cli.shell.Shell;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
@@ -25,7 +27,7 @@ public final class Environment {
     private static final Pattern DEVICES =
             Pattern.compile("(CUDA|NVIDIA|ROCR|HIP)_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|ZE_AFFINITY_MASK");
 
-    private static final Pattern FOR_SERVERS = Pattern.compile("BLUEJAY_(?!JAVA$).*|OTEL_.*");
+    private static final Pattern FOR_SERVERS = Pattern.compile("BLUEJAY_(?!JAVA$|SITE$).*|OTEL_.*");
     private static final Pattern SHELL_NAME = Pattern.compile("[A-Za-z_]\\w*");
 
     private Environment() {}
@@ -63,6 +65,45 @@ public final class Environment {
         return settings.isEmpty()
                 ? script
                 : script.through(Shell.concat(List.of("env", "--"), settings, List.of("nice", "-n", "0", "--")));
+    }
+
+    /**
+     * The variables that an option's words name: {@code NAME=VALUE}, or the caller's own by {@code NAME} or
+     * {@code PREFIX*}. A later word overrides an earlier one.
+     */
+    public static Map<String, String> choose(String option, List<String> words, Map<String, String> own) {
+        Map<String, String> chosen = new TreeMap<>();
+        for (String word : words) {
+            String[] sides = word.split("=", 2);
+            boolean isPrefix = sides.length == 1 && word.endsWith("*");
+            String name = isPrefix ? word.substring(0, word.length() - 1) : sides[0];
+            if (!SHELL_NAME.matcher(name).matches()) {
+                throw new LaunchException(option + " takes NAME, NAME=VALUE or PREFIX*, but not " + Shell.quote(word));
+            }
+            if (isPrefix) {
+                own.keySet().stream()
+                        .filter(SHELL_NAME.asMatchPredicate().and(each -> each.startsWith(name)))
+                        .forEach(each -> chosen.put(each, own.get(each)));
+            } else if (sides.length == 2 || own.containsKey(name)) {
+                chosen.put(name, sides.length == 2 ? sides[1] : own.get(name));
+            } else {
+                throw new LaunchException(option + " names " + name + ", which is not set");
+            }
+        }
+        return chosen;
+    }
+
+    /** Keeps an mpirun from seeing Slurm, and returns the commands that give its ranks those variables back. */
+    public static String hideSlurm(Map<String, String> environment) {
+        if (environment.containsKey("SLURM_STEP_ID")) {
+            environment.keySet().removeIf(name -> name.matches("PMIX?_(?!MCA_).*"));
+        }
+        Map<String, String> hidden = RawText.environment();
+        hidden.keySet().removeIf(name -> !name.matches("SLURM\\w*"));
+        environment.keySet().removeAll(hidden.keySet());
+        return hidden.entrySet().stream()
+                .map(variable -> exportUnlessSet(variable.getKey(), variable.getValue()))
+                .collect(joining());
     }
 
     private static String exports(Predicate<String> wanted, Software software) {

@@ -23,15 +23,19 @@ public final class SshCluster implements AutoCloseable {
 
     /** The folder gets the keys and the user's home. */
     public SshCluster(Path folder) {
-        this("ssh-cluster", folder, lines -> assertThat(lines)
-                .hasSameSizeAs(MACHINES)
-                .allMatch(line -> line.startsWith("Server listening")));
+        this(
+                "ssh-cluster",
+                folder,
+                lines -> assertThat(lines)
+                        .hasSameSizeAs(MACHINES)
+                        .allMatch(line -> line.startsWith("Server listening")));
     }
 
     /** Here only the DPUs have an sshd. The folder also gets slurm.conf. */
     public static SshCluster underSlurm(Path folder) {
         assumeTrue(Files.exists(Path.of("/usr/sbin/slurmd")), "there is no Slurm: scripts/test --all installs it");
-        return new SshCluster("slurm-cluster", folder, lines -> assertThat(lines).contains("ready"));
+        return new SshCluster(
+                "slurm-cluster", folder, lines -> assertThat(lines).contains("ready"));
     }
 
     private SshCluster(String script, Path folder, Consumer<List<String>> assertReady) {
@@ -50,7 +54,8 @@ public final class SshCluster implements AutoCloseable {
                 .forEach(path -> command.command().add(path.toString()));
         holder = new Running(command, Duration.ofMinutes(1));
         await().atMost(Duration.ofMinutes(1))
-                .untilAsserted(() -> assertReady.accept(holder.awaitOutput("").lines().toList()));
+                .untilAsserted(
+                        () -> assertReady.accept(holder.awaitOutput("").lines().toList()));
         daemons = holder.handle().children().flatMap(ProcessHandle::children).toList();
         services = Set.copyOf(holder.handle().descendants().toList());
     }
@@ -96,7 +101,10 @@ public final class SshCluster implements AutoCloseable {
 
     /** The processes of all hosts and DPUs, but for the daemons that they started with. */
     public List<ProcessHandle> processes() {
-        return daemons.stream().flatMap(ProcessHandle::descendants).filter(process -> !services.contains(process)).toList();
+        return daemons.stream()
+                .flatMap(ProcessHandle::descendants)
+                .filter(process -> !services.contains(process))
+                .toList();
     }
 
     public List<ProcessHandle> processesWith(String argument) {

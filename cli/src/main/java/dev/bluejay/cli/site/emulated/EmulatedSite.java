@@ -198,6 +198,7 @@ final class EmulatedSite implements Site {
                 software.arguments());
         ProcessBuilder builder = new ProcessBuilder();
         Environment.restoreLocale(builder.environment());
+        String slurm = Environment.hideSlurm(builder.environment());
         return builder.command(Shell.concat(
                 network == null ? List.of() : network.enter(),
                 software.command(
@@ -205,6 +206,6 @@ final class EmulatedSite implements Site {
                         nodes,
                         lines -> folder.write(role + ".machines", lines),
                         software.dialect().confine(emulation, builder.environment()),
-                        folder.write(role + ".sh", script))));
+                        folder.write(role + ".sh", slurm + script))));
     }
 }

@@ -41,7 +41,7 @@ public final class DryRun {
     }
 
     private static void printMpirun(String title, List<String> rank, RemoteMpiruns.Command mpirun, PrintStream out) {
-        out.println("\n" + title + ", where " + RemoteMpiruns.RANK_SCRIPT + " runs " + Shell.quote(rank));
+        out.println("\n" + title + ", where " + RankLauncher.SCRIPT + " runs " + Shell.quote(rank));
         mpirun.variables().forEach((name, value) -> out.println("  " + name + "=" + Shell.quote(value) + " \\"));
         out.println("  " + Shell.quote(mpirun.words()));
     }

@@ -31,7 +31,7 @@ record Inspection(RemoteMachine machine, CommandResult result) {
 
     /** In a shell that has further uses. */
     static Inspection through(RemoteShell shell, RemoteMachine machine) {
-        return new Inspection(machine, shell.run("(" + machine.preamble() + script(machine) + ")", TIMEOUT));
+        return new Inspection(machine, machine.runIn(shell, script(machine), TIMEOUT));
     }
 
     /** Refuses, by name, machines that cannot be reached or do not have this version. */
@@ -102,7 +102,7 @@ record Inspection(RemoteMachine machine, CommandResult result) {
             String remedy = "; if it is installed elsewhere, give " + (isDpu ? "--dpu-prefix" : "--prefix");
             return Optional.of(
                     new CommandResult(result.status(), said).describeFailure("run Bluejay", machine.describe())
-                            + (result.status().isPresent() ? remedy : ""));
+                            + (result.status().isPresent() && fact("user").isPresent() ? remedy : ""));
         }
         if (!said.contains(Installation.version())) {
             String theirs = said.stream()
@@ -119,7 +119,8 @@ record Inspection(RemoteMachine machine, CommandResult result) {
         if (isDpu && fact("mpirun").isEmpty()) {
             return Optional.of(
                     machine.describe() + " has no " + machine.software().mpirun()
-                            + " for a command that comes through ssh; give its path with --dpu-mpirun");
+                            + " for a command that comes from afar; give its path with --dpu-mpirun, or a script that"
+                            + " sets it up with --dpu-setup");
         }
         return Optional.empty();
     }

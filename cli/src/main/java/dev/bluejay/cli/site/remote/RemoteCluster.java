@@ -14,16 +14,26 @@ import dev.bluejay.cli.run.Software;
 import dev.bluejay.cli.run.TransportSetup;
 import dev.bluejay.cli.shell.Cleanup;
 import dev.bluejay.cli.shell.LaunchException;
-import dev.bluejay.cli.shell.Ssh;
 import dev.bluejay.cli.site.Role;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Hosts and DPUs that are reached through ssh. */
+/**
+ * Real hosts and DPUs.
+ *
+ * @param otherLauncher what starts the program, unless that is its mpirun. It decides how many ranks each host gets
+ */
 public record RemoteCluster(
-        Placement placement, int serversPerDpu, Software hostSoftware, Software dpuSoftware, Ssh ssh)
+        Placement placement,
+        int serversPerDpu,
+        Software hostSoftware,
+        Software dpuSoftware,
+        DpuSetup dpuSetup,
+        Access hostAccess,
+        Access dpuAccess,
+        Optional<RankLauncher> otherLauncher)
         implements Cluster {
     @Override
     public int ranks() {
@@ -32,7 +42,8 @@ public record RemoteCluster(
 
     @Override
     public String describe() {
-        return count(ranks(), "rank") + " on " + count(placement.nodes().size(), "host") + " and "
+        return (otherLauncher.isPresent() ? "ranks" : count(ranks(), "rank")) + " on "
+                + count(placement.nodes().size(), "host") + " and "
                 + count(placement.dpus().size(), "DPU")
                 + (serversPerDpu > 1 ? " for " + serversPerDpu + " servers each" : "");
     }
@@ -60,7 +71,8 @@ public record RemoteCluster(
         TransportChoice fallback = Inspection.findNeedForSockets(Inspection.requireAll(machines, Inspection::of))
                 .orElse(TransportChoice.overRdma(
                         "every " + (mode == Mode.OFF ? "host" : "machine") + " has an active RDMA port"));
-        return TransportSetup.of(asked.withAddresses(most.addresses()), fallback);
+        return TransportSetup.of(
+                asked.withAddresses(most.addresses()).withDefaultInterfaces(dpuSetup.interfaces()), fallback);
     }
 
     @Override
@@ -76,14 +88,15 @@ public record RemoteCluster(
     public List<RemoteMachine> hosts() {
         return placement.nodes().stream()
                 .map(Placement.Node::host)
-                .map(host -> new RemoteMachine(Role.HOSTS, host.name(), host.origin(), List.of(), hostSoftware, ssh))
+                .map(host -> new RemoteMachine(
+                        Role.HOSTS, host.name(), host.origin(), List.of(), hostSoftware, DpuSetup.NONE, hostAccess))
                 .toList();
     }
 
     public List<RemoteMachine> dpus() {
         return placement.dpus().stream()
-                .map(dpu ->
-                        new RemoteMachine(Role.SERVERS, dpu.login(), dpu.origin(), dpu.addresses(), dpuSoftware, ssh))
+                .map(dpu -> new RemoteMachine(
+                        Role.SERVERS, dpu.login(), dpu.origin(), dpu.addresses(), dpuSoftware, dpuSetup, dpuAccess))
                 .toList();
     }
 

@@ -110,6 +110,6 @@ final class RemoteFolders implements AutoCloseable {
         if (closed && !shells.containsKey(machine)) {
             throw new LaunchException("interrupted");
         }
-        return shells.computeIfAbsent(machine, RemoteMachine::openShell);
+        return shells.computeIfAbsent(machine, _ -> machine.openShellToHold(folder));
     }
 }

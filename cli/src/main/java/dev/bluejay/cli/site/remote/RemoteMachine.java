@@ -1,19 +1,15 @@
 package dev.bluejay.cli.site.remote;
 
-import dev.bluejay.cli.devices.Machine;
-import dev.bluejay.cli.hostfile.MachineName;
 import dev.bluejay.cli.mpi.Launcher;
 import dev.bluejay.cli.run.Installation;
 import dev.bluejay.cli.run.Software;
 import dev.bluejay.cli.shell.CommandResult;
 import dev.bluejay.cli.shell.RemoteShell;
 import dev.bluejay.cli.shell.Shell;
-import dev.bluejay.cli.shell.Ssh;
 import dev.bluejay.cli.site.Role;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 
 /**
  * A host or DPU, as the launcher reaches it.
@@ -21,9 +17,16 @@ import java.util.Locale;
  * @param login the name, or {@code USER@NAME}
  * @param origin where the user has named it
  * @param addresses where the user has told a DPU's servers to listen
+ * @param setup which only a DPU has
  */
 public record RemoteMachine(
-        Role role, String login, String origin, List<String> addresses, Software software, Ssh ssh) {
+        Role role,
+        String login,
+        String origin,
+        List<String> addresses,
+        Software software,
+        DpuSetup setup,
+        Access access) {
     /** Long, since a run's processes on a machine end with its shell. */
     private static final Duration SILENCE = Duration.ofMinutes(10);
 
@@ -46,13 +49,18 @@ public record RemoteMachine(
 
     /** Runs shell commands, with no input, in a login of their own. */
     public CommandResult run(String script, Duration timeout) {
-        try (RemoteShell shell = openShell()) {
-            return shell.run(preamble() + script, timeout);
+        try (RemoteShell shell = new RemoteShell(shell(SILENCE))) {
+            return runIn(shell, script, timeout);
         }
     }
 
-    RemoteShell openShell() {
-        return new RemoteShell(shell(SILENCE));
+    /** The same in a shell that has further uses. */
+    CommandResult runIn(RemoteShell shell, String script, Duration timeout) {
+        return shell.run("(" + setup.commands() + preamble() + script + "\n)", timeout);
+    }
+
+    RemoteShell openShellToHold(Path folder) {
+        return new RemoteShell(Shell.concat(access.toHolder(this, SILENCE, folder), List.of("/bin/sh")));
     }
 
     /**
@@ -62,8 +70,7 @@ public record RemoteMachine(
      * @param arguments pass through the login shell, which may be of any kind, so they must need no quoting
      */
     List<String> shell(Duration silence, String... arguments) {
-        List<String> way = isThisMachine() ? Ssh.toThisMachine() : ssh.to(login, silence);
-        return Shell.concat(way, List.of("/bin/sh"), List.of(arguments));
+        return Shell.concat(access.to(this, silence), List.of("/bin/sh"), List.of(arguments));
     }
 
     /** Shell commands after which bin/bluejay finds the right Java and Open MPI. */
@@ -77,12 +84,5 @@ public record RemoteMachine(
                         ? "[ ! -x " + java + " ] || export BLUEJAY_JAVA=" + java + "\n"
                         : "")
                 + (mpiPrograms != null ? Shell.prepend("PATH", mpiPrograms.toString()) : "");
-    }
-
-    private boolean isThisMachine() {
-        String own = Machine.name().toLowerCase(Locale.ROOT);
-        // A DPU may be named after its host, as in node1.dpu.example.
-        boolean named = role == Role.HOSTS ? MachineName.match(login, own) : login.equals(own);
-        return login.equals("localhost") || login.equals("127.0.0.1") || named;
     }
 }

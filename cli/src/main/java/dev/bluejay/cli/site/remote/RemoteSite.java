@@ -1,14 +1,14 @@
 package dev.bluejay.cli.site.remote;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.bluejay.cli.hostfile.Dpu;
 import dev.bluejay.cli.hostfile.Placement;
-import dev.bluejay.cli.mpi.Dialect;
 import dev.bluejay.cli.mpi.OpenMpi;
 import dev.bluejay.cli.run.Program;
 import dev.bluejay.cli.run.RankScript;
 import dev.bluejay.cli.run.RunFolder;
 import dev.bluejay.cli.run.ServerSetup;
-import dev.bluejay.cli.run.Servers;
 import dev.bluejay.cli.run.Site;
 import dev.bluejay.cli.run.TransportSetup;
 import dev.bluejay.cli.shell.Cleanup;
@@ -33,13 +33,12 @@ import java.util.stream.IntStream;
  * alone, so a rank uses them wherever mpirun has put it.
  */
 final class RemoteSite implements Site {
-    private static final String MPIRUN_SCRIPT = "mpirun.sh";
-    private static final String SERVER_NUMBERS = "servers";
     private static final String COUNTS = "counts";
     private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(10);
 
     private final RemoteCluster cluster;
     private final RemoteMpiruns mpiruns;
+    private final RankLauncher launcher;
     private final RemoteFolders hosts;
     private final RemoteFolders dpus;
 
@@ -49,6 +48,7 @@ final class RemoteSite implements Site {
                 cluster,
                 "bluejay-" + Long.toHexString(UUID.randomUUID().getLeastSignificantBits()),
                 lines -> cleanup.start(RunFolder::create).write("machines", lines));
+        launcher = cluster.otherLauncher().orElse(mpiruns);
         // mpirun makes the hosts' folder on this machine too, if that is no host.
         cleanup.start(() -> new RunFolder(mpiruns.folder(Role.HOSTS)));
         dpus = cleanup.start(() -> new RemoteFolders(mpiruns.folder(Role.SERVERS), cluster.dpus()));
@@ -78,14 +78,15 @@ final class RemoteSite implements Site {
 
     @Override
     public ProcessBuilder prepareServers(ServerSetup setup, String secret) {
-        String mpirun = dpus.write(
-                MPIRUN_SCRIPT,
-                mpiruns.servers().script(cluster.dpus().getFirst().mpirunWord()));
+        ServerScripts scripts = mpiruns.serverScripts();
+        RemoteMpiruns.Command mpirun = mpiruns.servers();
         dpus.open();
         dpus.runEach(
                 "write the servers' scripts",
-                dpu -> dpus.write(RemoteMpiruns.RANK_SCRIPT, serverScript(dpu, setup, secret)) + " && " + mpirun);
-        String script = mpiruns.folder(Role.SERVERS).resolve(MPIRUN_SCRIPT).toString();
+                dpu -> scripts.of(dpu, mpirun, setup, secret).entrySet().stream()
+                        .map(script -> dpus.write(script.getKey(), script.getValue()))
+                        .collect(joining(" && ")));
+        String script = scripts.folder().resolve(ServerScripts.MPIRUN).toString();
         return new ProcessBuilder(cluster.dpus().getFirst().shell(setup.peerTimeout(), script));
     }
 
@@ -138,25 +139,21 @@ final class RemoteSite implements Site {
     private ProcessBuilder prepareRanks(Program program, Map<String, String> variables, Map<String, String> choices) {
         Path folder = mpiruns.folder(Role.HOSTS);
         Path library = cluster.hostSoftware().installation().hostLibrary();
-        String script = Environment.withOddNames(
-                        program.script(() -> folder.resolve(library.getFileName())), cluster.hostSoftware())
+        RankScript script = program.script(() -> folder.resolve(library.getFileName()))
                 .with(variables)
                 .with("BLUEJAY_TALLY", resultsFolder().toString())
-                .with(OpenMpi.sharedMemoryIn(folder))
-                .text();
-        String exports = Environment.exportsForHosts(cluster.hostSoftware());
+                .with(OpenMpi.sharedMemoryIn(folder));
         hosts.open();
         hosts.runEach(
                 "write the ranks' script",
                 host -> "mkdir " + COUNTS + " && ln -s " + Shell.quote(library.toString()) + " . && "
                         + hosts.write(
-                                RemoteMpiruns.RANK_SCRIPT, exports + choices.getOrDefault(host.login(), "") + script));
+                                RankLauncher.SCRIPT,
+                                launcher.script(choices.getOrDefault(host.login(), ""), script, resultsFolder())));
 
-        RemoteMpiruns.Command command = mpiruns.program();
-        ProcessBuilder mpirun = new ProcessBuilder(command.words());
-        command.variables().forEach(mpirun.environment()::putIfAbsent);
-        Environment.restoreLocale(mpirun.environment());
-        return mpirun;
+        ProcessBuilder command = launcher.command(script, folder);
+        Environment.restoreLocale(command.environment());
+        return command;
     }
 
     @Override
@@ -179,16 +176,7 @@ final class RemoteSite implements Site {
 
     @Override
     public int ranks() {
-        return cluster.ranks();
-    }
-
-    private String serverScript(RemoteMachine dpu, ServerSetup setup, String secret) {
-        Path folder = mpiruns.folder(Role.SERVERS);
-        RankScript script = Servers.script(dpu.software().installation(), setup, dpu.addresses())
-                .with("BLUEJAY_SECRET", secret)
-                .with(OpenMpi.sharedMemoryIn(folder));
-        return Environment.exportsForDpus(cluster.dpuSoftware()) + dpu.preamble() + "echo $OMPI_COMM_WORLD_RANK >>"
-                + folder.resolve(SERVER_NUMBERS) + "\n" + script.reportingText();
+        return launcher.countRanks(this::readResults);
     }
 
     private static String publish(String text) {
@@ -198,7 +186,7 @@ final class RemoteSite implements Site {
 
     /** By DPU, the servers that have started there. */
     private List<List<Integer>> findServerNumbers() {
-        return dpus.runEach("find a server", _ -> "sort -n " + SERVER_NUMBERS).stream()
+        return dpus.runEach("find a server", _ -> "sort -n " + ServerScripts.NUMBERS).stream()
                 .map(lines -> lines.stream().map(Integer::valueOf).toList())
                 .toList();
     }
@@ -212,12 +200,11 @@ final class RemoteSite implements Site {
 
     /**
      * By host, the commands that give each of its ranks one of its DPU's servers, in consecutive runs. The rank works
-     * that out itself, since only mpirun knows how many a host gets.
+     * that out itself, since only its launcher knows how many a host gets.
      */
     private Map<String, String> chooseServers(
             String variable, List<List<Integer>> numbers, IntFunction<String> valueOf) {
         List<String> names = cluster.placement().dpus().stream().map(Dpu::name).toList();
-        Dialect dialect = cluster.hostSoftware().dialect();
         Map<String, String> choices = new HashMap<>();
         for (Placement.Node node : cluster.placement().nodes()) {
             List<String> servers = numbers.get(names.indexOf(node.dpu().name())).stream()
@@ -228,7 +215,7 @@ final class RemoteSite implements Site {
                 shift $((%s * $# / %s))
                 export %s="$1"
                 """.formatted(
-                            Shell.quote(servers), dialect.localRankVariable(), dialect.localSizeVariable(), variable));
+                            Shell.quote(servers), launcher.localRank(), launcher.localSize(), variable));
         }
         return choices;
     }
