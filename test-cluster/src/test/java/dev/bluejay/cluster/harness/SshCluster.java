@@ -31,7 +31,7 @@ public final class SshCluster implements AutoCloseable {
                         .allMatch(line -> line.startsWith("Server listening")));
     }
 
-    /** Here only the DPUs have an sshd. The folder also gets slurm.conf. */
+    /** Here only the DPUs have an sshd. The folder also gets the profile for a shell on the login node. */
     public static SshCluster underSlurm(Path folder) {
         assumeTrue(Files.exists(Path.of("/usr/sbin/slurmd")), "there is no Slurm: scripts/test --all installs it");
         return new SshCluster(

@@ -3,7 +3,6 @@ package dev.bluejay.cluster.slurm;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.bluejay.cluster.harness.Checkout;
 import dev.bluejay.cluster.harness.Mpi;
 import dev.bluejay.cluster.harness.Result;
 import dev.bluejay.cluster.harness.Running;
@@ -13,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -46,13 +44,6 @@ abstract class OnSlurm {
     void startSlurm(@TempDir Path temporary) throws IOException {
         folder = temporary;
         cluster = SshCluster.underSlurm(Files.createDirectory(folder.resolve("machines")));
-        write("dpus", "host1 dpu1 address=198.19.1.2\nhost2 dpu2 address=198.19.2.2\n");
-        write("site.options", """
-                # Open MPI would also try the link between a host and its DPU.
-                --dpufile dpus
-                --dpu-prefix '/run/arm build'
-                --dpu-mpirun-args '--mca btl_tcp_if_include eth0 --mca oob_tcp_if_include eth0'
-                """);
         Files.copy(Path.of(Mpi.OPEN_MPI.compileExample()), folder.resolve("transpose"));
         Files.copy(Path.of(Mpi.OPEN_MPI.compileLoop()), folder.resolve("loop"));
     }
@@ -96,20 +87,7 @@ abstract class OnSlurm {
 
     private ProcessBuilder onLogin(String commands) {
         ProcessBuilder shell = new ProcessBuilder(cluster.enter()).directory(folder.toFile());
-        shell.command().addAll(List.of("bash", "-c", commands));
-        shell.environment()
-                .putAll(Map.of(
-                        "PATH",
-                                Checkout.INSTALLATION + "/bin:"
-                                        + Path.of(Checkout.JAVA).getParent() + ":/usr/bin:/bin",
-                        "HOME", folder.resolve("machines/home").toString(),
-                        "SLURM_CONF", folder.resolve("machines/slurm.conf").toString(),
-                        "BLUEJAY_SITE", folder.resolve("site.options").toString(),
-                        "OMPI_MCA_btl_tcp_if_include", "eth0",
-                        "OMPI_MCA_oob_tcp_if_include", "eth0",
-                        "OMPI_MCA_mpi_yield_when_idle", "1",
-                        "UCX_TLS", "self,tcp",
-                        "UCX_NET_DEVICES", "eth0"));
+        shell.command().addAll(List.of("bash", "-c", ". machines/profile\n" + commands));
         return shell;
     }
 }
