@@ -64,6 +64,9 @@ final class RunCommand implements Callable<Integer> {
         }
         Mode mode = chooseMode();
         Cluster cluster = placement.cluster(programs);
+        if (mode != Mode.OFF) {
+            cluster.checkRanksPerServer();
+        }
         if (dryRun && cluster instanceof RemoteCluster remote) {
             DryRun.print(remote, mode, programs.words(), System.out);
             return 0;

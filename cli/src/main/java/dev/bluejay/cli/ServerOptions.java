@@ -97,6 +97,9 @@ final class ServerOptions {
 
     /** Also checks the trace's file, so that a mistake in its name does not cost a run. */
     ServerSetup setUp(Cluster cluster, Mode mode) {
+        if (mode != Mode.OFF) {
+            cluster.checkRanksPerServer();
+        }
         ServerSetup setup = setUp(cluster.chooseTransport(transportOptions(List.of()), mode));
         setup.telemetry().checkTrace();
         return setup;

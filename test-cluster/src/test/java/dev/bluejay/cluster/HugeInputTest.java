@@ -38,6 +38,9 @@ class HugeInputTest {
             SLURM_JOB_NODELIST='r[1-9999]n[1-9999]' plan --dpufile a                     => 100000 machines
             SLURM_JOB_NODELIST=a SLURM_TASKS_PER_NODE='1(x999999999)' plan --dpufile a   => 100000 machines
             SLURM_JOB_NODELIST=n$(printf '[1]%.0s' {1..30000}) plan --dpufile a          => 16 pairs
+            echo a:600 >big; bluejay run --dry-run -n 600 --hostfile big --dpufile a true => 512; raise --servers-per-dpu
+            bluejay run -n 600 --nodes 1 -- true                                         => 512; raise --nodes
+            bluejay bench -n 600 --nodes 1                                               => 512; raise --nodes
             truncate -s 1G profile-0; bluejay profile --from .                           => 16 MiB
             yes '' | head -c 16M >profile-0; bluejay profile --from .                    => 65536 rows
             """)

@@ -26,6 +26,9 @@ public interface Cluster {
      */
     TransportSetup chooseTransport(TransportOptions asked, Mode mode);
 
+    /** Refuses more ranks than its servers take. It contacts nothing. */
+    void checkRanksPerServer();
+
     /** For a run with no servers, refuses hosts that cannot take it. */
     default void checkHosts() {}
 

@@ -15,7 +15,9 @@ import dev.bluejay.cli.run.Site;
 import dev.bluejay.cli.run.Software;
 import dev.bluejay.cli.run.TransportSetup;
 import dev.bluejay.cli.shell.Cleanup;
+import dev.bluejay.cli.shell.LaunchException;
 import dev.bluejay.cli.site.Role;
+import dev.bluejay.protocol.Limits;
 import dev.bluejay.transport.TransportKind.Trait;
 import java.util.List;
 import java.util.Optional;
@@ -77,6 +79,15 @@ public record EmulatedCluster(
         ListenChoice choice = new Chooser(machine, options).addresses(transport);
         String where = choice.listeners().isEmpty() ? "" : ", at " + choice.describeListeners();
         return new TransportSetup(new TransportChoice(transport.provider(), transport.reason() + where), options);
+    }
+
+    @Override
+    public void checkRanksPerServer() {
+        int most = Math.ceilDiv(ranks, nodes());
+        if (most > Limits.SESSIONS) {
+            throw new LaunchException("-n " + ranks + ": a server would get " + most + " ranks, more than the limit of "
+                    + Limits.SESSIONS + "; raise --nodes");
+        }
     }
 
     @Override

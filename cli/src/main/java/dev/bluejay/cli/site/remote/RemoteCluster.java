@@ -76,6 +76,11 @@ public record RemoteCluster(
     }
 
     @Override
+    public void checkRanksPerServer() {
+        placement.checkRanksPerServer(serversPerDpu, hostSoftware.choosesMapping());
+    }
+
+    @Override
     public void checkHosts() {
         Inspection.requireAll(hosts(), Inspection::of);
     }
