@@ -6,6 +6,7 @@ import dev.bluejay.cli.mpi.Slots;
 import dev.bluejay.cli.run.Installation;
 import dev.bluejay.cli.run.Program;
 import dev.bluejay.cli.run.RankScript;
+import dev.bluejay.cli.run.ResultFiles;
 import dev.bluejay.cli.run.RunFolder;
 import dev.bluejay.cli.run.ServerSetup;
 import dev.bluejay.cli.run.Servers;
@@ -139,19 +140,7 @@ final class EmulatedSite implements Site {
 
     @Override
     public List<String> readResults() {
-        return LaunchException.attempt("read the ranks' counts", () -> {
-            List<String> lines = new ArrayList<>();
-            try (DirectoryStream<Path> files = Files.newDirectoryStream(counts)) {
-                for (Path file : files) {
-                    lines.add(file.getFileName().toString());
-                    // A cause that was cut short, or a path, need not be valid UTF-8.
-                    new String(Files.readAllBytes(file), StandardCharsets.UTF_8)
-                            .lines()
-                            .forEach(lines::add);
-                }
-            }
-            return lines;
-        });
+        return ResultFiles.read(counts);
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.bluejay.cli.hostfile.Placement;
 import dev.bluejay.cli.mpi.OpenMpi;
 import dev.bluejay.cli.run.Program;
 import dev.bluejay.cli.run.RankScript;
+import dev.bluejay.cli.run.ResultFiles;
 import dev.bluejay.cli.run.RunFolder;
 import dev.bluejay.cli.run.ServerSetup;
 import dev.bluejay.cli.run.Site;
@@ -169,8 +170,8 @@ final class RemoteSite implements Site {
     /** A host that does not answer has only silent ranks. */
     @Override
     public List<String> readResults() {
-        return hosts.tryEach("ls " + COUNTS + "; cat " + COUNTS + "/*", ANSWER_TIMEOUT).stream()
-                .flatMap(result -> result.lines().stream())
+        return hosts.tryEach(ResultFiles.command(COUNTS), ANSWER_TIMEOUT).stream()
+                .flatMap(result -> ResultFiles.check(result.lines()).stream())
                 .toList();
     }
 
