@@ -27,7 +27,7 @@ need_library_test_tools() {
 
 # Installs what only the long tests use.
 need_long_test_tools() {
-  need_packages valgrind
+  need_packages valgrind environment-modules
   need_slurm
   # Its Fortran modules are in a format that Debian's gfortran may not read.
   need_conda_mpi mpich5 mpich=5 mpi4py numpy gfortran
