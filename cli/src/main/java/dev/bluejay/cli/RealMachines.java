@@ -86,8 +86,10 @@ final class RealMachines {
     /** Who gives {@code --ssh} wants it for DPUs, even for those that Slurm could reach. */
     private RemoteCluster cluster(Placement placement, Function<Access, Optional<RankLauncher>> otherLauncher) {
         Ssh ssh = dpus.ssh().orElse(Ssh.DEFAULT);
-        Optional<SlurmAccess> slurm = SlurmAccess.find(placement, ssh);
-        Access toHosts = slurm.isPresent() ? slurm.get() : new SshAccess(ssh);
+        Ssh sshToHosts =
+                new Ssh(Shell.concat(ssh.words(), placement.hostsLogin().sshOptions()));
+        Optional<SlurmAccess> slurm = SlurmAccess.find(placement, sshToHosts);
+        Access toHosts = slurm.isPresent() ? slurm.get() : new SshAccess(sshToHosts);
         boolean dpusToo =
                 dpus.ssh().isEmpty() && slurm.filter(SlurmAccess::reachesDpus).isPresent();
         return new RemoteCluster(

@@ -2,7 +2,6 @@ package dev.bluejay.cli.hostfile;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.bluejay.cli.hostfile.Line.Key;
 import dev.bluejay.protocol.Spelling;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -46,7 +45,7 @@ public final class Dpufile implements Pairing {
         }
         hostsByShortName = hosts.stream().collect(groupingBy(host -> MachineName.shortOf(host.name())));
         // A DPU's slots are passed over, so that an Open MPI hostfile of DPUs will do.
-        Line.readEach(file, EnumSet.allOf(Key.class), line -> add(line, hosts.size()));
+        Line.readEach(file, EnumSet.allOf(Line.Key.class), line -> add(line, hosts.size()));
         entriesByShortName = entriesByHost.values().stream()
                 .flatMap(List::stream)
                 .collect(groupingBy(entry -> MachineName.shortOf(entry.host())));
@@ -90,15 +89,15 @@ public final class Dpufile implements Pairing {
     }
 
     private static Dpu parseDpu(Line line) {
-        if (line.settings().containsKey(Key.PORT)) {
+        if (line.settings().containsKey(Line.Key.PORT)) {
             throw line.mistake("port= cannot be honoured for a DPU; give it a Port in ~/.ssh/config, here and on the"
                     + " first DPU");
         }
-        String list = line.settings().get(Key.ADDRESS);
+        String list = line.settings().get(Line.Key.ADDRESS);
         List<String> addresses = list == null ? List.of() : List.of(list.split(",", -1));
         addresses.forEach(address -> Address.check(address, line.origin()));
         String login = withoutSlots(line.names().getLast());
-        String user = line.settings().get(Key.USER);
+        String user = line.settings().get(Line.Key.USER);
         // As in mpirun, the key overrides USER@.
         return Dpu.parse(
                 user == null ? login : user + "@" + login.substring(login.indexOf('@') + 1), addresses, line.origin());

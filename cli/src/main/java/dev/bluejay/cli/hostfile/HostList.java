@@ -84,6 +84,6 @@ public final class HostList {
     }
 
     private static Host withSlots(Host host, int slots) {
-        return new Host(host.name(), OptionalInt.of(slots), host.origin());
+        return new Host(host.name(), OptionalInt.of(slots), host.origin(), host.login());
     }
 }

@@ -2,7 +2,6 @@ package dev.bluejay.cli.hostfile;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.bluejay.cli.hostfile.Line.Key;
 import dev.bluejay.protocol.Limits;
 import java.nio.file.Path;
 import java.util.EnumSet;
@@ -17,7 +16,7 @@ import java.util.stream.Stream;
 
 /** Reads Open MPI's hostfiles, and those of MPICH and PBS: {@code HOST slots=4}, {@code HOST:4}, or a line a slot. */
 public final class Hostfile {
-    private static final Set<Key> KEYS = EnumSet.complementOf(EnumSet.of(Key.ADDRESS));
+    private static final Set<Line.Key> KEYS = EnumSet.complementOf(EnumSet.of(Line.Key.ADDRESS));
     private static final Pattern COUNT = Pattern.compile("[0-9]{1,5}");
 
     private Hostfile() {}
@@ -43,28 +42,24 @@ public final class Hostfile {
         if (line.names().size() != 1) {
             throw line.mistake("a line must name one host, as in 'node1 slots=4'");
         }
-        String word = line.names().getFirst();
-        if (word.contains("@") || line.settings().containsKey(Key.USER)) {
-            throw line.mistake("the program runs as one user on all hosts, so username= and USER@ cannot be honoured;"
-                    + " name another with --ssh 'ssh -l USER'");
-        }
-        if (line.settings().containsKey(Key.PORT)) {
-            throw line.mistake("port= cannot be honoured; give --ssh 'ssh -p PORT', or a Port in ~/.ssh/config");
-        }
+        String written = line.names().getFirst();
+        int at = written.indexOf('@');
+        Login login = Login.parse(line, at < 0 ? null : written.substring(0, at));
+        String word = written.substring(at + 1);
         String[] nameAndSlots = Address.isIpv6(word) ? new String[] {word} : word.split(":", 2);
         String name = MachineName.check(nameAndSlots[0], line.origin());
-        if (nameAndSlots.length > 1 && line.settings().containsKey(Key.SLOTS)) {
+        if (nameAndSlots.length > 1 && line.settings().containsKey(Line.Key.SLOTS)) {
             throw line.mistake("slots is given twice");
         }
         OptionalInt slots = Stream.of(
                         nameAndSlots.length > 1
                                 ? nameAndSlots[1]
-                                : line.settings().get(Key.SLOTS),
-                        line.settings().get(Key.MAX_SLOTS))
+                                : line.settings().get(Line.Key.SLOTS),
+                        line.settings().get(Line.Key.MAX_SLOTS))
                 .filter(Objects::nonNull)
                 .mapToInt(text -> count(text, line))
                 .min();
-        return new Host(name, slots, line.origin());
+        return new Host(name, slots, line.origin(), login);
     }
 
     private static int count(String text, Line line) {
@@ -90,6 +85,10 @@ public final class Hostfile {
     /** No run could fill more slots than it has ranks. */
     private static Host addUp(Host first, Host again) {
         int slots = Math.min(first.slotsOrOne() + again.slotsOrOne(), Limits.RANKS);
-        return new Host(first.name(), OptionalInt.of(slots), first.origin());
+        return new Host(
+                first.name(),
+                OptionalInt.of(slots),
+                first.origin(),
+                first.login().overriddenBy(again.login()));
     }
 }

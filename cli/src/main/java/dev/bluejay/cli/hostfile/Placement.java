@@ -68,6 +68,20 @@ public record Placement(List<Node> nodes) {
         return new Placement(nodes);
     }
 
+    /** That of all hosts, since Hydra has one ssh command for them all. */
+    public Login hostsLogin() {
+        Host first = nodes.getFirst().host();
+        for (Node node : nodes) {
+            if (!node.host().login().equals(first.login())) {
+                throw new HostfileException(
+                        node.host().origin(),
+                        "username= and port= must be the same for all hosts, but differ from those of "
+                                + first.describe() + "; ~/.ssh/config can give each its own");
+            }
+        }
+        return first.login();
+    }
+
     public int ranks() {
         return nodes.stream().mapToInt(Node::ranks).sum();
     }

@@ -41,8 +41,8 @@ public record Arguments(List<String> words) {
     /** The values that {@code --mca} gives to the parameters of these names. */
     Stream<String> parameters(String names) {
         return IntStream.range(2, words.size())
-                .filter(index -> is(words.get(index - 2), MCA)
-                        && words.get(index - 1).matches(names))
+                .filter(index ->
+                        is(words.get(index - 2), MCA) && words.get(index - 1).matches(names))
                 .mapToObj(words::get);
     }
 

@@ -31,7 +31,8 @@ public record MpirunOption(String names, int values, List<Dialect> dialects) {
             new MpirunOption("x|wd|tune|am|stdin|timeout|output(-filename)?|display|runtime-options", 1, OPEN_MPI),
             new MpirunOption("mapby|bindto|rankby|ppr|with-ft|forward-signals|report-pid", 1, OPEN_MPI),
             new MpirunOption(Arguments.MCA, 2, OPEN_MPI),
-            new MpirunOption("g?envall|l|prepend-rank|print-all-exitcodes|disable-auto-cleanup|rr|print-rank-map", 0, HYDRA),
+            new MpirunOption(
+                    "g?envall|l|prepend-rank|print-all-exitcodes|disable-auto-cleanup|rr|print-rank-map", 0, HYDRA),
             new MpirunOption("ppn|perhost|grr|membind|gpus-per-proc|iface|usize", 1, HYDRA),
             new MpirunOption("(prepend|outfile|errfile)-pattern", 1, HYDRA),
             new MpirunOption(HYDRA_VARIABLE, 2, HYDRA));

@@ -109,7 +109,10 @@ public final class Run {
     private Outcome withOptionalServers(ServerSetup setup, String secret) {
         OptionalServers servers = new OptionalServers(site, setup, secret, cleanup);
         // With a threshold, MPI_Init would wait for them anyway.
-        boolean hasThreshold = !program.ranks().variables().getOrDefault(THRESHOLD, System.getenv().getOrDefault(THRESHOLD, "")).isEmpty();
+        boolean hasThreshold = !program.ranks()
+                .variables()
+                .getOrDefault(THRESHOLD, System.getenv().getOrDefault(THRESHOLD, ""))
+                .isEmpty();
         Mpirun job;
         if (hasThreshold || setup.isObserved() || !program.canStartBeforeServers() || !site.knowsServerNumbers()) {
             job = start(prepareProgramAfter(servers));

@@ -93,9 +93,8 @@ class PlacementTest {
             a:2 slots=4    | x               | hosts:1: slots is given twice
             a b            | x               | hosts:1: a line must name one host
             -oProxy        | x               | hosts:1: '-oProxy' is not a machine's name
-            me@a           | x               | hosts:1: the program runs as one user
-            a username=me  | x               | hosts:1: the program runs as one user on all hosts, so username=
-            a port=2222    | x               | hosts:1: port= cannot be honoured
+            -l@a           | x               | hosts:1: '-l' is not a user's name
+            a port=65536   | x               | hosts:1: '65536' is not a port from 1 to 65535
             fe80::1 cpu=2  | x               | hosts:1: 'fe80::1' is an IPv6 address
             a cpu=1 slots=1 | x              | hosts:1: slots is given twice
             a address=b    | x               | hosts:1: unknown key 'address'
@@ -157,6 +156,24 @@ class PlacementTest {
     void refusesAMalformedAddress(String address) {
         assertThatThrownBy(() -> plan(1, "a", "# rack 1\nx address=10.0.0.1," + address))
                 .hasMessageContaining("dpus:2: '" + address + "' is not an address");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            a/b                                       | ''
+            me@a:1/b user-name=me                     | -l me
+            you@a username=me port=22/me@b port=22    | -l me -p 22
+            a port=2222/a/b port=2222                 | -p 2222
+            """)
+    void logsInToHostsAsMpirunDoes(String hostfile, String options) throws IOException {
+        assertThat(String.join(" ", hostsLogin(hostfile).sshOptions())).isEqualTo(options);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"me@a/b", "a port=1/b port=2"})
+    void refusesHostsWhoseLoginsDiffer(String hostfile) {
+        assertThatThrownBy(() -> hostsLogin(hostfile))
+                .hasMessageContaining("hosts:2: username= and port= must be the same for all hosts");
     }
 
     @Test
@@ -232,6 +249,11 @@ class PlacementTest {
     private String plan(int ranks, String hostfile, String dpufile) throws IOException {
         List<Host> hosts = Hostfile.read(write("hosts", hostfile));
         return describe(Placement.deal(ranks, hosts, new Dpufile(write("dpus", dpufile), hosts), false));
+    }
+
+    private Login hostsLogin(String hostfile) throws IOException {
+        return Placement.oneEach(Hostfile.read(write("hosts", hostfile)), Pairing.byPattern("{host}-bf"))
+                .hostsLogin();
     }
 
     private Path write(String name, String text) throws IOException {

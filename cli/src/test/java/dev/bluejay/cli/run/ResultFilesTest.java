@@ -22,7 +22,8 @@ class ResultFilesTest {
         Files.createSymbolicLink(folder.resolve("rank-1"), Path.of("/dev/zero"));
         assertThat(read(throughShell, folder)).containsExactly("rank-0", "4 offloaded", "direct 4");
 
-        try (RandomAccessFile large = new RandomAccessFile(folder.resolve("rank-2").toFile(), "rw")) {
+        try (RandomAccessFile large =
+                new RandomAccessFile(folder.resolve("rank-2").toFile(), "rw")) {
             large.setLength((16 << 20) + 1);
         }
         assertThatThrownBy(() -> read(throughShell, folder))

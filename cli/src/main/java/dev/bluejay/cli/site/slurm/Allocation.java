@@ -66,7 +66,10 @@ public record Allocation(List<Host> nodes) {
         nodes.forEach(node -> tasks.put(MachineName.shortOf(node.name()), node.slots()));
         return hosts.stream()
                 .map(host -> new Host(
-                        host.name(), tasks.getOrDefault(MachineName.shortOf(host.name()), host.slots()), host.origin()))
+                        host.name(),
+                        tasks.getOrDefault(MachineName.shortOf(host.name()), host.slots()),
+                        host.origin(),
+                        host.login()))
                 .toList();
     }
 
