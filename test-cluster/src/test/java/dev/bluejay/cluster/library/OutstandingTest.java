@@ -26,7 +26,7 @@ class OutstandingTest {
                 .options("--transport", transport, "--route", route)
                 .run();
 
-        assertThat(result.assertAllOffloaded().calls()).isEqualTo(2 * (calls + 1));
+        assertThat(result.assertAllOffloaded().calls()).isEqualTo(2L * (calls + 1));
         assertThat(result.routes())
                 .contains(" behind too many outstanding calls")
                 .containsPattern(route.equals("direct") ? "routes: [1-9]\\d* direct" : "routes: 0 direct");
