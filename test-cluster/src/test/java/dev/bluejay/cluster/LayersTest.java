@@ -67,7 +67,7 @@ class LayersTest {
             entry("site.slurm", "hostfile shell mpi run site.remote"),
             entry("doctor", "units hostfile devices shell mpi run site site.remote site.slurm"),
             entry("output", "shell"),
-            entry("profile", "units shell output"),
+            entry("profile", "units shell run output"),
             entry("bench", "units devices shell output mpi run"));
 
     @Test
