@@ -254,9 +254,11 @@ public final class ControlCodec {
     }
 
     private List<Integer> ranks() {
-        Integer[] ranks = new Integer[buffer.getInt()];
-        Arrays.setAll(ranks, _ -> buffer.getInt());
-        return List.of(ranks);
+        List<Integer> ranks = new ArrayList<>();
+        for (int left = buffer.getInt(); left > 0; left--) {
+            ranks.add(buffer.getInt());
+        }
+        return ranks;
     }
 
     private void put(List<Long> numbers) {
