@@ -106,6 +106,21 @@ static void encodes_the_golden_requests(void)
     CHECK(sent_exactly("bad-request"));
 }
 
+static void encodes_the_golden_terms(void)
+{
+    struct bj_wire_buffer buffer = {1, 2, 1, .key_count = 1, .keys = (uint64_t[]){3}};
+    struct bj_wire_route staged = {0};
+    bj_wire_request(record, 1, 0, &buffer, &buffer, staged,
+                    (struct bj_wire_terms){.collective = BLUEJAY_BROADCAST, .root = 2});
+    CHECK(sent_exactly("broadcast-request"));
+    bj_wire_request(record, 1, 0, &buffer, &buffer, staged, (struct bj_wire_terms){.collective = BLUEJAY_ALLGATHER});
+    CHECK(sent_exactly("allgather-request"));
+    bj_wire_request(record, 1, 0, &buffer, &buffer, staged, (struct bj_wire_terms){.keep = true});
+    CHECK(sent_exactly("kept-request"));
+    bj_wire_repeat(record, 0x12345678, GROUP);
+    CHECK(sent_exactly("repeat"));
+}
+
 static void decodes_the_golden_replies(void)
 {
     struct bj_reply reply = decode(golden("welcome"));
@@ -113,6 +128,8 @@ static void decodes_the_golden_replies(void)
     CHECK(decode(golden("welcome-with-lanes")).kind == BJ_REPLY_WELCOME && lanes.count == 2);
     CHECK(strcmp(lanes.endpoints[0], "a:1") == 0 && strcmp(lanes.endpoints[1], "b:2") == 0);
     CHECK(!reply.has_direct_route && decode(golden("welcome-with-direct-route")).has_direct_route);
+    CHECK(!decode(golden("welcome-with-ballots")).has_collectives);
+    CHECK(decode(golden("welcome-with-collectives")).has_collectives);
     reply = decode(golden("server-address"));
     CHECK(reply.kind == BJ_REPLY_SERVER_ADDRESS && strcmp(reply.endpoint, "a:1") == 0);
     reply = decode(golden("rerouted"));
@@ -171,6 +188,7 @@ int main(int argc, char **argv)
     golden_path = argv[1];
     encodes_the_golden_session_messages();
     encodes_the_golden_requests();
+    encodes_the_golden_terms();
     decodes_the_golden_replies();
     takes_a_cut_reply_for_garbage();
     cuts_only_what_a_lane_cannot_carry();

@@ -10,7 +10,9 @@ import dev.bluejay.protocol.HostMessage.Member;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
 import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.protocol.Limits;
+import dev.bluejay.protocol.Operation;
 import dev.bluejay.protocol.ProtocolException;
+import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.protocol.ServerMessage;
 import dev.bluejay.server.cluster.Exchange;
 import dev.bluejay.server.cluster.Shares;
@@ -106,6 +108,11 @@ final class Rig {
     static Request request(int cookie, int members, long blockBytes) {
         HostBuffer buffer = new HostBuffer(4096, members * blockBytes, 1, Datatype.BYTE, new Blocks.Even(blockBytes));
         return new Request(cookie, 0, buffer, buffer);
+    }
+
+    static Request broadcast(int root, long bytes, boolean keep) {
+        HostBuffer buffer = new HostBuffer(4096, bytes, 1, Datatype.BYTE, new Blocks.Single(bytes));
+        return new Request(1, 0, buffer, buffer, RouteChoice.STAGED, false, Operation.broadcast(root), keep);
     }
 
     void settle() {

@@ -88,6 +88,10 @@ public sealed interface HostMessage {
                         "sizes disagree: blocks are sent as " + send.blockBytes(0) + " bytes but received as "
                                 + receive.blockBytes(0));
             }
+            if (operation.receivesOneBlock() && send.blockBytes(0) > 0 && send.address() != receive.address()) {
+                // A member passes on from its send buffer what was written to its receive buffer.
+                return Fault.badRequest("the send buffer of a broadcast is not its receive buffer");
+            }
             return null;
         }
 

@@ -25,6 +25,7 @@ class GoldenBytesTest {
         Blocks sent = new Blocks.Uneven(new long[] {0, 300, 5}, new long[] {0, 700, 0});
         Blocks received = new Blocks.Uneven(new long[] {4, 4, 4}, new long[] {8, 4, 0});
         HostBuffer small = new HostBuffer(1, 2, 3, Datatype.BYTE, new Blocks.Even(1));
+        HostBuffer one = new HostBuffer(1, 2, 3, Datatype.BYTE, new Blocks.Single(1));
         return Stream.of(
                 arguments("hello", new HostMessage.Hello(1, "sesame", 3, 8)),
                 arguments(
@@ -73,6 +74,16 @@ class GoldenBytesTest {
                 arguments("direct-request", new Request(1, 0, small, small, RouteChoice.DIRECT)),
                 arguments("obstructed-request", new Request(1, 0, small, small, RouteChoice.stagedFor("far"))),
                 arguments("recoverable-request", new Request(1, 0, small, small, RouteChoice.STAGED, true)),
+                arguments(
+                        "broadcast-request",
+                        new Request(1, 0, one, one, RouteChoice.STAGED, false, Operation.broadcast(2), false)),
+                arguments(
+                        "allgather-request",
+                        new Request(1, 0, one, small, RouteChoice.STAGED, false, Operation.ALLGATHER, false)),
+                arguments(
+                        "kept-request",
+                        new Request(1, 0, small, small, RouteChoice.STAGED, false, Operation.ALLTOALL, true)),
+                arguments("repeat", new HostMessage.Repeat(0x12345678, group)),
                 arguments("vote", new HostMessage.Vote(BALLOT, 3, List.of(1L, -1L))),
                 arguments("close-ballot", new HostMessage.CloseBallot(BALLOT)),
                 arguments("close-group", new HostMessage.CloseGroup(9)),
@@ -85,6 +96,7 @@ class GoldenBytesTest {
                 arguments("welcome-with-lanes", new ServerMessage.Welcome(1, 2, List.of("a:1", "b:2"), false)),
                 arguments("welcome-with-direct-route", new ServerMessage.Welcome(1, 2, List.of(), true)),
                 arguments("welcome-with-ballots", new ServerMessage.Welcome(1, 2, List.of(), true, true)),
+                arguments("welcome-with-collectives", new ServerMessage.Welcome(1, 2, List.of(), true, true, true)),
                 arguments("complete-ballot", new ServerMessage.BallotResult(BALLOT, true, List.of(1L, -1L))),
                 arguments("incomplete-ballot", ServerMessage.BallotResult.incomplete(BALLOT)),
                 arguments("server-address", new ServerMessage.ServerAddress("a:1")),

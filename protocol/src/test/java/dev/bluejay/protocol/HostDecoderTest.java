@@ -1,5 +1,7 @@
 package dev.bluejay.protocol;
 
+import static dev.bluejay.protocol.wire.Wire.Collective.COLLECTIVE_ALLGATHER;
+import static dev.bluejay.protocol.wire.Wire.Collective.COLLECTIVE_BROADCAST;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,6 +10,7 @@ import dev.bluejay.protocol.HostMessage.BadRequest;
 import dev.bluejay.protocol.HostMessage.Hello;
 import dev.bluejay.protocol.HostMessage.Member;
 import dev.bluejay.protocol.HostMessage.OpenGroup;
+import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.protocol.wire.Wire;
 import java.util.Arrays;
 import java.util.Collections;
@@ -80,16 +83,43 @@ class HostDecoderTest {
 
     @Test
     void turnsAMalformedBufferIntoABadRequest() throws Exception {
-        Wire.Buffer good = Wire.Buffer.newBuilder()
-                .setDatatype(Wire.Datatype.DATATYPE_BYTE)
-                .build();
+        assertBad(request().setSend(buffer().setDatatypeValue(99)), "the send buffer has the unknown datatype 99");
+        assertBad(request().setSend(buffer().addCounts(1)), "the send buffer has 1 counts but 0 displacements");
+        assertBad(request().setSend(table().setCount(1)), "the send buffer has both one count and a table of counts");
+    }
 
-        assertBad(good.toBuilder().setDatatypeValue(99), good, "the send buffer has the unknown datatype 99");
-        assertBad(good.toBuilder().addCounts(1), good, "the send buffer has 1 counts but 0 displacements");
-        assertBad(
-                good.toBuilder().setCount(1).addCounts(1).addDisplacements(0),
-                good,
-                "the send buffer has both one count and a table of counts");
+    @Test
+    void turnsAnUnknownCollectiveIntoABadRequest() throws Exception {
+        assertBad(request().setCollectiveValue(3), "the collective 3 is unknown");
+    }
+
+    @Test
+    void takesNoTableForABufferOfOneBlock() throws Exception {
+        String cause = " buffer holds one block, but has a table of counts";
+
+        assertBad(request().setCollective(COLLECTIVE_BROADCAST).setSend(table()), "the send" + cause);
+        assertBad(request().setCollective(COLLECTIVE_BROADCAST).setReceive(table()), "the receive" + cause);
+        assertBad(request().setCollective(COLLECTIVE_ALLGATHER).setSend(table()), "the send" + cause);
+    }
+
+    @Test
+    void gathersOneBlockIntoATable() throws Exception {
+        Request request = (Request) decode(request()
+                .setCollective(COLLECTIVE_ALLGATHER)
+                .setSend(buffer().setCount(1))
+                .setReceive(table()));
+
+        assertThat(request.send().blocks()).isEqualTo(new Blocks.Single(1));
+        assertThat(request.receive().blocks()).isEqualTo(new Blocks.Uneven(new long[] {1}, new long[] {0}));
+    }
+
+    @Test
+    void ignoresTheRootOfACollectiveThatHasNone() throws Exception {
+        assertThat(((Request) decode(request().setRoot(5))).operation()).isEqualTo(Operation.ALLTOALL);
+        assertThat(((Request) decode(
+                                request().setCollective(COLLECTIVE_ALLGATHER).setRoot(5)))
+                        .operation())
+                .isEqualTo(Operation.ALLGATHER);
     }
 
     @Test
@@ -110,15 +140,29 @@ class HostDecoderTest {
         assertRefused(bytesOf(new HostMessage.Vote(1, -1, List.of())), "the number of voters is 4294967295");
     }
 
-    private void assertBad(Wire.Buffer.Builder send, Wire.Buffer receive, String cause) throws ProtocolException {
-        Wire.Request.Builder request =
-                Wire.Request.newBuilder().setCookie(7).setGroup(8).setSend(send).setReceive(receive);
+    private static Wire.Buffer.Builder buffer() {
+        return Wire.Buffer.newBuilder().setDatatype(Wire.Datatype.DATATYPE_BYTE);
+    }
 
-        assertThat(decoder.decode(Wire.HostMessage.newBuilder()
-                        .setRequest(request)
-                        .build()
-                        .toByteArray()))
-                .isEqualTo(new BadRequest(7, 8, Fault.badRequest(cause)));
+    private static Wire.Buffer.Builder table() {
+        return buffer().addCounts(1).addDisplacements(0);
+    }
+
+    private static Wire.Request.Builder request() {
+        return Wire.Request.newBuilder()
+                .setCookie(7)
+                .setGroup(8)
+                .setSend(buffer())
+                .setReceive(buffer());
+    }
+
+    private HostMessage decode(Wire.Request.Builder request) throws ProtocolException {
+        return decoder.decode(
+                Wire.HostMessage.newBuilder().setRequest(request).build().toByteArray());
+    }
+
+    private void assertBad(Wire.Request.Builder request, String cause) throws ProtocolException {
+        assertThat(decode(request)).isEqualTo(new BadRequest(7, 8, Fault.badRequest(cause)));
     }
 
     private void assertRefused(byte[] bytes, String cause) {

@@ -8,6 +8,7 @@ import org.junit.jupiter.api.Test;
 class RequestTest {
     private static final int MEMBERS = 2;
     private static final HostBuffer GOOD = even(32, Datatype.INT32, 4);
+    private static final HostBuffer ONE = single(4096, 4);
 
     @Test
     void matchesBlocksByBytesAndNotByType() {
@@ -62,6 +63,37 @@ class RequestTest {
         assertThat(fault(even(32, Datatype.INT32, -1)).cause()).contains("negative count -1");
         assertThat(fault(uneven(new long[] {1, 1}, new long[] {0, -1})).cause()).contains("negative displacement -1");
         assertThat(fault(uneven(new long[] {1}, new long[] {0})).cause()).contains("1 counts for 2 ranks");
+    }
+
+    @Test
+    void findsARootOutsideTheGroup() {
+        assertThat(fault(Operation.broadcast(1), ONE, ONE)).isNull();
+        assertThat(fault(Operation.broadcast(2), ONE, ONE).cause()).isEqualTo("the root 2 is not one of 2 ranks");
+        assertThat(fault(Operation.broadcast(-1), ONE, ONE).cause()).isEqualTo("the root -1 is not one of 2 ranks");
+    }
+
+    @Test
+    void findsABroadcastThatWouldPassOnOtherBytesThanItGot() {
+        assertThat(fault(Operation.broadcast(0), ONE, single(8192, 4)))
+                .isEqualTo(Fault.badRequest("the send buffer of a broadcast is not its receive buffer"));
+        assertThat(fault(Operation.broadcast(0), single(0, 0), single(8192, 0))).isNull();
+    }
+
+    @Test
+    void needsRoomForOneBlockToSendAndForAllToGather() {
+        assertThat(fault(Operation.ALLGATHER, ONE, GOOD)).isNull();
+        assertThat(fault(Operation.ALLGATHER, single(4096, 5), GOOD).cause())
+                .isEqualTo("the send buffer holds 16 bytes, but its blocks need 20");
+        assertThat(fault(Operation.ALLGATHER, ONE, even(16, Datatype.INT32, 4)).cause())
+                .isEqualTo("the receive buffer holds 16 bytes, but its blocks need 32");
+    }
+
+    private static Fault fault(Operation operation, HostBuffer send, HostBuffer receive) {
+        return new Request(0, 0, send, receive, RouteChoice.STAGED, false, operation, false).findFault(MEMBERS);
+    }
+
+    private static HostBuffer single(long address, long count) {
+        return new HostBuffer(address, 16, 1, Datatype.INT32, new Blocks.Single(count));
     }
 
     private static Fault fault(HostBuffer receive) {

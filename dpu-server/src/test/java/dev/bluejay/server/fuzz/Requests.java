@@ -13,6 +13,9 @@ import dev.bluejay.protocol.HostBuffer;
 import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.protocol.Keys;
 import dev.bluejay.protocol.Limits;
+import dev.bluejay.protocol.Operation;
+import dev.bluejay.protocol.RouteChoice;
+import dev.bluejay.server.collective.Collective;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -24,15 +27,30 @@ final class Requests {
     /** Mutated varints seldom land on the edges of 64-bit arithmetic, so these numbers gather there. */
     static Request invent(FuzzedDataProvider input) {
         int members = input.consumeInt(0, 3);
-        HostBuffer send = inventBuffer(input, members);
-        return new Request(0, 0, send, input.consumeBoolean() ? inventBuffer(input, members) : send);
+        Operation operation = switch (input.pickValue(Operation.Kind.values())) {
+            case ALLTOALL -> Operation.ALLTOALL;
+            case BROADCAST -> Operation.broadcast((int) number(input));
+            case ALLGATHER -> Operation.ALLGATHER;
+        };
+        boolean alltoall = operation.equals(Operation.ALLTOALL);
+        HostBuffer send = inventBuffer(
+                input, alltoall ? inventBlocks(input, members) : new Blocks.Single(number(input)), members);
+        HostBuffer receive = switch (operation.kind()) {
+            case ALLTOALL -> input.consumeBoolean() ? inventBuffer(input, inventBlocks(input, members), members) : send;
+            case BROADCAST -> input.consumeBoolean() ? inventBuffer(input, send.blocks(), members) : send;
+            case ALLGATHER -> inventBuffer(input, inventBlocks(input, members), members);
+        };
+        return new Request(0, 0, send, receive, RouteChoice.STAGED, false, operation, input.consumeBoolean());
+    }
+
+    private static Blocks inventBlocks(FuzzedDataProvider input, int members) {
+        return members == 0
+                ? new Blocks.Even(number(input))
+                : new Blocks.Uneven(numbers(input, members), numbers(input, members));
     }
 
     /** Its length and its number of keys are often just right, or just wrong. Either end may be at an edge. */
-    private static HostBuffer inventBuffer(FuzzedDataProvider input, int members) {
-        Blocks blocks = members == 0
-                ? new Blocks.Even(number(input))
-                : new Blocks.Uneven(numbers(input, members), numbers(input, members));
+    private static HostBuffer inventBuffer(FuzzedDataProvider input, Blocks blocks, int members) {
         Datatype datatype = input.pickValue(Datatype.values());
         int last = Math.max(members - 1, 0);
         long usedBytes = (blocks.displacement(last) + blocks.count(last)) * datatype.bytes();
@@ -57,10 +75,10 @@ final class Requests {
     }
 
     static void checkArithmetic(Request request) {
-        HostBuffer send = request.send();
-        int fitting = send.blocks() instanceof Blocks.Uneven uneven
+        HostBuffer all = request.send().blocks() instanceof Blocks.Single ? request.receive() : request.send();
+        int fitting = all.blocks() instanceof Blocks.Uneven uneven
                 ? uneven.members()
-                : Math.clamp(send.lengthBytes() / Math.max(send.blockBytes(0), 1), 1, Limits.RANKS);
+                : Math.clamp(all.lengthBytes() / Math.max(all.blockBytes(0), 1), 1, Limits.RANKS);
         for (int members : new int[] {fitting, 1, 3, Limits.RANKS}) {
             checkArithmetic(request, members);
         }
@@ -73,6 +91,7 @@ final class Requests {
         HostBuffer send = request.send();
         HostBuffer receive = request.receive();
         require(!request.isEven() || send.blockBytes(0) == receive.blockBytes(0), "even blocks agree", request);
+        checkOperation(request, members);
         checkBlocks(send, members);
         checkBlocks(receive, members);
         for (int rails = 1; rails <= Limits.RAILS; rails++) {
@@ -80,6 +99,22 @@ final class Requests {
                 checkKeys(send, members, rails);
                 checkKeys(receive, members, rails);
             }
+        }
+    }
+
+    private static void checkOperation(Request request, int members) {
+        Operation operation = request.operation();
+        HostBuffer send = request.send();
+        require(operation.root() >= 0 && operation.root() < members, "the root is a member", request);
+        require(
+                Collective.of(operation).sharesBlocks() == (send.blocks() instanceof Blocks.Single),
+                "only a shared block stands for all",
+                request);
+        if (operation.kind() == Operation.Kind.BROADCAST && send.blockBytes(0) > 0) {
+            require(
+                    send.blockAddress(0) == request.receive().blockAddress(operation.root()),
+                    "a member passes on what it got",
+                    request);
         }
     }
 

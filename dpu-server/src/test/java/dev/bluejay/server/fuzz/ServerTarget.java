@@ -8,6 +8,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.bluejay.protocol.Fault;
 import dev.bluejay.protocol.Limits;
+import dev.bluejay.protocol.Operation;
 import dev.bluejay.protocol.ProtocolException;
 import dev.bluejay.protocol.RouteChoice;
 import dev.bluejay.protocol.ServerMessage;
@@ -77,7 +78,8 @@ public final class ServerTarget {
     private static void passOn(String cause) throws ProtocolException {
         Fault fault = Fault.badRequest(cause).ofRank(1);
         JobId job = new JobId(1, 2);
-        check(new Report(job, 1, 2, 3, 4, 5, Intent.NONE, Sizes.NONE, RouteChoice.stagedFor("a" + cause), true, fault));
+        Intent intent = new Intent(Operation.broadcast(6), 7);
+        check(new Report(job, 1, 2, 3, 4, 5, intent, Sizes.NONE, RouteChoice.stagedFor("a" + cause), true, fault));
         check(new Unreadable(1, cause));
         check(new Rerouted(1, cause));
         check(new Rejection(job, fault));
