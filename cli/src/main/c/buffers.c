@@ -10,20 +10,39 @@
 
 static uint64_t calls;
 
-struct bj_buffers bj_buffers_allocate(int block_bytes)
+static int blocks_sent(enum bluejay_collective collective)
 {
-    size_t bytes = (size_t)block_bytes * bj_world.ranks;
-    struct bj_buffers buffers = {
-        .send = bj_world_allocate(bytes), .receive = bj_world_allocate(bytes), .block_bytes = block_bytes};
+    return collective == BLUEJAY_ALLTOALL ? bj_world.ranks : 1;
+}
+
+static int blocks_received(enum bluejay_collective collective)
+{
+    return collective == BLUEJAY_BROADCAST ? 1 : bj_world.ranks;
+}
+
+/* Which of any rank's sent blocks is for this one. */
+static int own_index(enum bluejay_collective collective)
+{
+    return collective == BLUEJAY_ALLTOALL ? bj_world.rank : 0;
+}
+
+struct bj_buffers bj_buffers_allocate(enum bluejay_collective collective, int block_bytes)
+{
+    size_t received_bytes = (size_t)block_bytes * blocks_received(collective);
+    struct bj_buffers buffers = {.collective = collective, .block_bytes = block_bytes};
+    buffers.send = bj_world_allocate((size_t)block_bytes * blocks_sent(collective));
+    buffers.receive = collective == BLUEJAY_BROADCAST ? buffers.send : bj_world_allocate(received_bytes);
+    memset(buffers.receive, 0, received_bytes);
     bj_buffers_fill(&buffers);
-    memset(buffers.receive, 0, bytes);
     return buffers;
 }
 
 void bj_buffers_free(struct bj_buffers *buffers)
 {
+    if (buffers->receive != buffers->send) {
+        free(buffers->receive);
+    }
     free(buffers->send);
-    free(buffers->receive);
 }
 
 static uint64_t first_word(uint64_t call, int source, int destination)
@@ -60,18 +79,29 @@ void bj_buffers_fill(struct bj_buffers *buffers)
     size_t bytes = buffers->block_bytes;
     buffers->call = ++calls;
     buffers->is_stamped = false;
-    for (int peer = 0; peer < bj_world.ranks; peer++) {
-        fill_block((char *)buffers->send + peer * bytes, bytes, first_word(buffers->call, bj_world.rank, peer));
+    for (int index = 0; index < blocks_sent(buffers->collective); index++) {
+        fill_block((char *)buffers->send + index * bytes, bytes, first_word(buffers->call, bj_world.rank, index));
+    }
+}
+
+void bj_buffers_copy_own_block(const struct bj_buffers *buffers)
+{
+    size_t bytes = buffers->block_bytes;
+    if (buffers->collective != BLUEJAY_BROADCAST) {
+        memcpy((char *)buffers->receive + bj_world.rank * bytes,
+               (const char *)buffers->send + own_index(buffers->collective) * bytes, bytes);
     }
 }
 
 void bj_buffers_check(const struct bj_buffers *buffers, const char *variant)
 {
     size_t bytes = buffers->block_bytes;
-    for (int peer = 0; peer < bj_world.ranks; peer++) {
-        const char *block = (const char *)buffers->receive + peer * bytes;
-        if (!block_holds(block, bytes - buffers->is_stamped, first_word(buffers->call, peer, bj_world.rank))) {
-            bj_world_fail("%s delivered wrong data in the %zu bytes from rank %d", variant, bytes, peer);
+    for (int index = 0; index < blocks_received(buffers->collective); index++) {
+        const char *block = (const char *)buffers->receive + index * bytes;
+        int source = buffers->collective == BLUEJAY_BROADCAST ? BJ_ROOT : index;
+        uint64_t word = first_word(buffers->call, source, own_index(buffers->collective));
+        if (!block_holds(block, bytes - buffers->is_stamped, word)) {
+            bj_world_fail("%s delivered wrong data in the %zu bytes from rank %d", variant, bytes, source);
         }
     }
 }

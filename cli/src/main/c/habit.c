@@ -50,7 +50,7 @@ struct bj_loop bj_loop_open(const struct bj_habit *habit, int block_bytes)
 {
     struct bj_loop loop = {.habit = habit,
                            .comm = make_unrelated_comm(),
-                           .buffers = bj_buffers_allocate(block_bytes),
+                           .buffers = bj_buffers_allocate(BLUEJAY_ALLTOALL, block_bytes),
                            .counts = bj_world_allocate(bj_world.ranks * sizeof(int)),
                            .displacements = bj_world_allocate(bj_world.ranks * sizeof(int))};
     for (int peer = 0; peer < bj_world.ranks; peer++) {

@@ -2,15 +2,9 @@
 #ifndef BJ_BENCH_HABIT_H
 #define BJ_BENCH_HABIT_H
 
-#include "buffers.h"
+#include "post.h"
 
 #include <mpi.h>
-
-enum bj_side {
-    BJ_HOST_MPI, /* PMPI_*, past libbluejay */
-    BJ_BLUEJAY,
-    BJ_SIDES
-};
 
 struct bj_habit {
     const char *name; /* as in the launcher's Habit.java */

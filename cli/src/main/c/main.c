@@ -14,7 +14,7 @@
 #include <string.h>
 
 #define USAGE                                                                                                          \
-    "usage: bluejay-bench SAMPLES PROGRESS_CORES CLOCK [ialltoall=BYTES | alltoall=BYTES | late-rank=BYTES | "         \
+    "usage: bluejay-bench SAMPLES PROGRESS_CORES CLOCK COLLECTIVE FORM [call=BYTES | late-rank=BYTES | "               \
     "transpose]...; or check BYTES...; or sweep MODE SECONDS SLICES CLOCK [HABIT BYTES AMOUNT]..."
 
 static long parse_long(const char *text, long least, long most)
@@ -39,17 +39,34 @@ static void choose_clock(const char *name)
     }
 }
 
-static void measure(const char *task, int samples)
+static int parse_choice(const char *text, const char *const names[])
+{
+    for (int i = 0; names[i] != NULL; i++) {
+        if (strcmp(text, names[i]) == 0) {
+            return i;
+        }
+    }
+    bj_world_fail("cannot measure '%s'; " USAGE, text);
+}
+
+static struct bj_subject parse_subject(const char *collective, const char *form)
+{
+    static const char *const collectives[] = {
+        [BLUEJAY_ALLTOALL] = "ALLTOALL", [BLUEJAY_BROADCAST] = "BROADCAST", [BLUEJAY_ALLGATHER] = "ALLGATHER", NULL};
+    static const char *const forms[] = {
+        [BJ_NONBLOCKING] = "NONBLOCKING", [BJ_PERSISTENT] = "PERSISTENT", [BJ_BLOCKING] = "BLOCKING", NULL};
+    return (struct bj_subject){parse_choice(collective, collectives), parse_choice(form, forms), collective};
+}
+
+static void measure(struct bj_subject subject, const char *task, int samples)
 {
     const char *equals = strchr(task, '=');
     if (strcmp(task, "transpose") == 0) {
         bj_transpose_measure(samples);
-    } else if (equals != NULL && strncmp(task, "ialltoall=", equals + 1 - task) == 0) {
-        bj_alltoall_measure(parse_number(equals + 1, 1), samples);
-    } else if (equals != NULL && strncmp(task, "alltoall=", equals + 1 - task) == 0) {
-        bj_alltoall_measure_blocking(parse_number(equals + 1, 1), samples);
+    } else if (equals != NULL && strncmp(task, "call=", equals + 1 - task) == 0) {
+        bj_one_call_measure(subject, parse_number(equals + 1, 1), samples);
     } else if (equals != NULL && strncmp(task, "late-rank=", equals + 1 - task) == 0) {
-        bj_alltoall_measure_late_rank(parse_number(equals + 1, 1), samples);
+        bj_one_call_measure_late_rank(subject, parse_number(equals + 1, 1), samples);
     } else {
         bj_world_fail("cannot measure '%s'; " USAGE, task);
     }
@@ -59,10 +76,11 @@ static void measure_all(int argc, char **argv)
 {
     int samples = parse_number(argv[1], 0);
     choose_clock(argv[3]);
+    struct bj_subject subject = parse_subject(argv[4], argv[5]);
     bj_progress_thread_start(argv[2]);
-    bj_warm_up();
-    for (int task = 4; task < argc; task++) {
-        measure(argv[task], samples);
+    bj_warm_up(subject);
+    for (int task = 6; task < argc; task++) {
+        measure(subject, argv[task], samples);
     }
     bj_progress_thread_stop();
 }
@@ -76,7 +94,7 @@ static void sweep_all(int argc, char **argv)
     if (sweep.learns) {
         bj_wait_cost_measure("BEFORE");
     } else {
-        bj_warm_up();
+        bj_warm_up((struct bj_subject){.collective = BLUEJAY_ALLTOALL, .form = BJ_NONBLOCKING});
     }
     for (int word = 6; word < argc; word += 3) {
         const struct bj_habit *habit = bj_habit_named(argv[word]);
@@ -112,11 +130,11 @@ int bj_bench_main(int argc, char **argv)
     bj_world_await_servers();
     if (argc >= 3 && strcmp(argv[1], "check") == 0) {
         for (int size = 2; size < argc; size++) {
-            bj_alltoall_check(parse_number(argv[size], 1));
+            bj_one_call_check(parse_number(argv[size], 1));
         }
     } else if (argc >= 6 && argc % 3 == 0 && strcmp(argv[1], "sweep") == 0) {
         sweep_all(argc, argv);
-    } else if (argc >= 4) {
+    } else if (argc >= 6) {
         measure_all(argc, argv);
     } else {
         bj_world_fail(USAGE);

@@ -1,5 +1,6 @@
 #include "progress_thread.h"
 
+#include "post.h"
 #include "world.h"
 
 #include <mpi.h>
@@ -26,8 +27,7 @@ static void poll_pending(void)
         return;
     }
     if (!posted) {
-        PMPI_Ialltoall(handed_over.send, handed_over.block_bytes, MPI_BYTE, handed_over.receive,
-                       handed_over.block_bytes, MPI_BYTE, MPI_COMM_WORLD, &request);
+        bj_post(BJ_HOST_MPI, &handed_over, &request);
     }
     int done = 0;
     PMPI_Test(&request, &done, MPI_STATUS_IGNORE);

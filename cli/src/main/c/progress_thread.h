@@ -1,4 +1,4 @@
-/* A thread that posts and drives one alltoall at a time, on cores of its own: what a user with a spare core would
+/* A thread that posts and drives one call at a time, on cores of its own: what a user with a spare core would
  * write. */
 #ifndef BJ_BENCH_PROGRESS_THREAD_H
 #define BJ_BENCH_PROGRESS_THREAD_H

@@ -3,22 +3,28 @@
 #define BJ_BENCH_TASKS_H
 
 #include "habit.h"
+#include "variant.h"
+
+struct bj_subject {
+    enum bluejay_collective collective;
+    enum bj_form form;
+    const char *name; /* the collective's, as in the launcher's Workload.java */
+};
 
 /* What the loader calls, as main. */
 int bj_bench_main(int argc, char **argv);
 
 /* Makes small offloaded calls until the servers' JVMs have compiled their path, and reports how many. */
-void bj_warm_up(void);
+void bj_warm_up(struct bj_subject subject);
 
-/* One alltoall at a time. Of the blocking call, only the pure time is measured. */
-void bj_alltoall_measure(int block_bytes, int samples);
-void bj_alltoall_measure_blocking(int block_bytes, int samples);
+/* One call at a time. Of the blocking call, only the pure time is measured. */
+void bj_one_call_measure(struct bj_subject subject, int block_bytes, int samples);
 
-/* One alltoall that all wait for at once, but which the last rank posts the baseline's pure time late. */
-void bj_alltoall_measure_late_rank(int block_bytes, int samples);
+/* One call that all wait for at once, but which the last rank posts the baseline's pure time late. */
+void bj_one_call_measure_late_rank(struct bj_subject subject, int block_bytes, int samples);
 
-/* Makes one call through Bluejay, and ends the run unless every byte is right. */
-void bj_alltoall_check(int block_bytes);
+/* Makes one alltoall through Bluejay, and ends the run unless every byte is right. */
+void bj_one_call_check(int block_bytes);
 
 /* The application case: a distributed transpose, where the work on each slab overlaps the previous one's exchange. */
 void bj_transpose_measure(int samples);

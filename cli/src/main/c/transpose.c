@@ -157,7 +157,7 @@ static int64_t time_pipeline(struct transpose *transpose, const struct bj_varian
 static int64_t time_pure(struct bj_workload *workload, int variant)
 {
     struct bj_buffers *slabs = ((struct transpose *)workload)->slabs;
-    const struct bj_variant *caller = &workload->comparison->variants[variant];
+    const struct bj_variant *caller = &workload->comparison.variants[variant];
     for (int slab = 0; slab < SLABS; slab++) {
         bj_buffers_fill(&slabs[slab]);
     }
@@ -185,7 +185,7 @@ static void take_sample(struct bj_workload *workload, int variant)
 {
     bj_workload_report(workload, variant, "PURE", time_pure(workload, variant));
     struct bj_calls before = bj_world_calls();
-    int64_t overall_ns = time_pipeline((struct transpose *)workload, &workload->comparison->variants[variant]);
+    int64_t overall_ns = time_pipeline((struct transpose *)workload, &workload->comparison.variants[variant]);
     bj_workload_report(workload, variant, "OVERALL", overall_ns);
     bj_workload_report_calls(workload, variant, before);
     if (variant == 0) {
@@ -198,7 +198,7 @@ void bj_transpose_measure(int samples)
     size_t side = choose_side();
     struct transpose transpose = {
         .workload = {.name = "TRANSPOSE",
-                     .comparison = &bj_nonblocking_comparison,
+                     .comparison = bj_comparison_of(BLUEJAY_ALLTOALL, BJ_NONBLOCKING),
                      .buffers = &transpose.slabs[0],
                      .time_pure = time_pure,
                      .time_work = time_work,
@@ -209,7 +209,7 @@ void bj_transpose_measure(int samples)
     transpose.rows = bj_world_allocate(SLABS * side * transpose.columns * sizeof(uint64_t));
     fill_matrix(&transpose);
     for (int slab = 0; slab < SLABS; slab++) {
-        transpose.slabs[slab] = bj_buffers_allocate((int)(side * side * sizeof(uint64_t)));
+        transpose.slabs[slab] = bj_buffers_allocate(BLUEJAY_ALLTOALL, (int)(side * side * sizeof(uint64_t)));
     }
     bj_workload_measure(&transpose.workload, samples);
     for (int slab = 0; slab < SLABS; slab++) {

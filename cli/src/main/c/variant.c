@@ -1,5 +1,8 @@
 #include "variant.h"
 
+#include "chain.h"
+#include "persistent.h"
+#include "post.h"
 #include "progress_thread.h"
 
 #include <mpi.h>
@@ -10,15 +13,11 @@
 #define PAUSE_US 25000
 #define UNTIMED_CALLS 2
 
-#define ARGUMENTS(buffers)                                                                                             \
-    (buffers)->send, (buffers)->block_bytes, MPI_BYTE, (buffers)->receive, (buffers)->block_bytes, MPI_BYTE,           \
-        MPI_COMM_WORLD
-
 static MPI_Request request;
 
 static void post_to_mpi(const struct bj_buffers *buffers)
 {
-    PMPI_Ialltoall(ARGUMENTS(buffers), &request);
+    bj_post(BJ_HOST_MPI, buffers, &request);
 }
 
 static void wait_for_mpi(void)
@@ -28,7 +27,7 @@ static void wait_for_mpi(void)
 
 static void post_to_bluejay(const struct bj_buffers *buffers)
 {
-    MPI_Ialltoall(ARGUMENTS(buffers), &request);
+    bj_post(BJ_BLUEJAY, buffers, &request);
 }
 
 static void wait_for_bluejay(void)
@@ -37,34 +36,69 @@ static void wait_for_bluejay(void)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
+static void start_persistent(const struct bj_buffers *buffers)
+{
+    (void)buffers;
+    bj_persistent_start(BJ_WHOLE_CALL);
+}
+
+static void wait_for_persistent(void)
+{
+    bj_persistent_wait(BJ_WHOLE_CALL);
+}
+
 static void block_in_mpi(const struct bj_buffers *buffers)
 {
-    PMPI_Alltoall(ARGUMENTS(buffers));
+    PMPI_Alltoall(BJ_BLOCKS_OF(buffers), MPI_COMM_WORLD);
 }
 
 static void block_in_bluejay(const struct bj_buffers *buffers)
 {
-    MPI_Alltoall(ARGUMENTS(buffers));
+    MPI_Alltoall(BJ_BLOCKS_OF(buffers), MPI_COMM_WORLD);
 }
 
 static void wait_for_nothing(void)
 {
 }
 
-const struct bj_comparison bj_nonblocking_comparison = {
-    .count = 3,
-    .variants = {{"OPEN_MPI", post_to_mpi, wait_for_mpi, false},
-                 {"PROGRESS_THREAD", bj_progress_thread_hand_over, bj_progress_thread_await, true},
-                 {"BLUEJAY", post_to_bluejay, wait_for_bluejay, false}},
-};
+static const struct bj_variant host_mpi = {.name = "OPEN_MPI", .post = post_to_mpi, .wait = wait_for_mpi};
+static const struct bj_variant chain = {
+    .name = "OPEN_MPI_CHAIN", .post = post_to_mpi, .wait = wait_for_mpi, .uses_chain = true};
+static const struct bj_variant progress_thread = {.name = "PROGRESS_THREAD",
+                                                  .post = bj_progress_thread_hand_over,
+                                                  .wait = bj_progress_thread_await,
+                                                  .uses_progress_thread = true};
+static const struct bj_variant bluejay = {.name = "BLUEJAY", .post = post_to_bluejay, .wait = wait_for_bluejay};
+static const struct bj_variant persistent = {
+    .name = "BLUEJAY_PERSISTENT", .post = start_persistent, .wait = wait_for_persistent};
 
-const struct bj_variant *const bj_bluejay_variant = &bj_nonblocking_comparison.variants[2];
+const struct bj_variant *const bj_bluejay_variant = &bluejay;
+const struct bj_variant *const bj_persistent_variant = &persistent;
 
-const struct bj_comparison bj_blocking_comparison = {
+static const struct bj_comparison blocking_comparison = {
     .count = 2,
-    .variants = {{"OPEN_MPI", block_in_mpi, wait_for_nothing, false},
-                 {"BLUEJAY", block_in_bluejay, wait_for_nothing, false}},
+    .baselines = 1,
+    .variants = {{.name = "OPEN_MPI", .post = block_in_mpi, .wait = wait_for_nothing},
+                 {.name = "BLUEJAY", .post = block_in_bluejay, .wait = wait_for_nothing}},
 };
+
+struct bj_comparison bj_comparison_of(enum bluejay_collective collective, enum bj_form form)
+{
+    if (form == BJ_BLOCKING) {
+        return blocking_comparison;
+    }
+    struct bj_comparison comparison = {.count = 1, .variants = {host_mpi}};
+    if (collective == BLUEJAY_BROADCAST && bj_chain_is_available()) {
+        comparison.variants[comparison.count++] = chain;
+    }
+    comparison.baselines = comparison.count;
+    comparison.variants[comparison.count++] = progress_thread;
+    comparison.variants[comparison.count++] = bluejay;
+    if (form == BJ_PERSISTENT) {
+        comparison.variants[comparison.count++] = persistent;
+    }
+    return comparison;
+}
 
 void bj_variant_exchange(const struct bj_variant *variant, const struct bj_buffers *buffers)
 {
@@ -78,6 +112,9 @@ void bj_variant_begin_turn(const struct bj_variant *variant, const struct bj_buf
     fflush(stdout);
     PMPI_Barrier(MPI_COMM_WORLD);
     usleep(PAUSE_US);
+    if (variant->uses_chain) {
+        bj_chain_choose(true);
+    }
     if (variant->uses_progress_thread) {
         bj_progress_thread_wake();
     }
@@ -90,5 +127,8 @@ void bj_variant_end_turn(const struct bj_variant *variant)
 {
     if (variant->uses_progress_thread) {
         bj_progress_thread_rest();
+    }
+    if (variant->uses_chain) {
+        bj_chain_choose(false);
     }
 }

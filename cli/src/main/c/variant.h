@@ -1,4 +1,4 @@
-/* The ways to do an alltoall that are compared. */
+/* The ways to do a collective that are compared. */
 #ifndef BJ_BENCH_VARIANT_H
 #define BJ_BENCH_VARIANT_H
 
@@ -6,7 +6,13 @@
 
 #include <stdbool.h>
 
-#define BJ_MAX_VARIANTS 3
+#define BJ_MAX_VARIANTS 5
+
+enum bj_form {
+    BJ_NONBLOCKING,
+    BJ_PERSISTENT, /* beside the non-blocking call */
+    BJ_BLOCKING    /* only of alltoall */
+};
 
 /* One call at a time: each post is followed by its wait. */
 struct bj_variant {
@@ -14,17 +20,20 @@ struct bj_variant {
     void (*post)(const struct bj_buffers *buffers);
     void (*wait)(void);
     bool uses_progress_thread;
+    bool uses_chain;
 };
 
-/* Variants that are measured against each other. The first is the baseline. */
+/* Variants that are measured against each other. The first are the baselines, of which the better counts. */
 struct bj_comparison {
     int count;
+    int baselines;
     struct bj_variant variants[BJ_MAX_VARIANTS];
 };
 
-extern const struct bj_comparison bj_nonblocking_comparison;
-extern const struct bj_comparison bj_blocking_comparison;
-extern const struct bj_variant *const bj_bluejay_variant; /* the non-blocking one */
+extern const struct bj_variant *const bj_bluejay_variant;    /* the non-blocking one */
+extern const struct bj_variant *const bj_persistent_variant; /* needs bj_persistent_open */
+
+struct bj_comparison bj_comparison_of(enum bluejay_collective collective, enum bj_form form);
 
 /* Posts and waits. */
 void bj_variant_exchange(const struct bj_variant *variant, const struct bj_buffers *buffers);

@@ -56,7 +56,7 @@ void bj_wait_cost_measure(const char *moment)
 
 void bj_wait_cost_measure_beside_call(const char *moment)
 {
-    struct bj_buffers buffers = bj_buffers_allocate(1);
+    struct bj_buffers buffers = bj_buffers_allocate(BLUEJAY_ALLTOALL, 1);
     bj_bluejay_variant->post(&buffers);
     bj_wait_cost_measure(moment);
     bj_bluejay_variant->wait();

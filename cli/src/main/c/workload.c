@@ -37,10 +37,10 @@ static bool add_timing(struct estimate *estimate, int64_t elapsed_ns)
 static int64_t estimate_pure_ns(struct bj_workload *workload, int variant)
 {
     struct estimate estimate = {0};
-    bj_variant_begin_turn(&workload->comparison->variants[variant], workload->buffers);
+    bj_variant_begin_turn(&workload->comparison.variants[variant], workload->buffers);
     while (add_timing(&estimate, workload->time_pure(workload, variant))) {
     }
-    bj_variant_end_turn(&workload->comparison->variants[variant]);
+    bj_variant_end_turn(&workload->comparison.variants[variant]);
     return bj_median_ns(estimate.times_ns, estimate.count);
 }
 
@@ -70,14 +70,35 @@ int64_t bj_workload_calibrate(struct bj_workload *workload, int64_t target_ns)
     return amount;
 }
 
+static void prepare_work(struct bj_workload *workload)
+{
+    struct bj_comparison *comparison = &workload->comparison;
+    int64_t *pure_ns = workload->pure_ns;
+    /* MPI's own comes last, since Bluejay's first calls may move the buffers into huge pages for all. */
+    for (int variant = comparison->count - 1; variant >= 0; variant--) {
+        pure_ns[variant] = estimate_pure_ns(workload, variant);
+    }
+    int better = 0;
+    for (int variant = 1; variant < comparison->baselines; variant++) {
+        better = pure_ns[variant] < pure_ns[better] ? variant : better;
+    }
+    for (int variant = 0; variant < comparison->count; variant++) {
+        if (comparison->variants[variant].uses_progress_thread && comparison->variants[better].uses_chain) {
+            comparison->variants[variant].uses_chain = true;
+            pure_ns[variant] = estimate_pure_ns(workload, variant);
+        }
+    }
+    workload->fixed_work = bj_workload_calibrate(workload, pure_ns[better]);
+}
+
 static void take_round(struct bj_workload *workload, int samples)
 {
-    for (int variant = 0; variant < workload->comparison->count; variant++) {
-        bj_variant_begin_turn(&workload->comparison->variants[variant], workload->buffers);
+    for (int variant = 0; variant < workload->comparison.count; variant++) {
+        bj_variant_begin_turn(&workload->comparison.variants[variant], workload->buffers);
         for (int sample = 0; sample < samples; sample++) {
             workload->take_sample(workload, variant);
         }
-        bj_variant_end_turn(&workload->comparison->variants[variant]);
+        bj_variant_end_turn(&workload->comparison.variants[variant]);
     }
 }
 
@@ -89,11 +110,7 @@ static int clamp(int64_t value, int least, int most)
 void bj_workload_measure(struct bj_workload *workload, int samples)
 {
     if (workload->time_work != NULL) {
-        /* MPI's own comes last, since Bluejay's first calls may move the buffers into huge pages for all. */
-        for (int variant = workload->comparison->count - 1; variant >= 0; variant--) {
-            workload->pure_ns[variant] = estimate_pure_ns(workload, variant);
-        }
-        workload->fixed_work = bj_workload_calibrate(workload, workload->pure_ns[0]);
+        prepare_work(workload);
     }
     int most = samples > 0 ? samples : MAX_SAMPLES;
     int64_t spent_ns = 0;
@@ -116,7 +133,7 @@ void bj_workload_report(const struct bj_workload *workload, int variant, const c
 {
     if (bj_world.rank == 0) {
         printf("sample %s %d %s %s %" PRId64 "\n", workload->name, workload->buffers->block_bytes,
-               workload->comparison->variants[variant].name, metric, value);
+               workload->comparison.variants[variant].name, metric, value);
     }
 }
 

@@ -8,7 +8,7 @@
 /* A workload with more state puts this first in it, so that its functions reach that by a cast. */
 struct bj_workload {
     const char *name;
-    const struct bj_comparison *comparison;
+    struct bj_comparison comparison;
     struct bj_buffers *buffers; /* for the untimed calls of a turn */
 
     /* Each returns the elapsed time: of communication alone, and of an amount of work alone. */
@@ -20,7 +20,7 @@ struct bj_workload {
 
     /* Found by bj_workload_measure before the first sample. */
     int64_t pure_ns[BJ_MAX_VARIANTS];
-    int64_t fixed_work; /* the amount that, done by all ranks at once, takes the baseline's pure time */
+    int64_t fixed_work; /* the amount that, done by all ranks at once, takes the better baseline's pure time */
 };
 
 /* Takes that many samples of each variant, or with 0 as many as fit in a second or two. */

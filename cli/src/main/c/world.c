@@ -21,7 +21,7 @@
 
 struct bj_world bj_world;
 
-static __typeof__(bluejay_counter) *counter;
+static __typeof__(bluejay_collective_counter) *counter;
 
 void bj_world_join(int *argc, char ***argv)
 {
@@ -33,7 +33,7 @@ void bj_world_join(int *argc, char ***argv)
     if (provided < MPI_THREAD_SERIALIZED) {
         bj_world_fail("the progress thread needs MPI_THREAD_SERIALIZED; use an MPI built with threads");
     }
-    counter = dlsym(RTLD_DEFAULT, "bluejay_counter");
+    counter = dlsym(RTLD_DEFAULT, "bluejay_collective_counter");
     if (counter == NULL) {
         bj_world_fail("libbluejay is not preloaded; start this program through bluejay bench");
     }
@@ -83,7 +83,12 @@ void *bj_world_allocate(size_t bytes)
 
 struct bj_calls bj_world_calls(void)
 {
-    return (struct bj_calls){(int64_t)counter(BLUEJAY_COUNTER_OFFLOADED), (int64_t)counter(BLUEJAY_COUNTER_DIRECT)};
+    struct bj_calls calls = {0};
+    for (enum bluejay_collective collective = BLUEJAY_ALLTOALL; collective <= BLUEJAY_ALLGATHER; collective++) {
+        calls.offloaded += (int64_t)counter(collective, BLUEJAY_COUNTER_OFFLOADED);
+        calls.direct += (int64_t)counter(collective, BLUEJAY_COUNTER_DIRECT);
+    }
+    return calls;
 }
 
 struct bj_calls bj_world_calls_since(struct bj_calls before)

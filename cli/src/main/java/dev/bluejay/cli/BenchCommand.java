@@ -2,6 +2,7 @@ package dev.bluejay.cli;
 
 import dev.bluejay.cli.bench.BenchSettings;
 import dev.bluejay.cli.bench.Benchmark;
+import dev.bluejay.cli.bench.CallForm;
 import dev.bluejay.cli.bench.Format;
 import dev.bluejay.cli.bench.Habit;
 import dev.bluejay.cli.bench.Report;
@@ -12,6 +13,7 @@ import dev.bluejay.cli.mpi.Dialect;
 import dev.bluejay.cli.mpi.Launcher;
 import dev.bluejay.cli.output.Outputs;
 import dev.bluejay.cli.run.Cluster;
+import dev.bluejay.cli.run.Collective;
 import dev.bluejay.cli.run.Installation;
 import dev.bluejay.cli.run.Mode;
 import dev.bluejay.cli.run.Route;
@@ -31,9 +33,10 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "bench",
-        description = "Measures offloaded alltoall beside MPI's own and a progress thread, and verifies the data.",
+        description = "Measures an offloaded collective beside MPI's own and a progress thread, and verifies the data.",
         footer = {
             "  bluejay bench -n 4 --nodes 2 --link 4gbit --sizes 64KiB,4MiB",
+            "  bluejay bench --collective broadcast --nodes 4 --link 4gbit --sizes 4MiB",
             "  bluejay bench --sweep --link 4gbit --habits waits,overlaps --seconds 2",
             "  bluejay bench --hostfile hosts --dpufile dpus"
         })
@@ -88,6 +91,18 @@ final class BenchCommand implements Runnable {
             converter = Converters.Positive.class,
             description = "How often to take each measurement. Default: from 7 to 200, more for quick ones.")
     private int samples;
+
+    @Option(
+            names = "--collective",
+            paramLabel = "C",
+            description =
+                    "alltoall, broadcast or allgather. Only alltoall has the Java client and the application case. Default: alltoall.")
+    private Collective collective = Collective.ALLTOALL;
+
+    @Option(
+            names = "--persistent",
+            description = "Also measure a persistent request, against Bluejay's non-blocking call, and its MPI_Start.")
+    private boolean persistent;
 
     @Option(names = "--blocking", description = "Measure only the pure time of the blocking MPI_Alltoall.")
     private boolean blocking;
@@ -160,6 +175,8 @@ final class BenchCommand implements Runnable {
                     "does not go with --sweep",
                     "--mode",
                     "--samples",
+                    "--collective",
+                    "--persistent",
                     "--blocking",
                     "--late-rank",
                     "--compare-lanes",
@@ -167,6 +184,15 @@ final class BenchCommand implements Runnable {
             sweep();
         } else {
             refuse("needs --sweep", "--habits", "--seconds", "--slices", "--no-always");
+            if (persistent) {
+                refuse("does not go with --persistent", "--blocking");
+            }
+            if (collective != Collective.ALLTOALL) {
+                refuse(
+                        "does not go with --collective " + collective.label()
+                                + ", whose blocking call is never offloaded",
+                        "--blocking");
+            }
             compare();
         }
     }
@@ -184,6 +210,13 @@ final class BenchCommand implements Runnable {
         return blockSizes == null
                 ? defaults
                 : blockSizes.stream().sorted().distinct().toList();
+    }
+
+    private CallForm form() {
+        if (blocking) {
+            return CallForm.BLOCKING;
+        }
+        return persistent ? CallForm.PERSISTENT : CallForm.NONBLOCKING;
     }
 
     private void sweep() {
@@ -208,15 +241,17 @@ final class BenchCommand implements Runnable {
         Optional.ofNullable(csv).ifPresent(file -> outputs.add(Format.CSV, file));
         Optional.ofNullable(plot).ifPresent(file -> outputs.add(Format.PLOT, file));
         Cluster cluster = placement.cluster(ranks, true, Launcher::onPath);
+        boolean isIalltoall = collective == Collective.ALLTOALL && !blocking;
         BenchSettings settings = new BenchSettings(
                 sizesOr(SIZES),
                 samples,
-                blocking,
-                !blocking
+                collective,
+                form(),
+                isIalltoall
                         && !noJava
                         && Installation.mpiJar().isPresent()
                         && cluster.hostSoftware().dialect().equals(Dialect.OPEN_MPI),
-                !blocking && !noApp,
+                isIalltoall && !noApp,
                 lateRank,
                 compareLanes,
                 route != null ? route : Route.fromEnvironment(),

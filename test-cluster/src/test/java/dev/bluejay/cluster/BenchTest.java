@@ -20,6 +20,8 @@ import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.w3c.dom.Document;
 
 /** Runs the benchmark briefly, to see that it works. No timing is asserted. */
@@ -166,6 +168,78 @@ class BenchTest {
                         "late_rank,262144,bluejay,2,true");
         assertThat(number(lateRows, "bluejay", "overall_us")).isGreaterThan(number(lateRows, "bluejay", "work_us"));
         assertThat(number(lateRows, "open_mpi", "speed_up")).isOne();
+    }
+
+    @ParameterizedTest
+    @Tag("long")
+    @CsvSource({
+        "alltoall, MPI_Ialltoall, open_mpi",
+        "broadcast, MPI_Ibcast, open_mpi open_mpi_chain",
+        "allgather, MPI_Iallgather, open_mpi"
+    })
+    void measuresEachCollectiveAndItsPersistentForm(String collective, String call, String baselines) {
+        String csv = bench("-n 3 --sizes 100001 --no-java --no-app --csv - --persistent --collective " + collective)
+                .out();
+
+        Stream<String> onHost =
+                Stream.of((baselines + " progress_thread").split(" ", -1)).map(name -> name + ",2,false");
+        assertThat(outcomes(csv))
+                .containsExactlyElementsOf(
+                        Stream.concat(onHost, Stream.of("bluejay,2,true", "bluejay_persistent,2,true"))
+                                .map(outcome -> collective + ",100001," + outcome)
+                                .toList());
+        assertThat(csv).contains("," + call + ",");
+        assertThat(csv.lines().filter(line -> line.contains(",bluejay"))).allMatch(line -> line.contains(",staged,"));
+        assertThat(csv.lines().toList().getLast()).matches(".*,Open MPI(,[0-9.]+){6}");
+    }
+
+    @Test
+    @Tag("long")
+    void measuresMpichsBroadcastWithNoChain() {
+        String csv = bench(
+                        "--collective broadcast --persistent --sizes 64KiB --csv -", "--mpirun=" + Mpi.MPICH.mpirun())
+                .out();
+
+        assertThat(outcomes(csv))
+                .containsExactly(
+                        "broadcast,65536,open_mpi,2,false",
+                        "broadcast,65536,progress_thread,2,false",
+                        "broadcast,65536,bluejay,2,true",
+                        "broadcast,65536,bluejay_persistent,2,true");
+    }
+
+    @Test
+    @Tag("long")
+    void measuresABroadcastOnBothRoutes() throws IOException {
+        Launch.assumeUserNamespaces();
+        String options = "--link unshaped --dpu-link unshaped --collective broadcast --persistent --sizes 64KiB";
+
+        String json = Launch.command(("bench --json - --samples 2 " + options).split(" ", -1))
+                .assertSucceeded()
+                .out();
+
+        assertThat(values(json, "contender"))
+                .containsExactly(
+                        "open_mpi",
+                        "open_mpi_chain",
+                        "progress_thread",
+                        "bluejay",
+                        "bluejay_persistent",
+                        "bluejay_staged");
+        assertThat(values(json, "route")).containsExactly("", "", "", "direct", "direct", "staged");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "--blocking --persistent, --blocking does not go with --persistent",
+        "--blocking --collective allgather, whose blocking call is never offloaded",
+        "--sweep --collective broadcast, --collective does not go with --sweep"
+    })
+    void refusesWhatItCannotMeasure(String options, String cause) {
+        Result result = Launch.command(("bench " + options).split(" ", -1));
+
+        assertThat(result.status()).isNotZero();
+        assertThat(result.err()).contains(cause);
     }
 
     @Test

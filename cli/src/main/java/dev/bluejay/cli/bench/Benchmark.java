@@ -6,6 +6,7 @@ import static dev.bluejay.cli.bench.Launches.WARM_UP;
 import dev.bluejay.cli.bench.Sample.Metric;
 import dev.bluejay.cli.bench.Sample.Series;
 import dev.bluejay.cli.run.Cluster;
+import dev.bluejay.cli.run.Collective;
 import dev.bluejay.cli.run.Mode;
 import dev.bluejay.cli.run.Program;
 import dev.bluejay.cli.run.Route;
@@ -30,11 +31,11 @@ public final class Benchmark {
     private long warmUpCalls;
 
     public Benchmark(Cluster cluster, ServerSetup servers, Mode mode, BenchSettings settings) {
-        Launches.checkSizes(settings.blockSizes(), cluster);
+        Launches.checkSizes(settings.blockSizes(), settings.collective() == Collective.BROADCAST ? 1 : cluster.ranks());
         if (settings.oneLane() && servers.transport().lanes() == 1) {
             throw new LaunchException("--compare-lanes needs several lanes; give --lanes or --host-links");
         }
-        if (settings.lateRank() && settings.blocking()) {
+        if (settings.lateRank() && settings.form() == CallForm.BLOCKING) {
             throw new LaunchException("--late-rank measures non-blocking calls; leave out --blocking");
         }
         this.cluster = cluster;
@@ -60,7 +61,9 @@ public final class Benchmark {
                 cluster.isEmulated(),
                 launches.mpi(),
                 mode.label(),
-                settings.blocking() ? "MPI_Alltoall" : "MPI_Ialltoall",
+                settings.form() == CallForm.BLOCKING
+                        ? "MPI_Alltoall"
+                        : settings.collective().nonblockingCall(),
                 warmUpCalls,
                 samples.rows());
     }
@@ -73,8 +76,8 @@ public final class Benchmark {
         return sizesWhere(condition.and(bytes -> samples.routeOf(nativeSeries(bytes)) == route));
     }
 
-    private static Series nativeSeries(long blockBytes) {
-        return new Series(Workload.ALLTOALL, blockBytes, Variant.BLUEJAY, Metric.PURE);
+    private Series nativeSeries(long blockBytes) {
+        return new Series(Workload.oneCallOf(settings.collective()), blockBytes, Variant.BLUEJAY, Metric.PURE);
     }
 
     private void measureOtherRoute(Predicate<Long> condition, int socketsPerPeer) {
@@ -115,8 +118,13 @@ public final class Benchmark {
     private Program nativeRanks(List<Long> sizes, boolean lateRank, boolean application) {
         // On real hosts no cores stand for a DPU's, and the progress thread may take whichever is idle.
         String progressCores = cluster.emulatedDpuCores().orElse("any");
-        List<String> command = new ArrayList<>(List.of("" + settings.samples(), progressCores, launches.clock()));
-        sizes.forEach(bytes -> command.add((settings.blocking() ? "alltoall=" : "ialltoall=") + bytes));
+        List<String> command = new ArrayList<>(List.of(
+                "" + settings.samples(),
+                progressCores,
+                launches.clock(),
+                settings.collective().name(),
+                settings.form().name()));
+        sizes.forEach(bytes -> command.add("call=" + bytes));
         if (lateRank) {
             sizes.forEach(bytes -> command.add("late-rank=" + bytes));
         }
@@ -158,7 +166,8 @@ public final class Benchmark {
     private void onSample(Sample sample) {
         Series series = sample.series();
         samples.add(series, sample.value());
-        if (series.metric() == Metric.PURE && series.variant().isBaseline()) {
+        if (series.metric() == Metric.PURE
+                && series.variant() == series.variant().baselines().getFirst()) {
             progress.show("Measuring " + describe(series) + ": sample " + samples.count(series));
         }
     }
@@ -175,9 +184,11 @@ public final class Benchmark {
 
     private void onOtherRouteSample(Sample sample, Variant variant) {
         Series series = sample.series();
-        if (series.variant() != Variant.PROGRESS_THREAD) {
-            samples.add(
-                    series.with(series.variant() == Variant.BLUEJAY ? variant : variant.baseline()), sample.value());
+        switch (series.variant()) {
+            case BLUEJAY -> samples.add(series.with(variant), sample.value());
+            case OPEN_MPI -> samples.add(series.with(Variant.OPEN_MPI_AGAIN), sample.value());
+            case OPEN_MPI_CHAIN -> samples.add(series.with(Variant.OPEN_MPI_CHAIN_AGAIN), sample.value());
+            default -> {}
         }
     }
 

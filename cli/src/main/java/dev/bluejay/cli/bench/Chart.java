@@ -38,7 +38,7 @@ final class Chart {
     private Chart(Report report) {
         svg = new Svg(WIDTH, HEIGHT, report.title());
         mpi = report.mpi();
-        rows = report.rows(Workload.ALLTOALL).stream()
+        rows = report.rowsOfOneCall().stream()
                 .filter(row -> !row.variant().isBaseline())
                 // Its ratio is not to MPI's own, as the axes say.
                 .filter(row -> row.variant() != Variant.BLUEJAY_ONE_LANE)
@@ -66,10 +66,12 @@ final class Chart {
     }
 
     private void drawLegend() {
-        double x = (WIDTH - (compared.size() + 1) * LEGEND_ENTRY_WIDTH) / 2.0 + INSET;
+        int entries = compared.size() + 1;
+        double entryWidth = Math.min(LEGEND_ENTRY_WIDTH, (WIDTH - INSET) / (double) entries);
+        double x = (WIDTH - entries * entryWidth) / 2 + INSET;
         drawLegendEntry(x, Variant.OPEN_MPI);
         for (Variant variant : compared) {
-            x += LEGEND_ENTRY_WIDTH;
+            x += entryWidth;
             drawLegendEntry(x, variant);
         }
         String key = "Dots are medians, filled where the calls were offloaded. Bars are interquartile ranges.";
@@ -84,9 +86,10 @@ final class Chart {
     /** These stay apart for colour-blind readers. */
     private static String colour(Variant variant) {
         return switch (variant) {
-            case OPEN_MPI, OPEN_MPI_AGAIN, OPEN_MPI_JAVA -> "#555555";
+            case OPEN_MPI, OPEN_MPI_CHAIN, OPEN_MPI_AGAIN, OPEN_MPI_CHAIN_AGAIN, OPEN_MPI_JAVA -> "#555555";
             case PROGRESS_THREAD -> "#e69f00";
             case BLUEJAY, BLUEJAY_ONE_LANE -> "#0060b0";
+            case BLUEJAY_PERSISTENT -> "#d55e00";
             case BLUEJAY_STAGED -> "#cc79a7";
             case BLUEJAY_DIRECT -> "#009e73";
             case BLUEJAY_JAVA -> "#6cc0ee";

@@ -1,5 +1,6 @@
 package dev.bluejay.cli.bench;
 
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -19,15 +20,19 @@ final class Csv {
     static String render(JsonNode report) {
         Map<String, Function<JsonNode, JsonNode>> columns = new LinkedHashMap<>();
         ROW.forEach(field -> columns.put(field, row -> row.path(field)));
-        for (Figure figure : Figure.values()) {
-            columns.put(figure.key(), row -> row.path(figure.key()).path("median"));
-            columns.put(figure.key() + "_q1", row -> row.path(figure.key()).path("q1"));
-            columns.put(figure.key() + "_q3", row -> row.path(figure.key()).path("q3"));
-        }
+        Stream.of(Figure.values()).filter(not(Figure::isOfPersistentOnly)).forEach(figure -> add(columns, figure));
         RUN.forEach(field -> columns.put(field, _ -> report.path(field)));
         columns.put("route", row -> row.path("route"));
         columns.put("mpi", _ -> report.path("mpi"));
+        // Readers may count on the places of the columns above.
+        Stream.of(Figure.values()).filter(Figure::isOfPersistentOnly).forEach(figure -> add(columns, figure));
         return render(report, columns);
+    }
+
+    private static void add(Map<String, Function<JsonNode, JsonNode>> columns, Figure figure) {
+        columns.put(figure.key(), row -> row.path(figure.key()).path("median"));
+        columns.put(figure.key() + "_q1", row -> row.path(figure.key()).path("q1"));
+        columns.put(figure.key() + "_q3", row -> row.path(figure.key()).path("q3"));
     }
 
     /** A line for each of the report's results. */

@@ -16,5 +16,13 @@ enum Figure implements Keyed {
     SPEED_UP,
     POSTING_US,
     /** A rank's CPU time during the overall time, less that of the work. */
-    HOST_CPU_US
+    HOST_CPU_US,
+    /** A persistent request's pure time over that of Bluejay's non-blocking call. */
+    NONBLOCKING_RATIO,
+    /** What a rank spends in MPI_Start, with no block of its own to copy. */
+    START_US;
+
+    boolean isOfPersistentOnly() {
+        return this == NONBLOCKING_RATIO || this == START_US;
+    }
 }

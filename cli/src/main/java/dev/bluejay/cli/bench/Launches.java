@@ -25,9 +25,9 @@ final class Launches {
         mpi = cluster.hostSoftware().dialect().family();
     }
 
-    static void checkSizes(List<Long> blockSizes, Cluster cluster) {
+    static void checkSizes(List<Long> blockSizes, int blocksPerBuffer) {
         for (long blockBytes : blockSizes) {
-            if (blockBytes < 1 || blockBytes > Integer.MAX_VALUE / cluster.ranks()) {
+            if (blockBytes < 1 || blockBytes > Integer.MAX_VALUE / blocksPerBuffer) {
                 throw new LaunchException("cannot measure blocks of " + ByteSize.format(blockBytes)
                         + ": a rank's buffer must hold from 1 byte to under 2 GiB");
             }

@@ -11,7 +11,7 @@ import java.util.List;
  * A benchmark's results, and what every form of output says about how they came about.
  *
  * @param emulated whether all ran on one machine, with one clock
- * @param mpi the name of the hosts' MPI, whose own alltoall is the baseline
+ * @param mpi the name of the hosts' MPI, whose own call is the baseline
  * @param call the MPI function that was measured
  * @param warmUpCalls how many calls each rank had offloaded before the first sample
  */
@@ -32,6 +32,14 @@ public record Report(
 
     List<Row> rows(Workload workload) {
         return rows.stream().filter(row -> row.workload() == workload).toList();
+    }
+
+    List<Row> rowsOfOneCall() {
+        return rows.stream().filter(row -> row.workload().isOneCall()).toList();
+    }
+
+    boolean has(Variant variant) {
+        return rows.stream().anyMatch(row -> row.variant() == variant);
     }
 
     /** The launcher cannot tell whether the machines of a dpufile are DPUs, so it does not call them real. */

@@ -29,6 +29,8 @@ record Sample(Series series, long value) {
         EXPOSED,
         /** The posting within {@link #OVERALL}; a mean over the ranks. */
         POSTING,
+        /** MPI_Start of an offloaded request that leaves out the rank's own block; a mean over the ranks. */
+        START,
         /** The process's CPU time during {@link #WORK}; a mean over the ranks. */
         WORK_CPU,
         /** The same during {@link #OVERALL}. */

@@ -35,7 +35,8 @@ final class Samples {
 
     List<Row> rows() {
         return values.keySet().stream()
-                .filter(series -> series.metric() == Metric.PURE && series.variant() != Variant.OPEN_MPI_AGAIN)
+                .filter(series ->
+                        series.metric() == Metric.PURE && series.variant().hasRow())
                 .sorted(Comparator.comparing(Series::workload)
                         .thenComparingLong(Series::blockBytes)
                         .thenComparing(Series::variant))
@@ -56,10 +57,10 @@ final class Samples {
 
     private Optional<Quartiles> derive(Figure figure, Series pure) {
         Series overall = pure.with(Metric.OVERALL);
-        Variant baseline = pure.variant().baseline();
+        Variant baseline = pure.variant().baselines().getFirst();
         return switch (figure) {
             case PURE_US -> quartilesUs(pure);
-            case PURE_RATIO -> relate(pure, pure.with(baseline), (own, other) -> own / other);
+            case PURE_RATIO -> relate(pure, betterBaseline(pure), (own, other) -> own / other);
             case OVERLAP_PERCENT ->
                 relate(
                         pure.with(Metric.EXPOSED),
@@ -67,14 +68,28 @@ final class Samples {
                         (exposed, own) -> Math.clamp(100 - 100 * exposed / own, 0, 100));
             case WORK_US -> quartilesUs(pure.with(baseline).with(Metric.WORK));
             case OVERALL_US -> quartilesUs(overall);
-            case SPEED_UP -> relate(overall, overall.with(baseline), (own, other) -> other / own);
+            case SPEED_UP -> relate(overall, betterBaseline(overall), (own, other) -> other / own);
             case POSTING_US -> quartilesUs(pure.with(Metric.POSTING));
             case HOST_CPU_US ->
                 relate(
                         pure.with(Metric.OVERALL_CPU),
                         pure.with(baseline).with(Metric.WORK_CPU),
                         (all, work) -> all - work);
+            case NONBLOCKING_RATIO ->
+                pure.variant() == Variant.BLUEJAY_PERSISTENT
+                        ? relate(pure, pure.with(Variant.BLUEJAY), (own, other) -> own / other)
+                        : Optional.empty();
+            case START_US -> quartilesUs(pure.with(Metric.START));
         };
+    }
+
+    /** Each metric has its own, since the quicker call need not be the one that overlaps better. */
+    private Series betterBaseline(Series own) {
+        return own.variant().baselines().stream()
+                .map(own::with)
+                .min(Comparator.comparingDouble(
+                        series -> quartilesUs(series).map(Quartiles::median).orElse(Double.MAX_VALUE)))
+                .orElseThrow();
     }
 
     private Optional<Quartiles> relate(Series own, Series other, DoubleBinaryOperator formula) {

@@ -37,7 +37,7 @@ public final class Sweep {
     private final List<WaitCost> waitCosts = new ArrayList<>();
 
     public Sweep(Cluster cluster, ServerSetup servers, Settings settings) {
-        Launches.checkSizes(settings.blockSizes(), cluster);
+        Launches.checkSizes(settings.blockSizes(), cluster.ranks());
         this.cluster = cluster;
         this.servers = servers;
         this.settings = settings;

@@ -18,6 +18,7 @@ import java.util.function.Function;
 /** The report for people. It is ASCII, as a locale may allow no more. */
 final class Table {
 
+    private static final int LABEL_AND_OFFLOAD_WIDTH = 25;
     private static final int TIME_WIDTH = 14;
     private static final int NUMBER_WIDTH = 6;
 
@@ -38,7 +39,7 @@ final class Table {
         }
     }
 
-    private static final List<Column> ALLTOALL_COLUMNS = List.of(
+    private static final List<Column> ONE_CALL_COLUMNS = List.of(
             Column.time("pure time", Figure.PURE_US, "the call alone"),
             Column.number("ratio", Figure.PURE_RATIO, "%.2f", "pure time over %s's in the same language"),
             Column.number(
@@ -50,6 +51,14 @@ final class Table {
                     "host CPU",
                     Figure.HOST_CPU_US,
                     "a rank's CPU time in the overall run, less the work's; a progress thread counts, a server not"));
+
+    private static final List<Column> PERSISTENT_COLUMNS = List.of(
+            Column.number(
+                    "ratio", Figure.NONBLOCKING_RATIO, "%.2f", "pure time over that of Bluejay's non-blocking call"),
+            Column.time(
+                    "start",
+                    Figure.START_US,
+                    "what a rank spends in an offloaded MPI_Start, with no block of its own to copy"));
 
     private static final List<Column> LATE_RANK_COLUMNS = List.of(
             Column.time("delay", Figure.WORK_US, "how late the last rank posts: %s's pure time"),
@@ -88,19 +97,30 @@ final class Table {
         Text.paragraph(
                 table.text,
                 "The servers are JVMs, and were warmed up with " + report.warmUpCalls() + " offloaded calls.");
-        if (report.rows().stream().anyMatch(row -> row.variant() == Variant.BLUEJAY_ONE_LANE)) {
+        if (report.has(Variant.BLUEJAY_ONE_LANE)) {
             Text.paragraph(
                     table.text, "The ratio of 1 lane is to Bluejay with all lanes, so it is what the others gain.");
         }
+        if (report.has(Variant.OPEN_MPI_CHAIN)) {
+            Text.paragraph(
+                    table.text,
+                    "Where " + report.mpi() + "'s time is the measure, it is the better of its default and its chain.");
+        }
         describeRoutes(report).ifPresent(words -> Text.paragraph(table.text, words));
-        table.section("", report.rows(Workload.ALLTOALL), ALLTOALL_COLUMNS);
+        table.section("", report.rowsOfOneCall(), ONE_CALL_COLUMNS);
+        table.section(
+                "Persistent",
+                report.rows().stream()
+                        .filter(row -> row.workload().isOneCall() && row.variant() == Variant.BLUEJAY_PERSISTENT)
+                        .toList(),
+                PERSISTENT_COLUMNS);
         table.section("A late rank", report.rows(Workload.LATE_RANK), LATE_RANK_COLUMNS);
         table.section("Transpose", report.rows(Workload.TRANSPOSE), TRANSPOSE_COLUMNS);
         return table.text.toString();
     }
 
     private static Optional<String> describeRoutes(Report report) {
-        Map<String, String> sizesByRoute = report.rows(Workload.ALLTOALL).stream()
+        Map<String, String> sizesByRoute = report.rowsOfOneCall().stream()
                 .filter(row -> row.variant() == Variant.BLUEJAY && row.offloaded())
                 .collect(groupingBy(
                         Row::route,
@@ -119,7 +139,8 @@ final class Table {
             return;
         }
         List<Column> columns = candidates.stream()
-                .filter(column -> rows.getFirst().figure(column.figure()).isPresent())
+                .filter(column -> rows.stream()
+                        .anyMatch(row -> row.figure(column.figure()).isPresent()))
                 .toList();
         text.append('\n');
         line(name, "offload", columns, Column::heading);
@@ -143,8 +164,8 @@ final class Table {
     /** Shows how close the calibration came, in each language. The transpose has a column for that. */
     private static String describeWork(List<Row> rows, long blockBytes) {
         return rows.stream()
-                .filter(row -> row.workload() == Workload.ALLTOALL && row.blockBytes() == blockBytes)
-                .filter(row -> row.variant().isBaseline())
+                .filter(row -> row.workload().isOneCall() && row.blockBytes() == blockBytes)
+                .filter(row -> row.variant() == row.variant().baselines().getFirst())
                 .flatMap(row -> row.figure(Figure.WORK_US).stream()
                         .map(work -> (row.variant() == Variant.OPEN_MPI ? "; the work alone took " : ", in Java ")
                                 + time(work.median())))
@@ -152,7 +173,9 @@ final class Table {
     }
 
     private void line(String label, String offloaded, List<Column> columns, Function<Column, String> cell) {
-        text.append(String.format("%-17s %7s", label, offloaded));
+        text.append(label)
+                .repeat(' ', Math.max(1, LABEL_AND_OFFLOAD_WIDTH - label.length() - offloaded.length()))
+                .append(offloaded);
         for (Column column : columns) {
             String content = cell.apply(column);
             text.repeat(' ', 1 + Math.max(0, column.width() - content.length())).append(content);

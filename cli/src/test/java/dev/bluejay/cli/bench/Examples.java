@@ -30,17 +30,43 @@ final class Examples {
             TRANSPOSE 4096 OPEN_MPI OVERALL 60000000
             """;
 
+    /** The chain is the quicker alone, and the default with work. */
+    private static final String BROADCAST_LINES = """
+            BROADCAST 1024 OPEN_MPI PURE 300000
+            BROADCAST 1024 OPEN_MPI OVERALL 320000
+            BROADCAST 1024 OPEN_MPI WORK 99000
+            BROADCAST 1024 OPEN_MPI_CHAIN PURE 100000
+            BROADCAST 1024 OPEN_MPI_CHAIN OVERALL 400000
+            BROADCAST 1024 BLUEJAY PURE 125000
+            BROADCAST 1024 BLUEJAY OVERALL 160000
+            BROADCAST 1024 BLUEJAY_PERSISTENT PURE 100000
+            BROADCAST 1024 BLUEJAY_PERSISTENT OVERALL 128000
+            BROADCAST 1024 BLUEJAY_PERSISTENT START 2500
+            BROADCAST 1024 BLUEJAY_PERSISTENT OFFLOADED_CALLS 1
+            BROADCAST 1024 OPEN_MPI_AGAIN PURE 400000
+            BROADCAST 1024 OPEN_MPI_CHAIN_AGAIN PURE 200000
+            BROADCAST 1024 BLUEJAY_STAGED PURE 600000
+            """;
+
     private Examples() {}
 
     static Report report() {
+        return reportOf("MPI_Ialltoall", LINES);
+    }
+
+    static Report broadcastReport() {
+        return reportOf("MPI_Ibcast", BROADCAST_LINES);
+    }
+
+    private static Report reportOf(String call, String lines) {
         Samples samples = new Samples();
-        LINES.lines().map(line -> List.of(line.split(" ", -1))).forEach(words -> {
+        lines.lines().map(line -> List.of(line.split(" ", -1))).forEach(words -> {
             for (String value : words.subList(4, words.size())) {
                 String line = "sample " + String.join(" ", words.subList(0, 4)) + " " + value;
                 Sample sample = Sample.parse(line).orElseThrow();
                 samples.add(sample.series(), sample.value());
             }
         });
-        return new Report("local", PLACEMENT, true, "Open MPI", "always", "MPI_Ialltoall", 3000, samples.rows());
+        return new Report("local", PLACEMENT, true, "Open MPI", "always", call, 3000, samples.rows());
     }
 }

@@ -32,6 +32,18 @@ class FormatTest {
     }
 
     @Test
+    void relatesAPersistentRequestToTheNonblockingCall() {
+        Report broadcast = Examples.broadcastReport();
+
+        assertThat(Format.TABLE.render(broadcast).replaceAll(" +", " "))
+                .contains(
+                        "1 KiB blocks; the work alone took 99.0 us\n", " Bluejay, persistent yes 0.80 2.50 us (0%)\n");
+        assertThat(Format.CSV.render(broadcast))
+                .contains(",route,mpi,nonblocking_ratio,nonblocking_ratio_q1,nonblocking_ratio_q3,start_us,")
+                .containsOnlyOnce(",Open MPI,0.800,0.800,0.800,2.500,2.500,2.500\n");
+    }
+
+    @Test
     void keepsTheTableNarrowOnAMachineWithManyCores() {
         Report wide = new Report(
                 "local", "on cores " + "100,".repeat(64), true, "Open MPI", "auto", "MPI_Ialltoall", 1, report.rows());
@@ -57,7 +69,7 @@ class FormatTest {
         assertThat(Format.CSV.render(report))
                 .startsWith("workload,block_bytes,contender,samples,offloaded,pure_us,pure_us_q1,pure_us_q3,")
                 .contains("\nalltoall,1024,bluejay,3,true,120.000,115.000,125.000,")
-                .endsWith(",\"2 ranks on 2 nodes, hosts on <0,1> & servers on \"\"2\"\"\",,Open MPI\n");
+                .endsWith(",\"2 ranks on 2 nodes, hosts on <0,1> & servers on \"\"2\"\"\",,Open MPI,,,,,,\n");
     }
 
     @Test

@@ -38,6 +38,16 @@ class SamplesTest {
     }
 
     @Test
+    void takesTheBetterOfDefaultAndChainForEachFigureAndRun() {
+        Report report = Examples.broadcastReport();
+
+        assertThat(report.rows())
+                .extracting(row -> row.figure(Figure.PURE_RATIO).orElseThrow().median())
+                .containsExactly(3.0, 1.0, 1.25, 1.0, 3.0);
+        assertThat(report.rows().get(2).figure(Figure.SPEED_UP)).contains(new Quartiles(2, 2, 2));
+    }
+
+    @Test
     void saysOffloadedOnlyOfCallsThatWereCounted() {
         assertThat(Examples.report().rows())
                 .filteredOn(Row::offloaded)

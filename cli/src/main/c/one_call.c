@@ -1,5 +1,6 @@
 #include "tasks.h"
 
+#include "persistent.h"
 #include "stopwatch.h"
 #include "work.h"
 #include "workload.h"
@@ -18,7 +19,7 @@ static void do_nothing(int64_t amount)
 static struct call time_call(struct bj_workload *workload, int variant, void (*meanwhile)(int64_t), int64_t amount)
 {
     struct bj_buffers *buffers = workload->buffers;
-    const struct bj_variant *caller = &workload->comparison->variants[variant];
+    const struct bj_variant *caller = &workload->comparison.variants[variant];
     bj_buffers_fill(buffers);
     struct bj_stopwatch stopwatch = bj_stopwatch_start();
     caller->post(buffers);
@@ -55,6 +56,25 @@ static void sample_pure(struct bj_workload *workload, int variant)
     bj_workload_report_calls(workload, variant, before);
 }
 
+/* Mode auto learns about each request by itself, and may leave this one to the host. */
+static void sample_start(struct bj_workload *workload, int variant)
+{
+    bj_buffers_fill(workload->buffers);
+    bj_buffers_copy_own_block(workload->buffers);
+    struct bj_calls before = bj_world_calls();
+    struct bj_stopwatch stopwatch = bj_stopwatch_start();
+    bj_persistent_start(BJ_WITHOUT_OWN_BLOCK);
+    int64_t start_ns = bj_now_ns() - stopwatch.start_ns;
+    bj_work_do_steps(workload->fixed_work); /* as when posting is timed */
+    bj_persistent_wait(BJ_WITHOUT_OWN_BLOCK);
+    bj_stopwatch_stop(stopwatch);
+    bj_buffers_check(workload->buffers, bj_persistent_variant->name);
+    int64_t mean_ns = bj_mean_over_ranks(start_ns);
+    if (bj_world_calls_since(before).offloaded > 0) {
+        bj_workload_report(workload, variant, "START", mean_ns);
+    }
+}
+
 static void sample_all(struct bj_workload *workload, int variant)
 {
     sample_pure(workload, variant);
@@ -73,6 +93,9 @@ static void sample_all(struct bj_workload *workload, int variant)
         bj_workload_report(workload, variant, "WORK", alone.elapsed_ns);
         bj_workload_report(workload, variant, "WORK_CPU", alone.cpu_ns);
     }
+    if (workload->comparison.variants[variant].post == bj_persistent_variant->post) {
+        sample_start(workload, variant);
+    }
 }
 
 /* A delay needs no calibrating. */
@@ -86,7 +109,7 @@ static void sample_late_rank(struct bj_workload *workload, int variant)
 {
     sample_pure(workload, variant);
 
-    const struct bj_variant *caller = &workload->comparison->variants[variant];
+    const struct bj_variant *caller = &workload->comparison.variants[variant];
     int64_t delay_ns = workload->fixed_work;
     bj_buffers_fill(workload->buffers);
     struct bj_stopwatch stopwatch = bj_stopwatch_start();
@@ -99,44 +122,43 @@ static void sample_late_rank(struct bj_workload *workload, int variant)
     }
 }
 
-void bj_alltoall_check(int block_bytes)
+void bj_one_call_check(int block_bytes)
 {
-    struct bj_buffers buffers = bj_buffers_allocate(block_bytes);
+    struct bj_buffers buffers = bj_buffers_allocate(BLUEJAY_ALLTOALL, block_bytes);
     bj_buffers_fill(&buffers);
     bj_variant_exchange(bj_bluejay_variant, &buffers);
     bj_buffers_check(&buffers, bj_bluejay_variant->name);
     bj_buffers_free(&buffers);
 }
 
-static void measure(struct bj_workload workload, int block_bytes, int samples)
+static void measure(struct bj_workload workload, struct bj_subject subject, int block_bytes, int samples)
 {
-    struct bj_buffers buffers = bj_buffers_allocate(block_bytes);
+    struct bj_buffers buffers = bj_buffers_allocate(subject.collective, block_bytes);
+    workload.comparison = bj_comparison_of(subject.collective, subject.form);
     workload.buffers = &buffers;
     workload.time_pure = time_pure;
+    if (subject.form == BJ_PERSISTENT) {
+        bj_persistent_open(&buffers);
+    }
     bj_workload_measure(&workload, samples);
+    if (subject.form == BJ_PERSISTENT) {
+        bj_persistent_close();
+    }
     bj_buffers_free(&buffers);
 }
 
-void bj_alltoall_measure(int block_bytes, int samples)
+void bj_one_call_measure(struct bj_subject subject, int block_bytes, int samples)
 {
-    measure((struct bj_workload){.name = "ALLTOALL",
-                                 .comparison = &bj_nonblocking_comparison,
-                                 .time_work = time_work,
-                                 .take_sample = sample_all},
-            block_bytes, samples);
+    struct bj_workload workload = {.name = subject.name, .take_sample = sample_pure};
+    if (subject.form != BJ_BLOCKING) {
+        workload.time_work = time_work;
+        workload.take_sample = sample_all;
+    }
+    measure(workload, subject, block_bytes, samples);
 }
 
-void bj_alltoall_measure_blocking(int block_bytes, int samples)
+void bj_one_call_measure_late_rank(struct bj_subject subject, int block_bytes, int samples)
 {
-    measure((struct bj_workload){.name = "ALLTOALL", .comparison = &bj_blocking_comparison, .take_sample = sample_pure},
-            block_bytes, samples);
-}
-
-void bj_alltoall_measure_late_rank(int block_bytes, int samples)
-{
-    measure((struct bj_workload){.name = "LATE_RANK",
-                                 .comparison = &bj_nonblocking_comparison,
-                                 .time_work = time_delay,
-                                 .take_sample = sample_late_rank},
-            block_bytes, samples);
+    struct bj_workload workload = {.name = "LATE_RANK", .time_work = time_delay, .take_sample = sample_late_rank};
+    measure(workload, subject, block_bytes, samples);
 }
