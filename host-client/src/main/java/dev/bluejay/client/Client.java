@@ -1,11 +1,14 @@
 package dev.bluejay.client;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.bluejay.protocol.Operation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
+import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
@@ -29,9 +32,7 @@ final class Client {
     private final Settings.Route route;
     private final @Nullable Session session;
     private final @Nullable Path countsFolder;
-    private long succeededCalls;
-    private long failedCalls;
-    private final Map<String, Long> stagedCallsByReason = new HashMap<>();
+    private final Map<Operation.Kind, Counts> countsByKind = new EnumMap<>(Operation.Kind.class);
 
     private Client(Settings settings, int rank, int ranks) {
         this.rank = rank;
@@ -79,15 +80,8 @@ final class Client {
         }
     }
 
-    void count(boolean succeeded, @Nullable String reasonToStage) {
-        if (!succeeded) {
-            failedCalls++;
-            return;
-        }
-        succeededCalls++;
-        if (reasonToStage != null) {
-            stagedCallsByReason.merge(reasonToStage, 1L, Long::sum);
-        }
+    Counts counts(Operation.Kind kind) {
+        return countsByKind.computeIfAbsent(kind, Counts::new);
     }
 
     private static Session connect(Settings settings, int rank, int ranks) {
@@ -122,26 +116,18 @@ final class Client {
         }
     }
 
-    private String describeRoutes() {
-        StringBuilder lines = new StringBuilder();
-        long directCalls = session == null ? 0 : succeededCalls;
-        for (Map.Entry<String, Long> staged : stagedCallsByReason.entrySet()) {
-            lines.append("staged " + staged.getValue() + " " + staged.getKey() + "\n");
-            directCalls -= staged.getValue();
-        }
-        return directCalls == 0 ? lines.toString() : "direct " + directCalls + "\n" + lines;
-    }
-
     private void leave() {
         if (session != null) {
             session.leave();
         }
         if (countsFolder != null) {
             Path file = countsFolder.resolve("rank-" + rank);
-            String outcome = session != null ? "offloaded" : "with mode off";
             try {
                 Files.writeString(
-                        file, succeededCalls + " " + outcome + "\n" + failedCalls + " failed\n" + describeRoutes());
+                        file,
+                        countsByKind.values().stream()
+                                .map(counts -> counts.describe(session != null))
+                                .collect(joining()));
             } catch (IOException e) {
                 System.err.println(
                         "bluejay: cannot write " + file + ": " + e + "; BLUEJAY_TALLY must name a writable folder");

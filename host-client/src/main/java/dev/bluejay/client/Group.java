@@ -1,7 +1,7 @@
 package dev.bluejay.client;
 
 import dev.bluejay.protocol.Fault;
-import java.lang.foreign.MemorySegment;
+import dev.bluejay.protocol.Operation;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
@@ -10,7 +10,7 @@ import mpi.MPI;
 import mpi.MPIException;
 import org.jspecify.annotations.Nullable;
 
-/** An open communicator: checks its calls, hands them to its backend, and waits for them. */
+/** An open communicator, or a persistent request's copy of one: checks its calls, posts them, and waits for them. */
 final class Group {
     /** A wait longer than this hardly notices the cost of being woken. */
     private static final long SPIN_NS = TimeUnit.MILLISECONDS.toNanos(5);
@@ -22,14 +22,16 @@ final class Group {
     private final Lock lock;
     private final Backend backend;
     private final int size;
+    private final int self;
     private final AtomicInteger pendingCalls = new AtomicInteger();
     private boolean closed;
 
-    Group(Client client, Backend backend, int size) {
+    Group(Client client, Backend backend, int size, int self) {
         this.client = client;
         this.lock = client.lock();
         this.backend = backend;
         this.size = size;
+        this.self = self;
     }
 
     HostMemory memory() {
@@ -43,17 +45,41 @@ final class Group {
     OffloadRequest post(Call call) {
         lock.lock();
         try {
-            if (closed) {
-                throw new IllegalStateException("this Bluejay has been closed");
-            }
-            Fault fault = call.findFault(size);
-            if (fault != null) {
-                throw refuse(fault, begin(MemorySegment.NULL, MemorySegment.NULL));
-            }
-            return start(call.trimmed(size));
+            requireOpen();
+            CheckedCall checked = check(call, false);
+            return start(checked, checked::release);
         } finally {
             lock.unlock();
         }
+    }
+
+    /** The request gets a group of its own, so that members may start theirs in different orders. */
+    PersistentRequest init(Call call) {
+        client.locked(this::requireOpen);
+        Group own = new Group(client, backend.openChild(client), size, self);
+        lock.lock();
+        try {
+            return new PersistentRequest(client, own, own.check(call, true));
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** The caller holds the client's lock. A call with a fault throws, but keeps its place in the group's order. */
+    PendingCall start(CheckedCall checked, Runnable onEnd) {
+        pendingCalls.incrementAndGet();
+        PendingCall pending = new PendingCall(this, checked.call().operation(), onEnd);
+        return switch (checked) {
+            case CheckedCall.Faulty faulty -> throw refuse(faulty.fault(), pending);
+            case CheckedCall.Sound sound -> {
+                Fault fault = sound.call().findBufferFault(self);
+                if (fault != null) {
+                    throw refuse(fault, pending);
+                }
+                sound.prepared().post(pending);
+                yield pending;
+            }
+        };
     }
 
     /** Ends the calls that are over, and gives the host's MPI a turn: a peer may need it before it can post. */
@@ -81,41 +107,48 @@ final class Group {
         }
     }
 
-    void onEnded(boolean succeeded, @Nullable String reasonToStage) {
+    void onEnded(Operation operation, boolean succeeded, @Nullable String reasonToStage) {
         pendingCalls.decrementAndGet();
-        client.count(succeeded, reasonToStage);
+        client.counts(operation.kind()).add(succeeded, reasonToStage);
     }
 
-    void close() {
+    /** Only the first call runs {@code onClosed}, under the client's lock. */
+    void close(Runnable onClosed) {
         advanceUntil(() -> pendingCalls.get() == 0);
         client.locked(() -> {
             if (!closed) {
                 closed = true;
+                onClosed.run();
                 backend.close();
             }
         });
     }
 
-    private PendingCall start(Call call) {
-        PendingCall pending = begin(call.send().memory(), call.receive().memory());
-        try {
-            backend.post(call, pending);
-            return pending;
-        } catch (BluejayException e) {
-            throw refuse(new Fault(Fault.Kind.NO_MEMORY, String.valueOf(e.getMessage())), pending);
+    private void requireOpen() {
+        if (closed) {
+            throw new IllegalStateException("this Bluejay has been closed");
         }
     }
 
-    private PendingCall begin(MemorySegment send, MemorySegment receive) {
-        pendingCalls.incrementAndGet();
-        return new PendingCall(this, memory().hold(send), memory().hold(receive));
+    private CheckedCall check(Call given, boolean persistent) {
+        Fault fault = backend.findLack(given.operation(), persistent);
+        fault = fault == null ? given.findFault(size, self) : fault;
+        if (fault != null) {
+            return new CheckedCall.Faulty(given, fault);
+        }
+        Call call = given.trimmed(size, self);
+        Registrations send = memory().hold(call.send().memory());
+        Registrations receive = memory().hold(call.receive().memory());
+        try {
+            return new CheckedCall.Sound(call, send, receive, backend.prepare(call, send, receive, persistent));
+        } catch (BluejayException e) {
+            send.release();
+            receive.release();
+            return new CheckedCall.Faulty(call, new Fault(Fault.Kind.NO_MEMORY, String.valueOf(e.getMessage())));
+        }
     }
 
-    /**
-     * The call keeps its place in the group's order, but the program gets no request, so its buffers are free at once.
-     */
     private BluejayException refuse(Fault fault, PendingCall pending) {
-        pending.releaseBuffers();
         backend.postFault(fault, pending);
         return new BluejayException(fault.cause());
     }

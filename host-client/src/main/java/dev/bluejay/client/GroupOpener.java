@@ -3,7 +3,6 @@ package dev.bluejay.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.bluejay.protocol.HostMessage.Member;
-import dev.bluejay.protocol.HostMessage.OpenGroup;
 import dev.bluejay.protocol.Limits;
 import dev.bluejay.transport.TransportException;
 import java.util.ArrayList;
@@ -46,15 +45,13 @@ final class GroupOpener {
             throw new BluejayException("BLUEJAY_MODE is off on some ranks only");
         }
         if (session == null) {
-            return new Group(client, new HostMpiBackend(comm), members.size());
+            return new Group(client, new HostMpiBackend(comm, false), members.size(), comm.getRank());
         }
         // The first member's rank and serial number make the name unique in the run.
         long id = ((long) table[RANK] << Integer.SIZE) + table[SERIAL];
-        client.locked(() -> session.send(new OpenGroup(id, members)));
-        return new Group(
-                client,
-                new ServerBackend(session, id, new GroupRoute(session, client.route(), members, comm.getRank())),
-                members.size());
+        ServerBackend backend = new ServerBackend(session, client.route(), id, members, comm.getRank());
+        client.locked(backend::open);
+        return new Group(client, backend, members.size(), comm.getRank());
     }
 
     /** Gives every rank the cause of the first one that failed. */

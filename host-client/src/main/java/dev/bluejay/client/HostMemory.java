@@ -39,7 +39,8 @@ final class HostMemory {
                 return;
             }
             if (allocation.registrations().holds() > 1) {
-                throw new IllegalStateException("a request still uses this buffer; wait for it first");
+                throw new IllegalStateException(
+                        "a request still uses this buffer; wait for it first, or close it if it is persistent");
             }
             allocation.registrations().release();
             byAddress.remove(segment.address());

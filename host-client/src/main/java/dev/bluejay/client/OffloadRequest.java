@@ -1,10 +1,10 @@
 package dev.bluejay.client;
 
 /**
- * One rank's part of an alltoall. After it has ended, in success or in failure, nothing touches its buffers. Testing
- * and waiting also advance the host's own MPI, as {@code MPI_Test} and {@code MPI_Wait} do.
+ * One rank's part of a collective call. After it has ended, in success or in failure, nothing touches its buffers.
+ * Testing and waiting also advance the host's own MPI, as {@code MPI_Test} and {@code MPI_Wait} do.
  */
-public sealed interface OffloadRequest permits PendingCall {
+public sealed interface OffloadRequest permits PendingCall, PersistentRequest {
     /**
      * Returns whether all the data has arrived, without waiting.
      *

@@ -1,21 +1,22 @@
 package dev.bluejay.client;
 
+import dev.bluejay.protocol.Operation;
 import org.jspecify.annotations.Nullable;
 
-/** A posted call. It holds its buffers until it ends. */
+/** A posted call, or one start of a persistent request. */
 final class PendingCall implements OffloadRequest, Session.Listener {
     private final Group group;
-    private final Registrations send;
-    private final Registrations receive;
+    private final Operation operation;
+    private final Runnable onEnd;
     private @Nullable String failure;
     private @Nullable String reasonToStage;
-    private boolean released;
     private volatile boolean ended;
+    private volatile boolean seenToEnd;
 
-    PendingCall(Group group, Registrations send, Registrations receive) {
+    PendingCall(Group group, Operation operation, Runnable onEnd) {
         this.group = group;
-        this.send = send;
-        this.receive = receive;
+        this.operation = operation;
+        this.onEnd = onEnd;
     }
 
     @Override
@@ -25,7 +26,7 @@ final class PendingCall implements OffloadRequest, Session.Listener {
         }
         boolean over = ended;
         if (over) {
-            throwIfFailed();
+            giveOutcome();
         }
         return over;
     }
@@ -33,28 +34,16 @@ final class PendingCall implements OffloadRequest, Session.Listener {
     @Override
     public void waitFor() {
         group.advanceUntil(() -> ended);
-        throwIfFailed();
+        giveOutcome();
     }
 
-    Registrations send() {
-        return send;
-    }
-
-    Registrations receive() {
-        return receive;
-    }
-
-    /** Releasing twice is harmless. */
-    void releaseBuffers() {
-        if (!released) {
-            released = true;
-            send.release();
-            receive.release();
-        }
+    /** Whether {@link #test} or {@link #waitFor} has given the outcome. */
+    boolean wasSeenToEnd() {
+        return seenToEnd;
     }
 
     /** The reason is in words that follow a number of calls. */
-    void stage(String reason) {
+    void stage(@Nullable String reason) {
         reasonToStage = reason;
     }
 
@@ -66,13 +55,14 @@ final class PendingCall implements OffloadRequest, Session.Listener {
     /** The caller holds the client's lock. */
     @Override
     public void end(@Nullable String cause) {
-        releaseBuffers();
+        onEnd.run();
         failure = cause;
-        group.onEnded(cause == null, reasonToStage);
+        group.onEnded(operation, cause == null, reasonToStage);
         ended = true;
     }
 
-    private void throwIfFailed() {
+    private void giveOutcome() {
+        seenToEnd = true;
         if (failure != null) {
             throw new BluejayException(failure);
         }

@@ -29,7 +29,7 @@ public final class RegisteredBuffer implements AutoCloseable {
     /**
      * Frees the memory. Closing twice is harmless.
      *
-     * @throws IllegalStateException if a request that uses it has not been seen to end
+     * @throws IllegalStateException if a request that uses it has not been seen to end, or is persistent and open
      */
     @Override
     public void close() {

@@ -14,7 +14,7 @@ final class Registrations {
     private final MemorySegment memory;
     private final Map<Access, Region> regions = new EnumMap<>(Access.class);
     private int holds;
-    private long releases;
+    private long uses;
 
     Registrations(MemorySegment memory) {
         this.memory = memory;
@@ -48,7 +48,14 @@ final class Registrations {
         if (--holds == 0) {
             regions.values().forEach(Region::close);
             regions.clear();
-        } else if (++releases == USES_BEFORE_EXPECTING_REUSE) {
+        } else {
+            onUsed();
+        }
+    }
+
+    /** A call on the memory has ended, and the regions live on. */
+    void onUsed() {
+        if (++uses == USES_BEFORE_EXPECTING_REUSE) {
             regions.values().forEach(Region::expectReuse);
         }
     }

@@ -98,6 +98,11 @@ final class Session implements LaneListener {
         return welcomes.getFirst().hasDirectRoute();
     }
 
+    /** Whether the server can broadcast, allgather and repeat a request. */
+    boolean hasCollectives() {
+        return welcomes.getFirst().hasCollectives();
+    }
+
     /** Whether the server is on another machine, as a DPU is. */
     boolean crossesNetwork() {
         return lanes.getFirst().crossesNetwork();

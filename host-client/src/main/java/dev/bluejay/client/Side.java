@@ -34,6 +34,10 @@ record Side(MemorySegment memory, Blocks blocks, mpi.Datatype type) {
         return new Side(requireNonNullElse(memory, MemorySegment.NULL), new Blocks.Even(count), type);
     }
 
+    static Side single(@Nullable MemorySegment memory, long count, mpi.Datatype type) {
+        return new Side(requireNonNullElse(memory, MemorySegment.NULL), new Blocks.Single(count), type);
+    }
+
     /** Arrays may be longer than the group. One that is too short gives a short table, which validation reports. */
     static Side uneven(
             @Nullable MemorySegment memory, int[] counts, int[] displacements, mpi.Datatype type, int members) {
@@ -44,6 +48,28 @@ record Side(MemorySegment memory, Blocks blocks, mpi.Datatype type) {
                 Arrays.stream(givenCounts, 0, entries).asLongStream().toArray(),
                 Arrays.stream(givenDisplacements, 0, entries).asLongStream().toArray());
         return new Side(requireNonNullElse(memory, MemorySegment.NULL), blocks, type);
+    }
+
+    /** Each block has a type of its own, and a displacement in bytes. An empty block's type does not matter. */
+    static Side mixed(
+            @Nullable MemorySegment memory, int[] counts, int[] displacements, mpi.Datatype[] types, int members) {
+        Side given =
+                uneven(memory, counts, displacements, MPI.BYTE, types == null ? 0 : Math.min(members, types.length));
+        int entries = ((Blocks.Uneven) given.blocks).members();
+        long[] bytes = new long[entries];
+        long[] offsets = new long[entries];
+        for (int member = 0; member < entries; member++) {
+            bytes[member] = counts[member];
+            offsets[member] = displacements[member];
+            if (counts[member] > 0) {
+                Datatype wireType = types[member] == null ? null : WIRE_TYPES.get(types[member]);
+                if (wireType == null) {
+                    return new Side(given.memory, given.blocks, types[member]);
+                }
+                bytes[member] *= wireType.bytes();
+            }
+        }
+        return new Side(given.memory, new Blocks.Uneven(bytes, offsets), MPI.BYTE);
     }
 
     /** Says why this cannot be put into a request at all, in words that follow "the buffer". */
@@ -60,6 +86,14 @@ record Side(MemorySegment memory, Blocks blocks, mpi.Datatype type) {
 
     HostBuffer describe(Keys keys) {
         return new HostBuffer(memory.address(), memory.byteSize(), keys, requireNonNull(WIRE_TYPES.get(type)), blocks);
+    }
+
+    /** One member's block alone. An empty one may have any displacement. */
+    Side block(int member) {
+        HostBuffer buffer = describe(Keys.NONE);
+        long bytes = buffer.blockBytes(member);
+        long offset = bytes == 0 ? 0 : buffer.blockAddress(member) - buffer.address();
+        return single(memory.asSlice(offset, bytes), blocks.count(member), type);
     }
 
     /** The same, without the memory past its last block, which no server has any business with. */

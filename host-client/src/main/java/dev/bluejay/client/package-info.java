@@ -1,4 +1,4 @@
-/** Offloaded alltoall for Java programs that use mpi.jar. Start at {@link dev.bluejay.client.Bluejay}. */
+/** Offloaded collectives for Java programs that use mpi.jar. Start at {@link dev.bluejay.client.Bluejay}. */
 @NullMarked
 package dev.bluejay.client;
 
