@@ -31,14 +31,15 @@ final class Settings {
             "BLUEJAY_CONNECT_TIMEOUT",
             "BLUEJAY_PEER_TIMEOUT",
             "BLUEJAY_SERVERS",
-            "BLUEJAY_SECRET",
-            "BLUEJAY_TALLY",
             "BLUEJAY_SERVERS_FILE",
             "BLUEJAY_SERVER_NUMBERS",
             "BLUEJAY_PROFILE",
+            "BLUEJAY_SECRET",
+            "BLUEJAY_TALLY",
             "BLUEJAY_MAX_REGION_MIB",
             "BLUEJAY_EXCHANGE",
             "BLUEJAY_JAVA",
+            "BLUEJAY_SITE",
             "BLUEJAY_RUN_DIR");
 
     private final Map<String, String> variables;
