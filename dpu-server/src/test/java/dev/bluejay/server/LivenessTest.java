@@ -2,6 +2,8 @@ package dev.bluejay.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.bluejay.protocol.Fault;
+import dev.bluejay.protocol.HostMessage.BadRequest;
 import dev.bluejay.server.Rig.Host;
 import dev.bluejay.server.event.ServerEvent;
 import java.time.Duration;
@@ -48,6 +50,28 @@ class LivenessTest {
         hosts.get(0).completeTransfers();
         rig.pass(Duration.ofMinutes(10));
         assertThat(rig.waitLog).containsExactly("call 1 on group 0 has waited a minute for rank 1 to let data through");
+    }
+
+    @Test
+    void namesTheCollectiveThatWaitsForAPost() {
+        rig.world(0, 1).getFirst().say(Rig.broadcast(0, 8, false));
+        rig.pass(Duration.ofMinutes(2));
+        assertThat(rig.waitLog).containsExactly("call 1 on group 0 (broadcast) has waited a minute for rank 1 to post");
+    }
+
+    @Test
+    void namesTheCollectiveThatWaitsForATransfer() {
+        rig.world(0, 0).forEach(host -> host.say(Rig.broadcast(1, 8, false)));
+        rig.pass(Duration.ofMinutes(2));
+        assertThat(rig.waitLog)
+                .containsExactly("call 1 on group 0 (broadcast) has waited a minute for rank 1 to let data through");
+    }
+
+    @Test
+    void doesNotTakeAHostsFaultForAnAlltoall() {
+        rig.world(0, 1).getFirst().say(new BadRequest(1, 0, Fault.badRequest("no")));
+        rig.pass(Duration.ofMinutes(2));
+        assertThat(rig.waitLog).containsExactly("call 1 on group 0 (unknown) has waited a minute for rank 1 to post");
     }
 
     @Test

@@ -3,11 +3,13 @@ package dev.bluejay.cli.status;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.bluejay.server.observe.JobRecord;
 import dev.bluejay.server.observe.proto.Counts;
 import dev.bluejay.server.observe.proto.Snapshot;
 import dev.bluejay.server.observe.status.WaitReport;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Map;
 
 /** The status as one JSON object on one line. Scripts rely on the names of these records' components. */
 public record StatusJson(
@@ -34,7 +36,8 @@ public record StatusJson(
             long readBytesPerS,
             long writtenBytesPerS,
             RoutesJson routes,
-            int dataLanes) {}
+            int dataLanes,
+            Map<String, Long> collectives) {}
 
     /** The jobs that are done, by their route. */
     record RoutesJson(long direct, long staged) {}
@@ -48,7 +51,8 @@ public record StatusJson(
             long seconds,
             List<Integer> ranksToPost,
             List<Integer> ranksToTransfer,
-            List<Integer> servers) {}
+            List<Integer> servers,
+            String collective) {}
 
     public static String render(Status status) {
         StatusJson whole = new StatusJson(
@@ -87,7 +91,8 @@ public record StatusJson(
                 Math.round(status.perSecond(state, Counts::getReadBytes)),
                 Math.round(status.perSecond(state, Counts::getWrittenBytes)),
                 new RoutesJson(counts.getDoneDirect(), counts.getDone() - counts.getDoneDirect()),
-                state.getDataLanes());
+                state.getDataLanes(),
+                JobRecord.doneByCollective(counts));
     }
 
     private static WaitJson of(WaitReport wait) {
@@ -97,6 +102,7 @@ public record StatusJson(
                 wait.seconds(),
                 wait.ranksToPost.stream().boxed().toList(),
                 wait.ranksToTransfer.stream().boxed().toList(),
-                wait.servers.stream().boxed().toList());
+                wait.servers.stream().boxed().toList(),
+                wait.collective());
     }
 }

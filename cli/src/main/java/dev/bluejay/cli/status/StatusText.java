@@ -1,6 +1,8 @@
 package dev.bluejay.cli.status;
 
 import dev.bluejay.cli.units.ByteSize;
+import dev.bluejay.protocol.Operation;
+import dev.bluejay.server.observe.JobRecord;
 import dev.bluejay.server.observe.proto.Counts;
 import dev.bluejay.server.observe.proto.Snapshot;
 import dev.bluejay.server.observe.status.WaitReport;
@@ -39,8 +41,10 @@ public final class StatusText {
             return text
                     + "no server answers: they are starting or stopping, or the one that asks the others is stopped or stuck\n";
         }
-        List<List<String>> rows = new ArrayList<>(List.of(HEADINGS));
-        status.now().getSnapshotsList().forEach(state -> rows.add(row(status, state)));
+        List<String> collectives = collectivesToShow(status);
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(Stream.concat(HEADINGS.stream(), collectives.stream()).toList());
+        status.now().getSnapshotsList().forEach(state -> rows.add(row(status, state, collectives)));
         appendTable(text, rows);
         BitSet silent = status.silentServers();
         if (!silent.isEmpty()) {
@@ -53,24 +57,35 @@ public final class StatusText {
         return text.toString();
     }
 
-    private static List<String> row(Status status, Snapshot state) {
+    /** Those that have been done, unless all were alltoalls. */
+    private static List<String> collectivesToShow(Status status) {
+        List<String> done = Stream.of(Operation.Kind.values())
+                .map(JobRecord::collective)
+                .filter(name -> status.now().getSnapshotsList().stream()
+                        .anyMatch(state -> state.getCounts().getDoneByCollectiveOrDefault(name, 0) > 0))
+                .toList();
+        return done.equals(List.of(JobRecord.collective(Operation.Kind.ALLTOALL))) ? List.of() : done;
+    }
+
+    private static List<String> row(Status status, Snapshot state, List<String> collectives) {
         Counts counts = state.getCounts();
-        return Stream.<Object>of(
-                        state.getServer(),
-                        state.getMachine(),
-                        state.getSessionsCount(),
-                        counts.getGathering(),
-                        counts.getReady(),
-                        counts.getRunning(),
-                        counts.getDone(),
-                        counts.getFailed(),
-                        100 * state.getBusyBytes() / state.getStagingBytes() + "% of "
-                                + ByteSize.format(state.getStagingBytes()),
-                        decimal(status.perSecond(state, Counts::getDone)),
-                        decimal(status.perSecond(state, Counts::getReadBytes) / MIB),
-                        decimal(status.perSecond(state, Counts::getWrittenBytes) / MIB),
-                        counts.getDoneDirect(),
-                        counts.getDone() - counts.getDoneDirect())
+        Stream<Object> cells = Stream.of(
+                state.getServer(),
+                state.getMachine(),
+                state.getSessionsCount(),
+                counts.getGathering(),
+                counts.getReady(),
+                counts.getRunning(),
+                counts.getDone(),
+                counts.getFailed(),
+                100 * state.getBusyBytes() / state.getStagingBytes() + "% of "
+                        + ByteSize.format(state.getStagingBytes()),
+                decimal(status.perSecond(state, Counts::getDone)),
+                decimal(status.perSecond(state, Counts::getReadBytes) / MIB),
+                decimal(status.perSecond(state, Counts::getWrittenBytes) / MIB),
+                counts.getDoneDirect(),
+                counts.getDone() - counts.getDoneDirect());
+        return Stream.concat(cells, collectives.stream().map(JobRecord.doneByCollective(counts)::get))
                 .map(String::valueOf)
                 .toList();
     }
@@ -80,7 +95,7 @@ public final class StatusText {
     }
 
     private static void appendTable(StringBuilder text, List<List<String>> rows) {
-        int[] widths = new int[HEADINGS.size()];
+        int[] widths = new int[rows.getFirst().size()];
         for (List<String> row : rows) {
             for (int column = 0; column < widths.length; column++) {
                 widths[column] = Math.max(widths[column], row.get(column).length() + (column == 0 ? 0 : 2));

@@ -128,6 +128,7 @@ final class TraceEvents {
         } else {
             args.put("block_bytes", interval.getBytes());
             args.put("route", JobRecord.route(interval.getDirect()));
+            args.put("collective", interval.getCollective());
         }
         if (interval.getPhase() == Phase.READ || interval.getPhase() == Phase.WRITE) {
             args.put("bytes", interval.getBytes());

@@ -56,6 +56,25 @@ class StatusTest {
     }
 
     @Test
+    void takesTheCollectiveOfAWaitFromAServerThatKnowsIt() {
+        assertThat(waits(
+                        state(0).setStall(thirdCall(2).setCollective("unknown")).build(),
+                        state(1).setStall(
+                                        thirdCall(2).setCollective("allgather").addRanks(3))
+                                .build()))
+                .containsExactly("call 3 on group 0 (allgather) has waited 2 s for rank 3 to let data through");
+    }
+
+    @Test
+    void hasAColumnForEachCollectiveDoneUnlessAllWereAlltoalls() {
+        Counts.Builder counts = Counts.newBuilder().setDone(2).putDoneByCollective("alltoall", 2);
+        assertThat(text(counts)).containsPattern(" staged\n.* 2\n");
+
+        counts.setDone(5).putDoneByCollective("broadcast", 0).putDoneByCollective("allgather", 3);
+        assertThat(text(counts)).containsPattern(" staged +alltoall +allgather\n.* 5 +2 +3\n");
+    }
+
+    @Test
     void takesRatesOnTheServersOwnClock() {
         assertThat(StatusText.render(STATUS))
                 .containsPattern("25% of 1 MiB +25.0 +4.0 +2.0 +0 +50\nserver 1 does not answer\n");
@@ -70,9 +89,16 @@ class StatusTest {
                         "jobs":{"gathering":0,"ready":0,"running":1,"done":50,"failed":0},\
                         "staging_bytes":1048576,"staging_used_bytes":262144,"read_bytes":8388608,"written_bytes":4194304,\
                         "jobs_per_s":25.0,"read_bytes_per_s":4194304,"written_bytes_per_s":2097152,\
-                        "routes":{"direct":0,"staged":50},"data_lanes":0}],\
-                        "waits":[{"group":"0","call":3,"seconds":4,"ranks_to_post":[1],"ranks_to_transfer":[],"servers":[1]}]}
+                        "routes":{"direct":0,"staged":50},"data_lanes":0,\
+                        "collectives":{"alltoall":50,"broadcast":0,"allgather":0}}],\
+                        "waits":[{"group":"0","call":3,"seconds":4,"ranks_to_post":[1],"ranks_to_transfer":[],"servers":[1],\
+                        "collective":"alltoall"}]}
                         """);
+    }
+
+    private static String text(Counts.Builder counts) {
+        RunStatus now = run(state(0).setCounts(counts).build());
+        return StatusText.render(new Status(STATUS.run(), now, now));
     }
 
     private static List<String> waits(Snapshot... states) {

@@ -1,10 +1,14 @@
 package dev.bluejay.server.event;
 
 import dev.bluejay.protocol.Fault;
+import dev.bluejay.protocol.Operation;
 import org.jspecify.annotations.Nullable;
 
 /** Follows one job, and each of its chunks through a slot. The chunks of a failed job may go on after its end. */
 public interface JobObserver {
+    /** The first local request that names a collective has come. */
+    void onNamed(Operation.Kind kind);
+
     /** All local members have posted. */
     void onReady();
 

@@ -1,20 +1,28 @@
 package dev.bluejay.server.observe;
 
 import dev.bluejay.protocol.Fault;
+import dev.bluejay.protocol.Operation;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
+import dev.bluejay.server.observe.proto.Counts;
 import dev.bluejay.server.observe.proto.Interval;
 import dev.bluejay.server.observe.proto.Phase;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** When a job passed through each phase. The engine's thread fills it in, and leaves it alone once it has ended. */
 public final class JobRecord {
+    /** In place of a collective's name, if no request has given one. */
+    public static final String UNKNOWN = "unknown";
+
     private static final int PHASES = Phase.values().length;
     private static final long NEVER = Long.MIN_VALUE;
 
     public final JobId id;
     public final int ranks;
+    public Operation.@Nullable Kind kind;
     public long blockBytes;
     public boolean direct;
     public long chunks;
@@ -39,6 +47,21 @@ public final class JobRecord {
     /** A route's name in the same. */
     public static String route(boolean direct) {
         return direct ? "direct" : "staged";
+    }
+
+    /** A collective's name in the same. */
+    public static String collective(Operation.@Nullable Kind kind) {
+        return kind == null ? UNKNOWN : kind.name().toLowerCase(Locale.ROOT);
+    }
+
+    /** How many jobs of each collective have succeeded, by its name. */
+    public static Map<String, Long> doneByCollective(Counts counts) {
+        Map<String, Long> done = new LinkedHashMap<>();
+        for (Operation.Kind kind : Operation.Kind.values()) {
+            long unlisted = kind == Operation.Kind.ALLTOALL ? counts.getDone() : 0;
+            done.put(collective(kind), counts.getDoneByCollectiveOrDefault(collective(kind), unlisted));
+        }
+        return done;
     }
 
     public Interval.Builder interval(Phase phase, long startNs, long endNs, long bytes) {

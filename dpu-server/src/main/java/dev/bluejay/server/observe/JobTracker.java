@@ -1,12 +1,17 @@
 package dev.bluejay.server.observe;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.bluejay.protocol.Fault;
+import dev.bluejay.protocol.Operation;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
 import dev.bluejay.server.event.JobObserver;
 import dev.bluejay.server.observe.proto.Counts;
 import dev.bluejay.server.observe.proto.Interval;
 import dev.bluejay.server.observe.proto.Phase;
 import dev.bluejay.server.route.Staging;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +22,7 @@ public final class JobTracker {
     private final @Nullable Ring<Interval> intervals;
     private final long[] chunkBySlot = new long[Staging.MOST_SLOTS];
     private final long[] sinceNsBySlot = new long[Staging.MOST_SLOTS];
+    private final Map<Operation.Kind, Long> doneByKind = new EnumMap<>(Operation.Kind.class);
 
     /** Stands in for every record that nobody will read. */
     private final JobRecord unread = new JobRecord(new JobId(0, 0), 0);
@@ -47,8 +53,11 @@ public final class JobTracker {
     }
 
     public Counts counts() {
-        return Counts.newBuilder()
-                .setGathering(gathering)
+        Counts.Builder counts = Counts.newBuilder();
+        for (Operation.Kind kind : Operation.Kind.values()) {
+            counts.putDoneByCollective(JobRecord.collective(kind), doneByKind.getOrDefault(kind, 0L));
+        }
+        return counts.setGathering(gathering)
                 .setReady(ready)
                 .setRunning(running)
                 .setDone(done)
@@ -66,6 +75,7 @@ public final class JobTracker {
     private final class Tracking implements JobObserver {
         private JobRecord job;
         private Phase phase = Phase.GATHER;
+        private Operation.@Nullable Kind kind;
         private boolean direct;
 
         Tracking(JobRecord job) {
@@ -74,6 +84,11 @@ public final class JobTracker {
             long nowNs = clock.getAsLong();
             job.start(Phase.JOB, nowNs);
             job.start(Phase.GATHER, nowNs);
+        }
+
+        @Override
+        public void onNamed(Operation.Kind named) {
+            job.kind = kind = named;
         }
 
         @Override
@@ -137,6 +152,7 @@ public final class JobTracker {
             if (fault == null) {
                 done++;
                 doneDirect += direct ? 1 : 0;
+                doneByKind.merge(requireNonNull(kind), 1L, Long::sum);
             } else {
                 failed++;
                 // Its remaining turns must not touch the record, which is another thread's now.

@@ -51,6 +51,7 @@ public final class Job {
 
     private State state = State.GATHERING;
     private int posted;
+    private Operation.@Nullable Kind named;
     private Intent intent = Intent.NONE;
     private Collective collective = Collective.of(intent.operation());
     private Sizes sizes = Sizes.NONE;
@@ -97,6 +98,11 @@ public final class Job {
         return intent.operation();
     }
 
+    /** What to call it: by its first request that names a collective, sound or not. A host's fault names none. */
+    public Operation.@Nullable Kind named() {
+        return named;
+    }
+
     public Collective collective() {
         return collective;
     }
@@ -118,6 +124,10 @@ public final class Job {
     }
 
     public void add(int local, int cookie, Description description) {
+        if (named == null) {
+            named = description.intent.operation().kind();
+            observer.onNamed(named);
+        }
         if (description.fault != null) {
             addBad(local, description.session, cookie, description.fault);
             return;

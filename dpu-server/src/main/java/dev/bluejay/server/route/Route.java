@@ -1,6 +1,5 @@
 package dev.bluejay.server.route;
 
-import dev.bluejay.server.cluster.ControlMessage.JobId;
 import dev.bluejay.server.cluster.ControlMessage.Ticket;
 import dev.bluejay.server.cluster.ControlMessage.ToRoute;
 import java.util.List;
@@ -16,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Route {
     /** A job that stands still, in transfers with these ranks or else in its turn with these servers. */
-    record Stall(JobId job, List<Integer> ranks, List<Integer> servers) {}
+    record Stall(Job job, List<Integer> ranks, List<Integer> servers) {}
 
     /** A local member has added its request to the job. */
     default void onPosted(Job job, int local) {}

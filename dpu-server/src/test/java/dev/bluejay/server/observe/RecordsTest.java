@@ -3,6 +3,7 @@ package dev.bluejay.server.observe;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bluejay.protocol.Fault;
+import dev.bluejay.protocol.Operation;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
 import dev.bluejay.server.event.JobObserver;
 import dev.bluejay.server.observe.proto.Counts;
@@ -59,6 +60,7 @@ class RecordsTest {
         JobTracker tracker = new JobTracker();
         List<JobObserver> jobs =
                 Stream.generate(() -> tracker.track(JOB, 2)).limit(9).toList();
+        jobs.forEach(job -> job.onNamed(Operation.Kind.BROADCAST));
         jobs.subList(2, 9).forEach(JobObserver::onReady);
         jobs.subList(5, 9).forEach(job -> job.onTicket(64, false));
         Stream.of(0, 2, 5).forEach(job -> jobs.get(job).onEnded(Fault.badRequest("no")));
@@ -68,6 +70,7 @@ class RecordsTest {
                 .extracting(
                         Counts::getGathering, Counts::getReady, Counts::getRunning, Counts::getDone, Counts::getFailed)
                 .containsExactly(1L, 2L, 2L, 1L, 3L);
+        assertThat(JobRecord.doneByCollective(tracker.counts())).hasToString("{alltoall=0, broadcast=1, allgather=0}");
     }
 
     @Test

@@ -13,10 +13,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** The ways in which a user looks at a run. */
 final class Probes {
     static final Duration DEADLINE = Duration.ofMinutes(2);
+
+    /** Tests run at once, and a port stays free until its server has started, so none is handed out twice. */
+    private static final AtomicInteger NEXT_PORT =
+            new AtomicInteger(20_000 + (int) (ProcessHandle.current().pid() % 10_000));
 
     private Probes() {}
 
@@ -55,7 +60,8 @@ final class Probes {
 
     /** The first of two free ports in a row, below those that the kernel hands out to connections. */
     static int freePorts() {
-        for (int port = 20_000 + (int) (ProcessHandle.current().pid() % 10_000); ; port += 2) {
+        while (true) {
+            int port = NEXT_PORT.getAndAdd(2);
             try (ServerSocket _ = listen(port);
                     ServerSocket _ = listen(port + 1)) {
                 return port;

@@ -124,6 +124,12 @@ public final class Metrics implements Sink {
                         total(counts.getDoneDirect(), "route", JobRecord.route(true)),
                         total(counts.getDone() - counts.getDoneDirect(), "route", JobRecord.route(false))),
                 counter(
+                        "collective_jobs",
+                        "Jobs that have succeeded, by their collective.",
+                        JobRecord.doneByCollective(counts).entrySet().stream()
+                                .map(done -> total(done.getValue(), "collective", done.getKey()))
+                                .toArray(CounterDataPointSnapshot[]::new)),
+                counter(
                         "host_bytes",
                         "Bytes read from hosts and written to them.",
                         total(counts.getReadBytes(), "direction", "read"),

@@ -3,6 +3,7 @@ package dev.bluejay.server.observe.status;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
 import dev.bluejay.server.group.Group;
 import dev.bluejay.server.group.Groups;
+import dev.bluejay.server.observe.JobRecord;
 import dev.bluejay.server.observe.TelemetryChannel;
 import dev.bluejay.server.observe.proto.PostedRanks;
 import dev.bluejay.server.observe.proto.Snapshot;
@@ -78,7 +79,8 @@ public final class WaitMonitor {
         stepsAtLastLook = route.steps();
         Route.Stall stall = stalledS == QUIET_S ? route.findStall() : null;
         if (stall != null) {
-            WaitReport report = new WaitReport(stall.job());
+            WaitReport report = new WaitReport(stall.job().id());
+            report.name(collectiveOf(stall.job()));
             stall.ranks().forEach(report.ranksToTransfer::set);
             logIfExplained(report);
         }
@@ -120,7 +122,7 @@ public final class WaitMonitor {
                 .sorted(Comparator.comparingLong(job -> -waitedS(job.id(), nowNs)))
                 .limit(MOST_LISTED)
                 .forEach(job -> {
-                    Wait.Builder wait = describe(job.id(), waitedS(job.id(), nowNs));
+                    Wait.Builder wait = describe(job, waitedS(job.id(), nowNs));
                     job.placement()
                             .members()
                             .forEach(member -> wait.addRanks(member.rank()).addServers(member.server()));
@@ -137,6 +139,7 @@ public final class WaitMonitor {
         TicketWait wait = waitOf(job.id());
         if (wait.state == State.QUIET && waitedS(job.id(), lastLookNs) >= QUIET_S) {
             wait.state = State.ASKING;
+            wait.report.name(collectiveOf(job));
             wait.missingAnswers = job.placement().servers().size();
             job.placement().members().forEach(member -> wait.report.ranksToPost.set(member.rank()));
             PostedRanks.Builder question = PostedRanks.newBuilder()
@@ -172,10 +175,15 @@ public final class WaitMonitor {
         return wait == null ? 0 : TimeUnit.NANOSECONDS.toSeconds(nowNs - wait.sinceNs);
     }
 
-    private static Wait.Builder describe(JobId job, long seconds) {
+    private static Wait.Builder describe(Job job, long seconds) {
         return Wait.newBuilder()
-                .setGroup(job.group())
-                .setSequence(job.sequence())
+                .setGroup(job.id().group())
+                .setSequence(job.id().sequence())
+                .setCollective(collectiveOf(job))
                 .setSeconds(seconds);
+    }
+
+    private static String collectiveOf(Job job) {
+        return JobRecord.collective(job.named());
     }
 }

@@ -1,6 +1,8 @@
 package dev.bluejay.server.observe.status;
 
+import dev.bluejay.protocol.Operation;
 import dev.bluejay.server.cluster.ControlMessage.JobId;
+import dev.bluejay.server.observe.JobRecord;
 import dev.bluejay.server.observe.proto.PostCounts;
 import dev.bluejay.server.observe.proto.RunStatus;
 import dev.bluejay.server.observe.proto.Snapshot;
@@ -24,6 +26,7 @@ public final class WaitReport {
     /** Those that the job needs, where no rank can be named. */
     public final BitSet servers = new BitSet();
 
+    private String collective = JobRecord.UNKNOWN;
     private long seconds;
 
     WaitReport(JobId job) {
@@ -66,6 +69,10 @@ public final class WaitReport {
         return seconds;
     }
 
+    public String collective() {
+        return collective;
+    }
+
     public String describe() {
         return describe(seconds == 0 ? "waits" : "has waited " + seconds + " s");
     }
@@ -81,7 +88,15 @@ public final class WaitReport {
         if (!servers.isEmpty()) {
             causes.add(list("server", servers));
         }
-        return "call " + (job.sequence() + 1) + " on group " + job.group() + " " + howLong + " for " + causes;
+        String aside = collective.equals(JobRecord.collective(Operation.Kind.ALLTOALL)) ? "" : " (" + collective + ")";
+        return "call " + (job.sequence() + 1) + " on group " + job.group() + aside + " " + howLong + " for " + causes;
+    }
+
+    /** The first server that knows the collective names it. */
+    void name(String itsCollective) {
+        if (collective.equals(JobRecord.UNKNOWN)) {
+            collective = itsCollective;
+        }
     }
 
     boolean namesAnyone() {
@@ -91,6 +106,7 @@ public final class WaitReport {
     private static WaitReport reportOn(Wait wait, Map<JobId, WaitReport> byJob) {
         WaitReport report = byJob.computeIfAbsent(new JobId(wait.getGroup(), wait.getSequence()), WaitReport::new);
         report.seconds = Math.max(report.seconds, wait.getSeconds());
+        report.name(wait.getCollective());
         return report;
     }
 

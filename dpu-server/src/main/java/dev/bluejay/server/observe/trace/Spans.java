@@ -77,7 +77,7 @@ public final class Spans implements Sink {
     @Override
     public void onJob(JobRecord job) {
         ids.moveTo(job.id);
-        Span whole = builder("alltoall", job, Phase.JOB)
+        Span whole = builder(JobRecord.collective(job.kind), job, Phase.JOB)
                 .setNoParent()
                 .setAttribute("bluejay.group", Long.toString(job.id.group()))
                 .setAttribute("bluejay.call", job.id.sequence() + 1)

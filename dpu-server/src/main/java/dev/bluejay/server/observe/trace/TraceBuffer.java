@@ -35,6 +35,7 @@ public final class TraceBuffer implements Sink {
             if (job.hasPassed(phase)) {
                 onInterval(job.interval(phase, job.startNs(phase), job.endNs(phase), job.blockBytes)
                         .setDirect(job.direct)
+                        .setCollective(JobRecord.collective(job.kind))
                         .build());
             }
         }

@@ -130,7 +130,7 @@ final class ChunkMover {
         int rank = local >= 0
                 ? job.placement().rankOf(local)
                 : job.placement().members().get(move.member).rank();
-        return new Stall(job.id(), List.of(rank), List.of());
+        return new Stall(job, List.of(rank), List.of());
     }
 
     private JobQueue addQueue(long members) {

@@ -200,9 +200,7 @@ public final class DirectRoute implements Route {
                 : jobs.values().stream()
                         .filter(direct -> direct.state != State.EARLY)
                         .map(direct -> new Stall(
-                                direct.job.id(),
-                                List.of(),
-                                direct.job.placement().servers()))
+                                direct.job, List.of(), direct.job.placement().servers()))
                         .findFirst()
                         .orElse(null);
     }

@@ -264,12 +264,10 @@ public final class StagedRoute implements Route {
     public @Nullable Stall findStall() {
         Chunk chunk = writing.isEmpty() ? reading.peek() : writing.peek();
         if (chunk != null) {
-            return new Stall(chunk.job().id(), chunk.ranksTransferring(), List.of());
+            return new Stall(chunk.job(), chunk.ranksTransferring(), List.of());
         }
         Job job = oldestNeedingTeam();
-        return job == null
-                ? null
-                : new Stall(job.id(), List.of(), job.placement().servers());
+        return job == null ? null : new Stall(job, List.of(), job.placement().servers());
     }
 
     private @Nullable Job oldestNeedingTeam() {
