@@ -41,6 +41,21 @@ class KeptRequestsTest {
     }
 
     @Test
+    void failsTheRepeatsOfARequestThatItCannotDecodeRatherThanPostAnOlderOne() {
+        Host host = rig.world(0).getFirst();
+        HostBuffer table = new HostBuffer(0, 0, 0, Datatype.BYTE, new Blocks.Uneven(new long[1], new long[1]));
+        host.say(Rig.broadcast(0, 0, true))
+                .say(new Request(2, 0, table, table, RouteChoice.STAGED, false, Operation.broadcast(0), true))
+                .say(new Repeat(3, 0));
+        rig.settle();
+        assertThat(host.heard).anySatisfy(heard -> assertThat(heard).contains("cookie=3", "has a table of counts"));
+
+        host.say(Rig.broadcast(0, 0, true)).say(new Repeat(4, 0));
+        rig.settle();
+        assertThat(host.heard).contains("Immediate 4");
+    }
+
+    @Test
     void refusesToRepeatWhatOnlyAnotherMemberHasKept() {
         List<Host> hosts = rig.world(0, 0);
         hosts.get(0).say(Rig.broadcast(0, 0, true));

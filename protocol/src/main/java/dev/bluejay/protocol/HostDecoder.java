@@ -131,7 +131,7 @@ public final class HostDecoder {
 
     private static HostMessage request(Wire.RequestOrBuilder request) {
         if (request.hasFault()) {
-            return new BadRequest(request.getCookie(), request.getGroup(), Fault.fromWire(request.getFault()));
+            return bad(request, Fault.fromWire(request.getFault()));
         }
         try {
             Operation operation = Operation.withCode(request.getCollectiveValue(), request.getRoot());
@@ -145,8 +145,12 @@ public final class HostDecoder {
                     operation,
                     request.getKeep());
         } catch (ProtocolException e) {
-            return new BadRequest(request.getCookie(), request.getGroup(), Fault.badRequest(e.getMessage()));
+            return bad(request, Fault.badRequest(e.getMessage()));
         }
+    }
+
+    private static BadRequest bad(Wire.RequestOrBuilder request, Fault fault) {
+        return new BadRequest(request.getCookie(), request.getGroup(), fault, request.getKeep());
     }
 
     private static RouteChoice route(Wire.RequestOrBuilder request) {

@@ -87,6 +87,7 @@ public final class HostEncoder {
                 wire.setRequest(Wire.Request.newBuilder()
                         .setCookie(bad.cookie())
                         .setGroup(bad.group())
+                        .setKeep(bad.keep())
                         .setFault(bad.fault().toWire()));
             case CloseGroup close ->
                 wire.setCloseGroup(Wire.CloseGroup.newBuilder().setGroup(close.group()));

@@ -113,8 +113,16 @@ public sealed interface HostMessage {
     /** Posts once more the request that the sender has had kept on the group. */
     record Repeat(int cookie, long group) implements HostMessage {}
 
-    /** A request that cannot run. It keeps its place in the group's order, and fails that call for every member. */
-    record BadRequest(int cookie, long group, Fault fault) implements HostMessage {}
+    /**
+     * A request that cannot run. It keeps its place in the group's order, and fails that call for every member.
+     *
+     * @param keep whether each {@link Repeat} then fails alike
+     */
+    record BadRequest(int cookie, long group, Fault fault, boolean keep) implements HostMessage {
+        public BadRequest(int cookie, long group, Fault fault) {
+            this(cookie, group, fault, false);
+        }
+    }
 
     record CloseGroup(long group) implements HostMessage {}
 

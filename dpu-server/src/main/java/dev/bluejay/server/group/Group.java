@@ -22,6 +22,7 @@ public final class Group {
     private final SessionQuota payer;
     private final long[] nextSequence;
     private final @Nullable Description[] kept;
+    private final @Nullable Fault[] keptFaults;
     private final BitSet joined = new BitSet();
     private final BitSet open = new BitSet();
     private final Map<Long, Job> waiting = new LinkedHashMap<>();
@@ -36,6 +37,7 @@ public final class Group {
         this.placement = placement;
         nextSequence = new long[placement.locals()];
         kept = new Description[placement.locals()];
+        keptFaults = new Fault[placement.locals()];
     }
 
     public long id() {
@@ -81,6 +83,18 @@ public final class Group {
             description.onKept();
         }
         kept[local] = description;
+        keptFaults[local] = null;
+    }
+
+    /** Replaces it with one that has no description, only a fault. */
+    void keepFault(int local, Fault cause) {
+        keep(local, null);
+        keptFaults[local] = cause;
+    }
+
+    @Nullable
+    Fault keptFault(int local) {
+        return keptFaults[local];
     }
 
     @Nullable

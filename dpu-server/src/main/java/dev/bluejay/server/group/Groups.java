@@ -98,16 +98,24 @@ public final class Groups implements SessionHandler {
     @Override
     public void onRepeat(Session session, Repeat repeat) throws ProtocolException {
         Group group = groupOf(session, repeat.group());
-        Description kept = group.kept(group.placement().localOf(session.rank()));
-        if (kept == null) {
+        int member = group.placement().localOf(session.rank());
+        Description kept = group.kept(member);
+        Fault fault = group.keptFault(member);
+        if (kept != null) {
+            gather(session, group, repeat.cookie(), (job, local) -> job.add(local, repeat.cookie(), kept));
+        } else if (fault != null) {
+            onBadRequest(session, new BadRequest(repeat.cookie(), repeat.group(), fault));
+        } else {
             throw new ProtocolException("group " + repeat.group() + " has no request to repeat");
         }
-        gather(session, group, repeat.cookie(), (job, local) -> job.add(local, repeat.cookie(), kept));
     }
 
     @Override
     public void onBadRequest(Session session, BadRequest bad) throws ProtocolException {
         Group group = groupOf(session, bad.group());
+        if (bad.keep()) {
+            group.keepFault(group.placement().localOf(session.rank()), bad.fault());
+        }
         gather(session, group, bad.cookie(), (job, local) -> job.addBad(local, session, bad.cookie(), bad.fault()));
     }
 
