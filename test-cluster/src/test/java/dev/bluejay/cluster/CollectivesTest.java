@@ -31,15 +31,23 @@ class CollectivesTest {
     Path tally;
 
     /** Three nodes make a chain with a middle, and one of them has two ranks. */
-    @ParameterizedTest
-    @ValueSource(strings = {"staged", "direct"})
-    void givesTheRightBytes(String route) throws IOException {
-        assertOffloaded(Launch.of(4, 3), route, GOOD_CASES);
+    @Test
+    void givesTheRightBytes() throws IOException {
+        assertOffloaded(Launch.of(4, 3), "direct", GOOD_CASES);
     }
 
     @Tag("long")
     @ParameterizedTest(name = "{0} ranks on {1} nodes, {2}")
-    @CsvSource({"1,1,staged", "1,1,direct", "3,1,staged", "3,1,direct", "2,2,direct", "8,4,staged", "8,4,direct"})
+    @CsvSource({
+        "1,1,staged",
+        "1,1,direct",
+        "3,1,staged",
+        "3,1,direct",
+        "2,2,direct",
+        "4,3,staged",
+        "8,4,staged",
+        "8,4,direct"
+    })
     void givesTheRightBytesInMoreShapes(int ranks, int nodes, String route) throws IOException {
         assertOffloaded(Launch.of(ranks, nodes), route, GOOD_CASES);
     }
@@ -75,23 +83,21 @@ class CollectivesTest {
 
     @Tag("long")
     @Test
-    void countsEachStartAsACall() throws IOException {
-        Map<String, Long> counts = run(
+    void countsEachStartAsACallInTheSummary() {
+        Result result = Cases.assertPass(
                 Launch.of(2, 2).options("--route", "direct"),
                 GoodCollectives.class,
                 "persistentRequestsSendWhatTheirBuffersNowHold");
 
-        // Two ranks start each form six times in three sizes.
-        long each = 36;
-        assertThat(counts)
-                .isEqualTo(Map.of(
-                        "offloaded", 6 * each,
-                        "direct", 3 * each,
-                        "staged in place", 3 * each,
-                        "broadcast offloaded", each,
-                        "broadcast direct", each,
-                        "allgather offloaded", 4 * each,
-                        "allgather direct", 4 * each));
+        // Two ranks start each form six times in three sizes, which makes 36 calls.
+        assertThat(result.err())
+                .contains(
+                        "offloaded 216 of 216 alltoall calls",
+                        "bluejay: routes: 108 direct, 108 staged (108 in place)",
+                        "offloaded 36 of 36 broadcast calls",
+                        "broadcast routes: 36 direct, 0 staged",
+                        "offloaded 144 of 144 allgather calls",
+                        "allgather routes: 144 direct, 0 staged");
     }
 
     @Test
