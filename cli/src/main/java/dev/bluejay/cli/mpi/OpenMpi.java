@@ -90,6 +90,8 @@ public record OpenMpi() implements Dialect {
         if (emulation.arguments().hasParameter("plm|(plm_[rs]sh|orte_rsh)_agent")) {
             throw new LaunchException("--mca cannot choose a plm or its agent, since only ours reaches emulated nodes");
         }
+        // Where Slurm's munge runs PMIx would use it, and it vouches for another user than a user namespace shows.
+        environment.putIfAbsent("PMIX_MCA_psec", "native");
         environment.put(PARAMETER + "plm", "rsh");
         environment.put("PRTE_MCA_plm", "ssh");
         environment.putAll(forBothVersions(Map.of(

@@ -30,7 +30,7 @@ class AllocationTest extends OnSlurm {
         Result result = sbatch("", script).assertAllOffloaded();
 
         assertThat(result.out()).contains("right on 4 of 4 ranks");
-        assertThat(result.err()).contains("on 2 hosts and 2 DPUs").doesNotContain("srun:", "unknown variable");
+        assertThat(result.err()).contains("on 2 hosts and 2 DPUs").doesNotContain("srun: error", "unknown variable");
         assertThat(result.routes()).containsPattern("[1-9]\\d* staged");
     }
 

@@ -77,11 +77,15 @@ abstract class OnSlurm {
         return new Running(onLogin(commands), DEADLINE);
     }
 
-    /** Runs a job script to its end. */
+    /** Runs a job script to its end. {@code sbatch --wait} would notice that up to 32 s late. */
     Result sbatch(String options, String script) throws IOException {
         write("job.sh", script.startsWith("#!") ? script : "#!/bin/bash\n" + script);
-        int status = login("rm -f out err; sbatch --wait --output=out --error=err " + options + " job.sh")
-                .status();
+        int status = login("""
+                rm -f out err
+                job=$(sbatch --parsable --output=out --error=err %s job.sh) || exit
+                while [[ $(squeue --noheader --jobs=$job) ]]; do sleep 0.5; done
+                [[ $(scontrol show job $job) =~ ExitCode=([0-9]+):([0-9]+) ]] && exit $((BASH_REMATCH[1] + BASH_REMATCH[2]))
+                """.formatted(options)).status();
         return new Result(status, Files.readString(folder.resolve("out")), Files.readString(folder.resolve("err")));
     }
 

@@ -22,15 +22,23 @@ import java.util.stream.Stream;
 public record Allocation(List<Host> nodes) {
     static final String NODES = "SLURM_JOB_NODELIST";
     static final String OLD_NODES = "SLURM_NODELIST";
+    private static final String OF_FIRST_COMPONENT = "_HET_GROUP_0";
 
     public static boolean exists(Map<String, String> environment) {
-        return !nodeList(environment).isEmpty();
+        return !nodeList(asInSbatch(environment)).isEmpty();
     }
 
     public static Allocation of(Map<String, String> environment) {
-        Map<String, String> variables = new HashMap<>(environment);
-        variables.put(NODES, nodeList(environment));
+        Map<String, String> variables = asInSbatch(environment);
+        variables.put(NODES, nodeList(variables));
         return new Allocation(Slurm.hosts(variables));
+    }
+
+    /** In a heterogeneous job sbatch also gives the first component's variables their plain names. salloc does not. */
+    static Map<String, String> asInSbatch(Map<String, String> environment) {
+        Map<String, String> variables = new HashMap<>(environment);
+        environment.forEach((name, value) -> variables.putIfAbsent(name.replace(OF_FIRST_COMPONENT, ""), value));
+        return variables;
     }
 
     /** In a step, srun has replaced the job's counts of tasks with the step's, but not its list of nodes. */

@@ -45,8 +45,10 @@ public final class SlurmAccess implements Access {
     private static final Pattern OF_A_STEP =
             Pattern.compile("PMIX?_(?!MCA_).*|SLURM_(CPU_BIND.*|MEM_BIND.*|MPI_TYPE|DISTRIBUTION|PMIX?P?_.*)");
 
-    /** A node as Slurm spells it. Each component of a heterogeneous job is a job of its own. */
-    private record Node(String name, String job) {}
+    private static final Pattern LIST_OF_COMPONENT = Pattern.compile(Allocation.NODES + "_HET_GROUP_([0-9]+)");
+
+    /** A node as Slurm spells it, and the options of srun that choose its job, or its component of that. */
+    private record Node(String name, List<String> job) {}
 
     /** By their names in lower case, and by their short ones. */
     private final Map<String, Node> nodes = new HashMap<>();
@@ -55,7 +57,7 @@ public final class SlurmAccess implements Access {
     private final Set<String> hosts;
     private final Ssh ssh;
 
-    private SlurmAccess(Map<String, String> listsByJob, Placement placement, Ssh ssh) {
+    private SlurmAccess(Map<List<String>, String> listsByJob, Placement placement, Ssh ssh) {
         this.placement = placement;
         this.ssh = ssh;
         hosts = placement.nodes().stream().map(node -> node.host().name()).collect(toSet());
@@ -70,7 +72,7 @@ public final class SlurmAccess implements Access {
 
     /** None unless the caller is in a job that has all the hosts, under a Slurm that is recent enough. */
     public static Optional<SlurmAccess> find(Placement placement, Ssh ssh) {
-        Map<String, String> listsByJob = readJobs(System.getenv());
+        Map<List<String>, String> listsByJob = readJobs(System.getenv());
         if (listsByJob.isEmpty() || !hasRecentSrun()) {
             return Optional.empty();
         }
@@ -123,6 +125,7 @@ public final class SlurmAccess implements Access {
     /** Called from a step, mpirun must take that step's nodes for the job's, and share its processors. */
     @Override
     public void adjust(Map<String, String> environment) {
+        environment.putAll(Allocation.asInSbatch(environment));
         if (Task.find().isPresent()) {
             String list = Allocation.nodeList(environment);
             environment.keySet().removeIf(OF_A_STEP.asMatchPredicate());
@@ -140,9 +143,7 @@ public final class SlurmAccess implements Access {
     }
 
     private static List<String> srun(Node node) {
-        return List.of(
-                "srun",
-                "--jobid=" + node.job(),
+        List<String> step = List.of(
                 "--nodelist=" + node.name(),
                 "--nodes=1",
                 "--ntasks=1",
@@ -152,6 +153,7 @@ public final class SlurmAccess implements Access {
                 "--chdir=/",
                 "--quiet",
                 "--job-name=bluejay");
+        return Shell.concat(List.of(Srun.COMMAND), node.job(), step);
     }
 
     private static List<String> cleanly() {
@@ -184,15 +186,21 @@ public final class SlurmAccess implements Access {
         return nodes.getOrDefault(machine, nodes.get(MachineName.shortOf(machine)));
     }
 
-    private static Map<String, String> readJobs(Map<String, String> environment) {
-        Map<String, String> listsByJob = new HashMap<>();
+    /** srun knows a heterogeneous job only by the number of its first component. */
+    private static Map<List<String>, String> readJobs(Map<String, String> environment) {
+        String id = environment.getOrDefault("SLURM_JOB_ID_HET_GROUP_0", environment.get("SLURM_JOB_ID"));
+        if (id == null) {
+            return Map.of();
+        }
+        Map<List<String>, String> listsByJob = new HashMap<>();
         environment.forEach((name, list) -> {
-            String job = environment.get(name.replace(Allocation.NODES, "SLURM_JOB_ID"));
-            if (name.matches(Allocation.NODES + "(_HET_GROUP_[0-9]+)?") && job != null) {
-                listsByJob.put(job, list);
+            Matcher component = LIST_OF_COMPONENT.matcher(name);
+            if (component.matches()) {
+                listsByJob.put(List.of("--jobid=" + id, "--het-group=" + component.group(1)), list);
             }
         });
-        return listsByJob;
+        String list = environment.get(Allocation.NODES);
+        return listsByJob.isEmpty() && list != null ? Map.of(List.of("--jobid=" + id), list) : listsByJob;
     }
 
     private static boolean hasRecentSrun() {

@@ -39,6 +39,16 @@ class SlurmVariablesTest {
     }
 
     @Test
+    void takesTheFirstComponentOfAHeterogeneousJob() {
+        Allocation allocation = Allocation.of(Map.of(
+                "SLURM_JOB_NODELIST_HET_GROUP_0", "n[1-2]",
+                "SLURM_TASKS_PER_NODE_HET_GROUP_0", "3(x2)",
+                "SLURM_JOB_NODELIST_HET_GROUP_1", "n[1-2]-bf"));
+
+        assertThat(allocation.tasks()).isEqualTo(6);
+    }
+
+    @Test
     void tellsATaskFromABatchScriptAndFromWhatTheTaskStarts() {
         assertThat(Task.find(variables, 7)).isEmpty();
 
