@@ -27,11 +27,11 @@ static struct rank {
     struct bj_learner learner;
     int64_t now_ns;
     int64_t pace_percent; /* of its clock */
+    uint64_t numbers[BJ_NUMBERS];
+    uint64_t sums[BJ_NUMBERS];
+    enum answer answer;
     bool connected;
     bool in_box; /* its vote is */
-    uint64_t numbers[BJ_NUMBERS];
-    enum answer answer;
-    uint64_t sums[BJ_NUMBERS];
     char ways[MOST_CALLS];
 } ranks[RANKS];
 

@@ -88,7 +88,7 @@ static void gives_causes_a_class_and_a_bounded_number_of_codes(void)
     for (int i = 0; i < 1000; i++) {
         struct bj_fault fault;
         bj_fault_set(&fault, BJ_FAULT_SIZES_DISAGREE, "cause %d %400s", i, "is long");
-        int code = bj_error_code(&fault);
+        int code = bj_error_code(BLUEJAY_ALLTOALL, &fault);
         first = i == 0 ? code : first;
         char string[MPI_MAX_ERROR_STRING];
         int length = 0;
@@ -96,7 +96,7 @@ static void gives_causes_a_class_and_a_bounded_number_of_codes(void)
         MPI_Error_string(code, string, &length);
         MPI_Error_class(code, &class);
         CHECK(class == MPI_ERR_TRUNCATE && strncmp(string + strlen("bluejay: "), fault.cause, 100) == 0);
-        CHECK(bj_error_code(&fault) == code && code - first < 100);
+        CHECK(bj_error_code(BLUEJAY_ALLTOALL, &fault) == code && code - first < 100);
     }
 }
 

@@ -20,6 +20,9 @@ extern BJ_THREAD_LOCAL bool bj_passing_on;
 #define BJ_NEXT(Name) BJ_NEXT_OF(MPI_##Name)
 #define BJ_NEXT_OF(symbol) ((__typeof__(bj_entry_##symbol) *)BJ_KEPT(bj_find_next(#symbol)))
 
+/* What follows us for a function that takes only integers, handles and pointers, and need not be declared. */
+#define BJ_NEXT_UNTYPED(Name) ((int (*)())BJ_KEPT(bj_find_next("MPI_" #Name)))
+
 /* Declares that entry point with the type that mpi.h gives it. */
 #define BJ_AS_IN_MPI(Name) __typeof__(PMPI_##Name) bj_entry_MPI_##Name
 
@@ -45,7 +48,10 @@ extern BJ_THREAD_LOCAL bool bj_passing_on;
             BJ_SPELLINGS(BJ_SPELLING_TEXT, name, NAME, ) BJ_MPIX_SPELLINGS(BJ_SPELLING_TEXT, name, NAME, )}; \
         static void *_Atomic kept[BJ_SPELLING_COUNT]; \
         void *known = kept[spelling]; \
-        (void (*)())(known != NULL ? known : (kept[spelling] = bj_find_next(symbols[spelling]))); \
+        if (known == NULL) { \
+            kept[spelling] = known = bj_find_next(symbols[spelling]); \
+        } \
+        (void (*)()) known; \
     })
 
 /* clang-format on */

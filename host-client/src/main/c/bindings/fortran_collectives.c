@@ -104,6 +104,7 @@ static void finish(const struct call *call, int status, MPI_Fint *ierror)
 
 /* clang-format off */
 #define PARAMETER(type, side, field) void *side##_##field,
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a list of parameters. */
 #define PARAMETERS(COLLECTIVE, FORM) BJ_PARAMETERS_##COLLECTIVE(FORM, PARAMETER, , ) MPI_Fint *comm
 #define ARGUMENTS(COLLECTIVE, FORM) BJ_PARAMETERS_##COLLECTIVE(FORM, BJ_ARGUMENT, , ) comm
 #define FIELDS(COLLECTIVE, FORM) \

@@ -1,6 +1,7 @@
 /*
  * The point-to-point calls in which a rank may sit, for MPIs that run no poll of ours there. While there is something
- * to poll for, each becomes its non-blocking form and a wait.
+ * to poll for, each becomes its non-blocking form and a wait. Those forms go to the next tool too, so that it still
+ * sees the message.
  */
 #include "bindings/entry.h"
 #include "offload/offload.h"
@@ -12,9 +13,6 @@ BJ_AS_IN_MPI(Iprobe);
 BJ_AS_IN_MPI(Improbe);
 BJ_AS_IN_MPI(Probe);
 BJ_AS_IN_MPI(Mprobe);
-
-/* The non-blocking forms go to the next tool too, so that it still sees the message. */
-#define START(Name) ((int (*)())BJ_KEPT(bj_find_next("MPI_" #Name)))
 
 static int finish(int started, MPI_Request *request, MPI_Status *status)
 {
@@ -35,7 +33,8 @@ static bool polls_in_receive(int source)
             return BJ_NEXT(Name)(buffer, count, type, peer, tag, comm); \
         } \
         MPI_Request request = MPI_REQUEST_NULL; \
-        return finish(START(Start)(buffer, count, type, peer, tag, comm, &request), &request, MPI_STATUS_IGNORE); \
+        int started = BJ_NEXT_UNTYPED(Start)(buffer, count, type, peer, tag, comm, &request); \
+        return finish(started, &request, MPI_STATUS_IGNORE); \
     }
 
 #define CALLS(suffix, Count) \
@@ -48,7 +47,8 @@ static bool polls_in_receive(int source)
             return BJ_NEXT(Recv##suffix)(buffer, count, type, peer, tag, comm, status); \
         } \
         MPI_Request request = MPI_REQUEST_NULL; \
-        return finish(START(Irecv##suffix)(buffer, count, type, peer, tag, comm, &request), &request, status); \
+        int started = BJ_NEXT_UNTYPED(Irecv##suffix)(buffer, count, type, peer, tag, comm, &request); \
+        return finish(started, &request, status); \
     } \
     int bj_entry_MPI_Sendrecv##suffix(const void *send, Count send_count, MPI_Datatype send_type, int to, int send_tag, \
                                       void *buffer, Count count, MPI_Datatype type, int from, int tag, MPI_Comm comm, \
@@ -59,7 +59,7 @@ static bool polls_in_receive(int source)
                                              tag, comm, status); \
         } \
         MPI_Request request = MPI_REQUEST_NULL; \
-        int code = START(Isend##suffix)(send, send_count, send_type, to, send_tag, comm, &request); \
+        int code = BJ_NEXT_UNTYPED(Isend##suffix)(send, send_count, send_type, to, send_tag, comm, &request); \
         if (code == MPI_SUCCESS) { \
             code = bj_entry_MPI_Recv##suffix(buffer, count, type, from, tag, comm, status); \
         } \

@@ -133,10 +133,13 @@ typedef uintptr_t bj_word;
     ({                                                                                                                 \
         static void *_Atomic kept;                                                                                     \
         void *known = kept;                                                                                            \
-        __builtin_expect(known != NULL, 1) ? known : (kept = (lookup));                                                \
+        if (__builtin_expect(known == NULL, 0)) {                                                                      \
+            kept = known = (lookup);                                                                                   \
+        }                                                                                                              \
+        known;                                                                                                         \
     })
 
-/* Returns where a call of the program goes on to: the next tool that wraps it, or else MPI. */
+/* Returns where a call of the program goes on to: the next tool that wraps it, or else MPI, or else a substitute. */
 typedef void *bj_next_finder(const char *symbol);
 
 /* Makes a family's library ready. Returns NULL, or a symbol that it needs and the program's MPI lacks. */

@@ -29,6 +29,49 @@ struct call {
 
 static int pass_on_fortran(const struct call *call, int *done);
 
+BJ_AS_IN_MPI(Wait);
+BJ_AS_IN_MPI(Waitall);
+BJ_AS_IN_MPI(Waitany);
+BJ_AS_IN_MPI(Waitsome);
+BJ_AS_IN_MPI(Test);
+BJ_AS_IN_MPI(Testall);
+BJ_AS_IN_MPI(Testany);
+BJ_AS_IN_MPI(Testsome);
+
+#if !BJ_HOSTMPI_POLLS
+static int wait_as_one_of_all(MPI_Request *request, MPI_Status *status)
+{
+    int ended = 0;
+    int code = MPI_SUCCESS;
+    while ((code = BJ_NEXT(Testsome)(1, request, &ended, &(int){0}, status)) == MPI_SUCCESS && ended == 0) {
+        bj_offload_poll();
+    }
+    bool is_inactive = code == MPI_SUCCESS && ended == MPI_UNDEFINED;
+    return is_inactive ? BJ_NEXT(Waitall)(1, request, status) : code;
+}
+
+/* MPICH's MPI_Testall fails as soon as a persistent collective is complete, though its MPI_Waitall does not. */
+static int wait_for_each(const struct call *call)
+{
+    MPI_Request *requests = call->requests;
+    MPI_Status *statuses = call->pass_on == pass_on_fortran ? bj_hostmpi_statuses_f2c(call->statuses) : call->statuses;
+    bool has_statuses = statuses != MPI_STATUSES_IGNORE;
+    bj_offload_poll();
+    for (int i = 0; i < call->count; i++) {
+        int code = wait_as_one_of_all(&requests[i], has_statuses ? &statuses[i] : statuses);
+        if (code != MPI_SUCCESS) {
+            for (int other = 0; has_statuses && statuses != NULL && other < call->count; other++) {
+                if (other != i) {
+                    statuses[other].MPI_ERROR = other < i ? MPI_SUCCESS : MPI_ERR_PENDING;
+                }
+            }
+            return code;
+        }
+    }
+    return MPI_SUCCESS;
+}
+#endif
+
 /* MPICH's MPI_Test advances all traffic even for a request that has ended. Its MPI_Wait and MPI_Testany do not. */
 static inline int test_for_wait(const struct call *call, int *ended)
 {
@@ -43,6 +86,11 @@ static inline int test_for_wait(const struct call *call, int *ended)
 
 static inline int poll_and_pass_on(const struct call *call, int *done)
 {
+#if !BJ_HOSTMPI_POLLS
+    if (call->form == ALL && done == NULL && call->count > 0 && bj_offload_needs_polls()) {
+        return wait_for_each(call);
+    }
+#endif
     while (bj_offload_needs_polls()) {
         bj_offload_poll();
         int ended = 0;
@@ -81,15 +129,6 @@ static inline int await(const struct call *call)
 {
     return test(call, NULL);
 }
-
-BJ_AS_IN_MPI(Wait);
-BJ_AS_IN_MPI(Waitall);
-BJ_AS_IN_MPI(Waitany);
-BJ_AS_IN_MPI(Waitsome);
-BJ_AS_IN_MPI(Test);
-BJ_AS_IN_MPI(Testall);
-BJ_AS_IN_MPI(Testany);
-BJ_AS_IN_MPI(Testsome);
 
 static int pass_on_c(const struct call *c, int *done)
 {

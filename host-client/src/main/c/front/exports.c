@@ -13,7 +13,7 @@ static BJ_THREAD_LOCAL int collectives_under_way;
 
 /* Fortran's subroutines return nothing, and their callers ignore what these do. */
 #define FORWARD(spelling, symbol, parameters, arguments) \
-    int symbol parameters { return TARGET(symbol) arguments; }
+    int symbol parameters { return TARGET(symbol)(BJ_LIST arguments); }
 
 #define FORWARD_AND_COUNT(spelling, symbol, collective, parameters, arguments) \
     int symbol parameters \

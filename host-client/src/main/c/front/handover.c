@@ -74,12 +74,22 @@ void *bj_handover_core_symbol(const char *symbol)
     return has_core() ? dlsym(core, symbol) : NULL;
 }
 
+static void *find_in_family(const char *kind, const char *name)
+{
+    char symbol[NAME_BYTES];
+    snprintf(symbol, sizeof symbol, "bj_%s_%s", kind, name);
+    return family != NULL ? dlsym(family, symbol) : NULL;
+}
+
 /* What the program has loaded with RTLD_LOCAL does not follow us. */
 static void *find_next(const char *symbol)
 {
     void *next = dlsym(RTLD_NEXT, symbol);
     if (next == NULL) {
         next = bj_symbol_find_other(symbol, dlsym(RTLD_DEFAULT, symbol));
+    }
+    if (next == NULL) {
+        next = find_in_family("substitute", symbol);
     }
     if (next == NULL) {
         bj_log("this program calls %s, but has loaded no shared library that defines it; link it with its MPI", symbol);
@@ -151,9 +161,7 @@ static void *find_entry(const char *name)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, hand_over);
-    char symbol[NAME_BYTES];
-    snprintf(symbol, sizeof symbol, "bj_entry_%s", name);
-    return family != NULL ? dlsym(family, symbol) : NULL;
+    return find_in_family("entry", name);
 }
 
 void *bj_handover_target(const char *symbol)

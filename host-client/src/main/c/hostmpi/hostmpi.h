@@ -22,10 +22,13 @@
 #define BJ_HOSTMPI_POLLS true
 /* A new error code of a predefined class can have a string. MPICH accepts one, and then prints another. */
 #define BJ_HOSTMPI_KEEPS_CAUSES true
+/* Waits and tests know that a persistent collective is inactive before its first start. MPICH's wait for it. */
+#define BJ_HOSTMPI_SKIPS_UNSTARTED true
 #define BJ_ERR_MISPLACED_IN_PLACE MPI_ERR_ARG
 #else
 #define BJ_HOSTMPI_POLLS false
 #define BJ_HOSTMPI_KEEPS_CAUSES false
+#define BJ_HOSTMPI_SKIPS_UNSTARTED false
 #define BJ_ERR_MISPLACED_IN_PLACE MPI_ERR_BUFFER
 #endif
 
@@ -38,7 +41,7 @@
     X(Irecv) X(Isend) X(Iprobe) X(Get_count) X(Test) X(Testall) X(Error_class) X(Grequest_start) X(Grequest_complete) \
     X(Add_error_code) X(Add_error_string) X(Comm_call_errhandler) X(Comm_set_errhandler) \
     X(Comm_get_errhandler) X(Errhandler_free) \
-    X(Comm_rank) X(Comm_size) X(Comm_test_inter) X(Comm_get_parent) X(Comm_dup) X(Comm_free) \
+    X(Comm_rank) X(Comm_size) X(Comm_remote_size) X(Comm_test_inter) X(Comm_get_parent) X(Comm_dup) X(Comm_free) \
     X(Comm_create_keyval) X(Comm_get_attr) X(Comm_set_attr) \
     X(Comm_group) X(Group_translate_ranks) X(Group_free) \
     X(Type_size_x) X(Type_get_extent) X(Type_get_true_extent) X(Type_get_envelope) X(Type_get_contents) \
@@ -83,6 +86,11 @@ const char *bj_hostmpi_load(void);
 
 /* Turns Fortran's MPI_IN_PLACE and MPI_BOTTOM into those of C. */
 const void *bj_hostmpi_buffer_f2c(const void *buffer);
+
+#if !BJ_HOSTMPI_POLLS
+/* Likewise MPI_STATUSES_IGNORE. Here, statuses and requests are the same in both languages. */
+MPI_Status *bj_hostmpi_statuses_f2c(void *statuses);
+#endif
 
 /*
  * Until the stop, MPI runs `poll` at least in a wait or test that names one of our requests. It returns how much work

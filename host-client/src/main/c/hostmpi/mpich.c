@@ -18,7 +18,8 @@ static __typeof__(PMPIX_Grequest_start) *start_polled_request;
 static __typeof__(PMPI_Request_get_status) *get_status;
 static int (*_Atomic our_poll)(void);
 static MPI_Request endless; /* open for as long as we poll */
-static const void *in_place, *bottom;
+static const void *in_place, *bottom, *no_statuses, *no_f08_statuses;
+static pthread_once_t sentinels_once = PTHREAD_ONCE_INIT;
 
 /* Handles are the same integers in both languages. */
 static int same(int handle)
@@ -62,16 +63,23 @@ static void find_sentinels(void)
     }
     in_place = read_pointer("MPIR_F_MPI_IN_PLACE");
     bottom = read_pointer("MPIR_F_MPI_BOTTOM");
+    no_statuses = read_pointer("MPI_F_STATUSES_IGNORE");
+    no_f08_statuses = read_pointer("MPI_F08_STATUSES_IGNORE");
 }
 
 const void *bj_hostmpi_buffer_f2c(const void *buffer)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, find_sentinels);
+    pthread_once(&sentinels_once, find_sentinels);
     if (buffer == bottom) {
         return MPI_BOTTOM;
     }
     return buffer == in_place ? MPI_IN_PLACE : buffer;
+}
+
+MPI_Status *bj_hostmpi_statuses_f2c(void *statuses)
+{
+    pthread_once(&sentinels_once, find_sentinels);
+    return statuses == no_statuses || statuses == no_f08_statuses ? MPI_STATUSES_IGNORE : statuses;
 }
 
 static int report_success(void *state, MPI_Status *status)

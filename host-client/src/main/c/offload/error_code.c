@@ -1,6 +1,7 @@
 #include "offload/error_code.h"
 
 #include "base.h"
+#include "counters.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -25,7 +26,17 @@ static const int class_of[BJ_FAULT_KINDS] = {
     [BJ_FAULT_PEER_LOST] = MPI_ERR_OTHER,
 };
 
-int bj_error_code(const struct bj_fault *fault)
+static void log_failure(enum bluejay_collective collective, const struct bj_fault *fault)
+{
+    static const char *const names[BJ_COLLECTIVE_KINDS] = {
+        [BLUEJAY_ALLTOALL] = "an alltoall",
+        [BLUEJAY_BROADCAST] = "a broadcast",
+        [BLUEJAY_ALLGATHER] = "an allgather",
+    };
+    bj_log("%s failed: %s", names[collective], fault->cause);
+}
+
+int bj_error_code(enum bluejay_collective collective, const struct bj_fault *fault)
 {
     char string[MPI_MAX_ERROR_STRING];
     snprintf(string, sizeof string, "bluejay: %.*s", (int)(sizeof string - sizeof "bluejay: " - 1), fault->cause);
@@ -37,7 +48,7 @@ int bj_error_code(const struct bj_fault *fault)
     }
     struct code *code = &class->codes[class->causes_seen++ % CODES_PER_CLASS];
     if (!BJ_HOSTMPI_KEEPS_CAUSES) {
-        bj_log("an alltoall failed: %s", fault->cause);
+        log_failure(collective, fault);
         memcpy(code->string, string, sizeof string);
         return code->value = class_of[fault->kind];
     }
@@ -49,12 +60,12 @@ int bj_error_code(const struct bj_fault *fault)
     return code->value;
 }
 
-void bj_error_log_if_fatal(MPI_Comm comm, const struct bj_fault *fault)
+void bj_error_log_if_fatal(MPI_Comm comm, enum bluejay_collective collective, const struct bj_fault *fault)
 {
     MPI_Errhandler handler = BJ_NO_HANDLE;
     bj_mpi.Comm_get_errhandler(comm, &handler);
     if (BJ_HOSTMPI_KEEPS_CAUSES && handler == bj_mpi.errors_are_fatal) {
-        bj_log("an alltoall failed: %s", fault->cause);
+        log_failure(collective, fault);
     }
     bj_mpi.Errhandler_free(&handler);
 }

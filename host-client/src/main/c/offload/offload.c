@@ -91,16 +91,18 @@ static void post(struct bj_request *request, struct bj_group *group)
 static int result_of(const struct bj_request *request, MPI_Comm comm)
 {
     if (request->error_code != MPI_SUCCESS) {
-        bj_error_log_if_fatal(comm, &request->session.fault);
+        bj_error_log_if_fatal(comm, request->session.terms.collective, &request->session.fault);
     }
     return request->error_code;
 }
 
-/* A wait or test call gives the error to the handler of MPI_COMM_WORLD. */
+/* A wait or test call gives the error to the handler of MPI_COMM_WORLD. MPICH's MPI_Testsome reads it from the status.
+ */
 static int on_query(void *request, MPI_Status *status)
 {
-    *status = (MPI_Status){.MPI_SOURCE = MPI_ANY_SOURCE, .MPI_TAG = MPI_ANY_TAG};
-    return result_of(request, bj_mpi.comm_world);
+    int code = result_of(request, bj_mpi.comm_world);
+    *status = (MPI_Status){.MPI_SOURCE = MPI_ANY_SOURCE, .MPI_TAG = MPI_ANY_TAG, .MPI_ERROR = code};
+    return code;
 }
 
 static int await(struct bj_request *request, MPI_Comm comm)
@@ -155,7 +157,7 @@ bool bj_offload_try(struct bj_call *call, int *status)
     if (*status != MPI_SUCCESS) {
         /* Bad arguments are not left for MPI to refuse: built without its checks, it would start the call alone. */
         request->waiter = BJ_WAITER_NONE;
-        bj_error_log_if_fatal(call->comm, &request->session.fault);
+        bj_error_log_if_fatal(call->comm, call->collective, &request->session.fault);
         post(request, group);
     } else if (call->request != NULL) {
         request->waiter = BJ_WAITER_PROGRAM;
@@ -218,7 +220,7 @@ static void complete(struct bj_request *request)
 {
     struct bj_fault *fault = &request->session.fault;
     if (fault->kind != BJ_FAULT_NONE || (!request->redone && !bj_buffer_deliver(&request->receive, fault))) {
-        request->error_code = bj_error_code(fault);
+        request->error_code = bj_error_code(request->session.terms.collective, fault);
         bj_counters_add_failure(request->session.terms.collective);
     } else if (!request->redone) {
         count_route(request);

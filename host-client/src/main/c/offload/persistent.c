@@ -34,6 +34,18 @@ void bj_persistent_forbid(void)
     is_forbidden = true;
 }
 
+static void set_stand_in(struct bj_persistent *persistent, MPI_Request stand_in)
+{
+    bj_persistent_stand_ins += (stand_in != BJ_NO_HANDLE) - (persistent->stand_in != BJ_NO_HANDLE);
+    persistent->stand_in = stand_in;
+}
+
+/* The host's request may never have been started. A null one means the same to a wait, in every MPI. */
+static void mark_inactive(struct bj_persistent *persistent)
+{
+    set_stand_in(persistent, BJ_HOSTMPI_SKIPS_UNSTARTED ? BJ_NO_HANDLE : bj_mpi.request_null);
+}
+
 void bj_persistent_add(const struct bj_call *call, MPI_Request handle)
 {
     if (is_forbidden) {
@@ -49,6 +61,7 @@ void bj_persistent_add(const struct bj_call *call, MPI_Request handle)
     persistent->handle = handle;
     persistent->call = *call;
     persistent->call.request = &persistent->stand_in;
+    mark_inactive(persistent);
     bj_offload_keep(&persistent->call, &persistent->kept);
     pthread_mutex_lock(&tree_lock);
     bj_tree_add(&tree, persistent);
@@ -64,22 +77,15 @@ struct bj_persistent *bj_persistent_find(MPI_Request handle)
     return persistent;
 }
 
-static void forget_stand_in(struct bj_persistent *persistent)
-{
-    persistent->stand_in = BJ_NO_HANDLE;
-    bj_persistent_stand_ins--;
-}
-
 /* MPI forbids starting or freeing an active request, but the servers must never be left with memory that has gone. */
 static void finish(struct bj_persistent *persistent)
 {
-    if (persistent->stand_in == BJ_NO_HANDLE) {
-        return;
-    }
-    for (int done = 0; !done && bj_mpi.Test(&persistent->stand_in, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS;) {
+    MPI_Request stand_in = persistent->stand_in;
+    int done = stand_in == BJ_NO_HANDLE || stand_in == bj_mpi.request_null;
+    while (!done && bj_mpi.Test(&stand_in, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS) {
         bj_hostmpi_progress();
     }
-    forget_stand_in(persistent);
+    set_stand_in(persistent, BJ_NO_HANDLE);
 }
 
 int bj_persistent_start(struct bj_persistent *persistent, int (*start_on_host)(const void *context),
@@ -140,7 +146,7 @@ void bj_persistent_put_back(struct bj_handles handles, struct bj_persistent *rep
 {
     for (; replaced != NULL; replaced = replaced->next) {
         if (bj_handles_get(handles, replaced->index) != replaced->stand_in) {
-            forget_stand_in(replaced);
+            mark_inactive(replaced);
         }
         bj_handles_set(handles, replaced->index, replaced->handle);
         replaced->in_wait = false;
