@@ -45,6 +45,7 @@ $(MPICH5)/%: MPI = $(abspath ../.cache/mpich5/bin/$(1)) -Wl,-rpath,$(abspath ../
 # for an empty array.
 $(MPICH)/% $(MPICH5)/%: FORTRAN_FLAGS := -O2 -g -w
 $(MPICH)/% $(MPICH5)/%: C_FLAGS += -Wno-stringop-overflow
+$(SYSTEM)/%: MPIX = $(if $(findstring Open MPI 4.,$(shell mpicc --showme:version)),-DUSE_MPIX)
 $(SANITIZED)/%: SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 MPI_INCLUDES = $(addprefix -isystem ,$(shell mpicc --showme:incdirs))
@@ -85,6 +86,12 @@ $(SYSTEM)/transpose-fortran-linked: ../examples/transpose.f90 | $(SYSTEM)
 $(SYSTEM)/libprofiler.so: src/test/c/tools/profiler.c | $(SYSTEM)
 	mpicc $(C_FLAGS) -shared -fPIC -o $@ $<
 
+%/mca_test.so: src/test/c/tools/component.c | %
+	$(call MPI,mpicc) $(C_FLAGS) -shared -fPIC -o $@ $<
+
+$(SYSTEM)/libown-wait.so: src/test/c/tools/own_wait.c | $(SYSTEM)
+	mpicc $(C_FLAGS) -shared -fPIC -o $@ $<
+
 $(SYSTEM)/transpose-c-profiled: ../examples/transpose.c $(SYSTEM)/libprofiler.so
 	mpicc -o $@ $< -L$(SYSTEM) -lprofiler -Wl,-rpath,'$$ORIGIN'
 
@@ -106,6 +113,15 @@ $(SYSTEM)/shimmed: src/test/c/tools/shim.c | $(SYSTEM)
 
 %/bindings-mpi_f08: src/test/fortran/bindings.F90 | %
 	$(call MPI,mpifort) $(FORTRAN_FLAGS) -DUSE_MPI_F08 -o $@ $<
+
+%/collectives-mpif: src/test/fortran/collectives.F90 | %
+	$(call MPI,mpifort) $(FORTRAN_FLAGS) $(MPIX) -o $@ $<
+
+%/collectives-mpi: src/test/fortran/collectives.F90 | %
+	$(call MPI,mpifort) $(FORTRAN_FLAGS) $(MPIX) -DUSE_MPI -o $@ $<
+
+%/collectives-mpi_f08: src/test/fortran/collectives.F90 | %
+	$(call MPI,mpifort) $(FORTRAN_FLAGS) $(MPIX) -DUSE_MPI_F08 -o $@ $<
 
 $(SYSTEM)/fftw-transform: src/test/c/fftw_transform.c | $(SYSTEM)
 	mpicc $(C_FLAGS) -o $@ $< -lfftw3_mpi -lfftw3 -lm

@@ -58,7 +58,7 @@ program bindings
   call without_ierror()
 #endif
 
-  if (rank == 0) print '(a, i0, a)', 'checked ', calls * ranks, ' offloaded calls'
+  if (rank == 0) print '(a, i0, a)', 'checked ', calls * ranks, ' offloaded alltoall calls'
   call MPI_Finalize(code)
   if (.not. all_passed) error stop
 

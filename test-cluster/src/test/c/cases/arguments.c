@@ -94,7 +94,7 @@ static void check_refused(enum call call, struct call_arguments arguments, int c
 
 static void check_refused_by_all_calls(struct call_arguments arguments, int class)
 {
-    for (enum call call = 0; call < CALLS; call++) {
+    for (enum call call = 0; call < ALLTOALLS; call++) {
         check_refused(call, arguments, class);
     }
 }
@@ -147,7 +147,7 @@ static void null_displacements(void)
 {
     struct call_arguments arguments = valid_arguments();
     arguments.receive.displacements = NULL;
-    for (enum call call = 0; call < CALLS; call++) {
+    for (enum call call = 0; call < ALLTOALLS; call++) {
         if (!call_is_even(call)) {
             check_refused(call, arguments, MPI_ERR_ARG);
         }

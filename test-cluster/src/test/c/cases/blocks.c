@@ -39,7 +39,7 @@ static MPI_Comm split_at(int ranks)
 
 static void run_every_call(MPI_Comm comm, int count)
 {
-    for (enum call call = 0; call < CALLS; call++) {
+    for (enum call call = 0; call < ALLTOALLS; call++) {
         struct exchange exchange = exchange_even(comm, call, count, layout_int());
         exchange_run(&exchange);
     }
@@ -76,7 +76,7 @@ static void count_zero(void)
 
 static void null_buffers_with_count_zero(void)
 {
-    for (enum call call = 0; call < CALLS; call++) {
+    for (enum call call = 0; call < ALLTOALLS; call++) {
         struct exchange exchange = exchange_even(MPI_COMM_WORLD, call, 0, layout_int());
         exchange.null_buffers = true;
         exchange_run(&exchange);
@@ -117,7 +117,7 @@ static void empty_calls_keep_their_place_in_the_order(void)
 
 static void in_place_with_send_count_zero_and_a_null_send_type(void)
 {
-    for (enum call call = 0; call < CALLS; call++) {
+    for (enum call call = 0; call < ALLTOALLS; call++) {
         struct exchange exchange = exchange_even(MPI_COMM_WORLD, call, call_blocks(call) ? 3 : 70001, layout_int());
         exchange.in_place = true;
         exchange_run(&exchange);

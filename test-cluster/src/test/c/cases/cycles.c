@@ -37,7 +37,7 @@ static void run_cycles(int cycles)
         MPI_Comm comm;
         MPI_Comm_dup(MPI_COMM_WORLD, &comm);
         const struct layout *layout = i % 5 == 0 ? layout_vector(2, 1, 2, layout_int()) : layout_int();
-        struct exchange exchange = exchange_even(comm, i % CALLS, 16, layout);
+        struct exchange exchange = exchange_even(comm, i % ALLTOALLS, 16, layout);
         exchange_run(&exchange);
         MPI_Comm_free(&comm);
         layouts_free();

@@ -52,7 +52,7 @@ static int check_disagreement(struct exchange *exchange)
 static void ranks_disagree_on_a_size(void)
 {
     MPI_Comm comm = errors_start();
-    for (enum call call = 0; call < CALLS; call++) {
+    for (enum call call = 0; call < ALLTOALLS; call++) {
         struct exchange exchange = disagreeing_exchange(comm, call);
         check_disagreement(&exchange);
     }
@@ -62,7 +62,7 @@ static void ranks_disagree_on_a_size(void)
 static void one_rank_sends_nothing_where_the_rest_expect_data(void)
 {
     MPI_Comm comm = errors_start();
-    for (enum call call = 0; call < CALLS; call++) {
+    for (enum call call = 0; call < ALLTOALLS; call++) {
         struct exchange exchange = exchange_even(comm, call, world_rank() == 0 ? 0 : 10, layout_int());
         check_disagreement(&exchange);
     }
@@ -107,7 +107,7 @@ static void the_error_handler_is_called_once(void)
     MPI_Comm_create_errhandler(note_error, &handler);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
     MPI_Comm_set_errhandler(comm, handler);
-    for (enum call call = 0; call < CALLS; call++) {
+    for (enum call call = 0; call < ALLTOALLS; call++) {
         handled.calls = 0;
         struct exchange exchange = disagreeing_exchange(comm, call);
         int code = run_to_failure(&exchange);

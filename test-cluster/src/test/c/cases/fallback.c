@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 enum {
-    IN_FLIGHT = 6,
+    IN_FLIGHT = 12,
     CALLS_AFTER_LOSS = 20,
 };
 
@@ -26,7 +26,7 @@ static void calls_in_place_are_offloaded_from_a_copy(void)
 {
     for (enum call call = IALLTOALL; call <= IALLTOALLW; call++) {
         struct exchange exchange =
-            exchange_even(MPI_COMM_WORLD, call, 20000, layout_vector(2, 1, 1 + call % 2, layout_int()));
+            exchange_even(MPI_COMM_WORLD, call, 20000, layout_vector(2, 1, 1 + (int)call % 2, layout_int()));
         exchange.in_place = true;
         exchange_run(&exchange);
     }
@@ -89,12 +89,26 @@ static void one_ranks_bad_argument_still_fails_the_call_on_all(void)
     errors_stop(&comm);
 }
 
+/* Under MPICH the library waits by testing, and MPICH's own MPI_Testall fails for such a request. */
+static void waitall_takes_a_persistent_collective_of_the_hosts(void)
+{
+    struct exchange exchange = exchange_even(MPI_COMM_SELF, IBCAST, 10, layout_int());
+    exchange.stays_on_host = true;
+    exchange_init(&exchange);
+    exchange_prepare(&exchange);
+    exchange_post(&exchange);
+    MPI_Request requests[] = {MPI_REQUEST_NULL, exchange.request};
+    MPI_Status statuses[] = {{.MPI_TAG = 1}, {0}};
+    CHECK(MPI_Waitall(2, requests, statuses) == MPI_SUCCESS, "MPI_Waitall failed");
+    CHECK(statuses[0].MPI_TAG == MPI_ANY_TAG, "a null request's status is not empty");
+    exchange_finish(&exchange);
+    exchange_free(&exchange);
+}
+
 const struct test_case REJECTIONS_CASES[] = {
-    CASE(calls_in_place_are_offloaded_from_a_copy),
-    CASE(receive_counts_that_are_upper_bounds_work),
-    CASE(a_block_that_is_too_long_fails_on_its_receiver),
-    CASE(one_ranks_bad_argument_still_fails_the_call_on_all),
-    {0},
+    CASE(waitall_takes_a_persistent_collective_of_the_hosts), CASE(calls_in_place_are_offloaded_from_a_copy),
+    CASE(receive_counts_that_are_upper_bounds_work),          CASE(a_block_that_is_too_long_fails_on_its_receiver),
+    CASE(one_ranks_bad_argument_still_fails_the_call_on_all), {0},
 };
 
 /* The test takes a server away meanwhile, and then writes a line to rank 0. */
@@ -107,6 +121,22 @@ static void pause_for_loss(void)
     }
 }
 
+static struct exchange persistent[NONBLOCKING_CALLS];
+
+/* No case frees their type, which is predefined. */
+static void persistent_requests_are_offloaded_before_the_loss(void)
+{
+    static struct layout layout;
+    layout = *layout_int();
+    for (int i = 0; i < NONBLOCKING_CALLS; i++) {
+        persistent[i] = exchange_even(MPI_COMM_WORLD, NONBLOCKING[i], 9000, &layout);
+        persistent[i].in_place |= NONBLOCKING[i] == IALLTOALL || NONBLOCKING[i] == IALLGATHER;
+        exchange_init(&persistent[i]);
+        exchange_run(&persistent[i]);
+        persistent[i].takes_either_way = true;
+    }
+}
+
 /* Rank 0 posts only after the loss, so the others' calls are open across it, on communicators that they have freed. */
 static void calls_that_are_open_at_a_loss_finish(void)
 {
@@ -115,14 +145,21 @@ static void calls_that_are_open_at_a_loss_finish(void)
     MPI_Comm_dup(MPI_COMM_WORLD, &comms[0]);
     MPI_Comm_split(MPI_COMM_WORLD, world_rank() % 2, 0, &comms[1]);
     for (int i = 0; i < IN_FLIGHT; i++) {
-        exchanges[i] =
-            either_way(i < 2 ? comms[i] : MPI_COMM_WORLD, i % 3, 9000, layout_vector(2, 1, 1 + i % 2, layout_int()));
-        exchanges[i].in_place = i >= IN_FLIGHT - 2;
+        exchanges[i] = either_way(i < 2 ? comms[i] : MPI_COMM_WORLD, NONBLOCKING[i % NONBLOCKING_CALLS], 9000,
+                                  layout_vector(2, 1, 1 + (i + i / NONBLOCKING_CALLS) % 2, layout_int()));
+        exchanges[i].in_place |= i >= NONBLOCKING_CALLS && i != NONBLOCKING_CALLS + 2;
+        exchanges[i].root = i % exchanges[i].peers;
         exchange_prepare(&exchanges[i]);
+    }
+    for (int i = 0; i < NONBLOCKING_CALLS; i++) {
+        exchange_prepare(&persistent[i]);
     }
     pause_for_loss();
     for (int i = 0; i < IN_FLIGHT; i++) {
         exchange_post(&exchanges[i]);
+    }
+    for (int i = 0; i < NONBLOCKING_CALLS; i++) {
+        exchange_post(&persistent[i]);
     }
     MPI_Comm_free(&comms[0]);
     MPI_Comm_free(&comms[1]);
@@ -130,6 +167,10 @@ static void calls_that_are_open_at_a_loss_finish(void)
     for (int i = 0; i < IN_FLIGHT; i++) {
         exchange_wait(&exchanges[i]);
         exchange_finish(&exchanges[i]);
+    }
+    for (int i = 0; i < NONBLOCKING_CALLS; i++) {
+        exchange_wait(&persistent[i]);
+        exchange_finish(&persistent[i]);
     }
 }
 
@@ -146,9 +187,19 @@ static void later_calls_go_straight_to_the_host(void)
     }
 }
 
+static void later_starts_go_straight_to_the_host(void)
+{
+    for (int i = 0; i < NONBLOCKING_CALLS; i++) {
+        persistent[i].takes_either_way = false;
+        persistent[i].stays_on_host = true;
+        exchange_run(&persistent[i]);
+        exchange_run(&persistent[i]);
+        exchange_free(&persistent[i]);
+    }
+}
+
 const struct test_case LOSS_CASES[] = {
-    CASE(calls_in_place_are_offloaded_from_a_copy),
-    CASE(calls_that_are_open_at_a_loss_finish),
-    CASE(later_calls_go_straight_to_the_host),
-    {0},
+    CASE(calls_in_place_are_offloaded_from_a_copy), CASE(persistent_requests_are_offloaded_before_the_loss),
+    CASE(calls_that_are_open_at_a_loss_finish),     CASE(later_calls_go_straight_to_the_host),
+    CASE(later_starts_go_straight_to_the_host),     {0},
 };

@@ -1,17 +1,22 @@
-/* MPI 4's calls and datatypes with large counts, where the MPI has them. */
+/* MPI 4's calls with large counts, and its datatypes where the MPI has them. */
 #include "exchange.h"
 
-#if MPI_VERSION >= 4 && defined(MPICH_NAME)
-
-static void all_six_calls_take_large_counts(void)
+static void every_call_takes_large_counts(void)
 {
     for (enum call call = 0; call < CALLS; call++) {
         struct exchange exchange =
-            exchange_even(MPI_COMM_WORLD, call, 3000, layout_vector(2, 1, 1 + call % 2, layout_int()));
+            exchange_even(MPI_COMM_WORLD, call, 3000, layout_vector(2, 1, 1 + (int)call % 2, layout_int()));
         exchange.has_large_counts = true;
         exchange_run(&exchange);
+        if (!call_blocks(call)) {
+            exchange_init(&exchange);
+            exchange_run(&exchange);
+            exchange_free(&exchange);
+        }
     }
 }
+
+#if MPI_VERSION >= 4
 
 static void run_with(struct layout layout, MPI_Datatype type)
 {
@@ -33,14 +38,12 @@ static void types_made_with_large_counts_work(void)
     run_with(*layout_contiguous(6, layout_int()), type);
 }
 
+#endif
+
 const struct test_case LARGE_COUNTS_CASES[] = {
-    CASE(all_six_calls_take_large_counts),
+    CASE(every_call_takes_large_counts),
+#if MPI_VERSION >= 4
     CASE(types_made_with_large_counts_work),
+#endif
     {0},
 };
-
-#else
-
-const struct test_case LARGE_COUNTS_CASES[] = {{0}};
-
-#endif

@@ -15,26 +15,32 @@ static useconds_t work_us;
 
 /* Returns whether it was offloaded, and checks that all ranks agree on that. The work sleeps, to leave the core free.
  */
-static bool run_one(MPI_Comm comm, enum call call, bool overlaps)
+static bool run(struct exchange *exchange, bool overlaps)
 {
-    struct exchange exchange = exchange_even(comm, call, BLOCK_BYTES, layout_basic(MPI_BYTE, 1));
-    exchange.takes_either_way = true;
-    exchange_prepare(&exchange);
+    exchange->takes_either_way = true;
+    exchange_prepare(exchange);
     double start = PMPI_Wtime();
-    exchange_post(&exchange);
+    exchange_post(exchange);
     if (overlaps) {
         usleep(work_us);
     }
-    exchange_wait(&exchange);
-    if (!overlaps && exchange.stays_on_host) {
+    exchange_wait(exchange);
+    if (!overlaps && exchange->stays_on_host) {
         work_us = (useconds_t)(1e6 * (PMPI_Wtime() - start));
     }
-    int offloaders = !exchange.stays_on_host;
-    PMPI_Allreduce(MPI_IN_PLACE, &offloaders, 1, MPI_INT, MPI_SUM, comm);
-    CHECK(offloaders == 0 || offloaders == exchange.peers, "only %d ranks offloaded a call", offloaders);
-    exchange_finish(&exchange);
-    layouts_free();
+    int offloaders = !exchange->stays_on_host;
+    PMPI_Allreduce(MPI_IN_PLACE, &offloaders, 1, MPI_INT, MPI_SUM, exchange->comm);
+    CHECK(offloaders == 0 || offloaders == exchange->peers, "only %d ranks offloaded a call", offloaders);
+    exchange_finish(exchange);
     return offloaders > 0;
+}
+
+static bool run_one(MPI_Comm comm, enum call call, bool overlaps)
+{
+    struct exchange exchange = exchange_even(comm, call, BLOCK_BYTES, layout_basic(MPI_BYTE, 1));
+    bool offloaded = run(&exchange, overlaps);
+    layouts_free();
+    return offloaded;
 }
 
 static void run_until_streak(bool overlaps, bool offloaded, int calls_per_comm)
@@ -154,5 +160,49 @@ const struct test_case LEARNING_CASES[] = {
     CASE(it_learns_across_short_lived_communicators),
     CASE(it_offloads_a_whole_batch_on_several_communicators),
     CASE(a_rank_runs_a_thousand_calls_ahead),
+    {0},
+};
+
+/* A broadcast's root may be done long before the others, so all work for as long as the slowest has waited. */
+static void learn_to_offload(enum call call, bool is_persistent)
+{
+    struct exchange exchange = exchange_even(MPI_COMM_WORLD, call, 2 * BLOCK_BYTES, layout_basic(MPI_BYTE, 1));
+    if (is_persistent) {
+        exchange_init(&exchange);
+    }
+    for (int i = 0; i < STREAK; i++) {
+        CHECK(!run(&exchange, false), "%s was offloaded though it is waited for at once", call_name(call));
+    }
+    PMPI_Allreduce(MPI_IN_PLACE, &work_us, 1, MPI_UNSIGNED, MPI_MAX, MPI_COMM_WORLD);
+    int streak = 0;
+    for (int i = 0; i < MOST_CALLS && streak < STREAK; i++) {
+        streak = run(&exchange, true) ? streak + 1 : 0;
+    }
+    CHECK(streak == STREAK, "%s did not settle on offload", call_name(call));
+    exchange_free(&exchange);
+}
+
+static void it_learns_each_collective_apart(void)
+{
+    learn_to_offload(IALLGATHER, false);
+    learn_to_offload(IBCAST, false);
+}
+
+static void it_learns_each_persistent_request_apart(void)
+{
+    learn_to_offload(IALLTOALLV, true);
+    learn_to_offload(IALLGATHER, true);
+}
+
+static void small_broadcasts_stay_on_the_host(void)
+{
+    struct exchange exchange = exchange_even(MPI_COMM_WORLD, IBCAST, 16 * KIB, layout_int());
+    CHECK(!run(&exchange, true), "a broadcast of 64 KiB was offloaded");
+}
+
+const struct test_case LEARNING_OTHERS_CASES[] = {
+    CASE(it_learns_each_collective_apart),
+    CASE(it_learns_each_persistent_request_apart),
+    CASE(small_broadcasts_stay_on_the_host),
     {0},
 };

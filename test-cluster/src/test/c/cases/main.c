@@ -15,40 +15,52 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-extern const struct test_case ARGUMENTS_CASES[], AUTO_CASES[], BLOCKS_CASES[], CACHE_CASES[], COMMUNICATORS_CASES[],
-    LARGE_COUNTS_CASES[], CYCLES_CASES[], FAILURES_CASES[], FATAL_CASES[], HOST_CASES[], HUGE_CASES[],
-    INTERCOMMUNICATOR_CASES[], LIMITS_CASES[], LEARNING_CASES[], LOSS_CASES[], REJECTIONS_CASES[], LOCAL_CASES[],
-    MEMORY_CASES[], PAGES_CASES[], PAST_LIMITS_CASES[], PINNING_CASES[], PROGRESS_CASES[], RANDOM_CASES[],
-    REQUESTS_CASES[], THREADS_CASES[], TYPES_CASES[], UCX_CASES[], UNCOPYABLE_CASES[], UNDUMPABLE_CASES[],
-    UNDUMPABLE_LATER_CASES[], UNPINNABLE_CASES[], VALGRIND_CASES[];
+extern const struct test_case ARGUMENTS_CASES[], ARRIVAL_CASES[], AUTO_CASES[], BEHIND_TOOL_CASES[], BLOCKS_CASES[],
+    CACHE_CASES[], COLLECTIVES_CASES[], COMMUNICATORS_CASES[], CYCLES_CASES[], DISAGREEMENTS_CASES[], FAILURES_CASES[],
+    FATAL_CASES[], HELD_CASES[], HOST_CASES[], HUGE_CASES[], INSIDE_MPI_CASES[], INTERCOMMUNICATOR_CASES[],
+    LARGE_COUNTS_CASES[], LEARNING_CASES[], LEARNING_OTHERS_CASES[], LIMITS_CASES[], LOCAL_CASES[], LOSS_CASES[],
+    MEMORY_CASES[], PAGES_CASES[], PAST_LIMITS_CASES[], PERSISTENT_CASES[], PINNING_CASES[], PROBED_CASES[],
+    PROGRESS_CASES[], RANDOM_CASES[], REJECTED_OTHERS_CASES[], REJECTIONS_CASES[], REQUESTS_CASES[], THREADS_CASES[],
+    TYPES_CASES[], UCX_CASES[], UNCOPYABLE_CASES[], UNDUMPABLE_CASES[], UNDUMPABLE_LATER_CASES[], UNPINNABLE_CASES[],
+    VALGRIND_CASES[];
 
 static const struct suite {
     const char *name;
     const struct test_case *cases;
 } SUITES[] = {
     {"arguments", ARGUMENTS_CASES},
+    {"arrival", ARRIVAL_CASES},
     {"auto", AUTO_CASES},
+    {"behind-tool", BEHIND_TOOL_CASES},
     {"blocks", BLOCKS_CASES},
     {"cache", CACHE_CASES},
+    {"collectives", COLLECTIVES_CASES},
     {"communicators", COMMUNICATORS_CASES},
-    {"large-counts", LARGE_COUNTS_CASES},
     {"cycles", CYCLES_CASES},
+    {"disagreements", DISAGREEMENTS_CASES},
     {"failures", FAILURES_CASES},
     {"fatal", FATAL_CASES},
+    {"held", HELD_CASES},
     {"host", HOST_CASES},
     {"huge", HUGE_CASES},
+    {"inside-mpi", INSIDE_MPI_CASES},
     {"intercommunicator", INTERCOMMUNICATOR_CASES},
+    {"large-counts", LARGE_COUNTS_CASES},
     {"learning", LEARNING_CASES},
-    {"loss", LOSS_CASES},
-    {"rejections", REJECTIONS_CASES},
+    {"learning-others", LEARNING_OTHERS_CASES},
     {"limits", LIMITS_CASES},
     {"local", LOCAL_CASES},
+    {"loss", LOSS_CASES},
     {"memory", MEMORY_CASES},
     {"pages", PAGES_CASES},
     {"past-limits", PAST_LIMITS_CASES},
+    {"persistent", PERSISTENT_CASES},
     {"pinning", PINNING_CASES},
+    {"probed", PROBED_CASES},
     {"progress", PROGRESS_CASES},
     {"random", RANDOM_CASES},
+    {"rejected-others", REJECTED_OTHERS_CASES},
+    {"rejections", REJECTIONS_CASES},
     {"requests", REQUESTS_CASES},
     {"threads", THREADS_CASES},
     {"types", TYPES_CASES},
@@ -106,10 +118,13 @@ static void start_mpi(char **suites)
 /* For comparison with the launcher's summary. */
 static void print_offloaded_calls(void)
 {
-    long calls = exchanges_offloaded();
-    PMPI_Allreduce(MPI_IN_PLACE, &calls, 1, MPI_LONG, MPI_SUM, MPI_COMM_WORLD);
-    if (world_rank() == 0) {
-        printf("checked %ld offloaded calls\n", calls);
+    static const char *const names[COLLECTIVES] = {"alltoall", "broadcast", "allgather"};
+    for (int collective = 0; collective < COLLECTIVES; collective++) {
+        long calls = exchanges_offloaded(collective);
+        PMPI_Allreduce(MPI_IN_PLACE, &calls, 1, MPI_LONG, MPI_SUM, MPI_COMM_WORLD);
+        if (world_rank() == 0) {
+            printf("checked %ld offloaded %s calls\n", calls, names[collective]);
+        }
     }
 }
 

@@ -36,7 +36,7 @@ static void buffers_on_the_stack(void)
     unsigned char send[AREA_BYTES];
     unsigned char receive[AREA_BYTES];
     struct exchange exchange = exchange_in(send, receive);
-    for (exchange.call = 0; exchange.call < CALLS; exchange.call++) {
+    for (exchange.call = 0; exchange.call < ALLTOALLS; exchange.call++) {
         exchange_run(&exchange);
     }
 }

@@ -105,7 +105,7 @@ static MPI_Comm join_rank_zero_to_the_rest(void)
 static void an_intercommunicator_stays_on_the_host(void)
 {
     MPI_Comm inter = join_rank_zero_to_the_rest();
-    for (enum call call = 0; call < CALLS; call++) {
+    for (enum call call = 0; call < ALLTOALLS; call++) {
         run(inter, call, THRESHOLD_BYTES, true);
     }
     MPI_Comm_free(&inter);
@@ -129,7 +129,7 @@ const struct test_case INTERCOMMUNICATOR_CASES[] = {
 
 static void all_six_calls_stay_on_the_host(void)
 {
-    for (enum call call = 0; call < CALLS; call++) {
+    for (enum call call = 0; call < ALLTOALLS; call++) {
         run(MPI_COMM_WORLD, call, THRESHOLD_BYTES, true);
     }
 }

@@ -55,7 +55,7 @@ static void a_receive_buffer_that_was_never_initialised(void)
 {
     const char *preloaded = getenv("LD_PRELOAD");
     REQUIRE(preloaded != NULL && strstr(preloaded, "vgpreload_memcheck") != NULL);
-    for (enum call call = 0; call < CALLS; call++) {
+    for (enum call call = 0; call < ALLTOALLS; call++) {
         struct exchange exchange = exchange_even(MPI_COMM_WORLD, call, 1000, layout_int());
         exchange_prepare(&exchange);
         struct buffer *receive = &exchange.receive;

@@ -1,6 +1,7 @@
 /* Calls complete whatever else the program does, or does not do, while they are in flight. */
 #include "exchange.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -106,7 +107,7 @@ static void a_large_message_advances_while_its_receiver_waits_on_the_alltoall(vo
     char *message = calloc(LARGE_MESSAGE_BYTES, 1);
     REQUIRE(message != NULL);
     int rank = world_rank();
-    for (enum call call = 0; call < CALLS; call++) {
+    for (enum call call = 0; call < ALLTOALLS; call++) {
         struct exchange exchange = exchange_even(MPI_COMM_WORLD, call, 100, layout_int());
         exchange_prepare(&exchange);
         MPI_Request receive = MPI_REQUEST_NULL;
@@ -125,23 +126,56 @@ static void a_large_message_advances_while_its_receiver_waits_on_the_alltoall(vo
     free(message);
 }
 
-/* If the data needed a call, this would last until the case's deadline. */
+static int open_shared_file(void)
+{
+    char path[PATH_MAX];
+    make_shared_file(path);
+    int file = open(path, O_WRONLY | O_APPEND);
+    REQUIRE(file >= 0);
+    PMPI_Barrier(MPI_COMM_WORLD);
+    unlink(path);
+    return file;
+}
+
+/*
+ * If the data needed a call on any rank, this would last until the case's deadline. Each adds a byte to a file once it
+ * has its data, as a broadcast's root does from the start, and none calls MPI until all have.
+ */
 static void sleep_until_arrival(struct exchange *exchange)
 {
+    int arrivals = open_shared_file();
     exchange_prepare(exchange);
     exchange_post(exchange);
-    do {
+    while (!exchange_has_arrived(exchange)) {
         usleep(NAP_US);
-    } while (!exchange_has_arrived(exchange));
+    }
+    REQUIRE(write(arrivals, "", 1) == 1);
+    while (lseek(arrivals, 0, SEEK_END) < exchange->peers) {
+        usleep(NAP_US);
+    }
+    close(arrivals);
     exchange_wait(exchange);
     exchange_finish(exchange);
 }
 
 static void data_arrives_while_the_program_sleeps(void)
 {
-    for (enum call call = IALLTOALL; call <= IALLTOALLW; call++) {
-        struct exchange exchange = exchange_even(MPI_COMM_WORLD, call, 128 * KIB, layout_int());
+    for (int i = 0; i < NONBLOCKING_CALLS; i++) {
+        struct exchange exchange = exchange_even(MPI_COMM_WORLD, NONBLOCKING[i], 64 * KIB, layout_int());
         sleep_until_arrival(&exchange);
+    }
+}
+
+/* The first start describes the request, and the second repeats it. */
+static void data_of_persistent_requests_arrives_while_the_program_sleeps(void)
+{
+    for (int i = 0; i < NONBLOCKING_CALLS; i++) {
+        struct exchange exchange = exchange_even(MPI_COMM_WORLD, NONBLOCKING[i], 8 * KIB, layout_int());
+        exchange.root = exchange.peers - 1;
+        exchange_init(&exchange);
+        sleep_until_arrival(&exchange);
+        sleep_until_arrival(&exchange);
+        exchange_free(&exchange);
     }
 }
 
@@ -159,7 +193,12 @@ const struct test_case PROGRESS_CASES[] = {
     CASE(a_call_that_is_not_ready_holds_up_no_other),
     CASE(more_calls_outstanding_than_any_queue_holds),
     CASE(a_large_message_advances_while_its_receiver_waits_on_the_alltoall),
+    {0},
+};
+
+const struct test_case ARRIVAL_CASES[] = {
     CASE(data_arrives_while_the_program_sleeps),
+    CASE(data_of_persistent_requests_arrives_while_the_program_sleeps),
     CASE(data_arrives_during_sleep_on_a_new_communicator),
     {0},
 };

@@ -23,7 +23,8 @@ static void run_round(void)
     MPI_Comm_split(MPI_COMM_WORLD, color, roll_own(100), &part);
     struct exchange exchanges[CALLS_IN_FLIGHT];
     for (int i = 0; i < CALLS_IN_FLIGHT; i++) {
-        exchanges[i] = random_exchange(roll_shared(4) == 0 ? MPI_COMM_WORLD : part, random_units);
+        MPI_Comm comm = roll_shared(4) == 0 ? MPI_COMM_WORLD : part;
+        exchanges[i] = random_exchange(comm, roll_shared(CALLS), random_units);
         exchange_prepare(&exchanges[i]);
     }
     for (int i = 0; i < CALLS_IN_FLIGHT; i++) {

@@ -28,7 +28,7 @@ static void run_threads(void *(*work)(void *comm))
 static void run_round(MPI_Comm comm, int round)
 {
     const struct layout *layout = round % 4 == 0 ? layout_vector(2, 1, 2, layout_int()) : layout_int();
-    struct exchange exchange = exchange_even(comm, round % CALLS, round % 5 == 0 ? 20000 : 10 + round, layout);
+    struct exchange exchange = exchange_even(comm, round % ALLTOALLS, round % 5 == 0 ? 20000 : 10 + round, layout);
     exchange.in_place = round % 7 == 0;
     exchange_run(&exchange);
     layouts_free();

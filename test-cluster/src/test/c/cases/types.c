@@ -17,7 +17,7 @@ static const struct layout *every_other_of_four_ints(void)
 
 static void run_every_call(int send_count, const struct layout *send, int receive_count, const struct layout *receive)
 {
-    for (enum call call = 0; call < CALLS; call++) {
+    for (enum call call = 0; call < ALLTOALLS; call++) {
         struct exchange exchange = exchange_even(MPI_COMM_WORLD, call, send_count, send);
         buffer_set_blocks(&exchange.receive, receive_count, receive);
         exchange_run(&exchange);
@@ -141,7 +141,7 @@ static void another_type_for_each_peer(void)
 
 static void derived_type_in_place(void)
 {
-    for (enum call call = 0; call < CALLS; call++) {
+    for (enum call call = 0; call < ALLTOALLS; call++) {
         struct exchange exchange = exchange_even(MPI_COMM_WORLD, call, 3000, every_other_of_four_ints());
         if (world_rank() == 0) {
             buffer_set_blocks(&exchange.receive, 12000, layout_int());
@@ -162,7 +162,7 @@ static void use_absolute_addresses(struct buffer *buffer)
 
 static void absolute_addresses_from_mpi_bottom(void)
 {
-    for (enum call call = 0; call < CALLS; call++) {
+    for (enum call call = 0; call < ALLTOALLS; call++) {
         struct exchange exchange = exchange_even(MPI_COMM_WORLD, call, 100, layout_int());
         use_absolute_addresses(&exchange.send);
         use_absolute_addresses(&exchange.receive);

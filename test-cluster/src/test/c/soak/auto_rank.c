@@ -18,6 +18,8 @@ enum {
     COMMS = 4, /* the first is the world */
     LEAST_CALLS = 3,
     MOST_CALLS = 10,
+    MOST_REPEATS = 5,
+    MOST_REPEATS_TO_LEARN = 40, /* a persistent request is learned about by itself */
     LARGEST_BLOCK_BYTES = 256 * KIB,
     MOST_STRAGGLE_US = 3000,
     WORK_US = 10000,
@@ -38,8 +40,9 @@ static void prepare(struct flight *flight, bool is_first)
 {
     MPI_Comm comm = comms[is_first ? 0 : roll_shared(COMMS)];
     bool has_empty_blocks = roll_shared(3) == 0;
+    enum call call = roll_shared(is_first ? ALLTOALLS : CALLS);
     struct exchange exchange =
-        random_call(comm, has_empty_blocks, LARGEST_BLOCK_BYTES >> (learns ? 0 : roll_shared(12)));
+        random_call(comm, call, has_empty_blocks, LARGEST_BLOCK_BYTES >> (learns ? 0 : roll_shared(12)));
     exchange.takes_either_way = true;
     if (call_blocks(exchange.call) && (roll_shared(8) != 0 || is_first || !may_block)) {
         exchange.call -= ALLTOALL - IALLTOALL;
@@ -48,7 +51,7 @@ static void prepare(struct flight *flight, bool is_first)
     if (exchange.call == IALLTOALLW || (exchange.call == IALLTOALLV && has_empty_blocks)) {
         exchange.in_place = false;
     }
-    flight_prepare(flight, exchange);
+    flight_prepare(flight, exchange, !is_first);
 }
 
 static void straggle(void)
@@ -58,11 +61,20 @@ static void straggle(void)
     }
 }
 
+static uint64_t count_all(enum bluejay_counter counter)
+{
+    uint64_t count = 0;
+    for (int collective = 0; collective < COLLECTIVES; collective++) {
+        count += bluejay_collective_counter(collective, counter);
+    }
+    return count;
+}
+
 static void report_ways(int depth)
 {
     static uint64_t offloaded_before, direct_before;
-    uint64_t offloaded = bluejay_counter(BLUEJAY_COUNTER_OFFLOADED) - offloaded_before;
-    uint64_t direct = bluejay_counter(BLUEJAY_COUNTER_DIRECT) - direct_before;
+    uint64_t offloaded = count_all(BLUEJAY_COUNTER_OFFLOADED) - offloaded_before;
+    uint64_t direct = count_all(BLUEJAY_COUNTER_DIRECT) - direct_before;
     offloaded_before += offloaded;
     direct_before += direct;
     int taken = 0;
@@ -72,12 +84,9 @@ static void report_ways(int depth)
     voice_say("ways %d %d %d", (int)(offloaded - direct), (int)direct, taken - (int)offloaded);
 }
 
-static void run_round(int round)
+static void make_calls(int depth, int round)
 {
-    int depth = LEAST_CALLS + roll_shared(MOST_CALLS - LEAST_CALLS + 1);
-    for (int i = 0; i < depth; i++) {
-        prepare(&flights[i], i == 0);
-    }
+    flights_fill(flights, depth);
     voice_say("posting");
     for (int i = 0; i < depth; i++) {
         straggle();
@@ -90,6 +99,18 @@ static void run_round(int round)
     flights_await(flights, depth);
     flights_finish(flights, depth, depth, round);
     report_ways(depth);
+}
+
+static void run_round(int round)
+{
+    int depth = LEAST_CALLS + roll_shared(MOST_CALLS - LEAST_CALLS + 1);
+    for (int i = 0; i < depth; i++) {
+        prepare(&flights[i], i == 0);
+    }
+    for (int repeats = random_repeats(learns ? MOST_REPEATS_TO_LEARN : MOST_REPEATS); repeats > 0; repeats--) {
+        make_calls(depth, round);
+    }
+    flights_free(flights, depth);
 }
 
 /* Some ranks are in here while others still need them for a call that was lost. */

@@ -37,16 +37,20 @@ static int random_units(size_t unit_bytes)
     return least_units + roll_shared(2 + block_limit_bytes / (int)unit_bytes);
 }
 
-struct exchange random_call(MPI_Comm comm, bool has_empty_blocks, int largest_block_bytes)
+struct exchange random_call(MPI_Comm comm, enum call call, bool has_empty_blocks, int largest_block_bytes)
 {
     least_units = !has_empty_blocks;
     block_limit_bytes = largest_block_bytes;
-    return random_exchange(comm, random_units);
+    return random_exchange(comm, call, random_units);
 }
 
-void flight_prepare(struct flight *flight, struct exchange exchange)
+int random_repeats(int most)
 {
-    static uint64_t salt;
+    return roll_shared(4) == 0 ? 1 + roll_shared(most) : 1;
+}
+
+void flight_prepare(struct flight *flight, struct exchange exchange, bool may_persist)
+{
     *flight = (struct flight){.exchange = exchange};
     if (roll_own(4) == 0) {
         struct buffer *receive = &flight->exchange.receive;
@@ -55,7 +59,17 @@ void flight_prepare(struct flight *flight, struct exchange exchange)
         receive->memory = flight->allocation = bluejay_alloc(receive->bytes);
         REQUIRE(flight->allocation != NULL);
     }
-    exchange_fill(&flight->exchange, ++salt);
+    if (roll_shared(3) == 0 && may_persist && !call_blocks(exchange.call)) {
+        exchange_init(&flight->exchange);
+    }
+}
+
+void flights_fill(struct flight *flights, int count)
+{
+    static uint64_t salt;
+    for (int i = 0; i < count; i++) {
+        exchange_fill(&flights[i].exchange, ++salt);
+    }
 }
 
 void flight_post(struct flight *flight)
@@ -74,8 +88,7 @@ static void await(struct flight *flight)
     }
     bool polls = roll_own(4) == 0;
     MPI_Request *request = &flight->exchange.request;
-    while (flight->code == MPI_SUCCESS && *request != MPI_REQUEST_NULL) {
-        int done;
+    for (int done = false; flight->code == MPI_SUCCESS && !done; done |= !polls) {
         flight->code = polls ? MPI_Test(request, &done, MPI_STATUS_IGNORE) : MPI_Wait(request, MPI_STATUS_IGNORE);
     }
     flight->latency_us += now_us();
@@ -102,14 +115,13 @@ static void finish(struct flight *flight)
     if (flight->code == MPI_SUCCESS) {
         exchange_finish(exchange);
         calls++;
-        for (int peer = 0; peer < exchange->peers; peer++) {
+        for (int peer = 0; peer < exchange->receive.peers; peer++) {
             bytes += (size_t)exchange->receive.block[peer].count * exchange->receive.block[peer].layout->bytes;
         }
     } else {
         voice_say("failed %s", error_text(flight->code).text);
         exchange_finish_failed(exchange);
     }
-    bluejay_free(flight->allocation);
 }
 
 void flights_finish(struct flight *flights, int count, int timed, int round)
@@ -117,7 +129,6 @@ void flights_finish(struct flight *flights, int count, int timed, int round)
     for (int i = 0; i < count; i++) {
         finish(&flights[i]);
     }
-    layouts_free();
     if (check_has_failed()) {
         voice_say("wrong a check failed in round %d", round);
         exit(EXIT_FAILURE);
@@ -129,4 +140,13 @@ void flights_finish(struct flight *flights, int count, int timed, int round)
     voice_say("round %ld %zu%s", calls, bytes, latencies);
     calls = 0;
     bytes = 0;
+}
+
+void flights_free(struct flight *flights, int count)
+{
+    for (int i = 0; i < count; i++) {
+        exchange_free(&flights[i].exchange);
+        bluejay_free(flights[i].allocation);
+    }
+    layouts_free();
 }

@@ -15,6 +15,7 @@
 
 enum {
     COMMS = 4, /* the first is the world */
+    MOST_REPEATS = 4,
     ROUND_BYTES = 16 * MIB,
     MOST_STRAGGLE_US = 30000,
     MOST_REST_US = 1000000,
@@ -61,16 +62,22 @@ static bool run_round(int round, bool enough)
     bool ragged = roll_shared(16) == 0;
     for (int i = 0; i < depth; i++) {
         int largest_block_bytes = ROUND_BYTES / depth / world_size() >> roll_shared(20);
-        flight_prepare(&flights[i], random_call(comms[roll_shared(COMMS)], true, largest_block_bytes));
+        MPI_Comm comm = comms[roll_shared(COMMS)];
+        flight_prepare(&flights[i], random_call(comm, roll_shared(CALLS), true, largest_block_bytes), true);
     }
-    bool last = vote(MPI_COMM_WORLD, round, enough);
-    straggle(ragged);
-    for (int i = 0; i < depth; i++) {
-        flight_post(&flights[i]);
+    bool last = false;
+    for (int repeats = random_repeats(MOST_REPEATS); repeats > 0 && !last; repeats--) {
+        flights_fill(flights, depth);
+        last = vote(MPI_COMM_WORLD, round, enough);
+        straggle(ragged);
+        for (int i = 0; i < depth; i++) {
+            flight_post(&flights[i]);
+        }
+        straggle(ragged);
+        flights_await(flights, depth);
+        flights_finish(flights, depth, ragged ? 0 : depth, round);
     }
-    straggle(ragged);
-    flights_await(flights, depth);
-    flights_finish(flights, depth, ragged ? 0 : depth, round);
+    flights_free(flights, depth);
     return last;
 }
 

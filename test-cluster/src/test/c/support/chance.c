@@ -110,11 +110,12 @@ static void randomize(struct buffer *buffer, enum call call, const int *units, c
     }
 }
 
-struct exchange random_exchange(MPI_Comm comm, unit_count *draw_units)
+struct exchange random_exchange(MPI_Comm comm, enum call call, unit_count *draw_units)
 {
     const struct layout *element = random_element();
-    struct exchange exchange = exchange_even(comm, roll_shared(CALLS), 0, element);
-    exchange.in_place = roll_shared(4) == 0;
+    struct exchange exchange = exchange_even(comm, call, 0, element);
+    exchange.in_place |= roll_shared(4) == 0;
+    exchange.root = roll_shared(MAX_PEERS) % exchange.peers;
     int units[MAX_PEERS][MAX_PEERS] = {0};
     size_t unit_bytes = UNIT * element->bytes;
     int even_units = draw_units(unit_bytes);
@@ -130,7 +131,7 @@ struct exchange random_exchange(MPI_Comm comm, unit_count *draw_units)
     }
     int incoming_units[MAX_PEERS];
     for (int from = 0; from < MAX_PEERS; from++) {
-        incoming_units[from] = units[from][exchange.rank];
+        incoming_units[from] = units[from][call < ALLTOALLS ? exchange.rank : 0];
     }
     randomize(&exchange.send, exchange.call, units[exchange.rank], element);
     randomize(&exchange.receive, exchange.call, incoming_units, element);

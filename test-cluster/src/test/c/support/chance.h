@@ -17,6 +17,6 @@ void shuffle(int *values, int count);
 typedef int unit_count(size_t unit_bytes);
 
 /* All ranks of the world must call it, each with a communicator that it is in. */
-struct exchange random_exchange(MPI_Comm comm, unit_count *draw_units);
+struct exchange random_exchange(MPI_Comm comm, enum call call, unit_count *draw_units);
 
 #endif

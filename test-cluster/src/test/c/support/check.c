@@ -56,6 +56,13 @@ bool check_run(const struct test_case *test)
     return all_failures == 0;
 }
 
+void make_shared_file(char path[PATH_MAX])
+{
+    snprintf(path, PATH_MAX, "%s/bluejay-case-XXXXXX", P_tmpdir);
+    REQUIRE(world_rank() != 0 || close(mkstemp(path)) == 0);
+    PMPI_Bcast(path, PATH_MAX, MPI_CHAR, 0, MPI_COMM_WORLD);
+}
+
 int world_rank(void)
 {
     int rank;

@@ -3,12 +3,14 @@
 #define CHECK_H
 
 #include <bluejay.h>
+#include <limits.h>
 #include <mpi.h>
 #include <stdbool.h>
 
 /* One program serves with the library preloaded and with it linked. */
 #pragma weak bluejay_last_call_offloaded
 #pragma weak bluejay_counter
+#pragma weak bluejay_collective_counter
 #pragma weak bluejay_alloc
 #pragma weak bluejay_free
 
@@ -40,6 +42,9 @@ bool check_has_failed(void);
 
 /* Runs a case against a deadline. Rank 0 prints "passed NAME" or "failed NAME". */
 bool check_run(const struct test_case *test);
+
+/* Collective. Makes an empty file for all ranks, which share a machine. One of them must remove it. */
+void make_shared_file(char path[PATH_MAX]);
 
 int world_rank(void);
 int world_size(void);

@@ -25,36 +25,7 @@ struct arguments {
     struct tables receive;
 };
 
-/* One side of a call, in all of its forms. */
-struct operand {
-    void *address;
-    int count;
-    MPI_Datatype type;
-    const int *counts;
-    const int *displacements;
-    const MPI_Datatype *types;
-    const MPI_Count *large_counts;
-    const MPI_Aint *large_displacements;
-};
-
-static atomic_long offloaded;
-
-bool call_is_even(enum call call)
-{
-    return call == IALLTOALL || call == ALLTOALL;
-}
-
-bool call_blocks(enum call call)
-{
-    return call >= ALLTOALL;
-}
-
-const char *call_name(enum call call)
-{
-    static const char *const names[CALLS] = {"MPI_Ialltoall", "MPI_Ialltoallv", "MPI_Ialltoallw",
-                                             "MPI_Alltoall",  "MPI_Alltoallv",  "MPI_Alltoallw"};
-    return names[call];
-}
+static atomic_long offloaded[COLLECTIVES];
 
 static bool is_intercommunicator(MPI_Comm comm)
 {
@@ -77,6 +48,9 @@ struct exchange exchange_even(MPI_Comm comm, enum call call, int count, const st
     exchange.receive = exchange.send;
     exchange.send.filler = SEND_FILLER;
     exchange.receive.filler = RECEIVE_FILLER;
+    exchange.in_place = call == IBCAST;
+    exchange.send.peers = call < ALLTOALLS ? exchange.peers : 1;
+    exchange.receive.peers = call != IBCAST ? exchange.peers : 1;
     return exchange;
 }
 
@@ -84,8 +58,8 @@ struct exchange exchange_uneven(MPI_Comm comm, enum call call, block_count *coun
 {
     struct exchange exchange = exchange_even(comm, call, 0, layout);
     for (int peer = 0; peer < exchange.peers; peer++) {
-        exchange.send.block[peer].count = count(exchange.rank, peer);
-        exchange.receive.block[peer].count = count(peer, exchange.rank);
+        exchange.send.block[peer].count = count(exchange.rank, call < ALLTOALLS ? peer : 0);
+        exchange.receive.block[peer].count = count(peer, call < ALLTOALLS ? exchange.rank : 0);
     }
     return exchange;
 }
@@ -93,6 +67,8 @@ struct exchange exchange_uneven(MPI_Comm comm, enum call call, block_count *coun
 /* Streams start far enough apart that no two overlap. */
 static uint64_t seed_of(const struct exchange *exchange, int from, int to)
 {
+    from = exchange->call == IBCAST ? exchange->root : from;
+    to = exchange->call < ALLTOALLS ? to : 0;
     return ((exchange->salt * MAX_PEERS + (uint64_t)from) * MAX_PEERS + (uint64_t)to) << 33;
 }
 
@@ -109,25 +85,34 @@ void exchange_prepare(struct exchange *exchange)
     exchange_fill(exchange, agree_on_salt(exchange->comm));
 }
 
+static void arrange(struct exchange *exchange)
+{
+    buffer_arrange(&exchange->receive);
+    if (!exchange->in_place) {
+        buffer_arrange(&exchange->send);
+    }
+}
+
 void exchange_fill(struct exchange *exchange, uint64_t salt)
 {
     exchange->salt = salt;
-    buffer_arrange(&exchange->receive);
+    arrange(exchange);
     buffer_clear(&exchange->receive);
     if (!exchange->in_place) {
-        buffer_arrange(&exchange->send);
         buffer_clear(&exchange->send);
     }
     const struct buffer *source = exchange->in_place ? &exchange->receive : &exchange->send;
-    for (int peer = 0; peer < exchange->peers; peer++) {
-        buffer_write_block(source, peer, seed_of(exchange, exchange->rank, peer));
+    bool sends = exchange->call != IBCAST || exchange->rank == exchange->root;
+    bool has_own_place = exchange->in_place && call_collective(exchange->call) == BLUEJAY_ALLGATHER;
+    for (int peer = 0; sends && peer < exchange->send.peers; peer++) {
+        buffer_write_block(source, has_own_place ? exchange->rank : peer, seed_of(exchange, exchange->rank, peer));
     }
 }
 
 static struct operand describe(const struct exchange *exchange, const struct buffer *buffer, struct tables *tables)
 {
     bool in_bytes = exchange->call == IALLTOALLW || exchange->call == ALLTOALLW;
-    for (int peer = 0; peer < exchange->peers; peer++) {
+    for (int peer = 0; peer < buffer->peers; peer++) {
         const struct layout *layout = buffer->block[peer].layout;
         ptrdiff_t unit = in_bytes || layout->extent == 0 ? 1 : layout->extent;
         tables->counts[peer] = buffer->block[peer].count;
@@ -148,37 +133,7 @@ static struct operand describe(const struct exchange *exchange, const struct buf
     };
 }
 
-#define DEFINE_CALLER(name, suffix, COUNTS, DISPLACEMENTS)                                                             \
-    static int name(enum call call, struct operand s, struct operand r, MPI_Comm comm, MPI_Request *request)           \
-    {                                                                                                                  \
-        switch (call) {                                                                                                \
-        case IALLTOALL:                                                                                                \
-            return MPI_Ialltoall##suffix(s.address, s.count, s.type, r.address, r.count, r.type, comm, request);       \
-        case IALLTOALLV:                                                                                               \
-            return MPI_Ialltoallv##suffix(s.address, s.COUNTS, s.DISPLACEMENTS, s.type, r.address, r.COUNTS,           \
-                                          r.DISPLACEMENTS, r.type, comm, request);                                     \
-        case IALLTOALLW:                                                                                               \
-            return MPI_Ialltoallw##suffix(s.address, s.COUNTS, s.DISPLACEMENTS, s.types, r.address, r.COUNTS,          \
-                                          r.DISPLACEMENTS, r.types, comm, request);                                    \
-        case ALLTOALL:                                                                                                 \
-            return MPI_Alltoall##suffix(s.address, s.count, s.type, r.address, r.count, r.type, comm);                 \
-        case ALLTOALLV:                                                                                                \
-            return MPI_Alltoallv##suffix(s.address, s.COUNTS, s.DISPLACEMENTS, s.type, r.address, r.COUNTS,            \
-                                         r.DISPLACEMENTS, r.type, comm);                                               \
-        default:                                                                                                       \
-            return MPI_Alltoallw##suffix(s.address, s.COUNTS, s.DISPLACEMENTS, s.types, r.address, r.COUNTS,           \
-                                         r.DISPLACEMENTS, r.types, comm);                                              \
-        }                                                                                                              \
-    }
-
-DEFINE_CALLER(call_mpi, , counts, displacements)
-#if MPI_VERSION >= 4 && defined(MPICH_NAME)
-DEFINE_CALLER(call_large_mpi, _c, large_counts, large_displacements)
-#else
-static __typeof__(call_mpi) *call_large_mpi;
-#endif
-
-int exchange_try_post(struct exchange *exchange)
+static struct operands describe_operands(struct exchange *exchange)
 {
     exchange->arguments = calloc(1, sizeof *exchange->arguments);
     REQUIRE(exchange->arguments != NULL);
@@ -187,19 +142,60 @@ int exchange_try_post(struct exchange *exchange)
         send = describe(exchange, &exchange->send, &exchange->arguments->send);
     }
     struct operand receive = describe(exchange, &exchange->receive, &exchange->arguments->receive);
-    int code = (exchange->has_large_counts ? call_large_mpi : call_mpi)(exchange->call, send, receive, exchange->comm,
-                                                                        &exchange->request);
-    if (exchange->takes_either_way) {
-        exchange->stays_on_host = !bluejay_last_call_offloaded();
-    }
-    CHECK(bluejay_last_call_offloaded() == !exchange->stays_on_host, "%s was %s", call_name(exchange->call),
-          exchange->stays_on_host ? "offloaded" : "not offloaded");
-    return code;
+    receive.count += exchange->spare_count;
+    exchange->arguments->receive.counts[0] += exchange->spare_count;
+    return (struct operands){send, receive, exchange->root, exchange->comm, exchange->has_large_counts};
 }
 
 static void check_success(const struct exchange *exchange, int code)
 {
     CHECK(code == MPI_SUCCESS, "%s failed: %s", call_name(exchange->call), error_text(code).text);
+}
+
+void exchange_init(struct exchange *exchange)
+{
+    exchange->is_persistent = true;
+    arrange(exchange);
+    check_success(exchange, call_init(exchange->call, describe_operands(exchange), &exchange->request));
+}
+
+static void release(struct exchange *exchange)
+{
+    exchange_drop_arguments(exchange);
+    buffer_release(&exchange->send);
+    buffer_release(&exchange->receive);
+}
+
+void exchange_free(struct exchange *exchange)
+{
+    if (exchange->is_persistent) {
+        check_success(exchange, MPI_Request_free(&exchange->request));
+        CHECK(exchange->request == MPI_REQUEST_NULL, "MPI_Request_free left its handle");
+        release(exchange);
+        exchange->is_persistent = false;
+    }
+}
+
+static uint64_t calls_taken(enum bluejay_collective collective)
+{
+    return bluejay_collective_counter(collective, BLUEJAY_COUNTER_OFFLOADED) +
+           bluejay_collective_counter(collective, BLUEJAY_COUNTER_FAILED);
+}
+
+int exchange_try_post(struct exchange *exchange)
+{
+    enum bluejay_collective collective = call_collective(exchange->call);
+    uint64_t taken_before = calls_taken(collective);
+    int code = exchange->is_persistent ? MPI_Start(&exchange->request)
+                                       : call_make(exchange->call, describe_operands(exchange), &exchange->request);
+    bool is_taken =
+        collective == BLUEJAY_ALLTOALL ? bluejay_last_call_offloaded() : calls_taken(collective) > taken_before;
+    if (exchange->takes_either_way) {
+        exchange->stays_on_host = !is_taken;
+    }
+    CHECK(is_taken == !exchange->stays_on_host, "%s was %s", call_name(exchange->call),
+          exchange->stays_on_host ? "offloaded" : "not offloaded");
+    return code;
 }
 
 void exchange_post(struct exchange *exchange)
@@ -235,7 +231,7 @@ static size_t count_wrong_bytes_from(const struct exchange *exchange, int peer)
 bool exchange_has_arrived(const struct exchange *exchange)
 {
     size_t wrong = 0;
-    for (int peer = 0; peer < exchange->peers; peer++) {
+    for (int peer = 0; peer < exchange->receive.peers; peer++) {
         wrong += count_wrong_bytes_from(exchange, peer);
     }
     return wrong == 0;
@@ -246,24 +242,25 @@ void exchange_finish_failed(struct exchange *exchange)
     const char *name = call_name(exchange->call);
     size_t stray = buffer_count_stray_bytes(&exchange->receive);
     CHECK(stray == 0, "%s wrote %zu bytes outside the blocks", name, stray);
-    for (int peer = 0; peer < exchange->peers && !exchange->in_place; peer++) {
+    for (int peer = 0; peer < exchange->send.peers && !exchange->in_place; peer++) {
         size_t changed = buffer_count_wrong_bytes(&exchange->send, peer, seed_of(exchange, exchange->rank, peer));
         CHECK(changed == 0, "%s changed %zu bytes of the block for rank %d", name, changed, peer);
     }
-    exchange_drop_arguments(exchange);
-    buffer_release(&exchange->send);
-    buffer_release(&exchange->receive);
+    if (!exchange->is_persistent) {
+        release(exchange);
+    }
 }
 
 void exchange_finish(struct exchange *exchange)
 {
-    for (int peer = 0; peer < exchange->peers; peer++) {
+    for (int peer = 0; peer < exchange->receive.peers; peer++) {
         size_t wrong = count_wrong_bytes_from(exchange, peer);
         const struct block *block = &exchange->receive.block[peer];
-        CHECK(wrong == 0, "%s%s on %d ranks: %zu of the %zu bytes from rank %d are wrong", call_name(exchange->call),
+        CHECK(wrong == 0, "%s%s%s on %d ranks: %zu of the %zu bytes of block %d are wrong",
+              exchange->is_persistent ? "a persistent " : "", call_name(exchange->call),
               exchange->in_place ? " in place" : "", exchange->peers, wrong, block->count * block->layout->bytes, peer);
     }
-    offloaded += !exchange->stays_on_host;
+    offloaded[call_collective(exchange->call)] += !exchange->stays_on_host;
     exchange_finish_failed(exchange);
 }
 
@@ -275,7 +272,7 @@ void exchange_run(struct exchange *exchange)
     exchange_finish(exchange);
 }
 
-long exchanges_offloaded(void)
+long exchanges_offloaded(enum bluejay_collective collective)
 {
-    return offloaded;
+    return offloaded[collective];
 }

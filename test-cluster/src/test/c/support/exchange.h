@@ -1,31 +1,26 @@
 /*
- * One rank's part of an alltoall whose result is checked. A case describes it, changes what it is about, and then
+ * One rank's part of a collective call whose result is checked. A case describes it, changes what it is about, and then
  * either runs it or takes it through prepare, post, wait and finish. It may be run again, with new data.
+ * Once exchange_init has made it persistent, each post is a start, and its buffers stay until exchange_free.
  */
 #ifndef EXCHANGE_H
 #define EXCHANGE_H
 
 #include "buffer.h"
+#include "calls.h"
 #include "check.h"
-
-enum call {
-    IALLTOALL,
-    IALLTOALLV,
-    IALLTOALLW,
-    ALLTOALL,
-    ALLTOALLV,
-    ALLTOALLW,
-    CALLS,
-};
 
 struct exchange {
     MPI_Comm comm;
     enum call call;
     int rank;
     int peers;
-    bool in_place;
+    int root;
+    bool in_place; /* as a broadcast always is */
+    bool is_persistent;
+    int spare_count; /* MPI is told to expect so many more in the first block than come */
     bool null_buffers;
-    bool has_large_counts; /* only where the MPI has the _c calls */
+    bool has_large_counts;
     bool stays_on_host;    /* otherwise a call that is not offloaded fails the case */
     bool takes_either_way; /* then the post sets `stays_on_host` */
     struct buffer send;    /* unused in place */
@@ -35,11 +30,15 @@ struct exchange {
     MPI_Request request;
 };
 
-/* The number of elements in the block from one rank to another. */
+/* The number of elements in the block from one rank to another. An allgather asks only about those to rank 0. */
 typedef int block_count(int from, int to);
 
 struct exchange exchange_even(MPI_Comm comm, enum call call, int count, const struct layout *layout);
 struct exchange exchange_uneven(MPI_Comm comm, enum call call, block_count *count, const struct layout *layout);
+
+/* Makes the persistent request, and frees it. The first is collective. */
+void exchange_init(struct exchange *exchange);
+void exchange_free(struct exchange *exchange);
 
 /* Prepares, posts, waits and finishes. */
 void exchange_run(struct exchange *exchange);
@@ -72,10 +71,6 @@ void exchange_finish(struct exchange *exchange);
 void exchange_finish_failed(struct exchange *exchange);
 
 /* How many exchanges of this process were offloaded and finished. */
-long exchanges_offloaded(void);
-
-bool call_is_even(enum call call);
-bool call_blocks(enum call call);
-const char *call_name(enum call call);
+long exchanges_offloaded(enum bluejay_collective collective);
 
 #endif

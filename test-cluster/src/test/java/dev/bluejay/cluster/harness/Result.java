@@ -1,7 +1,11 @@
 package dev.bluejay.cluster.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
 
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -10,9 +14,13 @@ public record Result(int status, String out, String err) {
     /** How the warning begins that a run in auto has lost its servers. */
     public static final String TOOK_OVER = "bluejay: the host's MPI took over: ";
 
-    private static final Pattern SUMMARY = Pattern.compile("bluejay: offloaded (\\d+) of (\\d+) alltoall calls.*");
+    public static final List<String> COLLECTIVES = List.of("alltoall", "broadcast", "allgather");
+
+    private static final Pattern SUMMARY = Pattern.compile("bluejay: offloaded (\\d+) of (\\d+) (\\w+) calls.*");
 
     private static final Pattern ROUTES = Pattern.compile("bluejay: routes: .*");
+
+    private static final Pattern ANY_ROUTES = Pattern.compile("bluejay: (?:\\w+ )?routes: (.*)");
 
     public Result assertSucceeded() {
         assertThat(status).as("the status of %s", this).isZero();
@@ -23,18 +31,27 @@ public record Result(int status, String out, String err) {
     public Result assertAllOffloaded() {
         assertSucceeded();
         assertThat(err).doesNotContain(" WARN ", " ERROR ");
-        assertThat(offloaded())
-                .as("the offloaded calls of %s", this)
-                .isPositive()
-                .isEqualTo(calls());
+        assertThat(SUMMARY.matcher(err).results())
+                .as("the summary of %s", this)
+                .allMatch(line -> line.group(1).equals(line.group(2)))
+                .anyMatch(line -> !line.group(1).equals("0"));
         return this;
     }
 
     /** Asserts that offloaded calls took the direct route, all but those in place. */
     public Result assertDirect() {
-        assertThat(routes())
-                .as("%s", this)
-                .matches("bluejay: routes: [1-9]\\d* direct, (0 staged|(\\d+) staged \\(\\2 in place\\))");
+        return assertRoutes("[1-9]\\d* direct, (0 staged|(\\d+) staged \\(\\2 in place\\))");
+    }
+
+    public Result assertStaged() {
+        return assertRoutes("0 direct, [1-9]\\d* staged.*");
+    }
+
+    private Result assertRoutes(String pattern) {
+        assertThat(ANY_ROUTES.matcher(err).results().map(line -> line.group(1)))
+                .as("the routes of %s", this)
+                .isNotEmpty()
+                .allMatch(routes -> routes.matches(pattern));
         return this;
     }
 
@@ -58,21 +75,36 @@ public record Result(int status, String out, String err) {
     }
 
     public long offloaded() {
-        return Long.parseLong(matchSummary().group(1));
+        return Long.parseLong(matchSummary("alltoall").group(1));
+    }
+
+    public long offloaded(String collective) {
+        return findSummary(collective)
+                .map(line -> Long.parseLong(line.group(1)))
+                .orElse(0L);
     }
 
     public long calls() {
-        return Long.parseLong(matchSummary().group(2));
+        return Long.parseLong(matchSummary("alltoall").group(2));
     }
 
     public String summary() {
-        return matchSummary().group();
+        return summary("alltoall");
     }
 
-    private Matcher matchSummary() {
-        Matcher summary = SUMMARY.matcher(err);
-        assertThat(summary.find()).as("a summary line in %s", this).isTrue();
-        return summary;
+    public String summary(String collective) {
+        return matchSummary(collective).group();
+    }
+
+    private MatchResult matchSummary(String collective) {
+        return findSummary(collective).orElseGet(() -> fail("no summary of %s calls in %s", collective, this));
+    }
+
+    private Optional<MatchResult> findSummary(String collective) {
+        return SUMMARY.matcher(err)
+                .results()
+                .filter(line -> line.group(3).equals(collective))
+                .findFirst();
     }
 
     @Override

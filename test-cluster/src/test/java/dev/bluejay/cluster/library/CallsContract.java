@@ -3,6 +3,7 @@ package dev.bluejay.cluster.library;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bluejay.cluster.harness.Launch;
+import dev.bluejay.cluster.harness.Result;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -30,11 +31,21 @@ abstract class CallsContract {
                         "types",
                         "requests",
                         "progress",
+                        "arrival",
+                        "collectives",
+                        "persistent",
                         "communicators",
                         "large-counts",
                         "memory",
                         "pages")
-                .allOffloaded();
+                .tests(this::assertAllOffloadedByItsRoute);
+    }
+
+    @TestFactory
+    @Tag("long")
+    Stream<DynamicTest> broadcastsAndAllgathersThatAreHeldBack() {
+        Cases cases = Cases.run(build, launch(3, 2, "always"), "held");
+        return new Cases(cases.names(), cases.result()).allOffloaded();
     }
 
     /** Little staging cuts blocks into many chunks and stripes. {@code TEST_SEED} in the environment repeats a run. */
@@ -59,13 +70,23 @@ abstract class CallsContract {
 
     @TestFactory
     Stream<DynamicTest> errorsAndIntercommunicators() {
-        return Cases.run(build, launch(5, 2, "always"), "failures", "unpinnable", "arguments", "intercommunicator")
+        return Cases.run(
+                        build,
+                        launch(5, 2, "always"),
+                        "failures",
+                        "disagreements",
+                        "unpinnable",
+                        "arguments",
+                        "intercommunicator")
                 .tests(result -> {
                     assertThat(result.summary()).contains(" failed", " 30 on an intercommunicator");
                     if (build.isMpich()) {
                         assertThat(result.err())
                                 .contains(
                                         "an alltoall failed: sizes disagree",
+                                        "a broadcast failed: calls disagree: rank ",
+                                        "a broadcast with root 1",
+                                        "an allgather failed: sizes disagree: rank 1 sends 12000 bytes to rank 4",
                                         "rank 1: the send buffer cannot be pinned");
                     }
                 });
@@ -84,6 +105,25 @@ abstract class CallsContract {
         return Cases.run(build, launch(4, 2, "auto").env("BLUEJAY_THRESHOLD", "0"), "rejections")
                 .tests(result -> assertThat(result.summary())
                         .isEqualTo("bluejay: offloaded 20 of 32 alltoall calls (5 failed, 7 redone by the host)"));
+    }
+
+    @TestFactory
+    @Tag("long")
+    Stream<DynamicTest> otherCollectivesAndStartsThatTheServersReject() {
+        return Cases.run(build, launch(4, 2, "auto").env("BLUEJAY_THRESHOLD", "0"), "rejected-others")
+                .tests(result -> assertThat(Result.COLLECTIVES)
+                        .map(result::summary)
+                        .allMatch(summary -> summary.endsWith(" failed, 12 redone by the host)")));
+    }
+
+    /** The hosts share a machine with their servers, so calls are staged unless the launch asks otherwise. */
+    void assertAllOffloadedByItsRoute(Result result) {
+        result.assertAllOffloaded();
+        if (transportOptions.contains("direct")) {
+            result.assertDirect();
+        } else {
+            result.assertStaged();
+        }
     }
 
     Launch launch(int ranks, int nodes, String mode) {

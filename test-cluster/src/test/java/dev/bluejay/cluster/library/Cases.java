@@ -9,6 +9,8 @@ import dev.bluejay.cluster.harness.Running;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 
@@ -66,6 +68,12 @@ record Cases(List<String> names, Result result, boolean direct) {
         if (direct) {
             result.assertDirect();
         }
-        assertThat(result.out()).contains("checked " + result.offloaded() + " offloaded calls");
+        for (String collective : Result.COLLECTIVES) {
+            Matcher checked =
+                    Pattern.compile("checked (\\d+) offloaded " + collective).matcher(result.out());
+            assertThat(result.offloaded(collective))
+                    .as("the offloaded %s calls of %s", collective, result)
+                    .isEqualTo(checked.find() ? Long.parseLong(checked.group(1)) : 0);
+        }
     }
 }

@@ -18,6 +18,9 @@ class DirectCallsTest {
                         "blocks",
                         "types",
                         "progress",
+                        "arrival",
+                        "collectives",
+                        "persistent",
                         "memory",
                         "pages")
                 .allOffloaded();

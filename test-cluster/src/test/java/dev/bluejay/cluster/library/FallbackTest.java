@@ -38,9 +38,13 @@ class FallbackTest {
             Result result = running.finish("go on\n").assertSucceeded();
 
             assertThat(result.out().lines().filter(line -> line.startsWith("passed ")))
-                    .hasSize(3);
+                    .hasSize(5);
             assertThat(result.offloaded()).isGreaterThanOrEqualTo(12);
             assertThat(result.summary()).contains(" after a loss", " redone by the host");
+            for (String collective : Result.COLLECTIVES) {
+                assertThat(result.offloaded(collective)).isGreaterThanOrEqualTo(4);
+                assertThat(result.summary(collective)).contains(" after a loss");
+            }
         }
     }
 

@@ -36,7 +36,7 @@ class HostLinksTest {
     @Test
     @Tag("long")
     void deliversToACProgramThatSleeps() {
-        Cases cases = Cases.run(Build.SYSTEM, twoLinks(3).options("--mode", "always"), "progress");
+        Cases cases = Cases.run(Build.SYSTEM, twoLinks(3).options("--mode", "always"), "progress", "arrival");
 
         cases.assertAllPassed();
         assertThat(cases.names()).contains("data_arrives_while_the_program_sleeps");

@@ -26,6 +26,18 @@ class LearningTest {
         return learn(Build.MPICH);
     }
 
+    @TestFactory
+    @Tag("long")
+    Stream<DynamicTest> otherCollectivesOnOpenMpi() {
+        return learnOtherCollectives(SYSTEM);
+    }
+
+    @TestFactory
+    @Tag("long")
+    Stream<DynamicTest> otherCollectivesOnMpich() {
+        return learnOtherCollectives(Build.MPICH);
+    }
+
     @Test
     void leavesAProgramOfOneCallToTheHost() {
         Result result = Launch.of(4, 2).program(SYSTEM.program("transpose-c")).run();
@@ -62,6 +74,17 @@ class LearningTest {
         return Cases.run(build, launch, "learning").tests(result -> {
             assertThat(result.summary()).contains(" as the program waits at once", " while learning");
             assertThat(result.routes()).contains(" 0 direct, " + result.offloaded() + " staged");
+        });
+    }
+
+    private static Stream<DynamicTest> learnOtherCollectives(Build build) {
+        Launch.assumeUserNamespaces();
+        Launch launch = build.launch(2, 2, "auto").options("--link", "250mbit");
+        return Cases.run(build, launch, "learning-others").tests(result -> {
+            assertThat(Result.COLLECTIVES)
+                    .map(result::summary)
+                    .allMatch(summary -> summary.contains(" while learning"));
+            assertThat(result.assertStaged().summary("broadcast")).contains("2 too small to gain");
         });
     }
 }

@@ -5,6 +5,7 @@ import static dev.bluejay.cluster.library.Build.MPICH5;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bluejay.cluster.harness.Result;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Nested;
@@ -16,8 +17,16 @@ import org.junit.jupiter.api.TestFactory;
 class MpichTest {
     @TestFactory
     Stream<DynamicTest> someCalls() {
-        return Cases.run(MPICH, MPICH.launch(2, 2, "always"), "types", "requests", "communicators", "large-counts")
-                .allOffloaded();
+        return Cases.run(
+                        MPICH,
+                        MPICH.launch(2, 2, "always"),
+                        "types",
+                        "requests",
+                        "communicators",
+                        "large-counts",
+                        "collectives",
+                        "persistent")
+                .tests(result -> result.assertAllOffloaded().assertStaged());
     }
 
     @Test
@@ -39,6 +48,18 @@ class MpichTest {
                 .run();
 
         assertThat(result.assertAllOffloaded().out()).isEqualTo(ProgramsTest.TRANSPOSED);
+    }
+
+    /** Its mpi4py has persistent collectives, and calls the forms with large counts. */
+    @TestFactory
+    @Tag("long")
+    Stream<DynamicTest> otherCollectivesFromPython() {
+        Result run = MPICH5.launch(3, 2, "always")
+                .options("--route", "direct", "--mpirun", MPICH5.fromConda("mpirun"))
+                .program(MPICH5.fromConda("python"), ProgramsTest.PYTHON_COLLECTIVES)
+                .run();
+
+        return new Cases(List.of("ibcast", "iallgather", "iallgatherv", "persistent"), run, true).allOffloaded();
     }
 
     @Nested

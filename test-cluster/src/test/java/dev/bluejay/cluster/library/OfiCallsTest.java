@@ -50,7 +50,16 @@ class OfiCallsTest {
     }
 
     private static Stream<DynamicTest> someCalls(String lanes) {
-        return Cases.run(SYSTEM, overTcp(SYSTEM, lanes).launch(3, 2, "always"), "blocks", "progress", "memory", "pages")
+        return Cases.run(
+                        SYSTEM,
+                        overTcp(SYSTEM, lanes).launch(3, 2, "always"),
+                        "blocks",
+                        "progress",
+                        "arrival",
+                        "collectives",
+                        "persistent",
+                        "memory",
+                        "pages")
                 .allOffloaded();
     }
 

@@ -79,6 +79,31 @@ class OtherToolsTest {
 
     @Test
     @Tag("long")
+    void leavesPersistentRequestsToTheHostIfAToolInFrontTakesAWait() {
+        Launch launch = launch("always")
+                .env("TOOL", SYSTEM.program("libown-wait.so"))
+                .program("sh", "-c", "LD_PRELOAD=$TOOL:$LD_PRELOAD exec \"$@\"", "sh");
+
+        Cases cases = Cases.run(SYSTEM, launch, "behind-tool");
+
+        cases.assertAllPassed();
+        assertThat(cases.result().assertStaged().summary("broadcast"))
+                .endsWith("2 of 4 broadcast calls (2 persistent, with another tool in front)");
+    }
+
+    @Test
+    @Tag("long")
+    void offloadsPersistentRequestsIfThatToolComesBehind() {
+        Launch launch = launch("always").env("LD_PRELOAD", SYSTEM.program("libown-wait.so"));
+
+        Cases cases = Cases.run(SYSTEM, launch, "persistent");
+
+        cases.assertAllPassed();
+        cases.result().assertAllOffloaded().assertStaged();
+    }
+
+    @Test
+    @Tag("long")
     void standsAsideForAShimThatLoadsMpiInsideItsInit() {
         Result result = run(launch("auto"), "shimmed").assertSucceeded();
 

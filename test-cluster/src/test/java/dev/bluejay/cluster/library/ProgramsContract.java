@@ -51,6 +51,41 @@ abstract class ProgramsContract extends CallsContract {
         return fortran("bindings-mpi_f08", "ialltoall_without_ierror");
     }
 
+    @TestFactory
+    Stream<DynamicTest> otherCollectivesWithUseMpiF08() {
+        return otherCollectives("collectives-mpi_f08");
+    }
+
+    @TestFactory
+    @Tag("long")
+    Stream<DynamicTest> otherCollectivesWithUseMpi() {
+        return otherCollectives("collectives-mpi");
+    }
+
+    @TestFactory
+    @Tag("long")
+    Stream<DynamicTest> otherCollectivesWithMpifH() {
+        return otherCollectives("collectives-mpif");
+    }
+
+    @TestFactory
+    Stream<DynamicTest> functionsThatAProgramProbesFor() {
+        return Cases.run(build, build.launch(2, 2, "off"), "probed")
+                .tests(result -> assertThat(result.summary()).endsWith(" with mode off)"));
+    }
+
+    /** Open MPI takes ROMIO when it is denied its own I/O. */
+    @TestFactory
+    @Tag("long")
+    Stream<DynamicTest> callsThatMpiMakesOfItself() {
+        Launch launch = build.launch(2, 2, "always")
+                .env("OMPI_MCA_io", "^ompio")
+                .env("TEST_COMPONENT", build.program("mca_test.so"));
+        return Cases.run(build, launch, "inside-mpi")
+                .tests(result ->
+                        assertThat(result.summary("broadcast")).endsWith("(2 made by the MPI library itself)"));
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"transpose-c", "transpose-fortran"})
     void offloadsTheExample(String program) {
@@ -81,8 +116,8 @@ abstract class ProgramsContract extends CallsContract {
 
         assertThat(symbols.lines())
                 .contains("MPI_Ialltoall", "mpi_ialltoallv_", "mpi_alltoallw_f08_", "bluejay_alloc")
-                .allMatch(
-                        symbol -> symbol.matches("(MPI|mpi|bluejay)_\\w+|((process_)?madvise@|shmat@)?GLIBC_[\\d.]+"));
+                .allMatch(symbol ->
+                        symbol.matches("(MPIX?|mpix?|bluejay)_\\w+|((process_)?madvise@|shmat@)?GLIBC_[\\d.]+"));
     }
 
     /** The program cannot ask the library, so the summary alone shows that its calls were offloaded. */
@@ -98,5 +133,14 @@ abstract class ProgramsContract extends CallsContract {
         Result run = launch(5, 2, "always").program(build.program(program)).run();
         return new Cases(names, run)
                 .tests(result -> assertThat(result.summary()).endsWith("(30 failed)"));
+    }
+
+    private Stream<DynamicTest> otherCollectives(String program) {
+        Stream<String> persistent = Stream.of("bcast", "allgather", "allgatherv", "alltoall", "alltoallv", "alltoallw")
+                .map(call -> call + "_init");
+        List<String> names = Stream.concat(Stream.of("ibcast", "iallgather", "iallgatherv"), persistent)
+                .toList();
+        Result run = launch(3, 2, "always").program(build.program(program)).run();
+        return new Cases(names, run).tests(this::assertAllOffloadedByItsRoute);
     }
 }

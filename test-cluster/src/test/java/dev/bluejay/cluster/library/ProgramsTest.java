@@ -7,6 +7,7 @@ import dev.bluejay.cluster.harness.Result;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
@@ -20,6 +21,8 @@ class ProgramsTest {
     /** What each example prints on four ranks. */
     static final String TRANSPOSED = "Transposed a 2048 x 2048 matrix: right on 4 of 4 ranks.\n";
 
+    static final String PYTHON_COLLECTIVES = "test-cluster/src/test/python/collectives.py";
+
     /** Debian's, which sees Debian's mpi4py. */
     private static final String PYTHON = "/usr/bin/python3";
 
@@ -28,6 +31,15 @@ class ProgramsTest {
         Result result = always().program(PYTHON, "examples/transpose.py").run();
 
         assertThat(result.assertAllOffloaded().out()).isEqualTo(TRANSPOSED);
+    }
+
+    @Test
+    @Tag("long")
+    void offloadsBroadcastsAndAllgathersFromPython() {
+        Result result = always().program(PYTHON, PYTHON_COLLECTIVES).run();
+
+        new Cases(List.of("ibcast", "iallgather", "iallgatherv"), result).assertAllPassed();
+        result.assertAllOffloaded().assertStaged();
     }
 
     @ParameterizedTest

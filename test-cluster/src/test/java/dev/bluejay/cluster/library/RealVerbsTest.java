@@ -45,6 +45,19 @@ class RealVerbsTest {
 
     @TestFactory
     @Tag("long")
+    Stream<DynamicTest> otherCollectivesAndArrivalOnTheDirectRoute() {
+        return otherCollectivesAndArrival("direct").allOffloaded();
+    }
+
+    @TestFactory
+    @Tag("long")
+    Stream<DynamicTest> otherCollectivesAndArrivalOnTheStagedRoute() {
+        return otherCollectivesAndArrival("staged")
+                .tests(result -> result.assertAllOffloaded().assertStaged());
+    }
+
+    @TestFactory
+    @Tag("long")
     Stream<DynamicTest> cacheAndPinnedMemory() {
         return Cases.run(SYSTEM, withLittleCache(), "cache", "pinning").allOffloaded();
     }
@@ -110,6 +123,12 @@ class RealVerbsTest {
                 .inGuest()
                 .options("--transport", "ofi", "--ofi-provider", "verbs", "--staging", "4MiB");
         return Cases.run(SYSTEM, launch, "memory", "pages").allOffloaded();
+    }
+
+    /** With three nodes, a broadcast is read from a host that has received it. */
+    private static Cases otherCollectivesAndArrival(String route) {
+        Launch launch = inGuest(SYSTEM.launch(3, 3, "always")).options("--staging", "4MiB", "--route", route);
+        return Cases.run(SYSTEM, launch, "arrival", "collectives", "persistent");
     }
 
     private static Launch withLittleCache() {

@@ -1,11 +1,9 @@
 package dev.bluejay.cluster.soak;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -16,11 +14,9 @@ final class HealthyVerdict implements Verdict {
 
     static final Duration HANG_TIMEOUT = Duration.ofMinutes(2);
 
-    static final Pattern SUMMARY = Pattern.compile("bluejay: offloaded (\\d+) of (\\d+) alltoall calls.*");
-
     /** The launcher's notes, what servers say with --verbose, and a race in mpirun that harms nothing. */
     private static final Pattern HARMLESS =
-            Pattern.compile("bluejay: routes: .*|bluejay: (?!.*(fail|lost|loss|cannot|ignoring)).*"
+            Pattern.compile("bluejay: (\\w+ )?routes: .*|bluejay: (?!.*(fail|lost|loss|cannot|ignoring)).*"
                     + "|bluejay server \\S+ (INFO|DEBUG) .*|.*plm:rsh: Warning: setpgid.*|\\s*");
 
     private final Work work;
@@ -30,7 +26,7 @@ final class HealthyVerdict implements Verdict {
     private final long[] heardNs;
     private final BitSet working = new BitSet();
     private final BitSet finished = new BitSet();
-    private final List<String> summaries = new ArrayList<>();
+    private final CallCounts summary = new CallCounts();
     private long startUpNs;
     private long longestRoundNs;
 
@@ -71,10 +67,7 @@ final class HealthyVerdict implements Verdict {
 
     @Override
     public void onLog(String line) {
-        Matcher summary = SUMMARY.matcher(line);
-        if (summary.matches()) {
-            summaries.add(summary.group(1) + " of " + summary.group(2));
-        } else if (!HARMLESS.matcher(line).matches()) {
+        if (!summary.tryAdd(line) && !HARMLESS.matcher(line).matches()) {
             throw new SoakFailure("the run logged: " + line);
         }
     }
@@ -98,8 +91,8 @@ final class HealthyVerdict implements Verdict {
     public void onExit(int status) {
         requireSuccess(status);
         long calls = verifiedCalls();
-        if (!summaries.equals(List.of(calls + " of " + calls))) {
-            throw new SoakFailure("the ranks verified " + calls + " calls, but the run offloaded " + summaries);
+        if (!summary.are(calls, calls)) {
+            throw new SoakFailure("the ranks verified " + calls + " calls, but the run said " + summary);
         }
     }
 

@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Judges a run in {@code auto}, whose ranks must notice nothing of a fault but a pause. */
@@ -34,7 +33,7 @@ final class SurvivalVerdict implements Verdict {
     private final BitSet posting = new BitSet();
     private final BitSet goneOn = new BitSet();
     private final List<String> warnings = new ArrayList<>();
-    private String summary = "nothing";
+    private final CallCounts summary = new CallCounts();
     private Ways before = Ways.NONE;
     private Ways after = Ways.NONE;
     private boolean struck;
@@ -91,9 +90,7 @@ final class SurvivalVerdict implements Verdict {
             healthy.onLog(line);
         } else if (FaultVerdict.CRASH.matcher(line).find()) {
             throw new SoakFailure("the run logged: " + line);
-        } else if (HealthyVerdict.SUMMARY.matcher(line).matches()) {
-            summary = line;
-        } else if (WARNING.matcher(line).matches()) {
+        } else if (!summary.tryAdd(line) && WARNING.matcher(line).matches()) {
             warnings.add(line);
         }
     }
@@ -109,12 +106,12 @@ final class SurvivalVerdict implements Verdict {
     @Override
     public void onExit(int status) {
         healthy.requireSuccess(status);
-        Matcher counts = HealthyVerdict.SUMMARY.matcher(summary);
-        String expected = before.plus(after).offloaded() + " of " + healthy.verifiedCalls();
-        if (!counts.matches() || !expected.equals(counts.group(1) + " of " + counts.group(2))) {
-            throw new SoakFailure("the ranks offloaded " + expected + " calls, but the run said " + summary);
+        long offloaded = before.plus(after).offloaded();
+        if (!summary.are(offloaded, healthy.verifiedCalls())) {
+            throw new SoakFailure("the ranks offloaded " + offloaded + " of " + healthy.verifiedCalls()
+                    + " calls, but the run said " + summary);
         }
-        if (!TRACE_OF_LOSS.matcher(summary).find()) {
+        if (!TRACE_OF_LOSS.matcher(summary.toString()).find()) {
             throw new SoakFailure("the fault has left no trace in " + summary);
         }
         if (warnings.size() != 1) {

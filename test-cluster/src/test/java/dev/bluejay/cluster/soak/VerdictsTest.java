@@ -51,7 +51,8 @@ class VerdictsTest {
                 WORK + END + "; 1; status 1",
                 WORK + "soak 0 finished; 0; 1 of 2 ranks finished",
                 WORK + WORK + END + "; 0; verified 8 calls",
-                WORK + "soak 0 finished|soak 1 finished|bluejay: offloaded 3 of 4 alltoall calls; 0; offloaded [3 of 4]"
+                WORK + "soak 0 finished|soak 1 finished|bluejay: offloaded 3 of 4 alltoall calls; 0; offloaded 3 of 4",
+                WORK + END + "|bluejay: offloaded 2 of 2 broadcast calls; 0; verified 4 calls"
             })
     void failsAnUnhealthyRun(String script, int status, String reason) {
         assertFails(() -> play(new HealthyVerdict(2, new Work(), new Trends(), 0), script, status), reason);
