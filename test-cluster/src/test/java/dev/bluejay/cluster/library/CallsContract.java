@@ -68,15 +68,16 @@ abstract class CallsContract {
         return Cases.run(build, launch, "threads", "pinning").allOffloaded();
     }
 
+    /** The arguments come first: after many failed requests, MPICH 4.0 gives their class to errors of its own. */
     @TestFactory
     Stream<DynamicTest> errorsAndIntercommunicators() {
         return Cases.run(
                         build,
                         launch(5, 2, "always"),
+                        "arguments",
                         "failures",
                         "disagreements",
                         "unpinnable",
-                        "arguments",
                         "intercommunicator")
                 .tests(result -> {
                     assertThat(result.summary()).contains(" failed", " 30 on an intercommunicator");
