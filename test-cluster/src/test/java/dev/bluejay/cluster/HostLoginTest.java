@@ -29,7 +29,7 @@ class HostLoginTest {
                     .in(folder)
                     .through(cluster.enter())
                     .options(SshCluster.options())
-                    .options("--hostfile", "hosts", "--dpu-pattern", "{host}-bf", "--mode", "always")
+                    .options("--hostfile", "hosts", "--dpu-pattern", "{host}-bf")
                     .program("sh", "-c", "echo on $(hostname)")
                     .run();
 

@@ -146,11 +146,15 @@ class MpirunOptionsTest {
                 .env("PRTE_MCA_runtime_options", "recoverable")
                 .env("PRTE_MCA_state_base_recoverable", "1")
                 .options("--mode", "always")
-                .program("sh", "-c", "echo $PRTE_MCA_runtime_options; read -r _");
+                .program("sh", "-c", "echo started; read -r _");
 
         try (Running run = launch.start()) {
-            run.awaitOutput("recoverable");
-            Path variables = Path.of("/proc/" + run.server(0).pid(), "environ");
+            run.awaitOutput("started");
+            ProcessHandle mpirun = run.server(0);
+            while (!mpirun.info().command().orElseThrow().contains("/prte")) {
+                mpirun = mpirun.parent().orElseThrow();
+            }
+            Path variables = Path.of("/proc/" + mpirun.pid(), "environ");
 
             assertThat(Files.readString(variables, StandardCharsets.ISO_8859_1))
                     .contains("PRTE_MCA_state_base_recoverable=0")

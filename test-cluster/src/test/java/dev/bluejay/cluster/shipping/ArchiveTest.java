@@ -54,7 +54,7 @@ class ArchiveTest {
         Result result = outside.shell("""
                 unset JAVA_HOME BLUEJAY_JAVA
                 tools=$(mktemp --directory --tmpdir="$PWD")
-                find /usr/bin /usr/sbin -mindepth 1 -maxdepth 1 ! -name 'java*' -exec cp -sn -t "$tools" {} +
+                find /usr/bin /usr/sbin -mindepth 1 -maxdepth 1 -xtype f ! -name 'java*' -exec cp -sn -t "$tools" {} +
                 cd "$1/share/bluejay"
                 PATH=$tools exec "$1/bin/bluejay" run -n 2 --transport local --no-preload -- java examples/Transpose.java
                 """, home);
