@@ -89,6 +89,9 @@ $(SYSTEM)/libprofiler.so: src/test/c/tools/profiler.c | $(SYSTEM)
 %/mca_test.so: src/test/c/tools/component.c | %
 	$(call MPI,mpicc) $(C_FLAGS) -shared -fPIC -o $@ $<
 
+$(SYSTEM)/libpmpi-wait.so: src/test/c/tools/own_wait.c | $(SYSTEM)
+	mpicc $(C_FLAGS) -DNAME=wait_in_pmpi -shared -fPIC -o $@ $<
+
 $(SYSTEM)/libown-wait.so: src/test/c/tools/own_wait.c | $(SYSTEM)
 	mpicc $(C_FLAGS) -shared -fPIC -o $@ $<
 

@@ -13,15 +13,17 @@ static const struct bj_habit habits[] = {
     {"V_OVERLAPS", BJ_IALLTOALLV, BJ_WORK}, {"LATE_RANK", BJ_IALLTOALL, BJ_DELAY},
 };
 
+static __typeof__(MPI_Wait) *const wait_in_bluejay = MPI_Wait;
+
 static const struct functions {
     const char *name;
     __typeof__(MPI_Ialltoall) *ialltoall;
     __typeof__(MPI_Ialltoallv) *ialltoallv;
     __typeof__(MPI_Alltoall) *alltoall;
-    __typeof__(MPI_Wait) *wait;
+    __typeof__(MPI_Wait) *const *wait;
 } sides[BJ_SIDES] = {
-    [BJ_HOST_MPI] = {"the host's MPI", PMPI_Ialltoall, PMPI_Ialltoallv, PMPI_Alltoall, PMPI_Wait},
-    [BJ_BLUEJAY] = {"Bluejay", MPI_Ialltoall, MPI_Ialltoallv, MPI_Alltoall, MPI_Wait},
+    [BJ_HOST_MPI] = {"the host's MPI", PMPI_Ialltoall, PMPI_Ialltoallv, PMPI_Alltoall, &bj_world.wait},
+    [BJ_BLUEJAY] = {"Bluejay", MPI_Ialltoall, MPI_Ialltoallv, MPI_Alltoall, &wait_in_bluejay},
 };
 
 const struct bj_habit *bj_habit_named(const char *name)
@@ -90,7 +92,7 @@ static void call(const struct bj_loop *loop, const struct functions *mpi)
     if (loop->amount > 0 && loop->habit->filler == BJ_WORK) {
         bj_work_do_steps(loop->amount);
     }
-    mpi->wait(&request, MPI_STATUS_IGNORE);
+    (*mpi->wait)(&request, MPI_STATUS_IGNORE);
 }
 
 int64_t bj_loop_time(struct bj_loop *loop, enum bj_side side, int64_t calls)

@@ -30,7 +30,7 @@ static void poll_pending(void)
         bj_post(BJ_HOST_MPI, &handed_over, &request);
     }
     int done = 0;
-    PMPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    bj_world.test(&request, &done, MPI_STATUS_IGNORE);
     posted = !done;
     if (done) {
         pending = false;

@@ -4,6 +4,7 @@
 #include "persistent.h"
 #include "post.h"
 #include "progress_thread.h"
+#include "world.h"
 
 #include <mpi.h>
 #include <stdio.h>
@@ -22,7 +23,7 @@ static void post_to_mpi(const struct bj_buffers *buffers)
 
 static void wait_for_mpi(void)
 {
-    PMPI_Wait(&request, MPI_STATUS_IGNORE);
+    bj_world.wait(&request, MPI_STATUS_IGNORE);
 }
 
 static void post_to_bluejay(const struct bj_buffers *buffers)

@@ -15,8 +15,8 @@
 /* The requests are complete, since MPI's own polling would swamp the difference. */
 static int64_t time_requests(enum bj_side side, bool tests)
 {
-    __typeof__(MPI_Test) *test = side == BJ_BLUEJAY ? MPI_Test : PMPI_Test;
-    __typeof__(MPI_Wait) *wait = side == BJ_BLUEJAY ? MPI_Wait : PMPI_Wait;
+    __typeof__(MPI_Test) *test = side == BJ_BLUEJAY ? MPI_Test : bj_world.test;
+    __typeof__(MPI_Wait) *wait = side == BJ_BLUEJAY ? MPI_Wait : bj_world.wait;
     MPI_Request requests[REQUESTS];
     for (int i = 0; i < REQUESTS; i++) {
         PMPI_Irecv(NULL, 0, MPI_BYTE, 0, 0, MPI_COMM_SELF, &requests[i]);
@@ -29,7 +29,7 @@ static int64_t time_requests(enum bj_side side, bool tests)
     }
     int64_t elapsed_ns = bj_now_ns() - start_ns;
     for (int i = 0; i < REQUESTS; i++) {
-        PMPI_Wait(&requests[i], MPI_STATUS_IGNORE);
+        bj_world.wait(&requests[i], MPI_STATUS_IGNORE);
     }
     return elapsed_ns;
 }

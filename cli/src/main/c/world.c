@@ -33,6 +33,8 @@ void bj_world_join(int *argc, char ***argv)
     if (provided < MPI_THREAD_SERIALIZED) {
         bj_world_fail("the progress thread needs MPI_THREAD_SERIALIZED; use an MPI built with threads");
     }
+    bj_world.wait = dlsym(RTLD_DEFAULT, "PMPI_Wait");
+    bj_world.test = dlsym(RTLD_DEFAULT, "PMPI_Test");
     counter = dlsym(RTLD_DEFAULT, "bluejay_collective_counter");
     if (counter == NULL) {
         bj_world_fail("libbluejay is not preloaded; start this program through bluejay bench");

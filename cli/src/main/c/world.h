@@ -2,12 +2,17 @@
 #ifndef BJ_BENCH_WORLD_H
 #define BJ_BENCH_WORLD_H
 
+#include <mpi.h>
 #include <stddef.h>
 #include <stdint.h>
 
 struct bj_world {
     int rank;
     int ranks;
+
+    /* PMPI_Wait and PMPI_Test. libbluejay offloads no persistent request of a program that is linked to them. */
+    __typeof__(MPI_Wait) *wait;
+    __typeof__(MPI_Test) *test;
 };
 
 extern struct bj_world bj_world;

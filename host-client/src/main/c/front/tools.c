@@ -4,13 +4,17 @@
 #include "bindings/table.h"
 
 #include <dlfcn.h>
+#include <fnmatch.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
 #define NAMES(Name, name, ...) "MPI_" #Name, "mpi_" #name "_", "mpi_" #name "_f08_",
+
+#define LONGEST_NAME_BYTES 64
 
 static bool saw_init;
 
@@ -56,14 +60,64 @@ static void warn_of_hidden_collectives(void)
     }
 }
 
+static const char *const REQUEST_CALLS[] = {BJ_REQUEST_CALLS(NAMES) NULL};
+
+/* Whether an object defines or imports it. Only the vDSO, which is of no interest, has its names unrelocated. */
+static bool names_symbol(const struct link_map *object, const char *name)
+{
+    uintptr_t names = 0;
+    size_t bytes = 0;
+    for (const ElfW(Dyn) *entry = object->l_ld; entry != NULL && entry->d_tag != DT_NULL; entry++) {
+        names = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : names;
+        bytes = entry->d_tag == DT_STRSZ ? entry->d_un.d_val : bytes;
+    }
+    return names > object->l_addr && memmem((const void *)names, bytes, name, strlen(name) + 1) != NULL;
+}
+
+static bool names_pmpi_request_call(const struct link_map *object)
+{
+    for (const char *const *name = REQUEST_CALLS; *name != NULL; name++) {
+        char twin[LONGEST_NAME_BYTES];
+        snprintf(twin, sizeof twin, "%c%s", **name == 'M' ? 'P' : 'p', *name);
+        if (names_symbol(object, twin)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* MPI itself and the tools behind us get only the requests that we pass on. */
+static bool is_behind(const struct link_map *object)
+{
+    if (fnmatch("@(mca_|libmca_|libbluejay)*", basename(object->l_name), FNM_EXTMATCH) == 0) {
+        return true;
+    }
+    void *handle = *object->l_name != '\0' ? dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    if (handle == NULL) {
+        return false;
+    }
+    struct link_map *owner = NULL;
+    for (const char *const *name = REQUEST_CALLS; *name != NULL && owner != object; name++) {
+        Dl_info unused;
+        dladdr1(dlsym(handle, *name), &unused, (void **)&owner, RTLD_DL_LINKMAP);
+    }
+    dlclose(handle);
+    return owner == object;
+}
+
 bool bj_tools_hide_requests(void)
 {
-    static const char *const names[] = {BJ_REQUEST_CALLS(NAMES) NULL};
-    const char *const *name = names;
-    while (*name != NULL && find_hider(*name) == NULL) {
-        name++;
+    for (const char *const *name = REQUEST_CALLS; *name != NULL; name++) {
+        if (find_hider(*name) != NULL) {
+            return true;
+        }
     }
-    return *name != NULL;
+    for (const struct link_map *object = _r_debug.r_map; object != NULL; object = object->l_next) {
+        if (names_pmpi_request_call(object) && !is_behind(object)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool bj_tools_note_first_init(void)

@@ -7,7 +7,7 @@
 /* Returns false if MPI_Init has been seen before. Says on rank 0 if something hides the program's collectives. */
 bool bj_tools_note_first_init(void);
 
-/* Whether one of them hides a call that starts, ends or frees a request. */
+/* Whether a call that starts, ends or frees a request may pass us by: a tool hides ours, or the program uses PMPI. */
 bool bj_tools_hide_requests(void);
 
 /* Then this one only passes calls on. */

@@ -55,7 +55,7 @@ static void pause_at(const char *point)
     MPI_Request barrier;
     PMPI_Ibarrier(MPI_COMM_WORLD, &barrier);
     for (int done = false; !done; usleep(NAP_US)) {
-        PMPI_Test(&barrier, &done, MPI_STATUS_IGNORE);
+        PAST_THE_LIBRARY(MPI_Test)(&barrier, &done, MPI_STATUS_IGNORE);
     }
 }
 

@@ -235,14 +235,14 @@ static void persistent_ones_mixed_in_startall_and_every_wait_and_test(void)
 
 static int wait_all_unseen(MPI_Request *requests, int *indices, MPI_Status *statuses)
 {
-    REQUIRE(PMPI_Waitall(REQUESTS, requests, statuses) == MPI_SUCCESS);
+    REQUIRE(PAST_THE_LIBRARY(MPI_Waitall)(REQUESTS, requests, statuses) == MPI_SUCCESS);
     return list_all(indices);
 }
 
 static int wait_some_unseen(MPI_Request *requests, int *indices, MPI_Status *statuses)
 {
     int count;
-    REQUIRE(PMPI_Waitsome(REQUESTS, requests, &count, indices, statuses) == MPI_SUCCESS && count > 0);
+    REQUIRE(PAST_THE_LIBRARY(MPI_Waitsome)(REQUESTS, requests, &count, indices, statuses) == MPI_SUCCESS && count > 0);
     return count;
 }
 
@@ -254,7 +254,7 @@ static void waits_that_go_straight_to_pmpi(void)
     struct exchange exchange = exchange_even(MPI_COMM_WORLD, IALLTOALL, 100, layout_int());
     exchange_prepare(&exchange);
     exchange_post(&exchange);
-    PMPI_Wait(&exchange.request, MPI_STATUS_IGNORE);
+    PAST_THE_LIBRARY(MPI_Wait)(&exchange.request, MPI_STATUS_IGNORE);
     exchange_finish(&exchange);
 }
 

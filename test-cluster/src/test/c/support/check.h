@@ -3,6 +3,7 @@
 #define CHECK_H
 
 #include <bluejay.h>
+#include <dlfcn.h>
 #include <limits.h>
 #include <mpi.h>
 #include <stdbool.h>
@@ -30,6 +31,9 @@ struct test_case {
 
 /* Fails the case but goes on, so that the other ranks are not left waiting. Any thread may check. */
 #define CHECK(condition, ...) ((condition) ? (void)0 : check_fail(__FILE__, __LINE__, __VA_ARGS__))
+
+/* A program that is linked to the PMPI name of a wait or test gets no persistent request offloaded. */
+#define PAST_THE_LIBRARY(name) ((__typeof__(name) *)dlsym(RTLD_DEFAULT, "P" #name))
 
 /* For what a case cannot go on without. */
 #define REQUIRE(condition) ((condition) ? (void)0 : check_abort(__FILE__, __LINE__, #condition))

@@ -1,7 +1,13 @@
-/* A tool that wraps one wait, and leaves MPI_Init alone. */
+/* A tool that wraps one wait, and leaves MPI_Init alone. Under another name it is a library that calls PMPI itself. */
 #include <mpi.h>
 
-int MPI_Wait(MPI_Request *request, MPI_Status *status)
+#ifndef NAME
+#define NAME MPI_Wait
+#endif
+
+int NAME(MPI_Request *request, MPI_Status *status);
+
+int NAME(MPI_Request *request, MPI_Status *status)
 {
     return PMPI_Wait(request, status);
 }

@@ -93,6 +93,17 @@ class OtherToolsTest {
 
     @Test
     @Tag("long")
+    void leavesPersistentRequestsToTheHostIfTheProgramMayWaitInPmpi() {
+        Launch launch = launch("always").env("LD_PRELOAD", SYSTEM.program("libpmpi-wait.so"));
+
+        Cases cases = Cases.run(SYSTEM, launch, "behind-tool");
+
+        cases.assertAllPassed();
+        assertThat(cases.result().assertStaged().summary("broadcast")).contains("2 of 4 broadcast calls");
+    }
+
+    @Test
+    @Tag("long")
     void offloadsPersistentRequestsIfThatToolComesBehind() {
         Launch launch = launch("always").env("LD_PRELOAD", SYSTEM.program("libown-wait.so"));
 
