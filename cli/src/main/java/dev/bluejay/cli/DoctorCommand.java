@@ -9,6 +9,7 @@ import dev.bluejay.cli.run.ServerSetup;
 import dev.bluejay.cli.shell.Shell;
 import dev.bluejay.cli.site.Role;
 import dev.bluejay.cli.site.remote.RemoteCluster;
+import dev.bluejay.cli.site.slurm.Allocation;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
@@ -57,6 +58,9 @@ final class DoctorCommand implements Callable<Integer> {
         if (cluster instanceof RemoteCluster remote) {
             doctor.checkMachines(remote, setup);
         } else {
+            if (Allocation.exists(System.getenv())) {
+                doctor.warnOfUncheckedAllocation();
+            }
             Launcher named = cluster.hostSoftware().launcher();
             doctor.report("this machine", checks(Role.SERVERS).findings(Launcher.ofOpenMpi(), named));
             doctor.checkTransfer(cluster, setup);

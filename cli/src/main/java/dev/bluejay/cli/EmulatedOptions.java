@@ -133,11 +133,13 @@ final class EmulatedOptions {
                 });
     }
 
+    static boolean isLoopback(Host host) {
+        return host.name().matches("localhost|127\\.0\\.0\\.1");
+    }
+
     private static boolean isThisMachine(List<Host> named) {
         String own = Machine.name().toLowerCase(Locale.ROOT);
-        return named.stream()
-                .allMatch(host ->
-                        host.name().matches("localhost|127\\.0\\.0\\.1") || MachineName.match(host.name(), own));
+        return named.stream().allMatch(host -> isLoopback(host) || MachineName.match(host.name(), own));
     }
 
     private @Nullable Links links() {

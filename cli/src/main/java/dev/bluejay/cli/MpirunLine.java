@@ -101,6 +101,7 @@ final class MpirunLine {
                             + " program to say so, or give each program its -n");
                 }
             }
+            verbatim |= words.getFirst().equals(END_OF_OPTIONS);
             command.add(words.pop());
         }
         sections.add(new Section(ranks, List.copyOf(hosts), List.copyOf(options), command));
@@ -129,6 +130,8 @@ final class MpirunLine {
         } else if (name.matches(HOSTS)) {
             String list = valueOf(sides);
             hosts.addAll(convert(name, () -> HostList.parse(name, list)));
+        } else if (name.matches(HOSTFILE) && !sections.isEmpty()) {
+            throw mistake(name + " cannot be honoured after a ':'; give one for all programs, and choose with -H");
         } else if (ours != null) {
             own.add(word);
             if (ours.arity().min() > 0 && sides.length == 1 && !words.isEmpty()) {

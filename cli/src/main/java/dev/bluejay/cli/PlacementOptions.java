@@ -1,5 +1,6 @@
 package dev.bluejay.cli;
 
+import dev.bluejay.cli.hostfile.Host;
 import dev.bluejay.cli.mpi.Launcher;
 import dev.bluejay.cli.mpi.Section;
 import dev.bluejay.cli.run.Cluster;
@@ -8,6 +9,7 @@ import dev.bluejay.cli.run.Software;
 import dev.bluejay.cli.shell.LaunchException;
 import dev.bluejay.cli.shell.Shell;
 import dev.bluejay.cli.site.slurm.Allocation;
+import dev.bluejay.cli.site.slurm.Task;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Supplier;
@@ -95,6 +97,11 @@ final class PlacementOptions {
         return real(hostSoftware(Launcher::onPath, List.of()), false);
     }
 
+    /** Whether srun has started this for several tasks, of which another runs it for all. Emulations are each their own. */
+    boolean isLeftToFirstTask() {
+        return !asksForEmulation() && Task.leavesItToTheFirst();
+    }
+
     Launcher launcher(Supplier<Launcher> usual) {
         return mpirun != null ? Launcher.named(mpirun) : usual.get();
     }
@@ -110,14 +117,18 @@ final class PlacementOptions {
     }
 
     private Cluster cluster(@Nullable Integer ranks, boolean measuring, Software onHosts, boolean needsNoDpus) {
+        List<Host> named = onHosts.namedHosts();
         boolean inAllocation =
-                Allocation.exists(System.getenv()) && onHosts.namedHosts().isEmpty();
-        boolean fills = inAllocation && ranks == null && !onHosts.sections().isEmpty();
+                Allocation.exists(System.getenv()) && named.stream().noneMatch(EmulatedOptions::isLoopback);
+        boolean fills = inAllocation
+                && named.isEmpty()
+                && ranks == null
+                && !onHosts.sections().isEmpty();
         // There, a number of ranks alone asks for emulated nodes, unless the site has named its DPUs.
         boolean usesAllocation = inAllocation
-                && EMULATED_ONLY.stream().noneMatch(this::isGiven)
-                && (fills || SiteOptions.read().namesDpus());
-        if (hostfile != null || dpus.namesDpus() || usesAllocation || !emulated.standsFor(onHosts.namedHosts())) {
+                && !asksForEmulation()
+                && (fills || needsNoDpus || SiteOptions.read().namesDpus());
+        if (hostfile != null || dpus.namesDpus() || usesAllocation || !emulated.standsFor(named)) {
             return real(onHosts, needsNoDpus).forMpirun(ranks);
         }
         refuse(REMOTE_ONLY, "is for real machines; give --hostfile and --dpufile");
@@ -129,6 +140,10 @@ final class PlacementOptions {
     private RealMachines real(Software onHosts, boolean needsNoDpus) {
         refuse(EMULATED_ONLY, "is for emulated nodes, and cannot be used with real hosts and DPUs");
         return new RealMachines(hostfile, onHosts, dpus, needsNoDpus);
+    }
+
+    private boolean asksForEmulation() {
+        return EMULATED_ONLY.stream().anyMatch(this::isGiven);
     }
 
     private boolean isGiven(String option) {

@@ -40,6 +40,9 @@ final class Placements {
 
     /** How many ranks mpirun starts on so many nodes, if it is given no number. */
     static int countAll(int nodes, OptionalInt slots, Mapping mapping) {
+        if (mapping.hidesCount()) {
+            throw new LaunchException("give -n RANKS, since only mpirun could work out how many this mapping makes");
+        }
         OptionalInt each = mapping.ranksPerNode();
         long ranks = each.isPresent() ? (long) each.getAsInt() * nodes : slots.orElse(0);
         if (ranks == 0) {

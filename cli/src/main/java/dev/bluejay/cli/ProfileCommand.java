@@ -8,7 +8,6 @@ import dev.bluejay.cli.run.Cluster;
 import dev.bluejay.cli.run.Program;
 import dev.bluejay.cli.run.Run;
 import dev.bluejay.cli.shell.LaunchException;
-import dev.bluejay.cli.site.slurm.Task;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -85,7 +84,7 @@ final class ProfileCommand implements Callable<Integer> {
         if (!programs.hasProgram()) {
             throw new ParameterException(spec.commandLine(), "give -n RANKS and a PROGRAM, or else --from FOLDER");
         }
-        if (Task.leavesItToTheFirst()) {
+        if (placement.isLeftToFirstTask()) {
             return ExitCode.OK;
         }
         Cluster cluster = placement.hostsAlone(programs);

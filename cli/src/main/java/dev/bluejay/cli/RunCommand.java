@@ -6,7 +6,6 @@ import dev.bluejay.cli.run.Program;
 import dev.bluejay.cli.shell.LaunchException;
 import dev.bluejay.cli.site.remote.DryRun;
 import dev.bluejay.cli.site.remote.RemoteCluster;
-import dev.bluejay.cli.site.slurm.Task;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
@@ -59,7 +58,7 @@ final class RunCommand implements Callable<Integer> {
         if (!programs.hasProgram()) {
             throw new ParameterException(spec.commandLine(), "give a PROGRAM");
         }
-        if (Task.leavesItToTheFirst()) {
+        if (placement.isLeftToFirstTask()) {
             return 0;
         }
         Mode mode = chooseMode();

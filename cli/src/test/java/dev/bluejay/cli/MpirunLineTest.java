@@ -47,6 +47,7 @@ class MpirunLineTest {
     @CsvSource(delimiter = '|', textBlock = """
             -n 1 -- a : b          | a : b        |
             -n 1 -- a : -n 3 b     | a : -n 3 b   | leave out -- to join programs
+            -n 1 a -- : -n 3 b     | a -- : -n 3 b | leave out -- to join programs
             -n 1 a : b -n 3        | a : b -n 3   | is taken as an argument
             -n 1 a : --mca         | a : --mca    | is taken as an argument
             -n 1 a :               | a :          | is taken as an argument
@@ -76,6 +77,7 @@ class MpirunLineTest {
             --mca btl             | --mca needs a name and a value
             --oversubscribe=no a  | --oversubscribe takes no value
             a : -n 1 b            | give a its -n
+            -n 1 a : -f h -n 1 b  | -f cannot be honoured after a
             -n 1 : -n 1 a         | a program is missing
             """)
     void refusesByName(String words, String message) {

@@ -40,6 +40,7 @@ class CommandTest {
                     run -np 2 -xterm 0 true             | '-xterm'
                     run -np 2 -ppn 1 true               | -ppn is no option of mpirun
                     run -np 3 -H localhost:2 true       | -H gives slots for only 2 of 3
+                    run -H localhost:4 --map-by ppr:1:socket true | give -n RANKS, since only mpirun
                     run -np 2 -H a,b true               | name the hosts' DPUs
                     run -np 2 --npersocket 1 true       | --npersocket needs nodes that mpirun can tell apart
                     run -n 2 --mpirun-args=--host=a pwd | --host=a cannot be passed to mpirun on emulated nodes

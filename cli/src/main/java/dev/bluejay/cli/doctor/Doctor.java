@@ -51,6 +51,12 @@ public final class Doctor {
 
     /** Settling the set-up is what first contacts the machines, and compares their versions. */
     public void checkMachines(RemoteCluster cluster, Supplier<ServerSetup> chooseSetup) {
+        if (!(cluster.hostAccess() instanceof SlurmAccess)
+                && Programs.find(Srun.COMMAND).isPresent()) {
+            String text = "they are asked through ssh, which they may refuse, and a job may get other limits; run this"
+                    + " in salloc, with no --hostfile";
+            report("the way to the hosts", List.of(Finding.warn("Slurm", text)));
+        }
         ServerSetup setup;
         try {
             setup = chooseSetup.get();
@@ -62,18 +68,14 @@ public final class Doctor {
                             .toList());
             return;
         }
-        if (!(cluster.hostAccess() instanceof SlurmAccess)
-                && Programs.find(Srun.COMMAND).isPresent()) {
-            report(
-                    "the way to the hosts",
-                    List.of(
-                            Finding.warn(
-                                    "Slurm",
-                                    "they are asked through ssh, and a job may get other limits; run this in an allocation too")));
-        }
         compare(cluster.hosts(), setup);
         compare(cluster.dpus(), setup);
         checkTransfer(cluster, () -> setup);
+    }
+
+    public void warnOfUncheckedAllocation() {
+        String text = "its hosts are not checked; name their DPUs with --dpufile or --dpu-pattern";
+        report("the allocation", List.of(Finding.warn("Slurm", text)));
     }
 
     public void checkTransfer(Cluster cluster, Supplier<ServerSetup> setup) {
@@ -104,7 +106,9 @@ public final class Doctor {
                                 + "; one job needs the same everywhere"));
             }
             findings.removeIf(finding -> finding.verdict() == Verdict.OK);
-            report(machines.get(i).describe() + (findings.isEmpty() ? ": all is well" : ""), findings);
+            report(
+                    machines.get(i).describe() + (findings.isEmpty() ? ": all is well" : ": all is well, except"),
+                    findings);
         }
     }
 

@@ -102,7 +102,7 @@ final class TransferCheck {
                 .map(obstacle -> Finding.warn(
                         REACH,
                         obstacle + "; large blocks will take the slower staged route. Have each server listen at an"
-                                + " address that all hosts reach, with --interface or in the dpufile"));
+                                + " address that all hosts reach, by address= in the dpufile, or else by --interface"));
     }
 
     private static List<Finding> failed(String cause, String advice) {
@@ -110,6 +110,6 @@ final class TransferCheck {
                 SUBJECT,
                 cause
                         + "; the lines above say why. If a host cannot reach its server, see bluejay devices on both, and give"
-                        + " the address with --interface or in the dpufile" + advice));
+                        + " the address by address= in the dpufile, or else by --interface" + advice));
     }
 }

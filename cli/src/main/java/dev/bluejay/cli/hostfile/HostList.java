@@ -1,5 +1,8 @@
 package dev.bluejay.cli.hostfile;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,12 +44,13 @@ public final class HostList {
         return List.copyOf(hosts.values());
     }
 
-    /** The same for items that choose among the hosts of a file or an allocation, whose slots are then the default. */
+    /** The same for items that choose among the hosts of a file or an allocation, whose slots go to a single bare item. */
     public static List<Host> select(List<Host> items, List<Host> known) {
         Map<String, List<Host>> byShortName = new LinkedHashMap<>();
         known.forEach(host -> byShortName
                 .computeIfAbsent(MachineName.shortOf(host.name()), _ -> new ArrayList<>())
                 .add(host));
+        Map<String, Long> mentions = items.stream().collect(groupingBy(Host::name, counting()));
         List<Host> chosen = new ArrayList<>();
         for (Host item : items) {
             Host host = byShortName.getOrDefault(MachineName.shortOf(item.name()), List.of()).stream()
@@ -54,7 +58,8 @@ public final class HostList {
                     .findFirst()
                     .orElseThrow(() -> new HostfileException(
                             item.origin(), item.name() + " is not among the hosts of the hostfile or allocation"));
-            chosen.add(item.slots().isPresent() ? withSlots(host, item.slotsOrOne()) : host);
+            boolean takesAll = item.slots().isEmpty() && mentions.getOrDefault(item.name(), 0L) == 1;
+            chosen.add(takesAll ? host : withSlots(host, item.slotsOrOne()));
         }
         return merge(chosen);
     }

@@ -18,6 +18,11 @@ public sealed interface Mapping permits OpenMpiMapping, HydraMapping {
     /** How many each node gets, if that is said. */
     OptionalInt ranksPerNode();
 
+    /** Whether only the launcher can tell how many ranks there are when it is given no number. */
+    default boolean hidesCount() {
+        return false;
+    }
+
     /**
      * The node that the launcher would give each rank, for nodes that it cannot tell apart.
      *

@@ -65,6 +65,14 @@ record OpenMpiMapping(Arguments arguments, Map<String, String> environment) impl
     }
 
     @Override
+    public boolean hidesCount() {
+        return ranksPerNode().isEmpty()
+                && (arguments.has(BY_OTHER_MEANS + "|cpus-per-(proc|rank)")
+                        || Stream.concat(arguments.values(MAP_BY), settings(PARAMETERS))
+                                .anyMatch(policy -> policy.matches("(?i)(ppr|seq|rankfile)\\b.*|.*\\bpe=.*")));
+    }
+
+    @Override
     public List<Integer> deal(int ranks, List<Integer> slots) {
         boolean byNode =
                 arguments.has(BY_NODE) || arguments.values(MAP_BY).anyMatch(policy -> policy.matches("(?i)node(:.*)?"));

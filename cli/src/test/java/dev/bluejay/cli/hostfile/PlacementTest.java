@@ -177,6 +177,15 @@ class PlacementTest {
     }
 
     @Test
+    void givesAHostThatIsChosenTwiceASlotForEachMention() throws IOException {
+        List<Host> known = Hostfile.read(write("hosts", "a:4/b:4/c:4"));
+
+        assertThat(HostList.select(HostList.parse("-H", "a,a,b,c:3"), known))
+                .extracting(Host::slotsOrOne)
+                .containsExactly(2, 4, 3);
+    }
+
+    @Test
     void takesMpirunsOtherComments() throws IOException {
         Path file = Files.writeString(folder.resolve("hosts"), "// rack 1\na slots=2 // b\n");
 

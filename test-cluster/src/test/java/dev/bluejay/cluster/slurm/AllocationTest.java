@@ -104,6 +104,28 @@ class AllocationTest extends OnSlurm {
     }
 
     @Test
+    void runsAnEmulationForEachTaskOfSrun() {
+        Result result = login("srun -N1 -n2 bluejay run --mode off -n 1 --nodes 1 echo ran");
+
+        assertThat(result.assertSucceeded().out().lines()).containsExactly("ran", "ran");
+    }
+
+    @Test
+    void profilesOnTheAllocationsHostsThoughNothingNamesDpus() {
+        Result result =
+                login("BLUEJAY_SITE=/dev/null salloc -N2 bluejay profile -np 2 sh -c 'hostname; exec ./loop 2 0 0'");
+
+        assertThat(result.assertSucceeded().out()).contains("host1", "host2", "MPI_Ialltoall");
+    }
+
+    @Test
+    void givesTheBatchHostItsDpuIfItAloneIsChosen() throws IOException {
+        Result result = sbatch(HOSTS, "bluejay run --mode always -H $(hostname):2 ./loop 2 0 0");
+
+        assertThat(result.assertAllOffloaded().err()).contains("2 ranks on 1 host and 1 DPU");
+    }
+
+    @Test
     void givesServersUnderSrunTheirRanks() throws IOException {
         Result result = sbatch(HOSTS, """
                 export BLUEJAY_SECRET=secret

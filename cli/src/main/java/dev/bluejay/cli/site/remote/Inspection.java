@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Function;
 
 /** A look at a machine before anything starts on it: the lines that state facts, and then Bluejay's version. */
@@ -23,6 +24,9 @@ record Inspection(RemoteMachine machine, CommandResult result) {
     private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
     private static final int MOST_NAMED = 8;
+
+    /** A shell's status for a command that is not there. */
+    private static final int NOT_FOUND = 127;
 
     /** In a login of its own. */
     static Inspection of(RemoteMachine machine) {
@@ -100,6 +104,11 @@ record Inspection(RemoteMachine machine, CommandResult result) {
                 .toList();
         if (!result.succeeded()) {
             String remedy = "; if it is installed elsewhere, give " + (isDpu ? "--dpu-prefix" : "--prefix");
+            if (result.status().equals(OptionalInt.of(NOT_FOUND))
+                    && fact("bench").isEmpty()
+                    && fact("user").isPresent()) {
+                return Optional.of(machine.describe() + " has no Bluejay in " + home + remedy);
+            }
             return Optional.of(
                     new CommandResult(result.status(), said).describeFailure("run Bluejay", machine.describe())
                             + (result.status().isPresent() && fact("user").isPresent() ? remedy : ""));

@@ -42,7 +42,7 @@ public record RemoteCluster(
 
     @Override
     public String describe() {
-        return (otherLauncher.isPresent() ? "ranks" : count(ranks(), "rank")) + " on "
+        return (otherLauncher.isPresent() ? "srun's ranks" : count(ranks(), "rank")) + " on "
                 + count(placement.nodes().size(), "host") + " and "
                 + count(placement.dpus().size(), "DPU")
                 + (serversPerDpu > 1 ? " for " + serversPerDpu + " servers each" : "");
@@ -59,7 +59,7 @@ public record RemoteCluster(
                 placement.dpus(), comparingInt(dpu -> dpu.addresses().size()));
         if (!most.addresses().isEmpty() && asked.namesWhereToListen()) {
             throw new LaunchException(
-                    most.origin() + " gives an address, so leave out --device and --interface, or else all addresses");
+                    most.origin() + " gives an address; remove every address=, or else --device and --interface");
         }
         if (asked.excludesNetwork() && !placement.nodes().stream().allMatch(Placement.Node::isOneMachine)) {
             throw new LaunchException("the transport local cannot cross from a host to its DPU; use rdmacm or ofi");

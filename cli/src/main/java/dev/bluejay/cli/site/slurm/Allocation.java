@@ -1,5 +1,7 @@
 package dev.bluejay.cli.site.slurm;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.bluejay.cli.hostfile.Host;
 import dev.bluejay.cli.hostfile.HostList;
 import dev.bluejay.cli.hostfile.HostfileException;
@@ -43,11 +45,17 @@ public record Allocation(List<Host> nodes) {
 
     /** In a step, srun has replaced the job's counts of tasks with the step's, but not its list of nodes. */
     static String nodeList(Map<String, String> environment) {
-        String ofStep = environment.getOrDefault("SLURM_STEP_TASKS_PER_NODE", "");
+        String countsOfStep = environment.getOrDefault("SLURM_STEP_TASKS_PER_NODE", "");
         String ofJob = environment.getOrDefault(NODES, environment.getOrDefault(OLD_NODES, ""));
-        return ofStep.equals(environment.get("SLURM_TASKS_PER_NODE"))
-                ? environment.getOrDefault("SLURM_STEP_NODELIST", ofJob)
-                : ofJob;
+        String ofStep = environment.getOrDefault("SLURM_STEP_NODELIST", ofJob);
+        // A job that was submitted from a step of another inherits that one's variables.
+        boolean inStep = countsOfStep.equals(environment.get("SLURM_TASKS_PER_NODE"))
+                && (ofJob.isEmpty() || namesIn(ofJob).containsAll(namesIn(ofStep)));
+        return inStep ? ofStep : ofJob;
+    }
+
+    private static Set<String> namesIn(String list) {
+        return Slurm.hosts(Map.of(NODES, list)).stream().map(Host::name).collect(toSet());
     }
 
     public int tasks() {

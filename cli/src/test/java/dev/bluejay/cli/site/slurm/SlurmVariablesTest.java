@@ -36,6 +36,9 @@ class SlurmVariablesTest {
 
         variables.put("SLURM_TASKS_PER_NODE", "2");
         assertThat(Allocation.of(variables).nodes()).extracting(Host::name).containsExactly("n2");
+
+        variables.putAll(Map.of("SLURM_JOB_NODELIST", "n1", "SLURM_STEP_NODELIST", "of-another-job"));
+        assertThat(Allocation.of(variables).nodes()).extracting(Host::name).containsExactly("n1");
     }
 
     @Test
