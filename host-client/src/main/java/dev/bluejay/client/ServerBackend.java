@@ -67,7 +67,7 @@ final class ServerBackend implements Backend {
 
     @Override
     public void postFault(Fault fault, PendingCall pending) {
-        session.send(new BadRequest(session.expect(pending), group, fault));
+        session.post(group, pending, cookie -> new BadRequest(cookie, group, fault));
     }
 
     @Override

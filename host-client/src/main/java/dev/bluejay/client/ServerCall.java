@@ -6,31 +6,31 @@ import dev.bluejay.protocol.HostMessage.Request;
 import dev.bluejay.protocol.Operation;
 import java.lang.foreign.MemorySegment;
 import java.util.function.IntFunction;
-import org.jspecify.annotations.Nullable;
 
 /** A call as the server is told of it: in full the first time, and then by name. The host's own part goes with it. */
 final class ServerCall {
     private final Session session;
     private final int self;
     private final IntFunction<Request> requestWithCookie;
-    private @Nullable Request described;
+
+    /** For all but its cookie. */
+    private final Request request;
+
+    private boolean isDescribed;
 
     ServerCall(Session session, int self, IntFunction<Request> requestWithCookie) {
         this.session = session;
         this.self = self;
         this.requestWithCookie = requestWithCookie;
+        request = requestWithCookie.apply(0);
     }
 
     void post(Session.Listener listener) {
-        int cookie = session.expect(listener);
-        Request request = described;
-        if (request == null) {
-            request = requestWithCookie.apply(cookie);
-            described = request;
-            session.send(request);
-        } else {
-            session.send(new Repeat(cookie, request.group()));
-        }
+        session.post(
+                request.group(),
+                listener,
+                cookie -> isDescribed ? new Repeat(cookie, request.group()) : requestWithCookie.apply(cookie));
+        isDescribed = true;
         // The servers are at work meanwhile, and the program has yet to get its buffers back.
         if (request.route().direct() || !request.operation().equals(Operation.ALLTOALL)) {
             copyOwnBlock(request.send(), request.receive());

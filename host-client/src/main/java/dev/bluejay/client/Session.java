@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** This rank's connection to its server. The caller holds the client's lock. */
@@ -29,6 +30,9 @@ final class Session implements LaneListener {
 
     private static final Duration GOODBYE_TIMEOUT = Duration.ofSeconds(5);
     private static final Duration NO_TIMEOUT = Duration.ofDays(100 * 365);
+
+    /** What this leaves of a server's limit is for the one request of each further group. */
+    private static final int WINDOW_REQUESTS = Limits.REQUESTS - 1024;
 
     /** Hears what becomes of a request. */
     interface Listener {
@@ -40,9 +44,11 @@ final class Session implements LaneListener {
 
     private static final class Posted {
         final Listener listener;
+        final long group;
         int notices;
 
-        Posted(Listener listener) {
+        Posted(long group, Listener listener) {
+            this.group = group;
             this.listener = listener;
         }
     }
@@ -51,6 +57,7 @@ final class Session implements LaneListener {
     private final Address address;
     private final List<Lane> lanes = new ArrayList<>();
     private final Map<Integer, Posted> postedByCookie = new HashMap<>();
+    private final Backlog backlog = new Backlog(WINDOW_REQUESTS);
     private final HostMessage.Hello hello;
     private final Duration connectTimeout;
     private final Map<Integer, DataLane> dataLaneByServer = new HashMap<>();
@@ -131,13 +138,16 @@ final class Session implements LaneListener {
         return transport.register(memory, access);
     }
 
-    /** Returns the cookie of a new request. */
-    int expect(Listener listener) {
-        Posted call = new Posted(listener);
+    /** Sends a request under a new cookie, or leaves that to a later poll if too many are outstanding. */
+    void post(long group, Listener listener, IntFunction<HostMessage> requestWithCookie) {
+        Posted call = new Posted(group, listener);
         do {
             nextCookie++;
         } while (postedByCookie.putIfAbsent(nextCookie, call) != null);
-        return nextCookie;
+        HostMessage request = requestWithCookie.apply(nextCookie);
+        if (backlog.tryAdmit(group, request)) {
+            send(request);
+        }
     }
 
     /** May wait for the server to make room, but never for another rank. */
@@ -150,6 +160,9 @@ final class Session implements LaneListener {
 
     void poll() {
         transport.poll();
+        for (HostMessage held; (held = backlog.admitNext()) != null; ) {
+            send(held);
+        }
     }
 
     void nap() {
@@ -293,6 +306,7 @@ final class Session implements LaneListener {
         Posted call = find(cookie);
         if (call != null && ++call.notices == lanes.size()) {
             postedByCookie.remove(cookie);
+            backlog.onEnded(call.group);
             call.listener.end(cause);
         }
     }
@@ -317,6 +331,7 @@ final class Session implements LaneListener {
     private void failAll() {
         List<Posted> calls = List.copyOf(postedByCookie.values());
         postedByCookie.clear();
+        backlog.clear();
         calls.forEach(call -> call.listener.end(loss));
     }
 }

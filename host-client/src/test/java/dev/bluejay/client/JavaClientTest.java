@@ -54,10 +54,11 @@ class JavaClientTest extends ClientContract {
 
     private static String postOneRequest(Session session) {
         List<String> outcome = new ArrayList<>();
-        int cookie =
-                session.expect(cause -> outcome.add(cause == null ? "request succeeded" : "request failed: " + cause));
         HostBuffer empty = new HostBuffer(0, 0, Keys.NONE, Datatype.BYTE, new Blocks.Even(0));
-        session.send(new Request(cookie, 0, empty, empty));
+        session.post(
+                0,
+                cause -> outcome.add(cause == null ? "request succeeded" : "request failed: " + cause),
+                cookie -> new Request(cookie, 0, empty, empty));
         while (outcome.isEmpty()) {
             session.nap();
             session.poll();

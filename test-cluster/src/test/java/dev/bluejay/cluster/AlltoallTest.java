@@ -8,6 +8,7 @@ import dev.bluejay.cluster.ranks.BadCalls;
 import dev.bluejay.cluster.ranks.BadHosts;
 import dev.bluejay.cluster.ranks.Endurance;
 import dev.bluejay.cluster.ranks.GoodCalls;
+import dev.bluejay.cluster.ranks.ManyCalls;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.ResourceLock;
@@ -86,6 +87,14 @@ class AlltoallTest {
         Result result = Cases.assertPass(Launch.of(3, 2), BadCalls.class, Cases.of(BadCalls.class));
 
         assertThat(result.summary()).isEqualTo("bluejay: offloaded 42 of 81 alltoall calls (39 failed)");
+    }
+
+    @Test
+    @Tag("long")
+    void completesMoreCallsThanAServerKeeps() {
+        Result result = Cases.assertPass(Launch.of(2, 2), ManyCalls.class, "allOutstanding");
+
+        assertThat(result.assertAllOffloaded().assertStaged().calls()).isEqualTo(2L * ManyCalls.CALLS);
     }
 
     @Test
