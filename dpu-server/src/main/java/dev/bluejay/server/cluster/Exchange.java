@@ -13,6 +13,11 @@ public interface Exchange {
     /** Sends a short message without blocking. Messages to one server arrive in order. */
     void send(int server, byte[] message);
 
+    /** The same for one that may overtake those, and must if they can stand in a long queue. */
+    default void sendUrgent(int server, byte[] message) {
+        send(server, message);
+    }
+
     /** Hands over the messages that have arrived, and returns how many. */
     int pollMessages(Consumer<byte[]> receiver);
 

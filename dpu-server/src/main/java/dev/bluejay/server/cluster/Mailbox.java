@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Control messages between servers. Those to this server itself skip the exchange, but wait for the next poll too. */
 public final class Mailbox {
-    /** After so many polls in a row that left messages unasked for, a poll takes a batch: pings wait in the same line. */
+    /** After so many polls in a row that left messages unasked for, a poll takes a batch. */
     private static final int BACKLOG_POLLS = 4;
 
     private static final int BACKLOG_BATCH = 64;
@@ -37,6 +37,9 @@ public final class Mailbox {
     public void send(int server, ControlMessage message) {
         if (server == exchange.server()) {
             receive(message);
+        } else if (message instanceof Heartbeat) {
+            // Behind the offers of thousands of calls, it could take longer than the peer time-out.
+            exchange.sendUrgent(server, codec.encode(message));
         } else {
             exchange.send(server, codec.encode(message));
         }

@@ -17,16 +17,23 @@ import java.util.stream.IntStream;
 /** The exchange over Open MPI, by either {@link Binding}. The thread that starts it is the only one that may use it. */
 public final class MpiExchange implements Exchange {
     private static final int TEXT_BYTES = 2048;
-    private static final int SMALL_SHARE_TAG = Outbox.TAG + 1;
-    private static final int LARGE_SHARE_TAG = Outbox.TAG + 2;
+    private static final int MESSAGE_TAG = 0;
+    private static final int SMALL_SHARE_TAG = 1;
+    private static final int LARGE_SHARE_TAG = 2;
+    private static final int URGENT_TAG = 3;
+
+    /** A test that finds nothing costs a system call, and urgent messages are rare. */
+    private static final long URGENT_INTERVAL_NS = 1_000_000;
 
     private final Mpi mpi;
     private final String description;
     private final int server;
     private final int servers;
-    private final ByteBuffer inbox = ByteBuffer.allocateDirect(Outbox.BUFFER_BYTES);
     private final Outbox outbox;
-    private Mpi.Request receive;
+    private final Inbox inbox;
+    private final Outbox urgentOutbox;
+    private final Inbox urgentInbox;
+    private long urgentTestedNs = System.nanoTime();
 
     private final Map<SizeClass, Team> wholeTeams = new EnumMap<>(SizeClass.class);
 
@@ -35,8 +42,10 @@ public final class MpiExchange implements Exchange {
         this.description = description;
         server = mpi.rank();
         servers = mpi.size();
-        outbox = new Outbox(mpi);
-        receive = postReceive();
+        outbox = new Outbox(mpi, MESSAGE_TAG);
+        inbox = new Inbox(mpi, MESSAGE_TAG);
+        urgentOutbox = new Outbox(mpi, URGENT_TAG);
+        urgentInbox = new Inbox(mpi, URGENT_TAG);
         for (SizeClass sizeClass : SizeClass.values()) {
             wholeTeams.put(sizeClass, mpi.duplicateWorld());
         }
@@ -75,16 +84,22 @@ public final class MpiExchange implements Exchange {
     }
 
     @Override
+    public void sendUrgent(int to, byte[] message) {
+        urgentOutbox.send(to, message);
+    }
+
+    @Override
     public int pollMessages(Consumer<byte[]> receiver) {
         outbox.flush();
-        if (!receive.test()) {
-            return 0;
+        long nowNs = System.nanoTime();
+        if (nowNs - urgentTestedNs >= URGENT_INTERVAL_NS) {
+            urgentOutbox.flush();
+            if (urgentInbox.tryDeliver(receiver)) {
+                return 1;
+            }
+            urgentTestedNs = nowNs;
         }
-        byte[] message = new byte[inbox.getInt(0)];
-        inbox.get(Integer.BYTES, message);
-        receive = postReceive();
-        receiver.accept(message);
-        return 1;
+        return inbox.tryDeliver(receiver) ? 1 : 0;
     }
 
     @Override
@@ -120,13 +135,10 @@ public final class MpiExchange implements Exchange {
      */
     public void finish() {
         await(outbox::flush);
-        receive.cancel();
-        await(receive);
+        await(urgentOutbox::flush);
+        await(inbox.cancel());
+        await(urgentInbox.cancel());
         mpi.finish();
-    }
-
-    private Mpi.Request postReceive() {
-        return mpi.postReceive(inbox, 0, Outbox.BUFFER_BYTES, Mpi.ANY_SOURCE, Outbox.TAG);
     }
 
     private static void await(Team.Collective request) {

@@ -14,8 +14,6 @@ final class Outbox {
     /** A message begins with its length, which spares a status object for every test. */
     static final int BUFFER_BYTES = Integer.BYTES + Limits.MESSAGE_BYTES;
 
-    static final int TAG = 0;
-
     private static final int OPEN_SENDS = 64;
 
     private record Send(ByteBuffer buffer, Mpi.Request request) {}
@@ -23,6 +21,7 @@ final class Outbox {
     private record Destination(int server, ArrayDeque<Send> open, ArrayDeque<byte[]> waiting) {}
 
     private final Mpi mpi;
+    private final int tag;
     private final Map<Integer, Destination> destinations = new HashMap<>();
 
     /** Those with a send open. */
@@ -30,8 +29,9 @@ final class Outbox {
 
     private final ArrayDeque<ByteBuffer> spareBuffers = new ArrayDeque<>();
 
-    Outbox(Mpi mpi) {
+    Outbox(Mpi mpi, int tag) {
         this.mpi = mpi;
+        this.tag = tag;
     }
 
     void send(int to, byte[] message) {
@@ -69,6 +69,6 @@ final class Outbox {
         ByteBuffer buffer = spareBuffers.isEmpty() ? ByteBuffer.allocateDirect(BUFFER_BYTES) : spareBuffers.pop();
         buffer.putInt(0, message.length).put(Integer.BYTES, message);
         int bytes = Integer.BYTES + message.length;
-        destination.open.add(new Send(buffer, mpi.postSend(buffer, 0, bytes, destination.server, TAG)));
+        destination.open.add(new Send(buffer, mpi.postSend(buffer, 0, bytes, destination.server, tag)));
     }
 }

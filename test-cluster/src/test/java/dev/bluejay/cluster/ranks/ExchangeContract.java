@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntBinaryOperator;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** What every exchange must do, on three servers. The arguments are a binding, libmpi's folder, and names of cases. */
@@ -60,6 +61,30 @@ public final class ExchangeContract {
                     Arrays.equals(got, message(got[0], arrived[got[0]]++)), "a message is its sender's next"));
         }
         Check.that(exchange.pollMessages(_ -> {}) == 0, "nothing else arrives");
+    }
+
+    /** Server 0 does not poll until server 1 has the urgent message, so most of the others cannot have left. */
+    void letsAnUrgentMessageOvertakeAQueue() {
+        int queued = 1000;
+        int[] arrived = new int[2];
+        Consumer<byte[]> count = message -> arrived[message[0]]++;
+        if (server == 0) {
+            IntStream.range(0, queued).forEach(_ -> exchange.send(1, new byte[] {0}));
+            exchange.sendUrgent(1, new byte[] {1});
+        }
+        while (server == 1 && arrived[1] == 0) {
+            exchange.pollMessages(count);
+            Thread.yield();
+        }
+        Check.that(arrived[0] < queued, "the urgent message came before the last of the others");
+        exchange.shareWithAll("");
+        while (server < 2 && arrived[0] < (server == 1 ? queued : 1)) {
+            exchange.pollMessages(count);
+            Thread.yield();
+        }
+        if (server == 1) {
+            exchange.send(0, new byte[] {0});
+        }
     }
 
     void exchangesEqualShares() {
