@@ -27,6 +27,11 @@ final class Losses {
     /** How far the news of an effect may overtake that of its cause, on another way through mpirun. */
     private static final long OVERTAKING_NS = Duration.ofMillis(500).toNanos();
 
+    private static final String TERMINATED = "it was ended by signal 15 ";
+
+    /** How long a server on a busy machine may take to exit after that signal. */
+    private static final long TERMINATION_NS = Duration.ofSeconds(10).toNanos();
+
     /** Each may be an effect of those after it, and of none before it. */
     private enum Kind {
         RANK(0),
@@ -70,7 +75,11 @@ final class Losses {
     }
 
     synchronized Optional<String> describeFirst() {
+        List<Loss> terminations = losses.stream()
+                .filter(loss -> loss.cause().startsWith(TERMINATED))
+                .toList();
         return losses.stream()
+                .filter(loss -> terminations.stream().noneMatch(exit -> mayFollowFrom(loss, exit)))
                 .min(comparingLong(this::earliestNs))
                 .map(loss -> "the first loss was " + loss.subject() + ": " + loss.cause());
     }
@@ -85,6 +94,11 @@ final class Losses {
         String how = killed ? "was ended by signal " + (status - SIGNALLED) : "exited with status " + status;
         return new Loss(
                 killed ? Kind.SERVER_KILLED : Kind.SERVER_EXITED, server, "it " + how + " on " + exit.group(2), nowNs);
+    }
+
+    /** A server that is told to terminate first dismisses its ranks, which then leave the other servers too. */
+    private static boolean mayFollowFrom(Loss loss, Loss termination) {
+        return loss.kind() == Kind.RANK && termination.heardNs() - loss.heardNs() < TERMINATION_NS;
     }
 
     /** When the loss may have happened. A server that has merely fallen silent is missed only after the time-out. */

@@ -60,6 +60,14 @@ class LossesTest {
     }
 
     @Test
+    void namesATerminatedServerThatWasSlowToExit() {
+        hear(0, "\036RANK_LOST 2 the host closed the lane or exited");
+        hear(4000, "\036EXITED 0 143 dpu0");
+
+        assertThat(losses.describeFirst()).hasValue("the first loss was server 0: it was ended by signal 15 on dpu0");
+    }
+
+    @Test
     void namesASilentServerThatItsHostsMissedFirst() {
         hear(0, "\036RANK_LOST 0 its process has ended");
         hear(4000, "\036SERVER_LOST 1 no answer in 30 s");
