@@ -77,8 +77,6 @@ static struct call_arguments valid_arguments(void)
 static void check_refused(enum call call, struct call_arguments arguments, int class)
 {
     MPI_Comm comm = errors_start();
-    /* MPI 4 reports a bad communicator to this one. */
-    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
     MPI_Request request = MPI_REQUEST_NULL;
     int own = CAN_ASK_MPI
                   ? error_class(call_open_mpi(call, arguments.send, arguments.receive, arguments.comm, &request))
@@ -88,7 +86,6 @@ static void check_refused(enum call call, struct call_arguments arguments, int c
           error_text(code).text, error_text(own).text);
     struct exchange next = exchange_even(MPI_COMM_WORLD, call, 10, layout_int());
     exchange_run(&next);
-    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
     errors_stop(&comm);
 }
 

@@ -106,6 +106,7 @@ static void the_error_handler_is_called_once(void)
     MPI_Errhandler handler;
     MPI_Comm_create_errhandler(note_error, &handler);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
     MPI_Comm_set_errhandler(comm, handler);
     for (enum call call = 0; call < ALLTOALLS; call++) {
         handled.calls = 0;

@@ -8,6 +8,8 @@ MPI_Comm errors_start(void)
 {
     MPI_Comm comm;
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    /* MPI 4 gives this one the errors that belong to no communicator. */
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
     return comm;
 }
@@ -16,6 +18,7 @@ void errors_stop(MPI_Comm *comm)
 {
     MPI_Comm_free(comm);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
 }
 
 struct error_text error_text(int code)

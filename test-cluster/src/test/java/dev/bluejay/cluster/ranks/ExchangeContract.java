@@ -14,8 +14,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.IntBinaryOperator;
 import java.util.function.Consumer;
+import java.util.function.IntBinaryOperator;
 import java.util.stream.IntStream;
 
 /** What every exchange must do, on three servers. The arguments are a binding, libmpi's folder, and names of cases. */
