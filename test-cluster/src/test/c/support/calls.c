@@ -17,10 +17,11 @@
 const enum call NONBLOCKING[NONBLOCKING_CALLS] = {IALLTOALL, IALLTOALLV, IALLTOALLW, IBCAST, IALLGATHER, IALLGATHERV};
 
 #if defined(MPICH_NAME) && MPICH_NUMVERSION < 50000000
-/* With its default algorithm, MPICH 4.0's own persistent allgather is wrong from the second start on. */
+/* By default, MPICH 4.0 gets a persistent allgather wrong from its second start on, and some large allgathervs. */
 __attribute__((constructor)) static void choose_a_sound_allgather(void)
 {
     setenv("MPIR_CVAR_IALLGATHER_INTRA_ALGORITHM", "sched_ring", true);
+    setenv("MPIR_CVAR_IALLGATHERV_INTRA_ALGORITHM", "sched_brucks", true);
 }
 #endif
 

@@ -2,6 +2,7 @@
 
 enum {
     UNIT = 12, /* elements; every block holds a multiple, and every type a divisor */
+    COPY_STEP_BYTES = 64 << 10,
 };
 
 static uint64_t shared_dice;
@@ -110,6 +111,13 @@ static void randomize(struct buffer *buffer, enum call call, const int *units, c
     }
 }
 
+/* Open MPI 4.1 copies a rank's own block in steps, and loses the rest of a last element that straddles one's end. */
+static bool trips_open_mpi(const struct block *own)
+{
+    size_t bytes = (size_t)own->count * own->layout->bytes;
+    return own->count > 0 && (bytes - 1) / COPY_STEP_BYTES > (bytes - own->layout->bytes) / COPY_STEP_BYTES;
+}
+
 struct exchange random_exchange(MPI_Comm comm, enum call call, unit_count *draw_units)
 {
     const struct layout *element = random_element();
@@ -133,7 +141,9 @@ struct exchange random_exchange(MPI_Comm comm, enum call call, unit_count *draw_
     for (int from = 0; from < MAX_PEERS; from++) {
         incoming_units[from] = units[from][call < ALLTOALLS ? exchange.rank : 0];
     }
-    randomize(&exchange.send, exchange.call, units[exchange.rank], element);
+    do {
+        randomize(&exchange.send, exchange.call, units[exchange.rank], element);
+    } while (trips_open_mpi(&exchange.send.block[exchange.send.peers > exchange.rank ? exchange.rank : 0]));
     randomize(&exchange.receive, exchange.call, incoming_units, element);
     return exchange;
 }
