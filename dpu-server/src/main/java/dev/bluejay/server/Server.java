@@ -114,7 +114,8 @@ public final class Server {
     private static MpiExchange startExchange() {
         // bin/bluejay finds the folder, since the class path and the library path depend on it too.
         Path folder = Path.of(System.getProperty("bluejay.mpi.folder", ""));
-        MpiExchange exchange = MpiExchange.start(Binding.parse(System.getenv(Binding.VARIABLE)), folder);
+        MpiExchange exchange =
+                MpiExchange.start(Binding.parse(System.getenv(Binding.VARIABLE)), folder, System::nanoTime);
         LOG.info("server {} calls {}", exchange.server(), exchange.describe());
         return exchange;
     }

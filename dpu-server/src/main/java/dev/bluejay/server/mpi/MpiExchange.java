@@ -12,6 +12,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 
 /** The exchange over Open MPI, by either {@link Binding}. The thread that starts it is the only one that may use it. */
@@ -33,13 +34,16 @@ public final class MpiExchange implements Exchange {
     private final Inbox inbox;
     private final Outbox urgentOutbox;
     private final Inbox urgentInbox;
-    private long urgentTestedNs = System.nanoTime();
+    private final LongSupplier clockNs;
+    private long urgentTestedNs;
 
     private final Map<SizeClass, Team> wholeTeams = new EnumMap<>(SizeClass.class);
 
-    private MpiExchange(Mpi mpi, String description) {
+    private MpiExchange(Mpi mpi, String description, LongSupplier clockNs) {
         this.mpi = mpi;
         this.description = description;
+        this.clockNs = clockNs;
+        urgentTestedNs = clockNs.getAsLong();
         server = mpi.rank();
         servers = mpi.size();
         outbox = new Outbox(mpi, MESSAGE_TAG);
@@ -56,11 +60,12 @@ public final class MpiExchange implements Exchange {
      *
      * @param folder holds the libmpi of the mpirun that started this process; if empty, the dynamic loader chooses
      */
-    public static MpiExchange start(Binding binding, Path folder) {
+    public static MpiExchange start(Binding binding, Path folder, LongSupplier clockNs) {
         // Loaded first for mpi.jar too, so that libmpi_java binds to this libmpi and no other of its name.
         Libmpi library = new Libmpi(folder);
         Binding.Started started = binding.start(library);
-        return new MpiExchange(started.mpi(), library.version() + " (" + library.file() + ") through " + started.how());
+        String description = library.version() + " (" + library.file() + ") through " + started.how();
+        return new MpiExchange(started.mpi(), description, clockNs);
     }
 
     /** Which MPI this is, and how it is called. */
@@ -91,7 +96,7 @@ public final class MpiExchange implements Exchange {
     @Override
     public int pollMessages(Consumer<byte[]> receiver) {
         outbox.flush();
-        long nowNs = System.nanoTime();
+        long nowNs = clockNs.getAsLong();
         if (nowNs - urgentTestedNs >= URGENT_INTERVAL_NS) {
             urgentOutbox.flush();
             if (urgentInbox.tryDeliver(receiver)) {

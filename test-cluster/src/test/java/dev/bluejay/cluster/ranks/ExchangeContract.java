@@ -32,7 +32,7 @@ public final class ExchangeContract {
     }
 
     public static void main(String[] args) throws ReflectiveOperationException {
-        MpiExchange exchange = MpiExchange.start(Binding.parse(args[0]), Path.of(args[1]));
+        MpiExchange exchange = MpiExchange.start(Binding.parse(args[0]), Path.of(args[1]), System::nanoTime);
         ExchangeContract contract = new ExchangeContract(exchange);
         contract.say(exchange.describe());
         for (String name : List.of(args).subList(2, args.length)) {
